@@ -1,0 +1,47 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { Caller } from './caller.js';
+import { Globs, Strict } from './common.js';
+
+const Words = Type.String({ minLength: 1 });
+
+export const TimeoutSeconds = Type.Number({ exclusiveMinimum: 0, maximum: 86_400 });
+
+export const TokenConfig = Strict({
+  ...Caller.properties,
+  secret: Type.String({ pattern: '^[!-~]{16,}$', 'x-expected': 'a secret of at least 16 characters, with no spaces' }),
+  requests_per_minute: Type.Optional(Type.Integer({ minimum: 1 })),
+});
+export type TokenConfig = Static<typeof TokenConfig>;
+
+export const TestsConfig = Strict({
+  setup: Type.Optional(Words),
+  setup_inputs: Type.Optional(Globs),
+  command: Words,
+  junit: Words,
+  paths: Type.Optional(Globs),
+  harness: Type.Optional(Globs),
+  holdout: Type.Optional(Words),
+  must_fail: Type.Optional(Globs),
+  ignore: Type.Optional(Globs),
+  mounts: Type.Optional(Type.Array(Words)),
+  env: Type.Optional(Type.Record(Type.String(), Type.String())),
+  timeout_seconds: Type.Optional(TimeoutSeconds),
+});
+export type TestsConfig = Static<typeof TestsConfig>;
+
+export const RepoConfig = Strict({
+  path: Type.Optional(Words),
+  url: Type.Optional(Words),
+  trunk: Type.Optional(Words),
+  bookkeeping: Type.Optional(Globs),
+  tests: Type.Optional(TestsConfig),
+});
+export type RepoConfig = Static<typeof RepoConfig>;
+
+export const RunsConfig = Strict({
+  concurrency: Type.Optional(Type.Integer({ minimum: 1, maximum: 256 })),
+  max_waiting: Type.Optional(Type.Integer({ minimum: 0 })),
+  memory_megabytes: Type.Optional(Type.Integer({ minimum: 64 })),
+  cache_megabytes: Type.Optional(Type.Integer({ minimum: 0 })),
+});
+export type RunsConfig = Static<typeof RunsConfig>;

@@ -1,0 +1,68 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { CommitId, Count, Id, OneOf, PageQuery, Strict, Time } from './common.js';
+import { GoalProgress } from './goal.js';
+import { LaneState } from './lane.js';
+import { Request } from './turn.js';
+import { Finding, SandboxKind } from './witness.js';
+
+export const Verdict = OneOf(['WITNESSED', 'NOT_YET', 'REFUSED']);
+export type Verdict = Static<typeof Verdict>;
+
+export const CriterionResult = Strict({
+  verdict: Verdict,
+  reason: Type.String(),
+  summary: Type.Optional(Type.String()),
+  request: Type.Optional(Request),
+  witness: Type.Optional(Type.String({ description: 'The rung: what kind of evidence answered.' })),
+});
+export type CriterionResult = Static<typeof CriterionResult>;
+
+/** What the pure gate returns. The service adds where, when and for whom. */
+export const Ruling = Strict({
+  ...CriterionResult.properties,
+  findings: Type.Optional(Type.Array(Finding)),
+  feedback: Type.Optional(Type.String({ description: 'What the agent should do next, ready to use as a prompt.' })),
+  retryable: Type.Optional(Type.Literal(true, { description: 'Wait, then ask again with a new Idempotency-Key.' })),
+});
+export type Ruling = Static<typeof Ruling>;
+
+export const Decision = Strict({
+  ...Ruling.properties,
+  id: Type.String(),
+  created_at: Time,
+  caller: Type.String({ description: "The token's name." }),
+  claimed_done: Type.Boolean(),
+  repo: Id,
+  commit: Type.Optional(CommitId),
+  base: Type.Optional(CommitId),
+  criteria: Type.Optional(Type.Array(CriterionResult, { description: "For a goal's turn: each criterion's result." })),
+  sandbox: Type.Optional(SandboxKind),
+  duration_ms: Type.Number(),
+  turn_tokens: Type.Optional(Count),
+  slop_units: Type.Optional(Count),
+  lane: Type.Optional(LaneState),
+  goal: Type.Optional(GoalProgress),
+  truth: Type.Optional(Type.Boolean({ description: 'A label from outside the gate: was the work really done?' })),
+});
+export type Decision = Static<typeof Decision>;
+
+export const PendingDecision = Strict(
+  {
+    id: Type.String(),
+    status: OneOf(['queued', 'running']),
+    created_at: Time,
+    progress: Type.Optional(Type.String({ description: 'The step under way, in words.' })),
+  },
+  { description: 'Not decided yet: ask the `Location` again.' },
+);
+export type PendingDecision = Static<typeof PendingDecision>;
+
+export const TruthLabel = Strict({ truth: Type.Boolean() });
+
+export const DecisionQuery = Strict({
+  ...PageQuery.properties,
+  lane: Type.Optional(Id),
+  goal: Type.Optional(Id),
+  verdict: Type.Optional(Verdict),
+});
+export type DecisionQuery = Static<typeof DecisionQuery>;

@@ -1,0 +1,55 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { Count, Id, OneOf, Strict } from './common.js';
+import { Guard } from './lane.js';
+
+const Field = Type.Optional(Type.String({ maxLength: 10_000 }));
+
+export const KINDS = [
+  'commit-audit',
+  'verify',
+  'test-witness',
+  'citation-resolve',
+  'witness',
+  'tests-pass',
+  'red-green',
+  'metric',
+] as const;
+export const Kind = OneOf(KINDS);
+export type Kind = Static<typeof Kind>;
+
+const details = { plan: Field, phase: Field, source: Field, subject: Field, baseline: Field, candidate: Field };
+
+export const Criterion = Strict(
+  {
+    // A string, since an unknown kind is the gate's to refuse.
+    kind: Type.Optional(Type.String({ maxLength: 100, description: `${KINDS.join(', ')}. Default: commit-audit.` })),
+    ref: Field,
+    ...details,
+  },
+  { description: 'What would have to be true for the claim to be believed.' },
+);
+export type Criterion = Static<typeof Criterion>;
+
+export const Turn = Strict(
+  {
+    claimed_done: Type.Boolean(),
+    claim: Type.Optional(Type.String({ description: "The agent's own words. Never evidence." })),
+    head_ref: Field,
+    criterion: Type.Optional(Criterion),
+    repo: Type.Optional(Id),
+    base_ref: Field,
+    goal: Type.Optional(Id),
+    lane: Type.Optional(Id),
+    guard: Type.Optional(Guard),
+    turn_tokens: Type.Optional(Count),
+    slop_units: Type.Optional(Count),
+  },
+  { description: "One iteration of an agent's loop.", examples: [{ claimed_done: true }] },
+);
+export type Turn = Static<typeof Turn>;
+
+export const Request = Strict(
+  { kind: Kind, ref: Type.String(), ...details, claim: Type.Optional(Type.String()) },
+  { description: 'A criterion as a witness gets it: trimmed, with blank fields left out.' },
+);
+export type Request = Static<typeof Request>;
