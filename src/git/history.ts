@@ -1,0 +1,72 @@
+import { shortId } from '../support/text.js';
+import { GitError, runGit } from './command.js';
+import type { Commit } from './objects.js';
+import type { GitRepository } from './repository.js';
+
+export const MAX_RANGE_COMMITS = 500;
+const MAX_WALK = 100;
+
+/** The commits of `base..head`, oldest first, merges included. Throws rather than give part of the range. */
+export async function commitsBetween(
+  git: GitRepository,
+  base: string,
+  head: string,
+  signal?: AbortSignal,
+): Promise<Commit[]> {
+  const line = await straightLine(git, base, head);
+  if (line) return line;
+  const args = [
+    'rev-list',
+    '--parents',
+    '--topo-order',
+    `--max-count=${MAX_RANGE_COMMITS + 1}`,
+    head,
+    `^${base}`,
+    '--',
+  ];
+  const rows = (await runGit(git.location, args, { signal })).stdout.split('\n').filter(Boolean);
+  if (rows.length > MAX_RANGE_COMMITS) {
+    throw new GitError(`The range holds more than ${MAX_RANGE_COMMITS} commits, which is the limit. Use a later base.`);
+  }
+  return Promise.all(
+    rows.reverse().map(async (row) => {
+      const [id = '', ...parents] = row.split(' ');
+      const commit = await git.commit(id);
+      if (commit.parents.length > 0 && parents.length === 0) throw shallowAt(id);
+      return commit;
+    }),
+  );
+}
+
+/** The newest commit that both descend from, or undefined where they share no history. */
+export async function mergeBase(
+  git: GitRepository,
+  base: string,
+  head: string,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
+  if (await straightLine(git, base, head)) return base;
+  const { stdout } = await runGit(git.location, ['merge-base', base, head], { signal, answers: [1] });
+  if (stdout) return stdout.trim();
+  // A shallow clone cannot tell unrelated histories from ones that meet past its edge.
+  const shallow = await runGit(git.location, ['rev-parse', '--is-shallow-repository'], { signal });
+  if (shallow.stdout.trim() === 'true') throw shallowAt(head);
+  return undefined;
+}
+
+/** The usual case, a few commits with no merge, is read without starting a process. */
+async function straightLine(git: GitRepository, base: string, head: string): Promise<Commit[] | undefined> {
+  const line: Commit[] = [];
+  for (let id = head; id !== base; ) {
+    const commit = await git.commit(id).catch(() => undefined);
+    const [parent, ...others] = commit?.parents ?? [];
+    if (!commit || !parent || others.length > 0 || line.length === MAX_WALK) return undefined;
+    line.push(commit);
+    id = parent;
+  }
+  return line.reverse();
+}
+
+function shallowAt(id: string): GitError {
+  return new GitError(`The clone is shallow and lacks history before ${shortId(id)}. Run git fetch --unshallow.`);
+}

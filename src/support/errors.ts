@@ -1,0 +1,23 @@
+/** A fault that waiting may cure, such as a failed fetch. The gate makes it a retryable `REFUSED`. */
+export class RetryableError extends Error {
+  readonly retryable = true;
+}
+
+/** The caller's request cannot be taken. The message is safe to show, and names the cause. */
+export class RequestError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly retryAfterSeconds?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** A mistake in the set-up that its one-sentence message explains. It is shown without a stack. */
+export class SetupError extends Error {}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,43 @@
+import picomatch from 'picomatch';
+
+export type Matcher = (text: string) => boolean;
+
+/**
+ * Matches repository paths much as .gitignore does: a glob without a slash matches at any depth, and one that
+ * matches a folder matches all that is in it.
+ */
+export function pathMatcher(globs: readonly string[], options: { nocase?: boolean } = {}): Matcher {
+  const patterns = globs.flatMap((glob) => {
+    const bare = glob.replace(/\/+$/, '');
+    const placed = bare.includes('/') ? bare.replace(/^\.?\//, '') : `**/${bare}`;
+    return [placed, `${placed}/**`];
+  });
+  // The `s` flag, since a path may hold a line break.
+  const matches = picomatch(patterns, {
+    dot: true,
+    nonegate: true,
+    windows: false,
+    flags: options.nocase ? 'is' : 's',
+  });
+  return (path) => matches(path);
+}
+
+/** Matches whole names, such as lanes or tests, where `*` is any run of characters and nothing else is special. */
+export function nameMatcher(patterns: readonly string[]): Matcher {
+  const split = patterns.map((pattern) => pattern.split('*'));
+  return (name) => split.some((parts) => holdsInOrder(name, parts));
+}
+
+// No regular expression: names are untrusted, and several stars would backtrack.
+function holdsInOrder(name: string, [first = '', ...rest]: string[]): boolean {
+  const last = rest.pop();
+  if (last === undefined) return name === first;
+  if (!name.startsWith(first)) return false;
+  let position = first.length;
+  for (const part of rest) {
+    const found = name.indexOf(part, position);
+    if (found < 0) return false;
+    position = found + part.length;
+  }
+  return name.length - last.length >= position && name.endsWith(last);
+}

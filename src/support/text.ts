@@ -1,0 +1,21 @@
+export function clip(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
+}
+
+/** Untrusted text as one short line, with nothing that could steer a terminal. */
+export function oneLine(text: string, limit = 200): string {
+  const flat = text.slice(0, limit * 8).replace(/[\p{Cc}\s\u202A-\u202E\u2066-\u2069]+/gu, ' ');
+  return clip(flat.trim(), limit);
+}
+
+export function quote(text: string, limit = 200): string {
+  return JSON.stringify(oneLine(text, limit));
+}
+
+export function shortId(commit: string): string {
+  return commit.slice(0, 10);
+}
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : plural}`;
+}
