@@ -1,0 +1,142 @@
+import type { VNode } from 'preact';
+import type { LoopScore, Provenance, Report } from '../../schemas/bench.js';
+import { counted, duration, number, signed } from '../lib/format.js';
+import { Badge, type Tone } from '../parts/badge.js';
+import { Facts } from '../parts/layout.js';
+import { Untrusted } from '../parts/text.js';
+import { RateChart, rateText } from './chart.js';
+
+const PROVENANCES: Record<Provenance, { tone: Tone; meaning: string }> = {
+  OBSERVED: { tone: 'good', meaning: 'Goals that this service judged.' },
+  SUPPLIED: { tone: 'info', meaning: 'Scored as given: this service did not see these runs.' },
+  SIMULATED: { tone: 'warn', meaning: 'Made-up episodes. They show the arithmetic, and nothing about your agents.' },
+};
+
+function LoopFigure({ kind, title, loop }: { kind: string; title: string; loop: LoopScore }): VNode {
+  return (
+    <div class={`figure ${kind}`}>
+      <span class="muted">{title}</span>
+      <p>
+        <b>{number(loop.false_done)}</b> false {loop.false_done === 1 ? 'claim' : 'claims'} of{' '}
+        {number(loop.accepted_done)}
+      </p>
+      <span class="muted">{rateText(loop)}</span>
+    </div>
+  );
+}
+
+function NetFigure({ net }: { net: Report['net_true'] }): VNode {
+  return (
+    <div class="figure">
+      <span class="muted">What the gate earned</span>
+      <p>
+        <b>{signed(net.net_tokens)}</b> net tokens{' '}
+        {net.rests_on_unknown && <Badge tone="warn">rests on unreported counts</Badge>}
+      </p>
+      <span class="muted">
+        {number(net.rework_tokens_avoided)} of rework avoided, less {number(net.gate_cost_tokens)} of gate cost
+      </span>
+    </div>
+  );
+}
+
+export function ReportCard({ report, name }: { report: Report; name?: string }): VNode {
+  const { tone, meaning } = PROVENANCES[report.provenance];
+  return (
+    <div class="card report">
+      <div class="provenance">
+        <Badge tone={tone}>{report.provenance}</Badge>
+        <span class="strong">
+          <Untrusted text={name ?? report.corpus} limit={120} />
+        </span>
+        <span class="muted">
+          {counted(report.naive.episodes, 'episode')}. {meaning}
+        </span>
+      </div>
+      <RateChart report={report} />
+      <div class="figures">
+        <LoopFigure kind="naive" title="Naive loop: stops at the first claim" loop={report.naive} />
+        <LoopFigure kind="gated" title="Gated loop: stops at the first witnessed claim" loop={report.gated} />
+        <NetFigure net={report.net_true} />
+      </div>
+      <div class="reading">
+        <Facts
+          of={{
+            Finding: <Untrusted text={report.finding} limit={2000} />,
+            'What this does not show': <Untrusted text={report.not_yet} limit={2000} />,
+          }}
+        />
+      </div>
+    </div>
+  );
+}
+
+/** A count that nobody reported sums as 0, so a sum that lacks some is only a floor. */
+function floorText(sum: number, missing: number): string {
+  if (missing === 0) return number(sum);
+  return sum === 0 ? 'unknown' : `at least ${number(sum)}`;
+}
+
+function LoopTable({ report: { naive, gated, unknown } }: { report: Report }): VNode {
+  const both = (cell: (loop: LoopScore) => string): string[] => [cell(naive), cell(gated)];
+  const rows = {
+    'Claims accepted': both((loop) => number(loop.accepted_done)),
+    'Of those, false': both((loop) => number(loop.false_done)),
+    'Reached a witnessed claim': both((loop) => number(loop.witnessed_done_reached)),
+    'Turns to an accepted claim': both((loop) => number(loop.iters_to_accepted_done)),
+    'Turns of rework': both((loop) => number(loop.wasted_iterations)),
+    'Slop shipped': both((loop) => floorText(loop.slop_shipped, unknown.slop_units)),
+    'Tokens of turns': both((loop) => floorText(loop.total_turn_tokens, unknown.turn_tokens)),
+    'Tokens of rework': both((loop) => floorText(loop.rework_tokens, loop.wasted_iterations && unknown.turn_tokens)),
+    'Tokens of gate cost': [
+      number(naive.gate_cost_tokens),
+      floorText(gated.gate_cost_tokens, unknown.gate_cost_tokens),
+    ],
+  };
+  return (
+    <table class="numbers">
+      <thead>
+        <tr>
+          <th scope="col">Figure</th>
+          <th scope="col">Naive</th>
+          <th scope="col">Gated</th>
+        </tr>
+      </thead>
+      <tbody>
+        {Object.entries(rows).map(([label, [ofNaive, ofGated]]) => (
+          <tr key={label}>
+            <th scope="row">{label}</th>
+            <td>{ofNaive}</td>
+            <td>{ofGated}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function ReportDetails({ report }: { report: Report }): VNode {
+  const { truth, live, unknown } = report;
+  const ifLabelled = (count: number): string => (truth.labelled > 0 ? number(count) : 'unknown');
+  return (
+    <div class="report-details">
+      <div class="card">
+        <LoopTable report={report} />
+      </div>
+      <div class="card padded">
+        <Facts
+          of={{
+            'Claims with a truth label': number(truth.labelled),
+            'Wrongly witnessed': ifLabelled(truth.wrongly_witnessed),
+            'Wrongly blocked': ifLabelled(truth.wrongly_blocked),
+            'Time spent in the gate': live && duration(live.gate_seconds * 1000),
+            'Open goals, left out': live && number(live.open_goals),
+            'Refused claims, not counted as false': live && number(live.refused_claims),
+            'Token counts not reported': number(unknown.turn_tokens + unknown.gate_cost_tokens),
+            'Slop counts not reported': number(unknown.slop_units),
+          }}
+        />
+      </div>
+    </div>
+  );
+}

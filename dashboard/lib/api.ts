@@ -1,0 +1,70 @@
+import type { Problem } from '../../schemas/common.js';
+
+export type Query = Record<string, string | number | undefined>;
+
+const TOKEN_KEY = 'loopgate.token';
+const TIMEOUT_MS = 60_000;
+
+/** `change`: the page altered something, so every view reloads. `unauthorized`: the token no longer works. */
+export const apiEvents = new EventTarget();
+
+export class ApiError extends Error {
+  constructor(
+    message: string,
+    readonly status = 0,
+    readonly retryAfterMs = 0,
+  ) {
+    super(message);
+  }
+}
+
+/** The token lives as long as the tab does, and goes nowhere but the Authorization header. */
+export const tabToken = {
+  get: (): string | null => sessionStorage.getItem(TOKEN_KEY),
+  set: (token: string): void => sessionStorage.setItem(TOKEN_KEY, token),
+  clear: (): void => sessionStorage.removeItem(TOKEN_KEY),
+};
+
+export function withQuery(path: string, query: Query = {}): string {
+  const given = Object.entries(query).flatMap(([key, value]) => (value ? [[key, String(value)]] : []));
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
+}
+
+async function errorOf(response: Response): Promise<ApiError> {
+  // A proxy in front of the service answers in a form of its own.
+  const problem: Partial<Problem> | null = await response.json().catch(() => null);
+  const retryAfterMs = (Number(response.headers.get('retry-after')) || 0) * 1000;
+  return new ApiError(problem?.detail ?? `The service answered ${response.status}.`, response.status, retryAfterMs);
+}
+
+/** Paths are relative, so that the page also works behind a proxy that adds a prefix. */
+export async function request(path: string, method = 'GET', body?: Blob): Promise<Response> {
+  const token = tabToken.get();
+  const response = await fetch(path, {
+    method,
+    body,
+    headers: token ? { authorization: `Bearer ${token}` } : {},
+    cache: 'no-store',
+    // An upload takes as long as the line needs.
+    signal: body ? undefined : AbortSignal.timeout(TIMEOUT_MS),
+  }).catch(() => {
+    throw new ApiError('The service cannot be reached.');
+  });
+  if (response.ok) return response;
+  if (response.status === 401) apiEvents.dispatchEvent(new Event('unauthorized'));
+  throw await errorOf(response);
+}
+
+export async function read<T>(path: string, query?: Query): Promise<T> {
+  return (await request(withQuery(path, query))).json();
+}
+
+export async function write<T>(method: 'POST' | 'PUT' | 'DELETE', path: string, body?: object): Promise<T> {
+  try {
+    const json = body && new Blob([JSON.stringify(body)], { type: 'application/json' });
+    return await (await request(path, method, json)).json();
+  } finally {
+    // A refusal often means that someone else got there first, so it calls for a reload too.
+    apiEvents.dispatchEvent(new Event('change'));
+  }
+}

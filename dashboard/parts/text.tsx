@@ -1,0 +1,40 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { clip, shortId } from '../../src/support/text.js';
+import { legible, relativeTime } from '../lib/format.js';
+import { linkTo } from '../lib/route.js';
+
+/** Text that an agent or an outside service may have written. It cannot reorder, cover or crowd out its neighbours. */
+export function Untrusted({ text, limit = 600 }: { text: string; limit?: number }): VNode {
+  const [whole, setWhole] = useState(false);
+  return (
+    <span class="untrusted">
+      <bdi>{legible(whole ? text : clip(text, limit))}</bdi>{' '}
+      {text.length > limit && (
+        <button type="button" class="link" aria-expanded={whole} onClick={() => setWhole(!whole)}>
+          {whole ? 'Show less' : 'Show all'}
+        </button>
+      )}
+    </span>
+  );
+}
+
+export function When({ time }: { time: string }): VNode {
+  return (
+    <time dateTime={time} title={new Date(time).toLocaleString()}>
+      {relativeTime(time)}
+    </time>
+  );
+}
+
+export function Commit({ id }: { id: string }): VNode {
+  return <code title={id}>{shortId(id)}</code>;
+}
+
+export function LaneLink({ id }: { id: string }): VNode {
+  return <a href={linkTo(`lanes/${id}`)}>{id}</a>;
+}
+
+export function GoalLink({ id }: { id: string }): VNode {
+  return <a href={linkTo(`goals/${id}`)}>{id}</a>;
+}

@@ -1,0 +1,40 @@
+import type { VNode } from 'preact';
+import type { Page } from '../../schemas/common.js';
+import type { Goal } from '../../schemas/goal.js';
+import type { LaneState } from '../../schemas/lane.js';
+import { BenchSection } from '../bench/section.js';
+import type { Upload } from '../bench/upload.js';
+import type { Attention } from '../lib/attention.js';
+import { type Live, useLive } from '../lib/live.js';
+import { linkTo } from '../lib/route.js';
+import { useSession } from '../lib/session.js';
+import { Loaded, Section } from '../parts/layout.js';
+import { StripLegend } from '../parts/strip.js';
+import { AttentionSection } from './attention.js';
+import { GoalRows, NoGoals } from './goals.js';
+import { LaneCards, NoLanes } from './lanes.js';
+
+export function Overview({ attention, upload }: { attention: Live<Attention>; upload: Upload }): VNode {
+  const { role } = useSession();
+  const lanes = useLive<Page<LaneState>>('lanes', { limit: 12 });
+  const goals = useLive<Page<Goal>>('goals', { limit: 6 });
+  const laneAside = (
+    <>
+      {Boolean(lanes.data?.items.length) && <StripLegend />}
+      {lanes.data?.next_cursor && <a href={linkTo('lanes')}>All lanes</a>}
+    </>
+  );
+  return (
+    <>
+      <h1 class="unseen">Overview</h1>
+      <AttentionSection live={attention} />
+      <Section title="Lanes" aside={laneAside}>
+        <Loaded live={lanes}>{({ items }) => (items.length > 0 ? <LaneCards lanes={items} /> : <NoLanes />)}</Loaded>
+      </Section>
+      <Section title="Goals" aside={goals.data?.next_cursor && <a href={linkTo('goals')}>All goals</a>}>
+        <Loaded live={goals}>{({ items }) => (items.length > 0 ? <GoalRows goals={items} /> : <NoGoals />)}</Loaded>
+      </Section>
+      {role !== 'agent' && <BenchSection upload={upload} />}
+    </>
+  );
+}
