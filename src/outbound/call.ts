@@ -1,0 +1,108 @@
+import { unescape as percentDecode } from 'node:querystring';
+import { Agent, type Dispatcher, request } from 'undici';
+import { SetupError } from '../support/errors.js';
+import { counted } from '../support/text.js';
+import { RejectedError, TransientError, UnreadableError } from './faults.js';
+import { MEBIBYTE, readText } from './read.js';
+
+export interface Call {
+  /** Stands for the service in errors, as the first words of a sentence. The URL may be a secret. */
+  name: string;
+  url: URL;
+  method?: 'GET' | 'POST';
+  /** With names in lower case. */
+  headers?: Record<string, string>;
+  body?: string;
+  signal: AbortSignal;
+  /** For the whole exchange: connecting, redirects and the last byte. */
+  timeoutMs: number;
+  /** Default: 1 MiB. With 0 the body is not read. */
+  maxBytes?: number;
+  /** Throws unless a redirect may go there. Without it, a redirect is the reply. */
+  allowRedirect?(to: URL): void;
+}
+
+export interface Reply {
+  status: number;
+  ok: boolean;
+  text: string;
+  header(name: string): string | undefined;
+}
+
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const MAX_REDIRECTS = 5;
+
+// Each call has one deadline of its own, which may be longer than undici's.
+const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+
+/** One HTTP exchange within limits on time and size. Any status is a reply. No error holds a URL or a header. */
+export async function call(wanted: Call): Promise<Reply> {
+  const deadline = AbortSignal.timeout(Math.ceil(wanted.timeoutMs));
+  const signal = AbortSignal.any([wanted.signal, deadline]);
+  let { url } = wanted;
+  for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
+    const reply = await exchange({ ...wanted, url, signal }).catch((error: NodeJS.ErrnoException) => {
+      wanted.signal.throwIfAborted();
+      if (error instanceof UnreadableError) throw error;
+      const cause = deadline.aborted
+        ? `did not answer within ${counted(wanted.timeoutMs / 1000, 'second')}`
+        : `could not be reached, or broke off (${error.code ?? error.name})`;
+      throw new TransientError(`${wanted.name} ${cause}.`);
+    });
+    const location = reply.header('location');
+    if (!wanted.allowRedirect || !REDIRECTS.has(reply.status) || !location) return reply;
+    if (!URL.canParse(location, url.href)) throw new UnreadableError(`${wanted.name} redirected to a malformed URL.`);
+    url = new URL(location, url);
+    wanted.allowRedirect(url);
+  }
+  throw new UnreadableError(`${wanted.name} redirected more than ${MAX_REDIRECTS} times.`);
+}
+
+async function exchange({ name, url, method, headers, body, signal, maxBytes = MEBIBYTE }: Call): Promise<Reply> {
+  signal.throwIfAborted();
+  const response = await request(url, {
+    dispatcher,
+    method: method ?? 'GET',
+    headers: { 'user-agent': 'loopgate', ...basicAuthorization(url), ...headers },
+    body,
+    signal,
+  });
+  return {
+    status: response.statusCode,
+    ok: response.statusCode >= 200 && response.statusCode < 300,
+    text: maxBytes > 0 ? await readText(name, response.body, maxBytes) : discard(response),
+    header: (key) => response.headers[key]?.toString(),
+  };
+}
+
+function discard({ body }: Dispatcher.ResponseData): string {
+  body.on('error', () => {}).destroy();
+  return '';
+}
+
+// undici drops a URL's user and password in silence.
+function basicAuthorization({ username, password }: URL): { authorization?: string } {
+  if (!username && !password) return {};
+  return { authorization: `Basic ${Buffer.from(percentDecode(`${username}:${password}`)).toString('base64')}` };
+}
+
+/** The error for a reply that is not a success. `explanation` must hold no secret. */
+export function faultOf(name: string, reply: Reply, explanation?: string): TransientError | RejectedError {
+  const { status } = reply;
+  const message = `${name} answered HTTP ${status}${explanation ? `: ${explanation}` : ''}.`;
+  const mayPass = status === 408 || status === 429 || status >= 500;
+  return mayPass ? new TransientError(message, retryAfterMs(reply)) : new RejectedError(message, status);
+}
+
+/** `Retry-After` is a number of seconds or a date. */
+export function retryAfterMs(reply: Reply): number | undefined {
+  const value = reply.header('retry-after') ?? '';
+  const wait = /^\d{1,9}(\.\d+)?$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
+  return Number.isNaN(wait) ? undefined : Math.max(0, wait);
+}
+
+/** A URL from the configuration. The error names the key and not the value, which may be a secret. */
+export function configuredUrl(key: string, value: string): URL {
+  if (!URL.canParse(value)) throw new SetupError(`${key} is not a valid URL.`);
+  return new URL(value);
+}

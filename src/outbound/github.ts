@@ -1,0 +1,128 @@
+import { type Static, type TSchema, Type } from '@sinclair/typebox';
+import { HttpUrl } from '../../schemas/common.js';
+import { TimeoutSeconds } from '../../schemas/config.js';
+import { oneLine } from '../support/text.js';
+import { call, configuredUrl, faultOf, type Reply, retryAfterMs } from './call.js';
+import { UnreadableError } from './faults.js';
+import { RateLimit } from './rate-limit.js';
+import { MEBIBYTE, readJson } from './read.js';
+import { ApiToken, redact } from './secrets.js';
+
+/** The keys that every user of GitHub has. */
+export const GithubAccess = Type.Object({
+  repository: Type.String({ pattern: '^[\\w-]+/(?!\\.\\.?$)[\\w.-]+$', 'x-expected': 'a repository as owner/name' }),
+  token: Type.Optional(ApiToken),
+  api_url: Type.Optional(HttpUrl),
+  timeout_seconds: Type.Optional(TimeoutSeconds),
+});
+export type GithubAccess = Static<typeof GithubAccess>;
+
+const NAME = 'GitHub';
+const MAX_PAGES = 100;
+// A page of 100 issues or check runs, each with up to 65,536 characters of text.
+const MAX_PAGE_BYTES = 16 * MEBIBYTE;
+
+const Refusal = Type.Object({ message: Type.String() });
+
+/** GitHub's API, for one repository and token. The token goes to `api_url` and nowhere else. */
+export class GithubClient {
+  /** The path of the repository's own resources. */
+  readonly repo: string;
+  readonly timeoutMs: number;
+  private readonly root: URL;
+  private readonly token: string;
+  private readonly rateLimit = new RateLimit(NAME);
+
+  constructor(access: GithubAccess) {
+    this.repo = `repos/${access.repository}`;
+    this.timeoutMs = (access.timeout_seconds ?? 30) * 1000;
+    this.root = configuredUrl('api_url', (access.api_url ?? 'https://api.github.com').replace(/\/?$/, '/'));
+    this.token = access.token?.trim() ?? '';
+  }
+
+  async get<T extends TSchema>(path: string, shape: T, signal: AbortSignal): Promise<Static<T>> {
+    return readJson(NAME, (await this.send(new URL(path, this.root), signal)).text, shape);
+  }
+
+  async post<T extends TSchema>(path: string, body: object, shape: T, signal: AbortSignal): Promise<Static<T>> {
+    return readJson(NAME, (await this.send(new URL(path, this.root), signal, body)).text, shape);
+  }
+
+  query<T extends TSchema>(query: string, shape: T, signal: AbortSignal): Promise<Static<T>> {
+    // GitHub Enterprise Server has REST under /api/v3 and GraphQL at /api/graphql.
+    return this.post(this.root.pathname.endsWith('/v3/') ? '../graphql' : 'graphql', { query }, shape, signal);
+  }
+
+  /** Every page of a list. Throws rather than give a part. */
+  async pages<T extends TSchema>(
+    path: string,
+    filter: Record<string, string>,
+    shape: T,
+    signal: AbortSignal,
+  ): Promise<Static<T>[]> {
+    const pages: Static<T>[] = [];
+    let url = new URL(`${path}?${new URLSearchParams({ ...filter, per_page: '100' })}`, this.root);
+    while (pages.length < MAX_PAGES) {
+      const reply = await this.send(url, signal);
+      pages.push(readJson(NAME, reply.text, shape));
+      const next = /<([^<>]*)>;\s*rel="?next\b/.exec(reply.header('link') ?? '')?.[1];
+      if (!next) return pages;
+      url = new URL(next, url);
+      this.requireOwnHost(url);
+    }
+    throw new UnreadableError(`${NAME}'s list is longer than the limit of ${MAX_PAGES} pages.`);
+  }
+
+  private async send(url: URL, signal: AbortSignal, body?: object): Promise<Reply> {
+    this.rateLimit.throwIfPaused();
+    const reply = await call({
+      name: NAME,
+      url,
+      method: body ? 'POST' : 'GET',
+      headers: {
+        accept: 'application/vnd.github+json',
+        'x-github-api-version': '2022-11-28',
+        ...(this.token && { authorization: `Bearer ${this.token}` }),
+        ...(body && { 'content-type': 'application/json' }),
+      },
+      body: body && JSON.stringify(body),
+      signal,
+      timeoutMs: this.timeoutMs,
+      maxBytes: MAX_PAGE_BYTES,
+      // A repository that was renamed or moved answers with a redirect.
+      allowRedirect: (to) => this.requireOwnHost(to),
+    });
+    const untilReset = msUntilReset(reply);
+    if (reply.ok) {
+      if (untilReset !== undefined) this.rateLimit.pause(untilReset);
+      return reply;
+    }
+    const said = oneLine(redact(refusalOf(reply), [this.token])).replace(/\.$/, '');
+    const wait = retryAfterMs(reply) ?? untilReset;
+    if (reply.status === 429 || (reply.status === 403 && (wait !== undefined || /rate limit/i.test(said)))) {
+      this.rateLimit.pause(wait);
+      this.rateLimit.throwIfPaused();
+    }
+    // GitHub hides a private repository from a token that may not read it.
+    const hint = reply.status === 404 ? '(check the repository, and that the token may read it)' : '';
+    throw faultOf(NAME, reply, `${said} ${hint}`.trim());
+  }
+
+  private requireOwnHost(url: URL): void {
+    if (url.origin !== this.root.origin) throw new UnreadableError(`${NAME} pointed to a host other than api_url.`);
+  }
+}
+
+function msUntilReset(reply: Reply): number | undefined {
+  const reset = Number(reply.header('x-ratelimit-reset'));
+  return reply.header('x-ratelimit-remaining') === '0' && reset > 0 ? reset * 1000 - Date.now() : undefined;
+}
+
+function refusalOf(reply: Reply): string {
+  try {
+    return readJson(NAME, reply.text, Refusal).message;
+  } catch {
+    // A proxy's error page: the status says all that is safe to say.
+    return '';
+  }
+}
