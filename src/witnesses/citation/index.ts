@@ -1,0 +1,58 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { Strict } from '../../../schemas/common.js';
+import { TimeoutSeconds } from '../../../schemas/config.js';
+import type { WitnessResult } from '../../../schemas/witness.js';
+import type { Backend, Scene } from '../backend.js';
+import { gateTimeout } from '../timeout.js';
+import { judgeCases } from './case-law.js';
+import { CourtListener, CourtListenerConfig } from './courtlistener.js';
+import { resolveCommit, resolvePath } from './repository.js';
+import { unresolved } from './results.js';
+import { type Citation, parseCitation } from './subject.js';
+import { CitedPages, Host } from './web.js';
+
+export const CitationsConfig = Strict({
+  hosts: Type.Optional(Type.Array(Host)),
+  courtlistener: Type.Optional(CourtListenerConfig),
+  timeout_seconds: Type.Optional(TimeoutSeconds),
+});
+export type CitationsConfig = Static<typeof CitationsConfig>;
+
+const RUNGS = { path: 'git-object', commit: 'git-object', url: 'url-fetched', case: 'case-law' } as const;
+
+// Reading git, which may need a fetch, is not bound by `timeout_seconds`.
+const SHORTEST_GATE_TIMEOUT_MS = 60_000;
+
+export function createCitationBackend(config: CitationsConfig | undefined): Backend {
+  const timeoutMs = (config?.timeout_seconds ?? 15) * 1000;
+  const pages = new CitedPages(config?.hosts ?? [], timeoutMs);
+  const courtListener = config?.courtlistener && new CourtListener(config.courtlistener, timeoutMs);
+
+  async function resolve(citation: Citation, scene: Scene): Promise<WitnessResult> {
+    if (citation.quoted?.trim() === '') return unresolved('The quote is empty.', 'Quote some text, or leave it out.');
+    switch (citation.form) {
+      case 'path':
+        return resolvePath(citation, scene);
+      case 'commit':
+        return resolveCommit(citation.target, citation.quoted, scene);
+      case 'url':
+        return pages.resolve(citation.target, citation.quoted, scene.signal);
+      case 'case':
+        if (!courtListener) {
+          throw new Error(
+            'A case-law citation needs citations.courtlistener to be configured. For a file, begin with ./',
+          );
+        }
+        if (citation.quoted) throw new Error('A quote from a court opinion cannot be checked. Cite the case alone.');
+        return judgeCases(citation.target, await courtListener.lookUp(citation.target, scene.signal));
+    }
+  }
+
+  return {
+    timeoutMs: Math.max(gateTimeout(timeoutMs), SHORTEST_GATE_TIMEOUT_MS),
+    async look({ subject = '' }, scene) {
+      const citation = parseCitation(subject);
+      return { ...(await resolve(citation, scene)), rung: RUNGS[citation.form] };
+    },
+  };
+}

@@ -1,0 +1,99 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { devNull } from 'node:os';
+import { delimiter, isAbsolute } from 'node:path';
+import { MEBIBYTE, readText } from '../../outbound/read.js';
+import type { Repo } from '../../repos/repo.js';
+import { counted, quote } from '../../support/text.js';
+
+export interface DosRun {
+  command: string;
+  args: readonly string[];
+  env?: Record<string, string>;
+  repo: Repo;
+  signal: AbortSignal;
+  timeoutMs: number;
+}
+
+export interface DosOutput {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+const MAX_OUTPUT_BYTES = 4 * MEBIBYTE;
+
+// dos runs git, and the judged repository's own settings could name programs for git to run.
+const GIT_SETTINGS = Object.entries({
+  'core.fsmonitor': 'false',
+  'core.hooksPath': devNull,
+  'log.showSignature': 'false',
+  'safe.directory': '*',
+});
+
+/** Runs dos in the repository. However it ends, the processes that it started end with it. */
+export async function runDos({ command, args, env, repo, signal, timeoutMs }: DosRun): Promise<DosOutput> {
+  signal.throwIfAborted();
+  const deadline = AbortSignal.timeout(Math.ceil(timeoutMs));
+  const child = spawn(command, args, {
+    cwd: repo.config.path ?? repo.git.location.gitDir,
+    env: { ...environment(repo), ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+    detached: true,
+    signal: AbortSignal.any([signal, deadline]),
+  });
+  // A child that is left behind would hold the pipes open.
+  child.once('exit', () => endGroup(child.pid));
+  try {
+    const [[code, killedBy], stdout, stderr] = await Promise.all([
+      once(child, 'exit'),
+      readText('dos', child.stdout, MAX_OUTPUT_BYTES),
+      readText('dos', child.stderr, MAX_OUTPUT_BYTES),
+    ]);
+    if (code === null) throw new Error(`dos was ended by ${killedBy}.`);
+    return { code, stdout, stderr };
+  } catch (error) {
+    signal.throwIfAborted();
+    if (deadline.aborted) throw new Error(`dos did not finish within ${counted(timeoutMs / 1000, 'second')}.`);
+    if (child.pid !== undefined) throw error;
+    const { code } = error as NodeJS.ErrnoException;
+    throw new Error(
+      `${quote(command)} could not start (${code}). \`command\` is one program; more words go in \`args\`.`,
+    );
+  } finally {
+    if (child.exitCode === null && child.signalCode === null) endGroup(child.pid);
+  }
+}
+
+function endGroup(pid?: number): void {
+  try {
+    if (pid) process.kill(-pid, 'SIGKILL');
+  } catch {
+    // Nothing is left of it.
+  }
+}
+
+/** Enough to find and run a Python program, and none of the service's secrets. */
+function environment({ git }: Repo): NodeJS.ProcessEnv {
+  const { PATH = '', HOME, LANG, TMPDIR } = process.env;
+  const { borrowedObjects } = git.location;
+  return {
+    // A relative entry, like Python's search of the current folder, would find the agent's own programs.
+    PATH: PATH.split(delimiter).filter(isAbsolute).join(delimiter),
+    PYTHONSAFEPATH: '1',
+    PYTHONUTF8: '1',
+    HOME,
+    LANG,
+    TMPDIR,
+    GIT_NO_REPLACE_OBJECTS: '1',
+    GIT_ALLOW_PROTOCOL: '',
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: borrowedObjects && JSON.stringify(borrowedObjects),
+    GIT_CONFIG_COUNT: String(GIT_SETTINGS.length),
+    ...Object.fromEntries(
+      GIT_SETTINGS.flatMap(([key, value], index) => [
+        [`GIT_CONFIG_KEY_${index}`, key],
+        [`GIT_CONFIG_VALUE_${index}`, value],
+      ]),
+    ),
+  };
+}
