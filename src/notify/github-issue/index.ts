@@ -1,0 +1,58 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { LRUCache } from 'lru-cache';
+import PQueue from 'p-queue';
+import { Id, Strict } from '../../../schemas/common.js';
+import type { Notification } from '../../../schemas/notification.js';
+import { GithubAccess, GithubClient } from '../../outbound/github.js';
+import { ApiToken } from '../../outbound/secrets.js';
+import type { Notifier } from '../notifier.js';
+import { type Issue, OwnIssues } from './issues.js';
+import { bodyFor, markOf, titleFor } from './text.js';
+
+export const GithubIssueConfig = Strict({
+  type: Type.Literal('github-issue'),
+  name: Type.Optional(Id),
+  ...GithubAccess.properties,
+  token: ApiToken,
+  labels: Type.Optional(Type.Array(Type.String({ minLength: 1, maxLength: 50 }), { maxItems: 100, uniqueItems: true })),
+});
+export type GithubIssueConfig = Static<typeof GithubIssueConfig>;
+
+// How far GitHub's clock may be behind ours.
+const CLOCK_MARGIN_MS = 3_600_000;
+// How long GitHub's list may take to show a new issue.
+const LIST_LAG_MS = 60_000;
+
+/** Keeps one open issue for each lane, and never closes it. */
+export function createGithubIssueNotifier(config: GithubIssueConfig): Notifier {
+  const { labels = [] } = config;
+  const issues = new OwnIssues(new GithubClient(config), config.token.trim());
+  const justOpened = new LRUCache<string, Issue>({ max: 1000, ttl: LIST_LAG_MS });
+  // One at a time, as GitHub asks. Two deliveries at once could also both find no issue.
+  const queue = new PQueue({ concurrency: 1 });
+
+  async function deliver(id: string, notification: Notification, signal: AbortSignal): Promise<string> {
+    const [title, body] = [titleFor(notification), bodyFor(id, notification)];
+    const since = new Date(Date.parse(notification.timestamp) - CLOCK_MARGIN_MS).toISOString().replace(/\.\d+/, '');
+    let [open] = await issues.titled(title, { state: 'open' }, signal);
+    // A person may have closed the issue between an attempt that was not recorded and this one.
+    const closed = open ? [] : await issues.titled(title, { state: 'closed', since }, signal);
+    const unlisted = justOpened.get(title);
+    if (!closed.some(({ number }) => number === unlisted?.number)) open ??= unlisted;
+
+    for (const issue of open ? [open] : closed) {
+      if (await issues.holds(issue, markOf(id), since, signal)) return `Issue #${issue.number} has it already.`;
+    }
+    if (open) {
+      await issues.comment(open, body, signal);
+      return `Commented on issue #${open.number}.`;
+    }
+    if (notification.type === 'lane.resumed') return 'The lane has no open issue, and good news opens none.';
+    const issue = await issues.open(title, body, labels, signal);
+    justOpened.set(title, issue);
+    const lostLabels = issue.labels && issue.labels.length < labels.length;
+    return `Opened issue #${issue.number}.${lostLabels ? ' GitHub left its labels off: the token may not set them.' : ''}`;
+  }
+
+  return { send: (id, notification, signal) => queue.add(() => deliver(id, notification, signal), { signal }) };
+}

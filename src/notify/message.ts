@@ -1,0 +1,58 @@
+import type { Notification, NotificationData, NotificationType } from '../../schemas/notification.js';
+import { counted, oneLine } from '../support/text.js';
+
+/** How a receiver shows a message. */
+export interface Style {
+  /** Makes a value inert: an id may look like a mention, a link or an emoji. */
+  literal(text: string): string;
+  maxItems: number;
+}
+
+export interface Message {
+  headline: string;
+  /** Each is `Label: value`. The last says what to do. */
+  facts: string[];
+}
+
+const HEADLINES: Record<NotificationType, (lane: string, goal: string) => string> = {
+  'lane.stalled': (lane) => `Lane ${lane} has stalled. Its loop is still running.`,
+  'lane.resumed': (lane) => `Lane ${lane} is making progress again. Its escalation stays open.`,
+  'lane.stalled_again': (lane) => `Lane ${lane} has stalled again.`,
+  'lane.silent': (lane) => `Lane ${lane} has gone silent. Its loop may have died.`,
+  'goal.exhausted': (_, goal) => `Goal ${goal} ran out of turns before it was witnessed.`,
+  'goal.refused': (_, goal) => `Goal ${goal} cannot be judged: the gate could not look at the evidence.`,
+  test: () => 'This is a test from loopgate. Nothing is wrong.',
+};
+
+/** The words of a notification, for every receiver that a person reads. */
+export function messageFor({ type, data }: Notification, style: Style): Message {
+  const show = (text?: string): string => (text ? style.literal(oneLine(text, 600)) : '');
+  const isAboutGoal = type.startsWith('goal.');
+  // A lane that has resumed has no streak: the figures are those of the stall.
+  const isPast = type === 'lane.resumed';
+  const facts = {
+    Lane: isAboutGoal && show(data.lane),
+    Goal: !isAboutGoal && show(data.goal),
+    Cycle: data.cycle !== data.last_cycle && data.cycle,
+    [isPast ? 'Earlier streak' : 'Streak']: data.streak && `${counted(data.streak, 'cycle')} without progress`,
+    [isPast ? 'Earlier cycles' : 'Cycles']: cyclesOf(data),
+    Unmoved: listOf(data.unmoved ?? [], style.maxItems, show),
+    'Last heard': data.last_heard_at,
+    'Silence allowed': data.silent_after_seconds && counted(data.silent_after_seconds, 'second'),
+    Turns: data.turns,
+    Decision: show(data.decision),
+    Next: show(data.next_step),
+  };
+  return {
+    headline: HEADLINES[type](show(data.lane), show(data.goal)),
+    facts: Object.entries(facts).flatMap(([label, value]) => (value ? `${label}: ${value}` : [])),
+  };
+}
+
+function cyclesOf({ first_cycle: first, last_cycle: last }: NotificationData): string {
+  return [...new Set([first, last])].filter((cycle) => cycle !== undefined).join(' to ');
+}
+
+function listOf(ids: readonly string[], limit: number, show: (id: string) => string): string {
+  return ids.slice(0, limit).map(show).join(', ') + (ids.length > limit ? ` and ${ids.length - limit} more` : '');
+}
