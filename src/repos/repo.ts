@@ -2,6 +2,12 @@ import type { RepoConfig } from '../../schemas/config.js';
 import type { GitRepository } from '../git/repository.js';
 import type { Matcher } from '../support/globs.js';
 
+/** The branch on which work counts as shipped. */
+export interface Trunk {
+  name: string;
+  commit: string;
+}
+
 /** A configured repository: a local one, or the mirror of a remote. */
 export interface Repo {
   readonly name: string;
@@ -15,5 +21,20 @@ export interface Repo {
    * Throws `UnknownRevisionError` where there is none, and `RetryableError` where a fetch failed.
    */
   resolve(revision: string, askedAt: number): Promise<string>;
+  /** The configured trunk, or else the default branch. It is as fresh as `resolve`, and throws like it. */
+  trunk(askedAt: number): Promise<Trunk>;
+  /** Those of the commit ids that are here with all their files and history, in the order given. */
+  known(ids: string[]): Promise<string[]>;
+  /** Takes in a git bundle and gives its head commits. A bad one is a `RequestError` 422, and leaves nothing behind. */
+  receiveBundle(bytes: Buffer): Promise<string[]>;
   close(): Promise<void>;
+}
+
+/** Where replicas leave bundles for each other. */
+export interface BundleShelf {
+  /** Durable once it resolves. The same bytes may come again. */
+  add(repo: string, heads: string[], bytes: Buffer): Promise<void>;
+  /** Bundle ids, oldest first. An id is never used again for other bytes. */
+  list(repo: string): Promise<string[]>;
+  read(repo: string, id: string): Promise<Buffer | undefined>;
 }

@@ -1,0 +1,32 @@
+import { join, resolve } from 'node:path';
+import type { RepoConfig } from '../../schemas/config.js';
+import { SetupError } from '../support/errors.js';
+import { assembleRepo } from './assemble.js';
+import { BundleStore } from './bundles/store.js';
+import { localSource } from './local.js';
+import { Mirror } from './mirror/mirror.js';
+import { parseRemote } from './mirror/remote.js';
+import type { BundleShelf, Repo } from './repo.js';
+import type { Source } from './source.js';
+
+/** Opens a repository by its `path` or `url`. A mirror's first fetch goes on in the background, and may fail. */
+export async function openRepo(
+  name: string,
+  config: RepoConfig,
+  { dataDir, shelf }: { dataDir: string; shelf: BundleShelf },
+): Promise<Repo> {
+  const folder = resolve(dataDir, 'repos', name);
+  const source = await openSource(name, config, folder);
+  try {
+    return assembleRepo(name, config, source, await BundleStore.open(name, join(folder, 'bundles'), source, shelf));
+  } catch (error) {
+    await source.close();
+    throw error;
+  }
+}
+
+function openSource(name: string, { path, url, trunk }: RepoConfig, folder: string): Promise<Source> {
+  if (url) return Mirror.open(join(folder, 'mirror'), parseRemote(url, `repos.${name}.url`), trunk);
+  if (path) return localSource(path, trunk);
+  throw new SetupError(`repos.${name} needs a path or a url.`);
+}

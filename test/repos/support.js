@@ -1,0 +1,40 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { openRepo } from '#src/repos/open.js';
+import { tempDir } from '../support/repo.js';
+
+export function memoryShelf() {
+  const shelved = [];
+  const shelf = {
+    shelved,
+    reads: 0,
+    add: async (_repo, _heads, bytes) => void shelved.push(bytes),
+    list: async () => shelved.map((_, index) => `b${index}`),
+    async read(_repo, id) {
+      shelf.reads++;
+      return shelved[id.slice(1)];
+    },
+  };
+  return shelf;
+}
+
+/** The repository as the service opens it. `now(revision)` resolves it for a turn that arrives at that moment. */
+export async function open(t, config, { dataDir = tempDir(), shelf = memoryShelf() } = {}) {
+  const repo = await openRepo('app', config, { dataDir, shelf });
+  t.teardown(() => repo.close());
+  return { repo, dataDir, shelf, now: (revision) => repo.resolve(revision, performance.now()) };
+}
+
+export function filesIn(dir) {
+  const entries = readdirSync(dir, { recursive: true, withFileTypes: true });
+  return entries
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name))
+    .sort();
+}
+
+export function bundleOf(testRepo, ...revisions) {
+  const file = join(tempDir(), 'work.bundle');
+  testRepo.git('bundle', 'create', file, ...revisions);
+  return readFileSync(file);
+}
