@@ -1,0 +1,86 @@
+import { trailersOf } from './trailers.js';
+import { unfinishedMark } from './unfinished.js';
+
+export interface Phase {
+  plan: string;
+  phase: string;
+}
+
+export interface Stamp {
+  /** The word that marks the work as unfinished, where there is one. */
+  unfinished?: string;
+}
+
+const MAX_LINE = 1000;
+const FOLDERS = '(?:[^\\s:/]+/)*';
+// AUTH5 is not AUTH50, AUTH5b, AUTH5.1 or AUTH5-2, but a full stop or a dash may follow it.
+const NAME_ENDS = '(?![\\p{L}\\p{N}_]|[.-][\\p{L}\\p{N}])';
+const NAME_BEGINS = '(?<![\\p{L}\\p{N}_]|[\\p{L}\\p{N}][.-])';
+const RELEASE = /^v\d+\.\d+\.\d+(?:[-+][\w.+-]+)?\s*:/i;
+const LEFT_OUT =
+  /\b(?:not?|without|except|excluding|before|towards?|(?:prepar|prep|defer|postpon|revert|skip|drop)[a-z]{0,4}(?: for)?):? $/i;
+const PUT_OFF =
+  /^[ :(]*(?:is |was )?(?:deferred|postponed|reverted|skipped|dropped|pending|not (?:yet|included)|to follow)\b/i;
+
+/** Reads the stamps of one phase from commit messages. */
+export class StampReader {
+  private readonly subjectStamp: RegExp;
+  private readonly trailerStamp: RegExp;
+  private readonly name: RegExp;
+  private readonly sibling: RegExp;
+  /** The short forms leave the plan out, so the phase itself must tell it. */
+  private readonly namesItsPlan: boolean;
+
+  constructor({ plan, phase }: Phase) {
+    const [planName, phaseName] = [literal(plan), literal(phase)];
+    this.namesItsPlan = phase.toLowerCase().startsWith(plan.toLowerCase());
+    const short = this.namesItsPlan ? `|${phaseName}\\s*:` : '';
+    this.subjectStamp = new RegExp(`^(?:${FOLDERS}${planName}\\s*:\\s*${phaseName}${NAME_ENDS}${short})`, 'iu');
+    this.trailerStamp = new RegExp(`^(?:[^\\s/]+/\\S+\\s+)*${FOLDERS}${planName} ?/ ?${phaseName}${NAME_ENDS}`, 'iu');
+    this.name = new RegExp(`${NAME_BEGINS}${phaseName}${NAME_ENDS}`, 'iu');
+    this.sibling = new RegExp(`${NAME_BEGINS}${planName}[-_.]?\\d`, 'iu');
+  }
+
+  /** Undefined where the message does not stamp the phase. */
+  read(message: string): Stamp | undefined {
+    const [first = '', ...body] = message.trim().split(/\r?\n/);
+    const subject = first.slice(0, MAX_LINE);
+    const remarks = this.inSubject(subject) ?? this.inRelease(subject) ?? this.inTrailer(subject, body);
+    return remarks && { unfinished: unfinishedMark(remarks, body) };
+  }
+
+  mentions(text: string): boolean {
+    return this.name.test(text);
+  }
+
+  // Each form gives the words beside the stamp, in which a mark such as "wip" would stand.
+
+  private inSubject(subject: string): string[] | undefined {
+    return this.subjectStamp.test(subject) ? [subject.replace(this.subjectStamp, '')] : undefined;
+  }
+
+  private inRelease(subject: string): string[] | undefined {
+    if (!this.namesItsPlan || !RELEASE.test(subject)) return undefined;
+    const items = subject.replace(RELEASE, '').split(/[,;+&]| and /i);
+    const lists = items.some((item) => {
+      const [before = '', after] = item.split(this.name);
+      return after !== undefined && !LEFT_OUT.test(before) && !PUT_OFF.test(after);
+    });
+    // A mark beside another phase of the release says nothing of this one.
+    const relevant = items.filter((item) => this.mentions(item) || !this.sibling.test(item));
+    return lists ? relevant.map((item) => item.replace(this.name, ',')) : undefined;
+  }
+
+  private inTrailer(subject: string, body: string[]): string[] | undefined {
+    for (const { value, of } of trailersOf('ships', subject, body)) {
+      const items = value.slice(0, MAX_LINE).split(/[,;]| and /i);
+      const item = items.map((one) => one.trim()).find((one) => this.trailerStamp.test(one));
+      if (item) return [subject, of.slice(0, MAX_LINE), item.replace(this.trailerStamp, '')];
+    }
+    return undefined;
+  }
+}
+
+function literal(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replace(/\s+/g, '\\s+');
+}
