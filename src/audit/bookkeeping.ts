@@ -1,16 +1,19 @@
 import { type Matcher, pathMatcher } from '../support/globs.js';
 
+// A glob also matches a folder of that name, so a bare word such as `todo` or `tasks` would swallow real source.
 const USUAL = [
-  'prd.json',
-  'progress.txt',
-  'NOTES.md',
-  'TODO.md',
-  'fix_plan.md',
-  'IMPLEMENTATION_PLAN.md',
-  '.ralph/',
-  '.beads/',
-  '.loopgate/',
-  'loopgate.yaml',
+  '{prd,feature_list}.json',
+  '{progress,claude-progress,TODO}.{txt,md}',
+  'progress.log',
+  '{NOTES,fix_plan,@fix_plan,@AGENT,IMPLEMENTATION_PLAN,task_plan,scratchpad,SHARED_TASK_NOTES,RALPH_TASK}.md',
+  '/{PLAN,PRD,TASKS,PROMPT,PROMPT_build,PROMPT_plan,activity,HANDOFF}.md',
+  '/{progress,todo}.json',
+  '/memory-bank/*.md',
+  '{.ralph,.ralphy,.beads,.taskmaster,.planning,.specstory,.loopgate}/',
+  '{.ralph_*,.last-branch,.aider.chat.history.md,.aider.input.history}',
+  '**/.claude/*.local.{md,json}',
+  '**/{.kiro/specs,openspec/changes,specs}/*/tasks.md',
+  'loopgate.{yaml,yml}',
 ];
 
 /** Files in which loops keep track of their work. They are never evidence that it was done. */

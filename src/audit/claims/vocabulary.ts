@@ -1,0 +1,139 @@
+// Subjects are matched in lower case and without accents. Each list has English first, then other languages.
+
+/** Any of these space-parted patterns as a whole word (`_` is a space), or any of `unspaced` anywhere. */
+function words(spaced: string, unspaced = ''): RegExp {
+  const pattern = `(?<![a-zа-я])(?:${choice(spaced)})(?![a-zа-я])`;
+  return new RegExp(unspaced ? `${pattern}|${choice(unspaced)}` : pattern);
+}
+
+function opening(spaced: string): RegExp {
+  return new RegExp(`^(?:${choice(spaced)})(?![a-zа-я])`);
+}
+
+function choice(list: string): string {
+  return list.trim().split(/\s+/).join('|').replaceAll('_', ' ');
+}
+
+export const SAYS_NOTHING = new RegExp(
+  `^(?:${choice(`tmp temp checkpoint save saving snapshot stuff misc things progress commit auto-?(save|commit) x+
+    asdf\\w* foo todo draft save_(work|progress) (checkpoint|iteration|turn|step)_#?\\d+ en_progreso borrador en_cours
+    作業中 途中 一時保存 暂存 临时提交`)})?$`,
+);
+export const UNFINISHED = /^(wip|work in progress)(?![a-z])(?! limit)|[([,-] ?(wip|work in progress)[)\]]?$| wip$/;
+
+export const FIXES = words(
+  `fix(e[sd]|ing)? bug(fix)?e?s? repair\\w* resolve[sd]? solve[sd]? corrig\\w+ correg\\w+ arregl\\w+ behebt? behoben
+   исправ[а-я]+`,
+  '修正 修复 수정',
+);
+export const ADDS = words(
+  `add(s|ed|ing)? creat(e[sd]?|ing) writ(e|es|ing|ten) wrote new more introduc\\w+ implement\\w* increase[sd]?
+   anad\\w+ agreg\\w+ adicion\\w+ ajout\\w* aggiun\\w+ hinzu\\w* fuge добав[а-я]+`,
+  '追加 添加 新增 增加 추가',
+);
+export const REMOVES = words(
+  `remov(e[sd]?|ing|al) delet(e[sd]?|ing) drop(s|ped)? prune[sd]? rm kill get_rid dedup\\w* simplif\\w+ refactor\\w*
+   obsolete unused redundant elimin\\w+ borr\\w+ supprim\\w+ entfern\\w+ удал[а-я]+`,
+  '削除 删除 移除 삭제',
+);
+export const SKIPS = words(
+  'skip\\w* disabl\\w+ ignor\\w+ xfail quarantin\\w+ pending omit\\w* comment(ed)?_out desactiv\\w+',
+  'スキップ 跳过',
+);
+
+/** A clause that opens so is about what the program does, whatever it goes on to mention. */
+export const BEHAVIOUR_VERB = opening(
+  `implement\\w* support(s|ed)? handl(e[sd]?|ing) pars(e[sd]?|ing) allow(s|ed)? prevent(s|ed)? enabl(e[sd]?|ing)
+   validat\\w+ escap(e[sd]?|ing) sanitiz\\w+ render(s|ed)? serve[sd]? preserv\\w+ detect\\w* reject\\w* accept\\w*
+   comput\\w+ calculat\\w+ optimi[sz]\\w+ permit\\w+`,
+);
+export const BEHAVIOUR_NOUN = words(
+  'support feature bugs? crash(es)? endpoint soporte suporte funcionalidad\\w* fonctionnalite funktion',
+  '機能 実装 バグ 不具合 功能 实现 기능 구현',
+);
+/** After a word such as "docs", these make it the name of a part of the program. */
+export const PART_OF_PROGRAM = opening(
+  `generat\\w+ pars\\w+ endpoints? routes? upload\\w* viewer editor search command support feature service handler api
+   checker checking module model component button filter export\\w* import\\w* validat\\w+ detection keys?`,
+);
+/** What follows is a reason or a condition, and not the thing changed. */
+export const ASIDE = words(
+  `as_(described|documented|specified|stated|noted|in) per according_to see to_match when if unless because so_that
+   segun selon gemass`,
+);
+export const CONJUNCTION = /[,;+&、，。]|\. | (?:and|then|plus|y|e|et|und|и) |并且?|して/;
+export const PREPOSITION = words(
+  'in of for to on about from at with by around across re that which why how what explaining describing regarding',
+);
+
+export const DOCS = words(
+  `read_?me\\w* docs? documentations? documented change_?logs? release_notes docstrings? (java|js|go|rust|py|php)docs?
+   doxygen man_?pages? faq tutorials? contributing code_of_conduct copyright typos? typo'?s spelling misspel\\w+
+   grammar grammatical wording phrasing punctuation capitali[sz]ation [\\w-]+\\.(md|mdx|rst|adoc) rtd readthedocs
+   documentac\\w+ documentazione dokumentat\\w+ doku dokumentac\\w+ documentatie errat\\w+ ortogra\\w+ orthographe
+   coquilles? fautes?_de_frappe tippfehler rechtschreib\\w+ refus[oi] digitacao leeme документац[а-я]+ опечат[а-я]+`,
+  'ドキュメント 文書 説明 誤字 誤記 脱字 タイポ 変更履歴 文档 文檔 说明 错别字 拼写 注释 註解 문서 오타 주석',
+);
+export const DOCS_VERB = opening(
+  `document(s|ed|ing|a|ar|er|e)? clarif\\w+ explain\\w* describ\\w+ mention\\w* reword\\w* rephras\\w+ proofread\\w*
+   note_(that|about|how|the|on) comment_(on|why|the) link_to recommend\\w* credit thank\\w* copy-?edit\\w* wordsmith\\w*
+   aclar\\w+ explic\\w+ expliqu\\w+ dokumentier\\w+ erklar\\w+ уточн[а-я]+`,
+);
+/** Documentation only as the thing changed: "Add a note", and not "Add note sharing". */
+export const MAYBE_DOCS = words(
+  `comments? notes? links? urls? examples? guides? guidelines? instructions? sections? paragraphs? sentences? headings?
+   badges? screenshots? diagrams? descriptions? explanations? clarifications? licen[sc]es? licensing authors?
+   contributors? maintainers? credits usage manual todos? fixmes? roadmap news changes_file toc table_of_contents
+   references? caveats? disclaimer intro(duction)? overview quick_?start getting_started blog_post wiki headers`,
+);
+export const FOREIGN_COMMENTS = words(
+  'comentari\\w+ commentaires? kommentar\\w* comment[oi] guia licencia enlaces? комментари[а-я]+',
+  'コメント',
+);
+
+export const STYLE = words(
+  `white_?spaces? indent\\w* re-?indent\\w* re-?format\\w* re-?wrap\\w* gofmt go_fmt rustfmt cargo_fmt clang-format
+   prettier pep-?8 flake8 eslint pylint rubocop clippy golint shellcheck ruff lint\\w* crlf line_endings? eol
+   (blank|empty|long)_lines? trailing_(spaces?|newlines?) code_?style coding_style cosmetics? espacios sangria
+   formatea\\w* formatage formatier\\w+ einruckung форматирован[а-я]+`,
+  'インデント 整形 空白 改行コード 格式化 缩进',
+);
+/** Style or tidying only with no other noun: "Fix formatting", and not "Fix date formatting". */
+export const MAYBE_STYLE = words(
+  `format(s|ted|ting)? fmt styl(e|es|ing) spac(es?|ing) tabs? newlines? align(ment)? wrap(ping)? black warnings? clean\\w*
+   tidy(ing)? polish\\w* nit(pick)?s? tweaks? housekeeping (dead|commented([-_]out)?|unused|old)_code review_feedback
+   formato formatacao limpieza limpia nettoyage aufraumen`,
+);
+export const FILLER = new RegExp(
+  words(
+    `fix\\w* updat\\w+ improv\\w+ correct\\w* add\\w* remov\\w+ delet\\w+ apply applied run ran use convert\\w* address\\w*
+     normali[sz]e\\w* adjust\\w* silence suppress the a an some all more few minor small little bit extra missing
+     consistent up code source files? errors? issues? lines? markdown tables? \\S+[./]\\w+ corrige el de del codigo`,
+  ),
+  'g',
+);
+
+export const RELEASE =
+  /^(v?\d+\.\d+\S*( release)?$|(release|releasing|version|prepare|preparing|bump(ed)?( the)? version|cut)\b.*(\d\.\d|release|version)|(bump(ed)? version|version bump|release)$)/;
+export const FIRST_COMMIT = /^(initial|first) (commit|import|check-?in)$|^init$/;
+export const SCAFFOLD = words('stub(s|bed)? scaffold\\w* skeleton placeholders? boilerplate abstract interface no-?op');
+export const MARKER_FILE = /__init__|py\.typed|nojekyll|\.(git)?keep|empty (dir|folder)/;
+export const HOUSEKEEPING = words(
+  `\\w*ignor\\w+ \\w*attributes? editor\\w* vs_?code ide idea intellij mailmap git exclud\\w+ (un)?track\\w* lfs linguist
+   line_endings? crlf lf eol ds.store`,
+  '無視 除外 忽略',
+);
+export const TRACKING = words(
+  'progress prd plan tracker tasks? stor(y|ies) status todos? notes? checklist backlog learnings log mark(ed)? tick',
+  '進捗',
+);
+
+export const TESTS = words(
+  `(unit_?)?tests? specs? test_?(cases?|suites?|coverage) coverage pruebas? testes? тест[а-я]*`,
+  'テスト 测试 測試 테스트',
+);
+export const ABOUT_TESTS = words('test\\w* specs? flak\\w+ e2e fixtures? snapshots? mocks? assert\\w* ci');
+export const TEST_TOOLING = words(
+  `ci run(s|ner|ning)? config\\w* set_?up bump upgrade migrate switch matrix workflow scripts? travis tox jest vitest
+   mocha pytest dependenc\\w+ deps against node python`,
+);

@@ -1,0 +1,64 @@
+import type { Language } from './languages.js';
+import { depthGauge, statementsOf, tighten } from './statements.js';
+
+// Blank space that counts even in a free layout: the end of a C directive, the gap that keeps a macro from taking
+// arguments, and a line end after `return`.
+const MEANINGFUL_GAP = /^[ \t]*#[ \t]*[a-z].*|\breturn(?=[ \t]*\n[ \t]*[^\s}])/gm;
+const MACRO_GAP = /(?<=^[ \t]{0,40}#[ \t]{0,40}define[ \t]{1,40}\w{1,100})[ \t]+\(/;
+const STEP = 256;
+
+/** Masked code in a form that is the same for two texts only if they differ in nothing but idle blank space. */
+export function essenceOf(code: string, language: Language): string {
+  switch (language.layout) {
+    case 'free':
+      return tighten(
+        code.replaceAll('\\\n', ' ').replace(MEANINGFUL_GAP, (kept) => `${kept.replace(MACRO_GAP, '\0(')}\0`),
+      );
+    case 'statements':
+    case 'indented':
+      return statementsOf(code, language)
+        .map(({ text, depth }) => (language.layout === 'indented' ? `${depth} ${text}` : text))
+        .join('\n');
+    case 'words':
+      return filledLines(code.replaceAll('\\\n', ' ')).map(singleSpaced).join('\n');
+    case 'outline': {
+      const gauge = depthGauge();
+      return filledLines(code)
+        .map((line) => `${gauge(line)} ${singleSpaced(line)}`)
+        .join('\n');
+    }
+    case 'flow':
+      return singleSpaced(code).replace(/ (?=[{};,<>=])|(?<=[{};,:>=]) /g, '');
+    case 'exact':
+      return filledLines(code).join('\n');
+  }
+}
+
+/** The lines that are not blank, without the space at their ends. */
+export function filledLines(text: string): string[] {
+  return text
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .filter(Boolean);
+}
+
+function singleSpaced(text: string): string {
+  return text.replace(/[ \t\n]+/g, ' ').trim();
+}
+
+/** Two masked texts without the top-level paragraphs that they share at each end. Most edits leave little. */
+export function changedParts(before: string, after: string): [string, string] {
+  const shortest = Math.min(before.length, after.length);
+  let head = 0;
+  while (head + STEP <= shortest && before.slice(head, head + STEP) === after.slice(head, head + STEP)) head += STEP;
+  let tail = 0;
+  const stepBack = (text: string): string => text.slice(text.length - tail - STEP, text.length - tail);
+  while (head + tail + STEP <= shortest && stepBack(before) === stepBack(after)) tail += STEP;
+
+  const paragraph = /\n\n(?=[\w@#])/g;
+  let start = 0;
+  for (const { index } of before.slice(0, head).matchAll(paragraph)) start = index;
+  const next = before.slice(before.length - tail).search(paragraph);
+  const dropped = next < 0 ? 0 : tail - next;
+  return [before.slice(start, before.length - dropped), after.slice(start, after.length - dropped)];
+}

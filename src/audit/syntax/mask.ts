@@ -1,0 +1,76 @@
+import { type Language, languageOf } from './languages.js';
+import { type Span, whole } from './spans.js';
+
+const SHEBANG = whole('literal', /#!(?<![\s\S]#!)(?!\[).*/);
+const ELEMENT = /<(script|style)\b[^<>]{0,500}>/g;
+
+const scanners = new Map<Language, { spans: Span[]; openers: RegExp }>();
+
+/** Numbers string literals. Both versions of a file share one table, so equal literals get equal numbers. */
+export class Literals {
+  private readonly numbers = new Map<string, number>();
+  private readonly texts: string[] = [];
+
+  hide(literal: string): string {
+    let number = this.numbers.get(literal);
+    if (number === undefined) {
+      number = this.texts.push(literal) - 1;
+      this.numbers.set(literal, number);
+    }
+    return `"${number}"`;
+  }
+
+  /** The code with the start of each literal put back, and read as UTF-8. */
+  show(code: string): string {
+    const shown = code.replace(/"(\d+)"/g, (hidden, number) => this.texts[Number(number)]?.slice(0, 200) ?? hidden);
+    return Buffer.from(shown, 'latin1').toString();
+  }
+}
+
+/** The text without its comments and with its literals hidden, so that all that is left has its plain meaning. */
+export function mask(text: string, language: Language, literals: Literals): string {
+  return language.embeds ? maskPage(text, language, literals) : maskSpans(text, language, literals);
+}
+
+function maskSpans(text: string, language: Language, literals: Literals): string {
+  const { spans, openers } = scannerFor(language);
+  let code = '';
+  let at = 0;
+  openers.lastIndex = 0;
+  for (let found = openers.exec(text); found; found = openers.exec(text)) {
+    const span = spans[found.indexOf(found[0], 1) - 1] as Span;
+    const end = span.end(text, openers.lastIndex, found[0]);
+    const content = text.slice(found.index, end);
+    code += text.slice(at, found.index);
+    if (span.is === 'literal') code += literals.hide(content);
+    else if (language.directive?.test(content)) code += literals.hide(content.trimEnd());
+    else code += ' ';
+    at = openers.lastIndex = end;
+  }
+  return code + text.slice(at);
+}
+
+function maskPage(text: string, page: Language, literals: Literals): string {
+  let code = '';
+  let at = 0;
+  for (const { 0: tag, 1: name, index } of text.matchAll(ELEMENT)) {
+    if (index < at) continue;
+    const markup = text.slice(at, index + tag.length);
+    const closer = text.indexOf(`</${name}`, index);
+    const end = closer < 0 ? text.length : closer;
+    const inner = languageOf(name === 'script' ? 'js' : 'scss') as Language;
+    code += maskSpans(markup, page, literals) + maskSpans(text.slice(index + tag.length, end), inner, literals);
+    at = end;
+  }
+  return code + maskSpans(text.slice(at), page, literals);
+}
+
+function scannerFor(language: Language): { spans: Span[]; openers: RegExp } {
+  let scanner = scanners.get(language);
+  if (!scanner) {
+    const spans = [SHEBANG, ...language.spans];
+    scanner = { spans, openers: new RegExp(spans.map(({ open }) => `(${open.source})`).join('|'), 'gm') };
+    scanners.set(language, scanner);
+  }
+  return scanner;
+}

@@ -1,0 +1,59 @@
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import PQueue from 'p-queue';
+import type { ChangeKind } from '../../audit/change-kinds.js';
+import { type Edit, kindsOfEdit, kindsUnread } from '../../audit/edits.js';
+import type { Role } from '../../audit/paths.js';
+import { languageOf } from '../../audit/syntax/languages.js';
+import type { GitRepository } from '../../git/repository.js';
+
+const MAX_INLINE_BYTES = 256 * 1024;
+const MAX_FILE_BYTES = 16 * 1024 * 1024;
+const WORKER_HEAP_MB = 512;
+
+/** A changed file, with the blob id of each version that exists. */
+interface StoredEdit {
+  path: string;
+  role: Role;
+  before?: string;
+  after?: string;
+}
+
+// One large file at a time in the whole process, which bounds memory however many audits are under way.
+const largeFiles = new PQueue({ concurrency: 1 });
+
+/** What a file's change amounts to. A large file is judged on another thread, so that requests are not held up. */
+export async function readEdit(git: GitRepository, stored: StoredEdit, signal?: AbortSignal): Promise<ChangeKind[]> {
+  const small = await load(git, stored, MAX_INLINE_BYTES);
+  if (small) return kindsOfEdit(small);
+  return largeFiles.add(async () => {
+    signal?.throwIfAborted();
+    const { path, role, after } = stored;
+    const large = await load(git, stored, MAX_FILE_BYTES);
+    if (large) return judgeInWorker(large, signal);
+    return after && role !== 'docs' && languageOf(path) ? ['unread'] : kindsUnread(path, role, !after);
+  });
+}
+
+async function load(git: GitRepository, stored: StoredEdit, limit: number): Promise<Edit | undefined> {
+  const read = (id?: string) => (id ? git.blob(id, limit) : undefined);
+  const [before, after] = await Promise.all([read(stored.before), read(stored.after)]);
+  return (stored.before && !before) || (stored.after && !after) ? undefined : { ...stored, before, after };
+}
+
+async function judgeInWorker(edit: Edit, signal?: AbortSignal): Promise<ChangeKind[]> {
+  const worker = new Worker(new URL('./edit-worker.js', import.meta.url), {
+    workerData: edit,
+    execArgv: [],
+    resourceLimits: { maxOldGenerationSizeMb: WORKER_HEAP_MB },
+  });
+  try {
+    const [kinds] = await once(worker, 'message', { signal });
+    return kinds;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY') return ['unread'];
+    throw error;
+  } finally {
+    await worker.terminate();
+  }
+}
