@@ -1,5 +1,6 @@
 import type { RepoConfig } from '../../schemas/config.js';
 import { bookkeepingMatcher } from '../audit/bookkeeping.js';
+import { runGit } from '../git/command.js';
 import { GitRepository } from '../git/repository.js';
 import { RequestError, RetryableError } from '../support/errors.js';
 import { shortId } from '../support/text.js';
@@ -13,6 +14,7 @@ const FULL_ID = /^(?:[0-9a-f]{40}|[0-9a-f]{64})(?=$|[~^])/i;
 
 // A client that sends bundles can do without the remote, so it is not kept waiting long for one.
 const BUNDLE_PATIENCE_MS = 10_000;
+const RETRY_AFTER_SECONDS = 5;
 
 /** Joins a repository's branches with the commits that came by bundle. */
 export function assembleRepo(name: string, config: RepoConfig, source: Source, bundles?: BundleStore): Repo {
@@ -20,17 +22,23 @@ export function assembleRepo(name: string, config: RepoConfig, source: Source, b
   source.onRebuilt = () => git.close();
 
   /** Tries the shelf before the remote, which may be down, and after it, for bundles that build on a new push. */
-  async function seek(found: () => Promise<unknown>, askedAt: number, patienceMs?: number): Promise<void> {
+  async function seek(found: () => Promise<unknown>, refresh: () => Promise<void>): Promise<void> {
     if (await found()) return;
     if ((await bundles?.catchUp(git)) && (await found())) return;
-    await source.refresh(askedAt, patienceMs);
+    await refresh();
     if (!(await found())) await bundles?.catchUp(git);
   }
 
   async function known(ids: string[]): Promise<string[]> {
+    const askedAt = performance.now();
     const allHere = async (): Promise<boolean> => (await Promise.all(ids.map((id) => git.find(id)))).every(Boolean);
-    await seek(allHere, performance.now(), BUNDLE_PATIENCE_MS).catch((error) => {
-      if (!(error instanceof RetryableError)) throw error;
+    const refreshIfUp = (): Promise<void> =>
+      source.refresh(askedAt, BUNDLE_PATIENCE_MS).catch(async (error) => {
+        // A mirror that was never filled would tell a client that the two share no history.
+        if (!(await runGit(source, ['for-each-ref', '--count=1'])).stdout) throw error;
+      });
+    await seek(allHere, refreshIfUp).catch((error) => {
+      throw error instanceof RetryableError ? new RequestError(503, error.message, RETRY_AFTER_SECONDS) : error;
     });
     return wholeCommits(git, ids);
   }
@@ -51,7 +59,10 @@ export function assembleRepo(name: string, config: RepoConfig, source: Source, b
       const commit = await git.find(revision).catch(() => undefined);
       if (commit) return commit;
       // A mirror that cannot be read is rebuilt by the next fetch.
-      await seek(() => git.find(id).catch(() => undefined), askedAt);
+      await seek(
+        () => git.find(id).catch(() => undefined),
+        () => source.refresh(askedAt),
+      );
       return git.resolve(revision);
     },
 

@@ -23,7 +23,10 @@ export interface Repo {
   resolve(revision: string, askedAt: number): Promise<string>;
   /** The configured trunk, or else the default branch. It is as fresh as `resolve`, and throws like it. */
   trunk(askedAt: number): Promise<Trunk>;
-  /** Those of the commit ids that are here with all their files and history, in the order given. */
+  /**
+   * Those of the commit ids that are here with all their files and history, in the order given. A `RequestError` 503
+   * where that cannot be told yet: the shelf is down, or a mirror awaits its first fetch.
+   */
   known(ids: string[]): Promise<string[]>;
   /** Takes in a git bundle and gives its head commits. A bad one is a `RequestError` 422, and leaves nothing behind. */
   receiveBundle(bytes: Buffer): Promise<string[]>;

@@ -147,6 +147,7 @@ t.test('another replica takes bundles from the shelf, once, with the remote down
   t.equal(first.shelf.reads, 1, 'only the bad one is read again');
   first.shelf.list = () => Promise.reject(new Error('the store is down'));
   await t.rejects(restarted.now('1'.repeat(40)), { retryable: true });
+  await t.rejects(restarted.repo.known(['1'.repeat(40)]), { status: 503 });
 });
 
 t.test('a bundle may build on a push that the mirror has not seen', async (t) => {

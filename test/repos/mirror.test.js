@@ -66,6 +66,7 @@ t.test('while the remote is down, only commit ids are answered', async (t) => {
   const url = join(tempDir(), 'remote');
   const { repo, now } = await open(t, { url });
   await t.rejects(now('main'), { retryable: true }, 'it opens all the same');
+  await t.rejects(repo.known([origin.base]), { status: 503, message: /could not be fetched/ });
   renameSync(origin.dir, url);
   t.equal(await now('main'), origin.base);
   rmSync(url, { recursive: true });
