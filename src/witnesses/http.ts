@@ -3,7 +3,7 @@ import { type Static, Type } from '@sinclair/typebox';
 import { Value } from '@sinclair/typebox/value';
 import { HttpUrl, Strict } from '../../schemas/common.js';
 import { TimeoutSeconds } from '../../schemas/config.js';
-import { WitnessResult } from '../../schemas/witness.js';
+import { Finding, WitnessResult } from '../../schemas/witness.js';
 import { call, configuredUrl, faultOf } from '../outbound/call.js';
 import { readJson } from '../outbound/read.js';
 import { redact } from '../outbound/secrets.js';
@@ -23,7 +23,11 @@ export type HttpWitnessConfig = Static<typeof HttpWitnessConfig>;
 const NAME = 'The http witness';
 
 // Any word may be the outcome here: the gate refuses one that it does not know, and keeps the rung.
-const Answer = Type.Object({ ...WitnessResult.properties, outcome: Type.String() });
+const Answer = Type.Object({
+  ...WitnessResult.properties,
+  outcome: Type.String(),
+  findings: Type.Optional(Type.Array(Type.Object(Finding.properties))),
+});
 
 export function createHttpBackend(config: HttpWitnessConfig): Backend {
   const url = configuredUrl('url', config.url);

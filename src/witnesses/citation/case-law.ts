@@ -30,7 +30,7 @@ export function judgeCases(text: string, lookups: readonly Lookup[]): WitnessRes
     return unresolved(`CourtListener does not know ${quote(passedOver ?? text)} as a case citation.`, HOW_TO_CITE);
   }
   const names = namesIn(gaps);
-  const results = lookups.map((lookup, index) => judgeCase(lookup, names[index] ?? []));
+  const results = lookups.map((lookup, index) => judgeCase(lookup, names[index]));
   const details = results.map(({ detail }) => detail).join(' ');
   return results.find(({ outcome }) => outcome !== 'witnessed') ?? resolved(oneLine(details, 1000));
 }
@@ -48,26 +48,23 @@ function gapsAround(text: string, lookups: readonly Lookup[]): string[] {
   return [...gaps, text.slice(position)];
 }
 
-/** The names given to each citation: before it or after it, and shared by parallel citations. */
-function namesIn(gaps: readonly string[]): string[][] {
-  let names: string[] = [];
+/** The name given to each citation: before it, or else after it. Parallel citations share one. */
+function namesIn(gaps: readonly string[]): (string | undefined)[] {
+  let name: string | undefined;
   return gaps.slice(0, -1).map((gap, index) => {
     const clauses = gap.split(';');
     const before = clauses.at(-1)?.replace(BRACKETED, '') ?? '';
-    if (isCaseName(before)) names = [before];
-    else if (clauses.length > 1) names = [];
+    if (isCaseName(before)) name = before;
+    else if (clauses.length > 1) name = undefined;
     const [after = '', ...laterClauses] = gaps[index + 1]?.split(';') ?? [];
     const leadsToNext = laterClauses.length === 0 && index + 2 < gaps.length;
-    const trailing = (leadsToNext ? (after.match(BRACKETED) ?? []) : after.split(/[()]/)).filter(namesTwoSides);
-    return [...names, ...trailing];
+    const trailing = leadsToNext ? (after.match(BRACKETED) ?? []) : after.split(/[()]/);
+    name ??= trailing.find((text) => VERSUS.test(text));
+    return name;
   });
 }
 
-function namesTwoSides(text: string): boolean {
-  return VERSUS.test(text);
-}
-
-function judgeCase({ citation, status, clusters }: Lookup, names: string[]): WitnessResult {
+function judgeCase({ citation, status, clusters }: Lookup, name?: string): WitnessResult {
   const cited = quote(citation);
   if (status === 404) return unresolved(`CourtListener has no case at ${cited}.`, HOW_TO_CITE);
   if (status === 400) return unresolved(`CourtListener does not know the reporter in ${cited}.`, HOW_TO_CITE);
@@ -76,12 +73,12 @@ function judgeCase({ citation, status, clusters }: Lookup, names: string[]): Wit
   }
   const onRecord = [...new Set(clusters.map(titleOf))];
   const listed = onRecord.slice(0, 5).join(' or ');
-  if (names.length === 0 && onRecord.length > 1) {
+  if (!name && onRecord.length > 1) {
     return unresolved(`${cited} is ambiguous: it may be ${listed}.`, "Put the case's name before the citation.");
   }
-  const match = clusters.find((cluster) => names.every((name) => namesOf(cluster).some((own) => sameCase(name, own))));
+  const match = clusters.find((cluster) => !name || namesOf(cluster).some((recorded) => sameCase(name, recorded)));
   if (match) return resolved(`${cited} is ${titleOf(match)}.`);
-  const given = quote(names.map((name) => name.replace(/^[\s,]+/, '').replace(/[ ,(]{1,9}$/, '')).join(' and '));
+  const given = quote(name?.replace(/^[ ,()]+|[ ,()]{1,9}$/g, '') ?? '');
   return mismatched(`${cited} is ${listed}, not ${given}.`, 'Correct the name or the citation, or drop the case.');
 }
 

@@ -19,6 +19,18 @@ export async function resolvePath(citation: PathCitation, scene: Scene): Promise
   const entry = await findEntry(citation.path, scene);
   const place = `${quote(entry?.path ?? citation.path)} at ${shortId(scene.commit)}`;
   if (!entry) return unresolved(`There is no ${place}.`, HOW_TO_CITE);
+  const result = await resolveInEntry(citation, entry, place, scene);
+  if (!scene.repo.isBookkeeping(entry.path)) return result;
+  const detail = 'It is a bookkeeping file: it tracks work, and shows nothing of whether the work was done.';
+  return { ...result, findings: [{ code: 'CITES_BOOKKEEPING', subject: entry.path, detail, blocking: false }] };
+}
+
+async function resolveInEntry(
+  citation: PathCitation,
+  entry: TreeEntry,
+  place: string,
+  scene: Scene,
+): Promise<WitnessResult> {
   if (entry.kind === 'symlink') {
     return mismatched(`${place} is a symbolic link, which is not followed.`, 'Cite the file that it points to.');
   }

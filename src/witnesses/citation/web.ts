@@ -1,10 +1,10 @@
 import { Type } from '@sinclair/typebox';
-import { Parser } from 'htmlparser2';
 import type { WitnessResult } from '../../../schemas/witness.js';
 import { call, configuredUrl, faultOf, type Reply } from '../../outbound/call.js';
 import { MEBIBYTE } from '../../outbound/read.js';
 import { nameMatcher } from '../../support/globs.js';
 import { quote } from '../../support/text.js';
+import { visibleText } from './html.js';
 import { mismatched, resolved, unresolved } from './results.js';
 import { holdsQuote } from './subject.js';
 
@@ -65,26 +65,10 @@ export class CitedPages {
   }
 }
 
-const UNSEEN_TAG = /^(script|style)$/;
-const BREAKING_TAG = /^(p|div|br|li|d[dt]|t[dh]|h[1-6]|pre|blockquote|section|title)$/;
-
-/** What a reader of the page sees. */
 function textOf(name: string, reply: Reply): string {
   const type = reply.header('content-type') ?? 'text/plain';
   if (!/^text\/|json|xml|javascript/i.test(type)) {
     throw new Error(`${name} is ${quote(type)}, and a quote can be checked only in text.`);
   }
-  if (!/html/i.test(type)) return reply.text;
-  const parts: string[] = [];
-  let unseen = false;
-  const atTag = (tag: string, opens: boolean): void => {
-    unseen = opens && UNSEEN_TAG.test(tag);
-    if (BREAKING_TAG.test(tag)) parts.push(' ');
-  };
-  new Parser({
-    onopentagname: (tag) => atTag(tag, true),
-    onclosetag: (tag) => atTag(tag, false),
-    ontext: (text) => unseen || parts.push(text),
-  }).end(reply.text);
-  return parts.join('');
+  return /html/i.test(type) ? visibleText(reply.text) : reply.text;
 }

@@ -24,6 +24,9 @@ export const DosWitnessConfig = Strict({
 });
 export type DosWitnessConfig = Static<typeof DosWitnessConfig>;
 
+// dos exits with this where it could not take the question.
+const USAGE_ERROR = 2;
+
 interface Verb {
   read(stdout: string): WitnessResult;
   remedy: string;
@@ -81,5 +84,6 @@ function readOutput({ read, remedy }: Verb, { code, stdout, stderr }: DosOutput)
     throw new Error(`${messageOf(error)} ${ending}`);
   }
   if (result.outcome === 'witnessed' && code !== 0) throw new Error(`dos printed a pass and then failed. ${ending}`);
+  if (code === USAGE_ERROR && !result.raw_verdict) throw new Error(`dos gave no verdict. ${ending}`);
   return result.outcome === 'not_yet' ? { ...result, remedy } : result;
 }

@@ -14,12 +14,14 @@ export type GithubChecksConfig = Static<typeof GithubChecksConfig>;
 
 // CI takes a moment to notice a push. After this long, a check that is not there is not coming.
 const START_UP_MS = 120_000;
+// A look makes two calls or more, and each has its own timeout.
+const SLOW_CALLS = 4;
 
 export function createGithubChecksBackend(config: GithubChecksConfig): Backend {
   const github = new GithubClient(config);
   const firstSeen = new LRUCache<string, number>({ max: 10_000, memoMethod: () => Date.now() });
   return {
-    timeoutMs: gateTimeout(github.timeoutMs),
+    timeoutMs: gateTimeout(github.timeoutMs * SLOW_CALLS),
     async look({ subject }, { commit, signal }) {
       try {
         const checks = await fetchChecks(github, commit, signal);
