@@ -1,0 +1,73 @@
+import { mockServer } from './mock.js';
+
+export const GITHUB_TOKEN = 'ghp_secret0123456789';
+
+const refusal = (status, message) => ({ status, body: { message } });
+
+/**
+ * GitHub's API for `acme/app`, with pages. Tests change the returned state as they go. `state.intercept(call, answer)`
+ * stands in front of it, and may give a reply of its own.
+ */
+export async function mockGithub(t, initial = {}) {
+  const state = { login: 'gatekeeper', runs: [], statuses: [], issues: [], pageSize: 100, ...initial };
+
+  function paged(url, items, wrap = (page) => page) {
+    const size = Math.min(Number(url.searchParams.get('per_page') ?? 30), state.pageSize);
+    const page = Number(url.searchParams.get('page') ?? 1);
+    const link = (number, rel) => {
+      url.searchParams.set('page', number);
+      return `<${url}>; rel="${rel}"`;
+    };
+    const links = [page > 1 && link(page - 1, 'prev'), page * size < items.length && link(page + 1, 'next')];
+    const body = wrap(items.slice((page - 1) * size, page * size));
+    return { headers: { link: links.filter(Boolean).join(', ') }, body };
+  }
+
+  function issues({ method, body }, url) {
+    if (method === 'POST') {
+      const { labels, ...sent } = JSON.parse(body);
+      return { status: 201, body: state.addIssue({ ...sent, labels: state.dropsLabels ? [] : labels }) };
+    }
+    const creator = url.searchParams.get('creator');
+    const listed = state.issues.filter(
+      (issue) =>
+        issue.state === url.searchParams.get('state') && !issue.unlisted && (!creator || issue.user.login === creator),
+    );
+    return paged(url, listed.reverse());
+  }
+
+  function comments({ method, body }, url, { thread }) {
+    if (method === 'GET') return paged(url, thread);
+    thread.push({ ...JSON.parse(body), user: { login: state.login } });
+    return { status: 201, body: thread.at(-1) };
+  }
+
+  function answer(call) {
+    if (call.headers.authorization !== `Bearer ${GITHUB_TOKEN}`) return refusal(401, 'Bad credentials');
+    if (!call.headers['user-agent']) return refusal(403, 'Request forbidden by administrative rules.');
+    const url = new URL(call.url, state.url);
+    const path = url.pathname.replace(/^\/api\/v3(?!\/graphql)|^\/api(?=\/graphql)/, '');
+    const { login, runs, statuses } = state;
+    if (path === '/user') {
+      return login.endsWith('[bot]') ? refusal(403, 'Resource not accessible by integration') : { body: { login } };
+    }
+    if (path === '/graphql' && !state.noGraphql) return { body: { data: { viewer: { login } } } };
+    if (path === '/repos/acme/app/issues') return issues(call, url);
+    const number = /^\/repos\/acme\/app\/issues\/(\d+)\/comments$/.exec(path)?.[1];
+    if (number) return comments(call, url, state.issues[number - 1]);
+    const [, commit, list] = /^\/repos\/acme\/app\/commits\/(\w{40})\/(check-runs|status)$/.exec(path) ?? [];
+    if (!commit) return refusal(404, 'Not Found');
+    if (commit !== state.commit) return refusal(422, `No commit found for SHA: ${commit}`);
+    return list === 'status'
+      ? paged(url, statuses, (page) => ({ state: 'pending', total_count: statuses.length, statuses: page }))
+      : paged(url, runs, (page) => ({ total_count: runs.length, check_runs: page }));
+  }
+
+  state.addIssue = (fields) => {
+    const number = state.issues.length + 1;
+    state.issues.push({ number, state: 'open', body: null, user: { login: state.login }, thread: [], ...fields });
+    return state.issues.at(-1);
+  };
+  const { url, calls } = await mockServer(t, (call) => state.intercept?.(call, () => answer(call)) ?? answer(call));
+  return Object.assign(state, { url, calls, access: { repository: 'acme/app', token: GITHUB_TOKEN, api_url: url } });
+}

@@ -1,0 +1,85 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import t from 'tap';
+import { createDosBackend } from '#src/witnesses/dos/index.js';
+import { hasEnded, standIn } from '../../support/program.js';
+import { TestRepo } from '../../support/repo.js';
+import { sceneOf } from '../../support/scene.js';
+import { eventually } from '../../support/wait.js';
+
+const repo = new TestRepo({ 'a.js': 'one();\n' });
+const commit = repo.commit('feat: add two', { 'a.js': 'two();\n' });
+const scene = await sceneOf(t, repo);
+const PASS = `echo '[{"verdict": "OK"}]'`;
+
+async function run(script, { request, config, ...overrides } = {}) {
+  const { command, dir } = standIn(`printf '%s\\n' "$@" >>"$HERE/argv"\n${script}`);
+  const backend = createDosBackend({ type: 'dos', command, ...config });
+  const result = await backend.look({ kind: 'commit-audit', ref: 'HEAD', ...request }, { ...scene, ...overrides });
+  const read = (name) => readFileSync(join(dir, name), 'utf8').trimEnd();
+  return { result, read, argv: read('argv').split('\n') };
+}
+
+t.test("runs in the repository, with none of the service's environment", async (t) => {
+  process.env.SERVICE_TOKEN = 'hush';
+  const config = { args: ['-m', 'dos'], env: { WANTED: 'yes' } };
+  const { result, read, argv } = await run(`pwd >"$HERE/cwd"; env >"$HERE/env"; ${PASS}`, { config });
+  t.equal(result.outcome, 'witnessed');
+  t.strictSame(argv, ['-m', 'dos', 'commit-audit', '--json', 'HEAD']);
+  t.equal(read('cwd'), repo.dir);
+  t.match(read('env'), 'WANTED=yes');
+  t.notMatch(read('env'), 'hush');
+});
+
+t.test('a subject is one argument, and no shell reads it', async (t) => {
+  const request = { kind: 'witness', source: 'ping', subject: 'a; $(touch ran) `touch ran` *' };
+  t.equal((await run('echo {}', { request })).argv.at(-1), request.subject);
+  t.notOk(existsSync(join(repo.dir, 'ran')));
+});
+
+t.test('audits the commits of the scene', async (t) => {
+  const refFor = async (ref, overrides) => (await run(PASS, { request: { ref }, ...overrides })).argv.at(-1);
+  t.equal(await refFor('HEAD', { base: repo.base }), `${repo.base}..${commit}`);
+  t.equal(await refFor('HEAD~1..HEAD', { rangeStart: repo.base }), 'HEAD~1..HEAD');
+  t.equal(await refFor('HEAD', { commit: repo.base }), repo.base, 'a name that has moved on is not used');
+});
+
+t.test('audits again by id where the branch moved under it', async (t) => {
+  repo.git('branch', 'work');
+  const script = `if [ "$3" = work ]; then git branch -f work HEAD~1; ${PASS}; else echo []; fi`;
+  const { result, argv } = await run(script, { request: { ref: 'work' } });
+  t.equal(argv.at(-1), commit);
+  t.equal(result.outcome, 'not_yet');
+});
+
+t.test('reads a verdict that comes with a non-zero exit', async (t) => {
+  const { result } = await run(`echo '[{"sha": "c0ffee1", "verdict": "CLAIM_UNWITNESSED", "reason": "docs"}]'; exit 1`);
+  t.has(result, { outcome: 'not_yet', findings: [{ subject: 'c0ffee1', detail: 'docs', blocking: true }] });
+  t.match(result.remedy, /Commit the work/);
+});
+
+t.test('says why there was no verdict', async (t) => {
+  await t.rejects(run('echo "cannot read HEAD" >&2; exit 2'), /empty answer. It exited with 2: cannot read HEAD/);
+  await t.rejects(run('', { config: { command: 'python3 -m dos' } }), /could not start \(ENOENT\).*`args`/);
+});
+
+t.test('a child that dos leaves behind is ended', async (t) => {
+  const { result, read } = await run(`sleep 600 & echo $! >"$HERE/pid"; ${PASS}`);
+  t.equal(result.outcome, 'witnessed');
+  await eventually(() => hasEnded(read('pid')));
+});
+
+t.test('a program in the judged repository is never the one that runs', async (t) => {
+  const planted = standIn(PASS);
+  const judged = new TestRepo({ 'a.js': '' }, planted.dir);
+  const { PATH } = process.env;
+  t.teardown(() => Object.assign(process.env, { PATH }));
+  process.env.PATH = `.:${PATH}`;
+  const there = await sceneOf(t, judged);
+  for (const command of ['./program', 'program']) {
+    await t.rejects(
+      createDosBackend({ command }).look({ kind: 'commit-audit', ref: 'HEAD' }, there),
+      /could not start/,
+    );
+  }
+});
