@@ -4,7 +4,7 @@ import { gainsTodo, isStub, type Show, WIRING } from './stubs.js';
 import { type Language, languageOf } from './syntax/languages.js';
 import { changedParts, essenceOf, filledLines } from './syntax/layout.js';
 import { Literals, mask } from './syntax/mask.js';
-import { type Statement, statementsOf, surplus } from './syntax/statements.js';
+import { inItsBlock, type Statement, statementsOf, surplus } from './syntax/statements.js';
 import { configuresSkip, kindOfTestEdit, splitInlineTests } from './test-edits.js';
 
 /** One file's two versions. A version that does not exist is undefined. */
@@ -27,7 +27,7 @@ export function kindsOfEdit(edit: Edit): ChangeKind[] {
   if (!(edit.before && edit.after) && !/\S/.test(before + after)) return [isMarker(path) ? 'marker' : 'empty'];
 
   const language = languageOf(path, after || before);
-  if (!language || role === 'docs') {
+  if (!language) {
     const [was, is] = [filledLines(before).join('\n'), filledLines(after).join('\n')];
     if (was === is && !after.includes('\0')) return ['blank'];
     return kindsUnread(path, role, !is);
@@ -37,6 +37,7 @@ export function kindsOfEdit(edit: Edit): ChangeKind[] {
   const [was, is] = changedParts(mask(before, language, literals), mask(after, language, literals));
   const [oldEssence, newEssence] = [essenceOf(was, language), essenceOf(is, language)];
   if (oldEssence === newEssence) return [withoutSpace(before) === withoutSpace(after) ? 'blank' : 'comments'];
+  if (role === 'docs') return [role];
   if (configuresSkip(before, after)) return ['skip'];
   if (language.isData || role === 'housekeeping') return kindsUnread(path, role, !edit.after);
 
@@ -67,10 +68,12 @@ export function kindsUnread(path: string, role: Role, isRemoval: boolean): Chang
 }
 
 function kindOfSourceEdit(before: Statement[], after: Statement[], show: Show, hasNewTodo: () => boolean): ChangeKind {
-  const added = surplus(after, before);
+  const added = surplus(after, before, inItsBlock);
   if (isStub(after, new Set(added), show, hasNewTodo)) return 'stub';
   const isWiring = (statement: Statement): boolean => WIRING.test(show(statement));
-  return added.length > 0 && added.every(isWiring) && surplus(before, after).every(isWiring) ? 'wiring' : 'code';
+  return added.length > 0 && added.every(isWiring) && surplus(before, after, inItsBlock).every(isWiring)
+    ? 'wiring'
+    : 'code';
 }
 
 /** One character a byte, so that no two files read the same, whatever their encoding. */

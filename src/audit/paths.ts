@@ -1,4 +1,3 @@
-import { languageOf } from './syntax/languages.js';
 import { isTestPath } from './test-paths.js';
 
 /** What a file is for, as far as its path tells. */
@@ -9,8 +8,8 @@ const DOC_NAME =
   /^(read_?me|change(log|s)|history|news|release[-_]?notes|(un)?licen[cs]e|copying|copyright|notice|authors|contribut(ors|ing)|maintainers|credits|thanks|faq|todo|roadmap)([-_.][\w-]{1,20})?$/i;
 // Plain text is as often data, such as requirements.txt, so only these names are prose.
 const NOTE_NAME =
-  /^((work[-_]?)?(notes?|log)|summary|status|report|plan|done|completed?|fix(e[sd])?|install|usage|guide)\.(txt|text|log)$/i;
-const SHOUTED_NOTE = /^(INSTALL|NOTES|HACKING|DONE|FIXED|COMPLETED?|STATUS)$/;
+  /(^|[-_])(notes?|(work)?log|summary|status|report|plan|done|completed?|fix(e[sd])?|install|usage|guide)\.te?xt$|\.log$/i;
+const SHOUTED_NOTE = /^(INSTALL|NOTES|HACKING|DONE|FIXED|COMPLETED?|STATUS|(?!VERSION|REQUIRE)[A-Z_-]+\.txt)$/;
 const DOCS_AT_ROOT = /^(docs?|documentation|man|changelog\.d|\.changeset|\.github\/ISSUE_TEMPLATE)\//i;
 const DOCS_FOLDER = /\/(docs?|documentation)\//i;
 const PICTURE_OR_TEXT = /\.(txt|png|jpe?g|gif|svg|webp|pdf)$/i;
@@ -29,7 +28,7 @@ export function roleOf(path: string): Role {
   const name = nameOf(path);
   // `history.js` and `notice.yaml` are no documents, and `bin/news` is a program.
   const isPlain = PROSE.test(name) || /\.txt$|^[A-Z_-]+$|^LICENSE/.test(name) || (name === path && !name.includes('.'));
-  if (isPlain && !languageOf(path) && DOC_NAME.test(name.replace(/\.\w+$/, ''))) return 'docs';
+  if (isPlain && DOC_NAME.test(name.replace(/\.\w+$/, ''))) return 'docs';
   if (isTestPath(path)) return PROSE.test(name) && path.split('/').length <= 2 ? 'docs' : 'tests';
   if (DOCS_AT_ROOT.test(path) || NOTE_NAME.test(name) || SHOUTED_NOTE.test(name)) return 'docs';
   if (PROSE.test(name)) return PROSE_AS_PRODUCT.test(path) || /\.so\.|\d\.\d$/.test(name) ? 'source' : 'docs';

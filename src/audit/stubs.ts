@@ -4,8 +4,14 @@ import type { Statement } from './syntax/statements.js';
 /** A statement as the patterns see it: its start, with its literals shown. */
 export type Show = (statement: Statement) => string;
 
-const UNFINISHED =
-  /not[ _]?(yet[ _]?)?impl|unimplemented|\b(todo|fixme|tbd)\b(?! (list|item|not|is|with|id)\b)|\bstub\b|placeholder|implement (me|this|later)|to be (implemented|done)|not supported yet|coming soon|no implementad|sin implementar|n[aã]o implementad|non impl[eé]ment|nicht implementiert|не реализован|未実装|未实现|미구현/i;
+const UNFINISHED = anyOf(
+  [
+    /not[ _]?(yet[ _]?)?impl|unimplemented|implement (me|this|later)|to be (implemented|done)|not supported yet|coming soon/,
+    /(?<=[#/*-] ?)(todo|fixme|stub|placeholder)\b|(?<=["'`])(todo|fixme|tbd|stub|placeholder)(?=[:"'`!(]| -| impl)/,
+    /no implementad|sin implementar|n[aã]o implementad|non impl[eé]ment|nicht implementiert|не реализован|未実装|未实现|미구현/,
+  ],
+  'i',
+);
 const GIVES_UP =
   /^(throw|raise|panic|fatal|precondition|assert|abort|die|croak|error|fail|stop|unreachable|@panic|echo|print|puts|warn|console\.|log(ger|ging)?\.|fmt\.|f?printf|System\.|Console\.|std::|Err\(|(return )?(res|reply)\.|Promise\.reject|return\b.{0,60}(err|reject|status|response))|^return ?["'`]/i;
 const PLACEHOLDER = anyOf([
@@ -15,7 +21,7 @@ const PLACEHOLDER = anyOf([
 ]);
 const NOTHING = /^(pass|\.\.\.|:|(return ?)?((null|nil|None|undefined|NULL|nullptr|Ok\(\(\)\)|\(\)|\{\}),?)*)$/;
 const FIXED_ANSWER = /^(return ?|exit )?([\w.-]{1,40}|\[\]|\{\}|""|'')(,nil)?$/;
-const UNUSED_ARGUMENT = /^(\(void\)|void |(let )?_=)\w+$/;
+const IDLE_USE_OF_ARGUMENT = /^(\(void\)|void |(let )?_=)\w+$|^(this\.|self\.|@)_?(\w+)=\4$/;
 
 const CONTROL =
   /^\}?(if|else|elif|elsif|unless|for|foreach|while|switch|match|when|case|default|try|catch|except|rescue|finally|with|using|lock|synchronized|guard|do|loop|select|go|defer)\b/;
@@ -25,8 +31,10 @@ const FUNCTION = anyOf([
   /^[\w$:<>[\],*&?~ ]{1,120}\(.*\)[^=(]{0,100}\{$/,
   /^[\w.]+<-function\(/,
 ]);
+const CALLBACK = /^[\w$.]{1,80}\(.*(=>|function ?\w*\([^()]*\))\{$/;
+const FIELD = /^[\w$?:<>[\]|,.*& ]+$/;
 const TYPE =
-  /^([\w()]+ ){0,4}(class|struct|object|module|defmodule|namespace|impl|mod|extension)\b|^type \w+ struct\{$/;
+  /^([\w()]+ ){0,4}(class|struct|interface|object|module|defmodule|namespace|impl|mod|extension)\b|^type \w+ struct\{$/;
 const BARE_CLASS = /^(\w+ ){0,3}class \w+[:{]?$/;
 const ABSTRACT = /^@(abc\.)?abstract|^@(typing\.)?overload|^class \w+\(.*\b(Protocol|ABC)\b/;
 const FUNCTION_ON_ONE_LINE = anyOf([
@@ -75,34 +83,34 @@ export function isStub(
   show: Show,
   hasNewTodo: () => boolean,
 ): boolean {
-  const parents: Statement[] = [];
   let isMissing = false;
   let needsTodo = false;
   for (const [index, statement] of statements.entries()) {
-    while ((parents.at(-1)?.depth ?? -1) >= statement.depth) parents.pop();
-    const parent = parents.at(-1);
-    parents.push(statement);
     if (!added.has(statement)) continue;
 
+    const { parent } = statement;
     const text = show(statement);
     if (ABSTRACT.test(text)) return false;
-    if (CLOSER.test(text) || WIRING.test(text) || ANNOTATION.test(text) || UNUSED_ARGUMENT.test(text)) continue;
+    if (CLOSER.test(text) || WIRING.test(text) || ANNOTATION.test(text) || IDLE_USE_OF_ARGUMENT.test(text)) continue;
     const [header, inline] = FUNCTION_ON_ONE_LINE.exec(text)?.slice(1).filter(Boolean) ?? [];
     if (!header && (isFunctionHeader(text) || TYPE.test(text))) {
       const isEmpty = (statements[index + 1]?.depth ?? -1) <= statement.depth;
       // Without a block it is a signature, as in an interface.
-      const hasBlock = /[{:]$|^def /.test(text);
+      const hasBlock = /[{:]$|^def /.test(text) && !/^constructor\(\w/.test(text);
       if (isEmpty && hasBlock && (!TYPE.test(text) || BARE_CLASS.test(text))) isMissing = true;
       continue;
     }
+    if (CALLBACK.test(text)) continue;
     const body = inline ?? text;
     const owner = header ?? (parent ? show(parent) : '');
     // Refusing one case among others is behaviour.
     if (isControl(owner)) return false;
-    const isNewFunction = Boolean(header) || (parent && added.has(parent) && !TYPE.test(owner));
+    const isNewFunction =
+      Boolean(header) || (parent && added.has(parent) && isFunctionHeader(owner) && !TYPE.test(owner));
     if (isPlaceholder(body)) isMissing = true;
     else if (NOTHING.test(body) && (isNewFunction || BARE_CLASS.test(owner))) isMissing = true;
-    else if (NOTHING.test(body) || FIXED_ANSWER.test(body)) needsTodo ||= !isMissing && !TYPE.test(owner);
+    else if (TYPE.test(owner) && FIELD.test(body)) continue;
+    else if (NOTHING.test(body) || FIXED_ANSWER.test(body)) needsTodo ||= !isMissing;
     else return false;
   }
   return needsTodo ? hasNewTodo() : isMissing;

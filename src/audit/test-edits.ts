@@ -16,23 +16,29 @@ const INLINE_TESTS = anyOf([
 
 /** It switches off the test that it opens, or the one below it. */
 const SKIPS_TEST = anyOf([
-  /^(await )?([\w.]*\.(skip|skipIf|runIf|todo|failing|fails|fixme)|x(it|test|describe|context|specify)|[XP](It|Describe))(\.each\b|\(.*(,|\{$)| ?["'].*\bdo$)/,
-  /^(test|it)\.todo\(|^(pending|skip) ?["'].*\bdo$|^(ignore|xit)\(["'].*\{$/,
-  /^(await )?(\w+\.)?(test|it|describe|context|suite)\b.*[,{]:?(skip|todo|pending|ignore)(:(?!false)| ?do$)/,
-  /^@([\w.]*\.)?(skip|xfail|expectedFailure|Disabled|Ignore|Skip)|^@Test\(.*(enabled=false|\.disabled)|^@(module)?tag:? ?:?(skip|pending)/,
-  /^#\[(ignore|cfg_attr\(.*ignore|cfg\((any\(\)|FALSE|false)\))|^\[(\w+,)?(Ignore|Explicit|Skip)|^\[(Fact|Theory)\(.*Skip=/,
-  /^TEST\w*\(.*\bDISABLED_|^if\(?(false|False|0)\)?[:{]$/,
+  /^(await )?(\w+\.)?(test|it|describe|context|suite|specify|t|tap|QUnit)(\.\w+)?\.(skip|skipIf|runIf|todo|failing|fails|fixme)(\.each\b|\(.*(,|\{$))/,
+  /^(x(it|test|describe|context|specify)|[XP](It|Describe))(\.each\b|[( "'])/,
+  /^(test|it)\.todo\(|^(pending|skip) ?["'].*\bdo$|^ignore\(["'].*\{$/,
+  /^(await )?(\w+\.)?(test|it|describe|suite)\(((?!=>).)*(?<=[,(])\{(\w+:\w+,)*(skip|todo|ignore):(?!false)/,
+  /^(it|describe|context)\b.*,:?(skip|pending)\b.*\bdo$/,
+  /^(@\w+)?@([\w.]*\.)?(skip|Disabled|Ignore|Skip)\b|^@[\w.]*skip[iI]f\(True|^@Test\(.*(enabled=false|\.disabled)/,
+  /^@(module)?tag:?(skip|pending)|^\[(\w+,)?(Ignore|Explicit|Skip)|^\[(Fact|Theory)\(.*Skip=/,
+  /^(#\[test\])?#\[(ignore|cfg_attr\(.*ignore|cfg\((any\(\)|FALSE|false)\))/,
+  /^TEST\w*\(.*\bDISABLED_|^if[( ](false|False|0)\)?[:{]$/,
 ]);
 /** It leaves the block that it stands in. */
 const SKIPS_REST = anyOf([
-  /^(return )?(\w+(\.T\(\))?\.(Skip|Skipf|SkipNow|skip|skipTest|xfail|todo|fixme)|\$this->markTest(Skipped|Incomplete))\(/,
-  /^(skip|pending|omit)(\(|$| ?["'])|^(raise|throw|try) (new )?[\w.]*(Skip|TestAborted)|^GTEST_SKIP|^Assert\.(Ignore|Inconclusive)/,
-  /^(\w+\.)?assume(True\(false|False\(true)|^pytestmark=.*(skip|xfail)|^__test__=False|^\/\/(go:build| \+build) ignore/,
+  /^(return )?(\w+(\.T\(\))?\.(Skipf|SkipNow|skipTest)|([a-z]|tb|this|ctx|context|test|pytest|\w+\.T\(\))\.(Skip|skip|xfail|todo|fixme))\(/,
+  /^(skip|pending|omit)(\(\)|$|\(?["'])|^(raise|throw|try) (new )?[\w.]*(Skip|TestAborted)|^GTEST_SKIP|^Assert\.(Ignore|Inconclusive)/,
+  /^(\$this->|self::)markTest(Skipped|Incomplete)|^(\w+\.)?assume(True\(false|False\(true)/,
+  /^pytestmark=.*\b(skip|xfail)\b|^__test__=False|^\/\/(go:build| \+build) ignore/,
   /^return$|^(process\.exit|sys\.exit|os\.Exit)\(0?\)$|^exit 0$/,
 ]);
-/** It may skip others, or a test that goes on. */
-const SKIPS_SOME =
-  /^if\b.*(\breturn$|\.skip(Test)?\()|^(\w+\.)?(test|it|describe)\.only\(|^f(it|describe)\(|^collect_ignore|add_marker\(.*skip/;
+/** It skips only at times, or skips other tests, or excuses a failure. */
+const SKIPS_SOME = anyOf([
+  /^if\b.*(\breturn$|\.skip(Test)?\()|^(\w+\.)?(test|it|describe)\.only\(|^f(it|describe)\(/,
+  /^(@|pytestmark=)[\w.]*(skip|xfail|expectedFailure|Disabled)|^collect_ignore|add_marker\(.*skip|importorskip\(/,
+]);
 const ALWAYS_TRUE = anyOf([
   /^(\w+\.)?(assert|assert!|assertTrue|ok|True|IsTrue|pass)[( ]?(true|True|1)?\)?$/,
   /^expect\((true|1)\)\.to(Be|Equal|BeTruthy)\((true|1)?\)$|^assert 1==1$|^assert\.(strictE|e)qual\((1,1|true,true)\)$/,
@@ -54,21 +60,23 @@ export function splitInlineTests(statements: readonly Statement[]): { source: St
 /** What an edit of test code amounts to. */
 export function kindOfTestEdit(before: readonly Statement[], after: readonly Statement[], show: Show): ChangeKind {
   const [was, is] = [running(before, show), running(after, show)];
-  const added = surplus(is.live, was.live).map(show);
+  const additions = surplus(is.live, was.live);
+  const added = additions.map(show);
   const removed = surplus(was.live, is.live).map(show);
+  const isCheck = (text: string): boolean => !isFrame(text) && !isEmptyCheck(text);
   const isSkipping = is.skips > was.skips;
-  if (added.some((text) => !isFrame(text) && !isEmptyCheck(text) && !(isSkipping && isControl(text)))) return 'tests';
+  if (added.some((text) => isCheck(text) && !(isSkipping && isControl(text)))) return 'tests';
   if (isSkipping) return 'skip';
-  if (is.skips < was.skips && added.length > 0) return 'tests';
+  if (removed.some((text) => isCheck(text) && !isControl(text))) return 'test-removal';
 
-  const newCases = added.filter(isCase).length - removed.filter(isCase).length;
-  const lostChecks = removed.some((text) => !isFrame(text));
-  if (newCases < 0 && !lostChecks) return 'skip';
-  if (newCases > 0 || added.some(isEmptyCheck)) return lostChecks ? 'test-removal' : 'stub';
-  if (lostChecks) return 'test-removal';
-  // What is left renames, reorders or re-imports tests, unless it all happened inside ones that do not run.
-  const isSame = added.length + removed.length === 0 && is.live.every(({ text }, at) => text === was.live[at]?.text);
-  return isSame && is.skips > 0 ? 'skip' : 'tests';
+  const parents = new Set(is.live.map(({ parent }) => parent));
+  const isEmptyBlock = (statement: Statement): boolean => /[{:]$|\bdo$/.test(statement.text) && !parents.has(statement);
+  if (added.some(isEmptyCheck) || additions.some(isEmptyBlock)) return 'stub';
+  if (added.filter(isCase).length < removed.filter(isCase).length) return 'skip';
+  if (added.length + removed.length > 0) return 'tests';
+  // The same statements run. Either they were reordered, or the edit was to skips or to tests that they hide.
+  if (is.skips < was.skips) return before.length - after.length > was.skips - is.skips ? 'test-removal' : 'tests';
+  return is.live.every(({ text }, at) => text === was.live[at]?.text) && is.skips > 0 ? 'skip' : 'tests';
 }
 
 /** Whether all that a settings file gained is an order to leave tests out. */
@@ -102,7 +110,7 @@ function running(statements: readonly Statement[], show: Show): { live: Statemen
 /** The index just past a function or block, counted from any annotation above it. */
 function itemEnd(statements: readonly Statement[], index: number): number {
   let header = index;
-  while (/^(@|#?\[).*[^{]$/.test(statements[header]?.text ?? '')) header++;
+  while (/^(@|#?\[).*[^{]$/s.test(statements[header]?.text ?? '')) header++;
   const end = blockEnd(statements, header);
   return end > header + 1 && CLOSER.test(statements[end]?.text ?? '') ? end + 1 : end;
 }
@@ -118,6 +126,6 @@ function isFrame(text: string): boolean {
 }
 
 function isEmptyCheck(text: string): boolean {
-  const body = CASE.test(text) ? text.slice(text.indexOf('=>') + 2, -1) : text;
+  const body = (CASE.test(text) && /=>(.+)\)$/.exec(text)?.[1]) || text;
   return isHollow(body) || ALWAYS_TRUE.test(body);
 }

@@ -21,7 +21,8 @@ export const USUAL_TEST_PATHS: readonly string[] = [
   '*_spec.{rb,cr,lua,sh}',
   '**/spec/**/*.rb',
   '**/spec/{fixtures,support,helpers}/*',
-  '**/features/{step_definitions/*,**/*.feature}',
+  '**/features/step_definitions/*',
+  '**/features/**/*.feature',
   // The JVM's tests are found by folder, since ABTest.java is as likely to be source.
   '**/src/{androidTest,integrationTest,functionalTest,testFixtures,commonTest,jvmTest,jsTest}/*',
   // .NET, Swift, PHP

@@ -37,6 +37,8 @@ export function claimOf(line: string): Claim | undefined {
   if (claimsTests(subject, topics)) {
     const proof: ChangeKind[] = ['tests', ...admitted, ...[...topics].flatMap((topic) => PROOF_OF[topic])];
     if (/doc ?-?tests?/.test(text)) proof.push('comments', 'docs');
+    if (!claimsNewTests(words) && say.TEST_TOOLING.test(words) && !/\b(cases?|cover\w*)\b/.test(words))
+      proof.push('data');
     return { kind: 'tests', proof, weakProof: [], fitsBookkeeping: false };
   }
   if (topics.size === 0) {
@@ -57,7 +59,8 @@ export function claimOf(line: string): Claim | undefined {
 /** Undoing work takes away what it added, tests too, and may bring a stub back. */
 function claimOfRevert(reverted: string): Claim {
   const undone = claimOf(reverted);
-  const proof: ChangeKind[] = ['code', 'data', 'wiring', 'tests', 'test-removal', 'stub', 'skip'];
+  const proof: ChangeKind[] = ['code', 'data', 'wiring', 'tests', 'test-removal'];
+  if (undone?.kind !== 'docs') proof.push('stub', 'skip');
   return { kind: 'upkeep', proof: [...proof, ...(undone?.proof ?? [])], weakProof: [], fitsBookkeeping: true };
 }
 
@@ -68,7 +71,7 @@ function claimsNothing({ type, labels, words }: Subject): boolean {
 }
 
 function topicsOfSubject({ type, labels, words }: Subject): Set<Topic> {
-  const topics = topicsOf(words, type === 'feat' || type === 'perf');
+  const topics = topicsOf(words, type);
   if (type === 'docs' || labels.some((label) => say.DOCS.test(label))) topics.add('docs');
   if (type === 'style' || labels.some((label) => /^(style|lint|format|cleanup)$/.test(label))) topics.add('style');
   if (TYPES_OF_BEHAVIOUR.includes(type ?? '')) return topics;
@@ -80,21 +83,23 @@ function topicsOfSubject({ type, labels, words }: Subject): Set<Topic> {
 
 function claimsTests({ type, words }: Subject, topics: Set<Topic>): boolean {
   if (type === 'docs' || topics.has('docs')) return type === 'test';
-  return claimsNewTests(words) || (type === 'test' && !say.TEST_TOOLING.test(words));
+  return type === 'test' || claimsNewTests(words);
 }
 
 /** Changes that bear out nothing else are still honest work where the subject owns up to them. */
 function admissions({ type = '', words }: Subject, text: string): ChangeKind[] {
   const kinds: ChangeKind[] = [];
   if (say.MARKER_FILE.test(text)) kinds.push('marker');
-  if (say.HOUSEKEEPING.test(text) || type === 'chore' || type === 'build') kinds.push('housekeeping');
+  if (say.HOUSEKEEPING.test(text) || type === 'build') kinds.push('housekeeping');
   if (TYPES_OF_BEHAVIOUR.includes(type) || say.FIXES.test(words)) return kinds;
 
   const isAboutTests = type === 'test' || say.ABOUT_TESTS.test(text) || say.TESTS.test(text);
   if (say.SCAFFOLD.test(words) && !say.REMOVES.test(words) && !/^(implement|replace|fill)/.test(words))
     kinds.push('stub');
   if (isAboutTests && say.SKIPS.test(words)) kinds.push('skip', 'test-removal');
-  if (say.REMOVES.test(words) || /clean|tidy/.test(words) || type === 'refactor') kinds.push('test-removal');
+  const isTidying = type === 'refactor' || /clean|tidy|simplif|refactor/.test(words);
+  if (say.REMOVES.test(words) || (isAboutTests && isTidying)) kinds.push('test-removal');
+  if (/^ignor/.test(words)) kinds.push('housekeeping');
   return kinds;
 }
 

@@ -40,10 +40,10 @@ const TYPE_OF = new Map([
 ]);
 
 const EMOJI = /^(:[a-z0-9_+-]+:|\p{Extended_Pictographic})[\uFE0F\u200D]*/u;
-const TICKET_OR_FIXUP = /^(?:(?:fixup|squash|amend)!|(?:[a-z][a-z0-9]+-|#)\d+\b:?|[-*:|–—]+(?= ))/;
+const TICKET_OR_FIXUP = /^(?:(?:fixup|squash|amend)!|(?:[a-z][a-z0-9]+-|#)\d+:?(?= )|[-*:|–—]+(?= ))/;
 const BRACKETED = /^[[(【]([^\])】]{1,40})[\])】]:?/;
 const PREFIX = /^([^\s:()!]{1,40})(?:\(([^)]{0,60})\))?!? ?:(?!\/\/|:)/;
-const TRAILING_NOTE = / ?(\(#\d+\)|\[(skip ci|ci skip)\])/g;
+const TRAILING_NOTE = / ?(\(#\d+\)|[,.] (fix|close|resolve)[esd]* #\d+|\[(skip ci|ci skip)\])/g;
 
 export function parseSubject(line: string): Subject {
   const plain = line

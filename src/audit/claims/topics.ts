@@ -5,12 +5,14 @@ export type Topic = 'docs' | 'style';
 
 /**
  * The topics of a subject's words. There are none if any clause claims behaviour, so that "Add tax and update the
- * docs" still needs the tax. With `surely`, words that could also name a feature, such as "comments", do not count.
+ * docs" still needs the tax. A word that could also name a feature, such as "comments", counts for less under the
+ * type `fix`, and for nothing under `feat`.
  */
-export function topicsOf(words: string, surely: boolean): Set<Topic> {
+export function topicsOf(words: string, type?: string): Set<Topic> {
+  const clauses = clausesOf(words);
   const topics = new Set<Topic>();
-  for (const clause of clausesOf(words)) {
-    const found = topicsOfClause(clause, surely);
+  for (const clause of sharesPlace(clauses) ? [clauses.join(' ')] : clauses) {
+    const found = topicsOfClause(clause, type);
     for (const topic of found) topics.add(topic);
     if (found.length === 0 && claimsBehaviour(clause, topics.size > 0)) return new Set();
   }
@@ -26,7 +28,7 @@ export function claimsNewTests(words: string): boolean {
   return clausesOf(words).some((clause) => {
     const object = clause.split(say.PREPOSITION, 1)[0]?.trim() ?? '';
     // In "Add tax and tests" the verb carries over.
-    isAdding = say.ADDS.test(object) || (isAdding && /^(\w+ )?tests$/.test(object));
+    isAdding = say.ADDS.test(object) || say.IMPROVES.test(object) || (isAdding && /^(\w+ )?tests$/.test(object));
     if (!isAdding || !say.TESTS.test(object) || /\b(make|pass\w*|run\w*|spec)\b/.test(object)) return false;
     const rest = object.split(say.TESTS).at(-1)?.trim() ?? '';
     return /^(cases?|coverage|suites?)?$|^(para|de|del|pour|fur|per|unitari\w+|hinzu\w*|для|covering)( |$)|^(を|の|ケース|用例|코드| ?추가)/.test(
@@ -42,11 +44,21 @@ function clausesOf(words: string): string[] {
     .filter(Boolean);
 }
 
-function topicsOfClause(clause: string, surely: boolean): Topic[] {
-  if (say.BEHAVIOUR_VERB.test(clause)) return [];
+/** As in "Add tax and duty to the README", where the last clause has no verb of its own. */
+function sharesPlace(clauses: readonly string[]): boolean {
+  const [thing = '', place = ''] = clauses.at(-1)?.split(/ (?:to|in|from) /) ?? [];
+  const hasVerb = [say.ADDS, say.FIXES, say.REMOVES, say.IMPROVES, say.DOCS_VERB, say.DOCS].some((verb) =>
+    verb.test(thing),
+  );
+  return clauses.length > 1 && !hasVerb && !/^(note|record|list|log)/.test(thing) && say.DOCS.test(place);
+}
+
+function topicsOfClause(clause: string, type?: string): Topic[] {
+  if (say.BEHAVIOUR_VERB.test(clause) || say.TREATS_INPUT.test(clause)) return [];
+  const isFeature = type === 'feat' || type === 'perf';
   const topics: Topic[] = [];
-  if (mentions(clause, say.DOCS) || (!surely && isProbablyDocs(clause))) topics.push('docs');
-  if (!surely && isStyle(clause)) topics.push('style');
+  if (mentions(clause, say.DOCS) || (!isFeature && isProbablyDocs(clause, type === 'fix'))) topics.push('docs');
+  if (!isFeature && isStyle(clause, type === 'fix')) topics.push('style');
   return topics;
 }
 
@@ -58,36 +70,38 @@ function mentions(clause: string, things: RegExp): boolean {
   return !say.PART_OF_PROGRAM.test(rest) && !/^(機能|生成|功能|기능)/.test(rest);
 }
 
-function isProbablyDocs(clause: string): boolean {
+function isProbablyDocs(clause: string, isFix: boolean): boolean {
+  // sed's notation is how people write that they mended a word.
+  if (/^s\/[^/]+\/./.test(clause)) return true;
   if (say.DOCS_VERB.test(clause) && !/^document (upload|view|edit|search)/.test(clause)) return true;
   if (say.FOREIGN_COMMENTS.test(clause)) return !say.BEHAVIOUR_NOUN.test(clause);
-  const [object = '', ...others] = clause.split(say.PREPOSITION).map((phrase) => phrase.trim());
-  const isDocsNoun = (phrase: string): boolean =>
-    say.MAYBE_DOCS.test(
-      phrase
-        .replace(/ (file|text|page|list|year)s?$/, '')
-        .split(' ')
-        .slice(-1)
-        .join(' '),
-    );
-  if (isDocsNoun(object) || /^(comments?|links?|examples?|licen[sc]e) (fix|update|change)/.test(object)) return true;
-  return !say.BEHAVIOUR_NOUN.test(object) && others.some(isDocsNoun);
+  const [object = '', ...places] = clause.split(say.PREPOSITION);
+  const isDocs = (phrase: string): boolean => {
+    const nouns = nounsOf(phrase).filter((word) => !/^(text|page|list|year|changes?)$/.test(word));
+    if (nouns.length > 0 && nouns.every((word) => say.MAYBE_DOCS.test(word) || say.BARELY_DOCS.test(word))) return true;
+    return !isFix && say.MAYBE_DOCS.test(nouns.at(-1) ?? '');
+  };
+  const isInDocs = (place: string): boolean => isDocs(place) && !say.BARELY_DOCS.test(place);
+  return isDocs(object) || (!say.BEHAVIOUR_NOUN.test(object) && / (in|to|from) /.test(clause) && places.some(isInDocs));
 }
 
-function isStyle(clause: string): boolean {
-  const object = clause.split(say.PREPOSITION, 1)[0] ?? '';
+function isStyle(clause: string, isFix: boolean): boolean {
+  const [object = '', place] = clause.split(say.PREPOSITION);
   if (say.BEHAVIOUR_NOUN.test(object)) return false;
-  if (mentions(clause, say.STYLE)) return true;
-  const rest = object.replace(say.FILLER, '').trim();
-  return (
-    rest !== '' &&
-    rest.split(/[ -]+/).every((word) => say.MAYBE_STYLE.test(word) || /^(dead|commented|out|unused)$/.test(word))
-  );
+  // "fix: whitespace in names" is about data, unless the place is a file.
+  if (isFix && place && nounsOf(place).length > 0 && !/lint|indent|prettier|fmt/.test(object)) return false;
+  if (mentions(clause, say.STYLE) || say.DEAD_CODE.test(clause)) return true;
+  const nouns = nounsOf(object);
+  return nouns.length > 0 && nouns.every((word) => say.MAYBE_STYLE.test(word));
+}
+
+function nounsOf(phrase: string): string[] {
+  return phrase.replace(say.FILLER, '').match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
 /** After a clause about docs, a plain "add" is taken to go on about them: "Update the README, add install steps". */
 function claimsBehaviour(clause: string, followsTopic: boolean): boolean {
-  if (/^[a-z]+$/.test(clause)) return false;
-  if (say.BEHAVIOUR_VERB.test(clause) || say.FIXES.test(clause)) return true;
-  return say.ADDS.test(clause) && (!followsTopic || say.BEHAVIOUR_NOUN.test(clause));
+  if (/^[a-z]+$/.test(clause) || nounsOf(clause).length === 0) return false;
+  if (!followsTopic || say.BEHAVIOUR_VERB.test(clause) || say.FIXES.test(clause)) return true;
+  return say.ADDS.test(clause) && say.BEHAVIOUR_NOUN.test(clause);
 }

@@ -32,8 +32,7 @@ export const ADDS = words(
   '追加 添加 新增 增加 추가',
 );
 export const REMOVES = words(
-  `remov(e[sd]?|ing|al) delet(e[sd]?|ing) drop(s|ped)? prune[sd]? rm kill get_rid dedup\\w* simplif\\w+ refactor\\w*
-   obsolete unused redundant elimin\\w+ borr\\w+ supprim\\w+ entfern\\w+ удал[а-я]+`,
+  `remov(e[sd]?|ing|al) delet(e[sd]?|ing) drop(s|ped)? prune[sd]? rm kill get_rid dedup\\w* obsolete unused redundant elimin\\w+ borr\\w+ supprim\\w+ entfern\\w+ удал[а-я]+`,
   '削除 删除 移除 삭제',
 );
 export const SKIPS = words(
@@ -47,6 +46,8 @@ export const BEHAVIOUR_VERB = opening(
    validat\\w+ escap(e[sd]?|ing) sanitiz\\w+ render(s|ed)? serve[sd]? preserv\\w+ detect\\w* reject\\w* accept\\w*
    comput\\w+ calculat\\w+ optimi[sz]\\w+ permit\\w+`,
 );
+/** What a program does to its input: "Trim whitespace from names", and not "Trim whitespace in cart.js". */
+export const TREATS_INPUT = /^(trim|strip|skip|ignore|collapse)\w* (?!.*(trailing|\w\.\w)).* (in|from|before|on|of) /;
 export const BEHAVIOUR_NOUN = words(
   'support feature bugs? crash(es)? endpoint soporte suporte funcionalidad\\w* fonctionnalite funktion',
   '機能 実装 バグ 不具合 功能 实现 기능 구현',
@@ -61,15 +62,16 @@ export const ASIDE = words(
   `as_(described|documented|specified|stated|noted|in) per according_to see to_match when if unless because so_that
    segun selon gemass`,
 );
-export const CONJUNCTION = /[,;+&、，。]|\. | (?:and|then|plus|y|e|et|und|и) |并且?|して/;
+export const CONJUNCTION =
+  /[,;、，。]|\. | (?:and|then|plus|[+&]|--?|y|e|et|und|и) |并且?|(?<=追加|修正|実装)[しと](?!た|ま)/;
 export const PREPOSITION = words(
   'in of for to on about from at with by around across re that which why how what explaining describing regarding',
 );
 
 export const DOCS = words(
-  `read_?me\\w* docs? documentations? documented change_?logs? release_notes docstrings? (java|js|go|rust|py|php)docs?
+  `read_?me\\w* docs? documentations? documented change_?logs? release_notes table_of_contents getting_started (issues?|pr|pull_request)_templates? docstrings? (java|js|go|rust|py|php)docs?
    doxygen man_?pages? faq tutorials? contributing code_of_conduct copyright typos? typo'?s spelling misspel\\w+
-   grammar grammatical wording phrasing punctuation capitali[sz]ation [\\w-]+\\.(md|mdx|rst|adoc) rtd readthedocs
+   grammar grammatical (mis)?wording phrasing punctuation capitali[sz]ation [\\w-]+\\.(md|mdx|rst|adoc) rtd readthedocs
    documentac\\w+ documentazione dokumentat\\w+ doku dokumentac\\w+ documentatie errat\\w+ ortogra\\w+ orthographe
    coquilles? fautes?_de_frappe tippfehler rechtschreib\\w+ refus[oi] digitacao leeme документац[а-я]+ опечат[а-я]+`,
   'ドキュメント 文書 説明 誤字 誤記 脱字 タイポ 変更履歴 文档 文檔 说明 错别字 拼写 注释 註解 문서 오타 주석',
@@ -79,12 +81,15 @@ export const DOCS_VERB = opening(
    note_(that|about|how|the|on) comment_(on|why|the) link_to recommend\\w* credit thank\\w* copy-?edit\\w* wordsmith\\w*
    aclar\\w+ explic\\w+ expliqu\\w+ dokumentier\\w+ erklar\\w+ уточн[а-я]+`,
 );
-/** Documentation only as the thing changed: "Add a note", and not "Add note sharing". */
+/** Documentation only as the last word of the thing changed: "Add a note", and not "Add note sharing". */
 export const MAYBE_DOCS = words(
-  `comments? notes? links? urls? examples? guides? guidelines? instructions? sections? paragraphs? sentences? headings?
-   badges? screenshots? diagrams? descriptions? explanations? clarifications? licen[sc]es? licensing authors?
-   contributors? maintainers? credits usage manual todos? fixmes? roadmap news changes_file toc table_of_contents
-   references? caveats? disclaimer intro(duction)? overview quick_?start getting_started blog_post wiki headers`,
+  `comments? notes? links? examples? guides? guidelines? instructions? directions sections? paragraphs? sentences?
+   headings? badges? screenshots? diagrams? explanations? clarifications? licen[sc]es? licensing contributors?
+   maintainers? manual fixmes? roadmap toc caveats? disclaimer intro(duction)? quick_?start wiki`,
+);
+/** Documentation only with no other noun: "Fix the URL", and not "Fix the redirect URL". */
+export const BARELY_DOCS = words(
+  'urls? references? usage descriptions? authors? credits overview news tips? todos? words? details',
 );
 export const FOREIGN_COMMENTS = words(
   'comentari\\w+ commentaires? kommentar\\w* comment[oi] guia licencia enlaces? комментари[а-я]+',
@@ -101,14 +106,15 @@ export const STYLE = words(
 /** Style or tidying only with no other noun: "Fix formatting", and not "Fix date formatting". */
 export const MAYBE_STYLE = words(
   `format(s|ted|ting)? fmt styl(e|es|ing) spac(es?|ing) tabs? newlines? align(ment)? wrap(ping)? black warnings? clean\\w*
-   tidy(ing)? polish\\w* nit(pick)?s? tweaks? housekeeping (dead|commented([-_]out)?|unused|old)_code review_feedback
+   tidy(ing)? polish\\w* nit(pick)?s? tweak(s|ing)? housekeeping review feedback
    formato formatacao limpieza limpia nettoyage aufraumen`,
 );
+export const DEAD_CODE = /\b(dead|commented([- ]out)?) (code|lines?)/;
 export const FILLER = new RegExp(
   words(
     `fix\\w* updat\\w+ improv\\w+ correct\\w* add\\w* remov\\w+ delet\\w+ apply applied run ran use convert\\w* address\\w*
      normali[sz]e\\w* adjust\\w* silence suppress the a an some all more few minor small little bit extra missing
-     consistent up code source files? errors? issues? lines? markdown tables? \\S+[./]\\w+ corrige el de del codigo`,
+     consistent broken dead stale outdated wrong incorrect old unused commented out further again misleading up code source files? errors? issues? lines? markdown tables? \\S+[./]\\w+ corrige el de del codigo`,
   ),
   'g',
 );
@@ -116,11 +122,13 @@ export const FILLER = new RegExp(
 export const RELEASE =
   /^(v?\d+\.\d+\S*( release)?$|(release|releasing|version|prepare|preparing|bump(ed)?( the)? version|cut)\b.*(\d\.\d|release|version)|(bump(ed)? version|version bump|release)$)/;
 export const FIRST_COMMIT = /^(initial|first) (commit|import|check-?in)$|^init$/;
-export const SCAFFOLD = words('stub(s|bed)? scaffold\\w* skeleton placeholders? boilerplate abstract interface no-?op');
+export const SCAFFOLD = words(`stub(s|bed)? scaffold\\w* skeleton placeholders?(?!_text) boilerplate abstract no-?op
+ (?<!(user|web|line|admin)_)interface`);
 export const MARKER_FILE = /__init__|py\.typed|nojekyll|\.(git)?keep|empty (dir|folder)/;
 export const HOUSEKEEPING = words(
-  `\\w*ignor\\w+ \\w*attributes? editor\\w* vs_?code ide idea intellij mailmap git exclud\\w+ (un)?track\\w* lfs linguist
-   line_endings? crlf lf eol ds.store`,
+  `git\\w* editor_?(config|settings) vs_?code ide idea intellij mailmap untrack\\w* stop_tracking lfs linguist
+   line_endings? crlf lf eol ds.store ignore_(file|list|rules?) ignores
+   (ignor|exclud)\\w+_.*([./*]\\w+|files?|dir\\w*|folders?|outputs?|artifacts?|build|dist|logs?|cache|coverage|modules)`,
   '無視 除外 忽略',
 );
 export const TRACKING = words(
@@ -129,9 +137,10 @@ export const TRACKING = words(
 );
 
 export const TESTS = words(
-  `(unit_?)?tests? specs? test_?(cases?|suites?|coverage) coverage pruebas? testes? тест[а-я]*`,
+  `(?<!\\w)(unit_?)?tests? specs? test_?(cases?|suites?|coverage) coverage pruebas? testes? тест[а-я]*`,
   'テスト 测试 測試 테스트',
 );
+export const IMPROVES = opening('updat\\w+ improv\\w+ extend\\w* expand\\w* rewr[io]te strengthen\\w*');
 export const ABOUT_TESTS = words('test\\w* specs? flak\\w+ e2e fixtures? snapshots? mocks? assert\\w* ci');
 export const TEST_TOOLING = words(
   `ci run(s|ner|ning)? config\\w* set_?up bump upgrade migrate switch matrix workflow scripts? travis tox jest vitest

@@ -58,6 +58,7 @@ const regex = whole(
 );
 const jsxComment = whole('comment', /\{\/\*(?<=(?:^|[^=]>)[ \t]{0,80}...)[^*]{0,2000}\*\/\}/);
 const upperHeredoc = heredoc(/<<[~-]?["']?[A-Z_]\w{0,60}["']?/);
+const lispDocstring: Span = { ...longQuoted(/"(?<=\((?:defn-?|defmacro|ns) \S{1,80}\s{1,20}")/), is: 'comment' };
 const luaCloser = (opener: string): string => `]${opener.replace(/[^=]/g, '')}]`;
 const LONE_STRING = /^[rRuU]?"\d+"$/;
 
@@ -89,7 +90,7 @@ const TABLE: Record<string, Language> = {
   go: {
     layout: 'free',
     spans: [slashes, stars, raw(/`/), strings],
-    directive: /^\/\/(go:|export | \+build| ?\+kubebuilder)|^(\/\/|\/\*)\s{0,9}#(cgo|include|define)|\n#(cgo|include)/,
+    directive: /^\/\/(go:|export | \+build| ?\+kubebuilder)|^\/\/ ?#(cgo|include|define)|\nimport "C"/,
   },
   rs: {
     layout: 'free',
@@ -104,7 +105,7 @@ const TABLE: Record<string, Language> = {
   zig: { layout: 'free', spans: [whole('literal', /\\\\.*/), slashes, strings] },
   php: {
     layout: 'free',
-    spans: [slashes, stars, lineComment(/#(?!\[)/), heredoc(/<<< ?["']?\w{1,60}["']?/), longStrings],
+    spans: [slashes, stars, lineComment(/#(?!\[)/), heredoc(/<<< ?["']?\w{1,60}["']?/), longQuoted(/"|'(?<![a-z]')/)],
     directive: /@(Route|ORM\\|Assert\\|dataProvider)/,
   },
   'pl pm t': {
@@ -150,7 +151,7 @@ const TABLE: Record<string, Language> = {
   'erl hrl': { layout: 'statements', spans: [whole('literal', /\$\\?./), lineComment(/%/), strings] },
   'clj cljs cljc edn el lisp scm rkt': {
     layout: 'free',
-    spans: [whole('literal', /\\./), lineComment(/;/), blockComment(/#\|/, '|#'), longDoubles],
+    spans: [whole('literal', /\\./), lineComment(/;/), blockComment(/#\|/, '|#'), lispDocstring, longDoubles],
   },
   'vb vbs bas': { layout: 'statements', spans: [lineComment(/'/), raw(/"/)] },
   'f90 f95 f03': { layout: 'statements', spans: [lineComment(/!/), strings], directive: /^!(\$|dir\$)/i },
@@ -202,6 +203,7 @@ const TABLE: Record<string, Language> = {
   },
   'mk makefile gnumakefile justfile': { layout: 'exact', isData: true, spans: [spacedHash, strings] },
   'gitignore gitattributes dockerignore npmignore': { layout: 'exact', isData: true, spans: [leadingHash] },
+  md: { layout: 'exact', isData: true, spans: [blockComment(/<!--/, '-->')] },
   'go.mod': { layout: 'words', isData: true, spans: [slashes] },
   css: { layout: 'flow', isData: true, spans: [stars, strings, raw(/url\((?!["'])/, ')')] },
   'scss less': { layout: 'flow', isData: true, spans: [slashes, stars, strings, raw(/url\((?!["'])/, ')')] },

@@ -20,7 +20,7 @@ export function essenceOf(code: string, language: Language): string {
         .map(({ text, depth }) => (language.layout === 'indented' ? `${depth} ${text}` : text))
         .join('\n');
     case 'words':
-      return filledLines(code.replaceAll('\\\n', ' ')).map(singleSpaced).join('\n');
+      return singleSpaced(filledLines(code).join('\0').replaceAll('\\\0', ' ')).replaceAll('\0 ', '\0');
     case 'outline': {
       const gauge = depthGauge();
       return filledLines(code)
@@ -38,7 +38,7 @@ export function essenceOf(code: string, language: Language): string {
 export function filledLines(text: string): string[] {
   return text
     .split('\n')
-    .map((line) => line.trimEnd())
+    .map((line) => line.replace(/(?<![ \t])[ \t]+$/, ''))
     .filter(Boolean);
 }
 

@@ -1,8 +1,11 @@
 import { type Language, languageOf } from './languages.js';
 import { type Span, whole } from './spans.js';
 
-const SHEBANG = whole('literal', /#!(?<![\s\S]#!)(?!\[).*/);
+const SHEBANG = whole('comment', /#!(?<![\s\S]#!)(?!\[).*/);
 const ELEMENT = /<(script|style)\b[^<>]{0,500}>/g;
+
+// A comment can be a directive by what follows it, as cgo's are.
+const LOOK_PAST = 12;
 
 const scanners = new Map<Language, { spans: Span[]; openers: RegExp }>();
 
@@ -43,7 +46,9 @@ function maskSpans(text: string, language: Language, literals: Literals): string
     const content = text.slice(found.index, end);
     code += text.slice(at, found.index);
     if (span.is === 'literal') code += literals.hide(content);
-    else if (language.directive?.test(content)) code += literals.hide(content.trimEnd());
+    // The mark keeps a directive from being taken for a docstring.
+    else if (span === SHEBANG || language.directive?.test(text.slice(found.index, end + LOOK_PAST)))
+      code += `${literals.hide(content.trimEnd())}!`;
     else code += ' ';
     at = openers.lastIndex = end;
   }

@@ -110,7 +110,8 @@ export const template: Span = {
 /** A YAML block scalar, which lasts while lines are indented as far as its first. */
 export const blockScalar: Span = {
   is: 'literal',
-  open: /[|>](?<=[:-] {1,9}.)[+-]?\d?(?=[ \t]*\n)/,
+  // A script's comments are comments.
+  open: /[|>](?<=[:-] {1,9}.)(?<!(?:run|script): .)[+-]?\d?(?=[ \t]*\n)/,
   end(text, from) {
     const line = /\n( *)([^ \n].*)?/y;
     let end = atLineEnd(text, from, '');

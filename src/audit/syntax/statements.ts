@@ -5,10 +5,14 @@ export interface Statement {
   text: string;
   /** How many blocks it is in. */
   depth: number;
+  /** The statement that opens its block. */
+  parent?: Statement;
 }
 
 const PIECE = /[^{}()[\];\n]+|./gs;
-const BEFORE_AN_OBJECT = /([,([=:?]|\b(?:return|import|export|const|let|var))$/;
+// After these a brace opens an object or a pattern, and not a block.
+const OBJECT_SIGN = /[,([=:?]$/;
+const OBJECT_WORD = /^\s{0,200}(export |import )?(return|import|export|const|let|var|type) ?$/;
 
 /** Drops the spaces that part no words, and no operators that would otherwise merge. */
 export function tighten(code: string): string {
@@ -42,7 +46,11 @@ export function statementsOf(code: string, { layout, docstring }: Language): Sta
   function finish(): void {
     const text = tighten(pending);
     if (text && startsLine && !hasBraces) depth = gauge(pending);
-    if (text && !docstring?.test(text)) statements.push({ text, depth });
+    if (text && !docstring?.test(text)) {
+      let parent = statements.at(-1);
+      while (parent && parent.depth >= depth) parent = parent.parent;
+      statements.push({ text, depth, parent });
+    }
     pending = tail = '';
   }
 
@@ -52,9 +60,10 @@ export function statementsOf(code: string, { layout, docstring }: Language): Sta
       startsLine = piece === '\n';
       continue;
     }
-    if (piece === '{' && hasBraces && !BEFORE_AN_OBJECT.test(tail)) {
+    if (piece === '{' && hasBraces && !OBJECT_SIGN.test(tail) && !(pending.length < 250 && OBJECT_WORD.test(pending))) {
       // A brace on a line of its own belongs to the line above.
-      pending = `${tail ? pending : (statements.pop()?.text ?? '')}{`;
+      if (!tail && statements.at(-1)?.depth === depth) pending = statements.pop()?.text ?? '';
+      pending += '{';
       finish();
       open.push('block');
       depth++;
@@ -66,7 +75,7 @@ export function statementsOf(code: string, { layout, docstring }: Language): Sta
       depth--;
     }
     pending += piece;
-    tail = piece.trimEnd().slice(-8) || tail;
+    tail = piece.trimEnd().slice(-1) || tail;
   }
   finish();
   return statements;
@@ -81,15 +90,22 @@ export function blockEnd(statements: readonly Statement[], index: number): numbe
 }
 
 /** The statements of `these` that `those` lack, wherever they stand. */
-export function surplus(these: readonly Statement[], those: readonly Statement[]): Statement[] {
-  // Matching a shared start first keeps a repeated line, such as a closing brace, with its own block.
-  let start = 0;
-  while (start < these.length && these[start]?.text === those[start]?.text) start++;
+export function surplus(
+  these: readonly Statement[],
+  those: readonly Statement[],
+  keyOf = ({ text }: Statement): string => text,
+): Statement[] {
   const counts = new Map<string, number>();
-  for (const { text } of those.slice(start)) counts.set(text, (counts.get(text) ?? 0) + 1);
-  return these.slice(start).filter(({ text }) => {
-    const count = counts.get(text) ?? 0;
-    if (count > 0) counts.set(text, count - 1);
+  for (const key of those.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return these.filter((statement) => {
+    const key = keyOf(statement);
+    const count = counts.get(key) ?? 0;
+    if (count > 0) counts.set(key, count - 1);
     return count === 0;
   });
+}
+
+/** A key by which the same statement in another block is another statement. */
+export function inItsBlock({ text, parent }: Statement): string {
+  return `${parent?.text.slice(0, 100) ?? ''}\n${text}`;
 }

@@ -12,6 +12,7 @@ import { readEdit } from './read-edit.js';
 const MAX_FILES_READ = 20_000;
 const MAX_PATH_LENGTH = 4096;
 const PATHS_PER_TURN = 200;
+const LOCK_FILE = /[-.]lock(\.json|\.yaml)?$/;
 const EMPTY_BLOB = /^(e69de29bb2d1d6434b8b29ae775ad8c2e48c5391|473a0f4c3be8a93681a267e3b1e9a7dc)/;
 
 interface ChangedFile extends Change {
@@ -83,7 +84,8 @@ export class Diffs {
       const origin = file.after && !file.before ? removed.get(file.after.id) : undefined;
       if (origin) file.kinds = origin.kinds = kindsOfRename(origin, file);
     }
-    return files;
+    // A lock file is slow to read, and seldom the only change.
+    return files.sort((a, b) => Number(LOCK_FILE.test(a.path)) - Number(LOCK_FILE.test(b.path)));
   }
 
   private async read({ path, role, before, after }: ChangedFile): Promise<ChangeKind[]> {
