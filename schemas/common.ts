@@ -85,3 +85,9 @@ export const Problem = Type.Object(
   { description: 'An error, as application/problem+json.' },
 );
 export type Problem = Static<typeof Problem>;
+
+export const IdempotencyHeaders = Type.Object({
+  'idempotency-key': Type.Optional(
+    Type.String({ minLength: 1, maxLength: 255, description: 'A repeat gets the first answer, and counts once.' }),
+  ),
+});

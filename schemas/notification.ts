@@ -42,6 +42,7 @@ export const Delivery = Strict({
   notification: Notification,
   status: DeliveryStatus,
   attempts: Count,
+  last_attempt_at: Type.Optional(Time),
   next_attempt_at: Type.Optional(Time),
   answer: Type.Optional(Type.String({ description: 'How the last attempt ended.' })),
 });

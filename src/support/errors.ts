@@ -21,3 +21,14 @@ export function messageOf(error: unknown): string {
   if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Builds something from one part of the configuration, and says which part in any `SetupError`. */
+export function withKey<T>(key: string, build: () => T): T {
+  try {
+    return build();
+  } catch (error) {
+    throw error instanceof SetupError && !error.message.startsWith(key)
+      ? new SetupError(`${key}: ${error.message}`)
+      : error;
+  }
+}

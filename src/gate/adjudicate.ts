@@ -1,0 +1,31 @@
+import type { Ruling } from '../../schemas/decision.js';
+import type { Turn } from '../../schemas/turn.js';
+import { type Assessment, assess, type GateOptions, type Witness } from './assess.js';
+import { feedbackOn } from './feedback.js';
+
+/** The gate. It never throws: a witness that throws, hangs or answers nonsense is `REFUSED`. */
+export async function adjudicate(turn: Turn, witness?: Witness, options?: GateOptions): Promise<Ruling> {
+  return ruleOn([await assess(turn, witness, options)]);
+}
+
+// Work that the agent can do comes first, then what needs a person, then what only needs time.
+function urgency({ result, retryable }: Assessment): number {
+  if (result.verdict === 'WITNESSED') return 0;
+  if (retryable) return result.verdict === 'REFUSED' ? 2 : 1;
+  return result.verdict === 'REFUSED' ? 3 : 4;
+}
+
+/** One ruling on all of a turn's criteria. It is `WITNESSED` only where each of them is. */
+export function ruleOn(assessments: readonly Assessment[]): Ruling {
+  const ranked = assessments.toSorted((a, b) => urgency(b) - urgency(a));
+  const [deciding] = ranked;
+  if (!deciding) throw new RangeError('A ruling needs at least one criterion.');
+  const findings = ranked.flatMap((assessment) => assessment.findings);
+  const unmet = ranked.filter(({ result }) => result.verdict !== 'WITNESSED');
+  return {
+    ...deciding.result,
+    ...(findings.length > 0 && { findings }),
+    ...(unmet.length > 0 && { feedback: feedbackOn(unmet) }),
+    ...(deciding.retryable && { retryable: true }),
+  };
+}

@@ -1,0 +1,41 @@
+import { type Criterion, KINDS, type Kind, type Request, type Turn } from '../../schemas/turn.js';
+import { quote } from '../support/text.js';
+
+const DETAILS = ['plan', 'phase', 'source', 'subject', 'baseline', 'candidate'] as const;
+
+const NEEDS: Partial<Record<Kind, readonly (typeof DETAILS)[number][]>> = {
+  verify: ['plan', 'phase'],
+  'test-witness': ['baseline', 'candidate'],
+  'citation-resolve': ['subject'],
+  witness: ['source', 'subject'],
+};
+
+export function refOf(turn: Pick<Turn, 'criterion' | 'head_ref'>): string {
+  return turn.criterion?.ref?.trim() || turn.head_ref?.trim() || 'HEAD';
+}
+
+/** The Request that a turn puts to a witness, or why it has none. */
+export function normalize(
+  turn: Pick<Turn, 'criterion' | 'head_ref' | 'claim'>,
+): { request: Request; fault?: undefined } | { request?: undefined; fault: string } {
+  const criterion: Criterion = turn.criterion ?? {};
+  const word = criterion.kind?.trim() || 'commit-audit';
+  const kind = KINDS.find((known) => known === word);
+  if (!kind) return { fault: `There is no criterion kind ${quote(word)}. The kinds are ${KINDS.join(', ')}.` };
+
+  const request: Request = { kind, ref: refOf(turn) };
+  for (const field of DETAILS) {
+    const value = criterion[field]?.trim();
+    if (value) request[field] = value;
+  }
+  const claim = turn.claim?.trim();
+  if (claim) request.claim = claim;
+
+  const missing = NEEDS[kind]?.filter((field) => !request[field]) ?? [];
+  return missing.length > 0 ? { fault: `A ${kind} criterion needs ${missing.join(' and ')}.` } : { request };
+}
+
+/** The criterion alone, without what changes from turn to turn. */
+export function criterionOf({ ref: _ref, claim: _claim, ...criterion }: Request): Criterion {
+  return criterion;
+}

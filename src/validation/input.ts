@@ -1,0 +1,28 @@
+import { messageOf, RequestError } from '../support/errors.js';
+import { oneLine } from '../support/text.js';
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+/** Drops a byte-order mark. */
+export function decodeBody(bytes: Uint8Array): string {
+  try {
+    return utf8.decode(bytes);
+  } catch {
+    throw new RequestError(400, 'The body is not UTF-8 text. Save it as UTF-8 and send it again.');
+  }
+}
+
+export function parseJson(text: string, what = 'The body'): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new RequestError(400, `${what} is not JSON: ${oneLine(messageOf(error))}.`);
+  }
+}
+
+/** Milliseconds since 1970. The schema checks a time's shape, and this that it is on the calendar. */
+export function parseTime(text: string, field: string): number {
+  const time = Date.parse(text);
+  if (Number.isNaN(time)) throw new RequestError(400, `${field} is not a real date and time.`);
+  return time;
+}
