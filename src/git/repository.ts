@@ -1,3 +1,5 @@
+import { access } from 'node:fs/promises';
+import { join } from 'node:path';
 import { quote } from '../support/text.js';
 import { ObjectBatch } from './batch.js';
 import { GitError, type GitLocation } from './command.js';
@@ -49,6 +51,12 @@ export class GitRepository {
   async blob(id: string, limit: number): Promise<Buffer | undefined> {
     const info = await this.batch.ask('info', id);
     return info && info.size > limit ? undefined : this.read(id, 'blob', limit);
+  }
+
+  /** False where git cannot run, or the repository is gone. */
+  async answers(): Promise<boolean> {
+    const checks = [access(join(this.location.gitDir, 'HEAD')), this.batch.ask('info', 'HEAD')];
+    return (await Promise.allSettled(checks)).every(({ status }) => status === 'fulfilled');
   }
 
   /** Ends the git process. A later read starts another. */

@@ -27,8 +27,9 @@ export interface Evidence extends WitnessResult {
   /**
    * Keys of tests, the same from turn to turn, by which a lane sees that a failing test was cleared. A test that was
    * deleted, skipped or not reached is never `passing`. They reach no response, so held-out tests belong here too.
+   * `failingAtBase` lets a lane's very first claim count a test that it cleared.
    */
-  tests?: { failing: string[]; passing: string[] };
+  tests?: { failing: string[]; passing: string[]; failingAtBase?: string[] };
 }
 
 /** `not_yet` is "I looked, and it is not so". To say "I could not look", throw or answer `refused`. */
