@@ -1,0 +1,42 @@
+import { Corpus, Episode } from '../../schemas/bench.js';
+import { RequestError } from '../support/errors.js';
+import { isRecord } from '../validation/explain.js';
+import { decodeBody, parseJson } from '../validation/input.js';
+import { type Checked, validator } from '../validation/validator.js';
+
+const checkCorpus = validator(Corpus, 'The corpus');
+const checkEpisode = validator(Episode, 'An episode');
+
+/** Reads `{corpus, episodes}`, a bare array of episodes, or JSON Lines. The text itself says which it is. */
+export function readCorpus(bytes: Uint8Array): Corpus {
+  const text = decodeBody(bytes).trimEnd();
+  const firstLine = /\S[^\r\n]*/.exec(text)?.[0] ?? '';
+  if (firstLine === '' || isWholeEpisode(firstLine)) return { episodes: readLines(text) };
+  const document = parseJson(text);
+  if (isEpisode(document)) return { episodes: [accept(checkEpisode(document))] };
+  return accept(checkCorpus(Array.isArray(document) ? { episodes: document } : document));
+}
+
+function isEpisode(value: unknown): boolean {
+  return isRecord(value) && ('turns' in value || 'id' in value) && !('episodes' in value);
+}
+
+function isWholeEpisode(line: string): boolean {
+  try {
+    return line.startsWith('{') && !line.includes('"episodes":') && isEpisode(JSON.parse(line));
+  } catch {
+    return false;
+  }
+}
+
+function readLines(text: string): Episode[] {
+  return text.split(/\r\n?|\n/).flatMap((line, index) => {
+    const where = `Line ${index + 1}`;
+    return line.trim() ? accept(checkEpisode(parseJson(line, where)), `${where}: `) : [];
+  });
+}
+
+function accept<T>(checked: Checked<T>, where = ''): T {
+  if (checked.fault !== undefined) throw new RequestError(400, where + checked.fault);
+  return checked.value;
+}
