@@ -1,0 +1,80 @@
+import { EventEmitter, setMaxListeners } from 'node:events';
+import { makeWorkerUtils, runTaskList, Logger as WorkerLogger, type WorkerPool } from 'graphile-worker';
+import type { Logger } from 'pino';
+import { createPool } from '../store/postgres.js';
+import { messageOf, SetupError } from '../support/errors.js';
+import type { JobQueue, Task } from './queue.js';
+
+const POLL_MS = 1000;
+const CLEAN_UP_MS = 3_600_000;
+
+/** graphile-worker, through which a job goes to whichever replica has room for it. */
+export async function createPostgresQueue(url: string, log: Logger): Promise<JobQueue> {
+  const logger = new WorkerLogger(() => (level, message) => {
+    if (level === 'error') log.warn({ cause: message }, 'the job queue had a fault');
+  });
+  const pgPool = createPool(url, { max: 4 });
+  const utils = await migrated(pgPool, logger).catch(async (error) => {
+    await pgPool.end();
+    throw new SetupError(`The PostgreSQL job queue cannot be opened: ${messageOf(error)}.`);
+  });
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const pools = new Set<WorkerPool>();
+  const running = new Set<Promise<void>>();
+  // The rows of jobs whose replica died. Their work was queued again long ago.
+  const cleanUp = setInterval(() => utils.cleanup({ tasks: ['DELETE_PERMAFAILED_JOBS'] }).catch(() => {}), CLEAN_UP_MS);
+
+  function work(name: string, task: Task): void {
+    const run = async (payload: unknown): Promise<void> => {
+      const job = task.run((payload as { key: string }).key, closing.signal);
+      running.add(job);
+      await job.finally(() => running.delete(job));
+    };
+    const events = new EventEmitter();
+    const options = { logger, events, concurrency: task.concurrency, pollInterval: POLL_MS, noHandleSignals: true };
+    const pool = runTaskList(options, { [name]: run }, pgPool);
+    pools.add(pool);
+    // A worker that cannot report a job's end, as when the database restarts, quits and is not replaced.
+    events.once('worker:fatalError', () => {
+      if (closing.signal.aborted) return;
+      pools.delete(pool);
+      pool.gracefulShutdown().catch(() => {});
+      work(name, task);
+    });
+  }
+
+  return {
+    async start(tasks) {
+      // Each task's workers keep one connection to listen on.
+      pgPool.options.max += tasks.size;
+      for (const [name, task] of tasks) work(name, task);
+    },
+    async add(name, key) {
+      if (closing.signal.aborted) return;
+      await utils.addJob(name, { key }, { jobKey: `${name} ${key}`, jobKeyMode: 'preserve_run_at', maxAttempts: 1 });
+    },
+    async close() {
+      clearInterval(cleanUp);
+      closing.abort(new Error('The service is stopping.'));
+      await Promise.all([...pools].map((pool) => pool.gracefulShutdown()));
+      await Promise.all(running);
+      await utils.release();
+      await pgPool.end();
+    },
+  };
+}
+
+/** Under a lock, since its first migration fails where two replicas run it at once. */
+async function migrated(
+  pgPool: ReturnType<typeof createPool>,
+  logger: WorkerLogger,
+): ReturnType<typeof makeWorkerUtils> {
+  const client = await pgPool.connect();
+  try {
+    await client.query("SELECT pg_advisory_lock(hashtextextended('migrate jobs', 0))");
+    return await makeWorkerUtils({ pgPool, logger });
+  } finally {
+    client.release(true);
+  }
+}

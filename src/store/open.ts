@@ -1,0 +1,59 @@
+import { randomBytes } from 'node:crypto';
+import type { Database, Sql } from './database.js';
+import { type Store, StoreUnavailableError, type Tables } from './store.js';
+import { BundlesTable } from './tables/bundles.js';
+import { DecisionsTable } from './tables/decisions.js';
+import { GoalsTable } from './tables/goals.js';
+import { LanesTable } from './tables/lanes.js';
+import { LeasesTable } from './tables/leases.js';
+import { OutboxTable } from './tables/outbox.js';
+import { PendingTable } from './tables/pending.js';
+import { ReceiptsTable } from './tables/receipts.js';
+import { isPostgres, sqlitePath } from './url.js';
+
+const ROOM_TO_RECOVER_BYTES = 256 * 1024;
+
+/** `url` is `memory`, `sqlite:PATH` or `postgres://…`. Only the driver that it needs is loaded. */
+export async function openDatabase(url: string): Promise<Database> {
+  if (isPostgres(url)) return (await import('./postgres.js')).PostgresDatabase.open(url);
+  const { SqliteDatabase } = await import('./sqlite.js');
+  return new SqliteDatabase(sqlitePath(url) ?? ':memory:');
+}
+
+export async function openStore(url: string): Promise<Store> {
+  const database = await openDatabase(url);
+  let hasFailed = false;
+
+  function noteFailure(error: unknown): never {
+    if (error instanceof StoreUnavailableError) hasFailed = true;
+    throw error;
+  }
+
+  async function ping(): Promise<void> {
+    // A full disk can still take a small write into space that is already the store's.
+    const padding = randomBytes(hasFailed ? ROOM_TO_RECOVER_BYTES / 2 : 4).toString('hex');
+    const write = 'INSERT INTO probes VALUES (1, ?) ON CONFLICT (id) DO UPDATE SET padding = excluded.padding';
+    await database.transact([], (sql) => sql.query(write, [padding])).catch(noteFailure);
+    hasFailed = false;
+  }
+
+  return {
+    ...tablesOn(database),
+    transact: (locks, work) => database.transact(locks, (sql) => work(tablesOn(sql))).catch(noteFailure),
+    ping,
+    close: () => database.close(),
+  };
+}
+
+function tablesOn(sql: Sql): Tables {
+  return {
+    lanes: new LanesTable(sql),
+    goals: new GoalsTable(sql),
+    decisions: new DecisionsTable(sql),
+    pending: new PendingTable(sql),
+    receipts: new ReceiptsTable(sql),
+    outbox: new OutboxTable(sql),
+    bundles: new BundlesTable(sql),
+    leases: new LeasesTable(sql),
+  };
+}

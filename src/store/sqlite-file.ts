@@ -1,0 +1,72 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { messageOf, SetupError } from '../support/errors.js';
+import { oneLine } from '../support/text.js';
+import { type Dialect, FORMAT_VERSION, migrationsFrom } from './migrations.js';
+
+export const IN_MEMORY = ':memory:';
+
+// "Loop" in ASCII. It tells a loopgate store from another program's database.
+const APPLICATION_ID = 0x4c6f6f70;
+
+const DIALECT: Dialect = {
+  serial: 'integer PRIMARY KEY AUTOINCREMENT',
+  key: 'text',
+  bytes: 'blob',
+  clustered: 'WITHOUT ROWID',
+};
+
+/** Opens or creates the file at today's format. A file that is damaged, foreign or too new is left untouched. */
+export function openSqliteFile(path: string): Sqlite.Database {
+  try {
+    if (existsSync(path)) inspect(path);
+    else if (path !== IN_MEMORY) mkdirSync(dirname(path), { recursive: true });
+    const connection = new Sqlite(path);
+    connection.pragma('journal_mode = WAL');
+    // WAL's default would let a power cut take acknowledged writes.
+    connection.pragma('synchronous = FULL');
+    connection.pragma('case_sensitive_like = ON');
+    // Savepoints keep their journal in a temporary file otherwise.
+    connection.pragma('temp_store = MEMORY');
+    connection.transaction(() => migrate(connection, path)).immediate();
+    return connection;
+  } catch (error) {
+    if (error instanceof SetupError) throw error;
+    const isDamaged = error instanceof Sqlite.SqliteError && /^SQLITE_(CORRUPT|NOTADB)/.test(error.code);
+    throw isDamaged
+      ? damaged(path, error.message)
+      : new SetupError(`The store ${path} cannot be opened: ${messageOf(error)}.`);
+  }
+}
+
+function inspect(path: string): void {
+  const connection = new Sqlite(path, { readonly: true });
+  try {
+    const isEmpty = connection.prepare('SELECT 1 FROM sqlite_schema').get() === undefined;
+    pendingScripts(connection, path);
+    if (!isEmpty && connection.pragma('application_id', { simple: true }) !== APPLICATION_ID) {
+      throw new SetupError(`${path} is another program's database, not a loopgate store.`);
+    }
+    const check = String(connection.pragma('quick_check(1)', { simple: true }));
+    if (check !== 'ok') throw damaged(path, check);
+  } finally {
+    connection.close();
+  }
+}
+
+function migrate(connection: Sqlite.Database, path: string): void {
+  const scripts = pendingScripts(connection, path);
+  if (scripts.length === 0) return;
+  for (const script of scripts) connection.exec(script);
+  connection.pragma(`application_id = ${APPLICATION_ID}`);
+  connection.pragma(`user_version = ${FORMAT_VERSION}`);
+}
+
+function pendingScripts(connection: Sqlite.Database, path: string): string[] {
+  return migrationsFrom(Number(connection.pragma('user_version', { simple: true })), DIALECT, `The store ${path}`);
+}
+
+function damaged(path: string, cause: string): SetupError {
+  return new SetupError(`The store ${path} is corrupt (${oneLine(cause)}), so restore a backup or move it away.`);
+}

@@ -1,0 +1,100 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type Sqlite from 'better-sqlite3';
+import { LRUCache } from 'lru-cache';
+import { messageOf } from '../support/errors.js';
+import type { Database, Parameter, Sql } from './database.js';
+import { openSqliteFile } from './sqlite-file.js';
+import { StoreUnavailableError } from './store.js';
+
+const MAX_GROUP = 256;
+
+interface Waiting {
+  work(sql: Sql): Promise<unknown>;
+  resolve(value: unknown): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * One connection, on which transactions take turns, so lock names are not needed. Those that arrive together share
+ * one commit, each inside its own savepoint: the wait for the disk is most of a write's cost.
+ */
+export class SqliteDatabase implements Database {
+  private readonly connection: Sqlite.Database;
+  private readonly statements = new LRUCache<string, Sqlite.Statement>({ max: 200 });
+  private readonly inside: Sql = { query: async (text, parameters) => this.execute(text, parameters) };
+  private readonly waiting: Waiting[] = [];
+  private writer?: Promise<void>;
+  private group?: Promise<void>;
+
+  constructor(path: string) {
+    this.connection = openSqliteFile(path);
+  }
+
+  async query<Row>(text: string, parameters?: readonly Parameter[]): Promise<Row[]> {
+    // On the shared connection it would see the group's writes before they are committed.
+    while (this.group) await this.group;
+    return this.execute(text, parameters);
+  }
+
+  transact<T>(_locks: readonly string[], work: (sql: Sql) => Promise<T>): Promise<T> {
+    return new Promise<T>((resolve, reject) => {
+      this.waiting.push({ work, resolve, reject });
+      this.writer ??= this.write();
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.writer;
+    this.connection.close();
+  }
+
+  private async write(): Promise<void> {
+    while (this.waiting.length > 0) {
+      await nextTurn();
+      this.group = this.commit(this.waiting.splice(0, MAX_GROUP));
+      await this.group;
+      this.group = undefined;
+    }
+    this.writer = undefined;
+  }
+
+  private async commit(group: Waiting[]): Promise<void> {
+    const answers: (() => void)[] = [];
+    try {
+      this.execute('BEGIN IMMEDIATE');
+      for (const { work, resolve, reject } of group) {
+        this.execute('SAVEPOINT one');
+        try {
+          const value = await work(this.inside);
+          answers.push(() => resolve(value));
+        } catch (error) {
+          // A full disk rolls back the whole group.
+          if (!this.connection.inTransaction) throw error;
+          this.execute('ROLLBACK TO one');
+          answers.push(() => reject(error));
+        }
+        this.execute('RELEASE one');
+      }
+      this.execute('COMMIT');
+      for (const answer of answers) answer();
+    } catch (error) {
+      for (const { reject } of group) reject(error);
+      if (this.connection.inTransaction) await this.inside.query('ROLLBACK').catch(() => {});
+    }
+  }
+
+  private execute<Row>(text: string, parameters: readonly Parameter[] = []): Row[] {
+    try {
+      let statement = this.statements.get(text);
+      if (!statement) {
+        statement = this.connection.prepare(text);
+        this.statements.set(text, statement);
+      }
+      if (statement.reader) return statement.all(...parameters) as Row[];
+      statement.run(...parameters);
+      return [];
+    } catch (error) {
+      throw new StoreUnavailableError(messageOf(error), { cause: error });
+    }
+  }
+}

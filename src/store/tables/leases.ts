@@ -1,0 +1,24 @@
+import type { Leases } from '../store.js';
+import { Table } from './table.js';
+
+export class LeasesTable extends Table implements Leases {
+  async hold(name: string, owner: string, now: number, until: number): Promise<boolean> {
+    const held = await this.ids(
+      `INSERT INTO leases VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE SET owner = excluded.owner, expires_at = excluded.expires_at
+       WHERE leases.owner = excluded.owner OR leases.expires_at <= ? RETURNING name AS id`,
+      name,
+      owner,
+      until,
+      now,
+    );
+    return held.length > 0;
+  }
+
+  release(name: string, owner: string): Promise<void> {
+    return this.run('DELETE FROM leases WHERE name = ? AND owner = ?', name, owner);
+  }
+
+  heldAt(now: number): Promise<string[]> {
+    return this.ids('SELECT name AS id FROM leases WHERE expires_at > ?', now);
+  }
+}
