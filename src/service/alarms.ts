@@ -1,0 +1,35 @@
+import { goalAlert } from '../goals/alerts.js';
+import { silenceAlert } from '../lanes/alerts.js';
+import { silentAt } from '../lanes/silence.js';
+import type { Context } from './context.js';
+import { goalLock } from './goals.js';
+import { laneLock } from './lanes.js';
+import { transactAndRaise } from './raise.js';
+
+/** `awakeSince` is the time from which this process could have heard any lane. */
+export async function raiseSilences(context: Context, awakeSince: number): Promise<void> {
+  const { store } = context;
+  // A lane that waits for a test run is waiting for the service.
+  const waiting = new Set((await store.pending.all()).map(({ lane }) => lane));
+  for (const id of await store.lanes.overdue(Date.now(), Date.now() - awakeSince)) {
+    if (waiting.has(id)) continue;
+    await transactAndRaise(context, laneLock(id), async ({ lanes }, raise) => {
+      const lane = await lanes.get(id);
+      if (!lane || (silentAt(lane, awakeSince) ?? Number.POSITIVE_INFINITY) > Date.now()) return;
+      await lanes.put({ ...lane, silent: true });
+      await raise([silenceAlert(lane, new Date().toISOString())]);
+    });
+  }
+}
+
+/** Raises `goal.refused` for goals whose turns have been retryable for too long, even if their client gave up. */
+export async function raiseLongRetries(context: Context): Promise<void> {
+  for (const id of await context.store.goals.retryingBefore(Date.now() - context.settings.retryableAlarmMs)) {
+    await transactAndRaise(context, goalLock(id), async ({ goals }, raise) => {
+      const record = await goals.get(id);
+      if (!record?.retryingSince || record.refusalRaised) return;
+      await goals.put({ ...record, refusalRaised: true });
+      await raise([goalAlert('refused', record.goal, new Date().toISOString())]);
+    });
+  }
+}

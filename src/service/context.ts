@@ -1,0 +1,40 @@
+import type { Logger } from 'pino';
+import type { Role } from '../../schemas/caller.js';
+import type { Decision } from '../../schemas/decision.js';
+import type { Request } from '../../schemas/turn.js';
+import type { Notifier } from '../notify/notifier.js';
+import type { JobQueue } from '../queue/queue.js';
+import type { Repo } from '../repos/repo.js';
+import type { Store } from '../store/store.js';
+import type { Backend } from '../witnesses/backend.js';
+
+export interface ServedRepo {
+  repo: Repo;
+  /** Names a commit's tree without its bookkeeping files. */
+  fingerprint(commit: string): Promise<string>;
+}
+
+export interface Settings {
+  laneThreshold: number;
+  runConcurrency: number;
+  maxWaitingRuns: number;
+  retryableAlarmMs: number;
+  retentionMs?: number;
+}
+
+export interface Observer {
+  looked(kind: string, seconds: number): void;
+  decided(decision: Decision): void;
+}
+
+/** All that an operation may reach. `src/app.ts` picks the adapters. */
+export interface Context {
+  store: Store;
+  queue: JobQueue;
+  repos: ReadonlyMap<string, ServedRepo>;
+  receivers: ReadonlyMap<string, Notifier>;
+  backendFor(request: Request, role: Role): Backend;
+  settings: Settings;
+  observer: Observer;
+  log: Logger;
+}

@@ -1,0 +1,111 @@
+import { v7 as uuid } from 'uuid';
+import type { Delivery, Notification, ReceiverAnswer } from '../../schemas/notification.js';
+import { DeliveryError, type Notifier } from '../notify/notifier.js';
+import { streamOf } from '../store/store.js';
+import { abortable } from '../support/abort.js';
+import { messageOf, RequestError } from '../support/errors.js';
+import { oneLine } from '../support/text.js';
+import type { Context } from './context.js';
+import { deliveryTask, wake } from './raise.js';
+
+const ATTEMPT_MS = 60_000;
+const FIRST_BACKOFF_MS = 1000;
+const LONGEST_BACKOFF_MS = 600_000;
+const LONGEST_ASKED_WAIT_MS = 86_400_000;
+// About a day, at the longest backoff.
+const MAX_ATTEMPTS = 150;
+
+/** A restart is often the cure, so a backoff that began before `startedAt` is not waited out. */
+export function isDue({ next_attempt_at, last_attempt_at }: Delivery, startedAt: number): boolean {
+  if (!next_attempt_at || !last_attempt_at) return true;
+  return Date.parse(next_attempt_at) <= Date.now() || Date.parse(last_attempt_at) < startedAt;
+}
+
+/** Sends one stream's waiting deliveries in order, and stops at the first that must wait. */
+export async function deliverStream(
+  context: Context,
+  receiver: string,
+  stream: string,
+  startedAt: number,
+  signal: AbortSignal,
+): Promise<void> {
+  const notifier = context.receivers.get(receiver);
+  for (;;) {
+    const delivery = await context.store.outbox.head(receiver, stream);
+    if (!notifier || !delivery || !isDue(delivery, startedAt)) return;
+    const outcome = await attempt(notifier, delivery.id, delivery.notification, signal);
+    if (signal.aborted && !outcome.delivered) return;
+    const next = afterAttempt(delivery, outcome);
+    if (!outcome.delivered)
+      context.log.warn({ delivery: next.id, receiver, status: next.status, cause: next.answer }, 'delivery failed');
+    await settleDelivery(context, next);
+  }
+}
+
+/** Never takes a delivery back from `delivered`, which another process may have just written. */
+export function settleDelivery({ store }: Context, delivery: Delivery): Promise<void> {
+  return store.transact([`delivery ${delivery.id}`], async ({ outbox }) => {
+    if ((await outbox.get(delivery.id))?.status === 'waiting') await outbox.put(delivery);
+  });
+}
+
+type Outcome = { delivered: boolean; answer: string } & DeliveryError['advice'];
+
+async function attempt(
+  notifier: Notifier,
+  id: string,
+  notification: Notification,
+  cancel: AbortSignal,
+): Promise<Outcome> {
+  const limit = new AbortController();
+  const timer = setTimeout(() => limit.abort(new Error(`No answer within ${ATTEMPT_MS / 1000} seconds.`)), ATTEMPT_MS);
+  const signal = AbortSignal.any([cancel, limit.signal]);
+  try {
+    return { delivered: true, answer: oneLine(await abortable(notifier.send(id, notification, signal), signal), 500) };
+  } catch (error) {
+    return {
+      delivered: false,
+      answer: oneLine(messageOf(error), 500),
+      ...(error instanceof DeliveryError && error.advice),
+    };
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function afterAttempt(before: Delivery, { delivered, answer, permanent, retryAfterMs = 0 }: Outcome): Delivery {
+  const attempts = before.attempts + 1;
+  const tried = { ...before, attempts, answer, last_attempt_at: new Date().toISOString(), next_attempt_at: undefined };
+  if (delivered) return { ...tried, status: 'delivered' };
+  if (permanent || attempts >= MAX_ATTEMPTS) return { ...tried, status: 'failed' };
+  const backoff = Math.min(FIRST_BACKOFF_MS * 2 ** (attempts - 1), LONGEST_BACKOFF_MS);
+  const wait = Math.max(backoff, Math.min(retryAfterMs, LONGEST_ASKED_WAIT_MS));
+  return { ...tried, next_attempt_at: new Date(Date.now() + wait).toISOString() };
+}
+
+export async function retryDelivery(context: Context, id: string): Promise<Delivery> {
+  const delivery = await context.store.transact([`delivery ${id}`], async ({ outbox }) => {
+    const found = await outbox.get(id);
+    if (!found) throw new RequestError(404, `There is no delivery with the id ${id}.`);
+    if (found.status === 'delivered') throw new RequestError(409, `The delivery ${id} has been delivered already.`);
+    if (!context.receivers.has(found.receiver))
+      throw new RequestError(409, `The receiver ${found.receiver} is no longer configured.`);
+    const waiting: Delivery = { ...found, status: 'waiting', attempts: 0, next_attempt_at: undefined };
+    await outbox.put(waiting);
+    return waiting;
+  });
+  wake(context, deliveryTask(delivery.receiver), streamOf(delivery));
+  return delivery;
+}
+
+/** Goes straight to each receiver, past the outbox, so that the operator sees the answers. */
+export function sendTestNotification({ receivers }: Context, signal: AbortSignal): Promise<ReceiverAnswer[]> {
+  const data = { next_step: 'Nothing: an operator sent this to test the receiver.' };
+  const notification: Notification = { type: 'test', timestamp: new Date().toISOString(), data };
+  return Promise.all(
+    [...receivers].map(async ([receiver, notifier]) => {
+      const { delivered, answer } = await attempt(notifier, uuid(), notification, signal);
+      return { receiver, delivered, answer };
+    }),
+  );
+}

@@ -1,0 +1,60 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Episode, LiveQuery, Report } from '../../schemas/bench.js';
+import { compareLoops } from '../bench/compare.js';
+import { episodeOf, isRefusedClaim } from '../bench/live.js';
+import { counted } from '../support/text.js';
+import { parseTime } from '../validation/input.js';
+import type { Context } from './context.js';
+
+type LiveFigures = NonNullable<Report['live']>;
+
+const GOALS_AT_ONCE = 200;
+
+/** The goals that have ended, newest first, one episode each. What was left out is added up in `figures`. */
+export function liveEpisodes({ store }: Context, query: LiveQuery, figures = noFigures()): AsyncIterable<Episode> {
+  // Parsed here, so that a bad time is an error before any of an export is sent.
+  const since = query.since === undefined ? undefined : parseTime(query.since, 'since');
+  const until = query.until === undefined ? undefined : parseTime(query.until, 'until');
+  return (async function* () {
+    let cursor: string | undefined;
+    do {
+      const page = await store.goals.list({
+        repo: query.repo,
+        lane: query.lane,
+        since,
+        until,
+        cursor,
+        limit: GOALS_AT_ONCE,
+      });
+      for (const { goal } of page.items) {
+        if (goal.status === 'open') {
+          figures.open_goals += 1;
+          continue;
+        }
+        const decisions = await store.decisions.ofGoal(goal.id);
+        figures.refused_claims += decisions.filter(isRefusedClaim).length;
+        for (const { duration_ms } of decisions) figures.gate_seconds += duration_ms / 1000;
+        yield episodeOf(goal.id, decisions);
+        // SQLite answers without yielding, and would keep probes waiting.
+        await nextTurn();
+      }
+      cursor = page.next_cursor ?? undefined;
+    } while (cursor);
+  })();
+}
+
+export async function scoreLive(context: Context, query: LiveQuery): Promise<Report> {
+  const live = noFigures();
+  const report = await compareLoops(liveEpisodes(context, query, live), { corpus: 'live', provenance: 'OBSERVED' });
+  live.gate_seconds = Math.round(live.gate_seconds * 1000) / 1000;
+  const leftOut = live.open_goals > 0 ? ` Left out: ${counted(live.open_goals, 'goal')} still open.` : '';
+  return {
+    ...report,
+    live,
+    not_yet: `${report.not_yet} The gate spent ${live.gate_seconds} seconds and no tokens.${leftOut}`,
+  };
+}
+
+function noFigures(): LiveFigures {
+  return { open_goals: 0, refused_claims: 0, gate_seconds: 0 };
+}
