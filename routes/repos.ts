@@ -1,0 +1,55 @@
+import { Type } from '@sinclair/typebox';
+import { CommitId, IdParams, PageOf } from '../schemas/common.js';
+import { BUNDLE_TYPE, BundleReceipt, CommitQuery, RepoSummary } from '../schemas/repo.js';
+import { readRawBodies, UPLOAD_LIMIT } from '../src/http/bodies.js';
+import { chooseRepo, reposOf } from '../src/service/access.js';
+import type { Routes } from './route.js';
+
+export const repoRoutes: Routes = async (app, { context }) => {
+  readRawBodies(app);
+
+  app.get(
+    '/repos',
+    {
+      config: { access: 'everyone' },
+      schema: { summary: 'List the repositories', response: { 200: PageOf(RepoSummary) } },
+    },
+    async ({ caller }) => ({ items: reposOf(context, caller).map((id) => ({ id })), next_cursor: null }),
+  );
+
+  app.get(
+    '/repos/:id/commits',
+    {
+      config: { access: 'workers' },
+      schema: {
+        summary: 'Say which of these commits the service has',
+        params: IdParams,
+        querystring: CommitQuery,
+        response: { 200: PageOf(CommitId) },
+      },
+    },
+    async ({ caller, params, query }) => ({
+      items: await chooseRepo(context, caller, params.id).repo.known(query.ids.split(',')),
+      next_cursor: null,
+    }),
+  );
+
+  app.post<{ Params: { id: string }; Body?: Buffer }>(
+    '/repos/:id/bundles',
+    {
+      bodyLimit: UPLOAD_LIMIT,
+      config: { access: 'workers', documented: { body: Type.String({ format: 'binary' }) } },
+      schema: {
+        summary: 'Send commits that were never pushed',
+        params: IdParams,
+        consumes: [BUNDLE_TYPE],
+        response: { 201: BundleReceipt },
+      },
+    },
+    async ({ caller, params, body = Buffer.alloc(0) }, reply) => {
+      const commits = await chooseRepo(context, caller, params.id).repo.receiveBundle(body);
+      reply.code(201);
+      return { commits };
+    },
+  );
+};

@@ -1,0 +1,48 @@
+import swagger from '@fastify/swagger';
+import swaggerUi from '@fastify/swagger-ui';
+import type { FastifyInstance } from 'fastify';
+import { Problem, Strict } from '../../schemas/common.js';
+import { VERSION } from '../support/version.js';
+import { PROBLEM_TYPE } from './problems.js';
+
+const DESCRIPTION =
+  'Believes a claim of "done" only on evidence that the agent did not write. An unknown key is a 400, and `null` in an optional field means absent.';
+
+const ERROR_RESPONSE = { description: 'An error.', content: { [PROBLEM_TYPE]: { schema: Problem } } };
+
+/** Call it before any route is added, and before the routes are guarded. */
+export async function describeRoutes(app: FastifyInstance): Promise<void> {
+  app.addHook('onRoute', (route) => {
+    if (route.url.startsWith('/docs')) route.config = { ...route.config, access: 'public' };
+    // So that a query that the route has no use for is refused, not ignored.
+    else if (route.config?.access !== 'public') route.schema = { querystring: Strict({}), ...route.schema };
+  });
+  await app.register(swagger, {
+    openapi: {
+      openapi: '3.1.0',
+      info: { title: 'loopgate', version: VERSION, description: DESCRIPTION },
+      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+    },
+    transform: ({ schema, url, route }) => ({
+      url,
+      schema: {
+        ...schema,
+        ...route.config?.documented,
+        security: route.config?.access === 'public' ? [] : [{ token: [] }],
+        response: { ...((route.config?.documented?.response ?? schema?.response) as object), default: ERROR_RESPONSE },
+      },
+    }),
+  });
+}
+
+export async function serveDescription(app: FastifyInstance): Promise<void> {
+  app.get('/openapi.json', { config: { access: 'public' }, schema: { hide: true } }, async () => app.swagger());
+  await app.register(swaggerUi, { routePrefix: '/docs', theme: { title: 'loopgate API' } });
+}
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    /** Parts of the route's schema that are only for the document, since the route checks them itself. */
+    documented?: FastifySchema;
+  }
+}
