@@ -1,0 +1,64 @@
+import { constants, copyFile, mkdir, readlink, symlink, utimes, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { GitRepository } from '../git/repository.js';
+import { filesOf } from '../git/trees.js';
+import { EMPTY_FOLDER, type Entry, foldersAbove, type Layout } from '../suite/layout.js';
+import { quote } from '../support/text.js';
+
+const MAX_FILE_MEGABYTES = 256;
+const MAX_CHECKOUT_MEGABYTES = 4096;
+// Few, since the store and name look-ups share the thread pool.
+const WRITERS = 8;
+
+export async function layoutOf(git: GitRepository, commit: string): Promise<Layout> {
+  const files = await filesOf(git, (await git.commit(commit)).tree);
+  return new Map(files.map(({ path, kind, id }) => [path, kind === 'submodule' ? EMPTY_FOLDER : { kind, id }]));
+}
+
+/** Fills an empty room with `home`, `tmp` and a `checkout` of the layout. Folders that are lent are left empty. */
+export async function furnish(room: string, layout: Layout, git: GitRepository, signal: AbortSignal): Promise<void> {
+  const checkout = join(room, 'checkout');
+  await Promise.all([checkout, join(room, 'home'), join(room, 'tmp')].map((folder) => mkdir(folder)));
+  const entries = [...layout];
+  const folders = new Set(entries.flatMap(([path, { kind }]) => foldersAbove(kind === 'folder' ? `${path}/` : path)));
+  // Folders first and no file opened twice, so even where letter case is ignored no write passes through a link.
+  await inParallel([...folders], signal, (folder) => mkdir(join(checkout, folder), { recursive: true }));
+
+  // One time for all, or `make` would judge by the order of writing.
+  const committedAt = new Date();
+  let bytes = 0;
+  async function write([path, { kind, id, content, source }]: [string, Entry]): Promise<void> {
+    const target = join(checkout, path);
+    if (source && kind === 'symlink') return symlink(await readlink(source), target);
+    if (source) return copyFile(source, target, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
+    const data = content ?? (await git.blob(id, MAX_FILE_MEGABYTES * 2 ** 20));
+    if (!data) throw new Error(`${quote(path)} is over the limit of ${MAX_FILE_MEGABYTES} MiB for a file.`);
+    bytes += data.length;
+    if (bytes > MAX_CHECKOUT_MEGABYTES * 2 ** 20) {
+      throw new Error(`The checkout is over the limit of ${MAX_CHECKOUT_MEGABYTES} MiB.`);
+    }
+    if (kind === 'symlink') return symlink(data, target);
+    await writeFile(target, data, { flag: 'wx', mode: kind === 'executable' ? 0o755 : 0o644 });
+    await utimes(target, committedAt, committedAt);
+  }
+  await inParallel(
+    entries.filter(([, { kind }]) => kind !== 'folder'),
+    signal,
+    write,
+  );
+}
+
+/** Stops at the first fault, and settles only when nothing is being written any more. */
+async function inParallel<T>(items: T[], signal: AbortSignal, work: (item: T) => Promise<unknown>): Promise<void> {
+  const queue = items.values();
+  const faults: unknown[] = [];
+  async function worker(): Promise<void> {
+    for (const item of queue) {
+      if (faults.length > 0 || signal.aborted) return;
+      await work(item).catch((error) => faults.push(error));
+    }
+  }
+  await Promise.all(Array.from({ length: WRITERS }, worker));
+  signal.throwIfAborted();
+  if (faults.length > 0) throw faults[0];
+}

@@ -1,0 +1,79 @@
+import { execFile } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { lstat, readdir, readlink, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { isInstalled } from '../suite/dependencies.js';
+import { EMPTY_FOLDER, type Entry, foldersAbove, type Layout, type PathTest } from '../suite/layout.js';
+import { unlock } from './remove.js';
+
+/** How `setup` changed its room. */
+export interface Survey {
+  made: [string, Entry][];
+  removed: string[];
+  /** Its home folder, unless that is empty. */
+  home?: string;
+  bytes: number;
+}
+
+export interface SurveyOptions {
+  /** Makes the ids of what was made differ from those of any other setup. */
+  key: string;
+  mayHoldReport: PathTest;
+  /** Whether what was made may point at the files that it was made from, by their real paths. */
+  keepInputs: boolean;
+}
+
+// A new folder with more entries than this is lent whole, like one of dependencies.
+const MANY = 500;
+const MAX_ENTRIES = 200_000;
+
+/** Compares a room in which `setup` has ended with the layout that it started from. */
+export async function survey(room: string, before: Layout, options: SurveyOptions): Promise<Survey> {
+  await unlock(room);
+  const known = new Set([...before.keys()].flatMap(foldersAbove));
+  const gone = new Set(before.keys());
+  const made: Survey['made'] = [];
+
+  async function visit(path: string): Promise<void> {
+    if (made.length > MAX_ENTRIES) throw new Error(`setup made more than ${MAX_ENTRIES} files, which is the limit.`);
+    const source = join(room, 'checkout', path);
+    const stats = await lstat(source).catch(() => undefined);
+    const fresh = { id: `${options.key}:${path}`, source };
+    if (stats?.isDirectory()) {
+      const lendable = path !== '' && !known.has(path) && !options.mayHoldReport(path);
+      const start = made.length;
+      const names = lendable && isInstalled(path) ? undefined : await readdir(source);
+      for (const name of names ?? []) {
+        if (lendable && !path.includes('/') && made.length - start > MANY) break;
+        await visit(join(path, name));
+      }
+      if (!names || (lendable && !path.includes('/') && made.length - start > MANY)) {
+        made.splice(start, Infinity, [path, { kind: 'folder', ...fresh }]);
+      } else if (names.length === 0 && path !== '') made.push([path, EMPTY_FOLDER]);
+    } else if (stats?.isFile() || stats?.isSymbolicLink()) {
+      const kind = stats.isSymbolicLink() ? 'symlink' : stats.mode & 0o100 ? 'executable' : 'file';
+      const old = before.get(path);
+      gone.delete(path);
+      if (!old || old.id !== (await blobId(source, kind, stats.size, old.id))) made.push([path, { kind, ...fresh }]);
+      else if (old.kind !== kind) made.push([path, { kind, id: old.id, source }]);
+      else if (!options.keepInputs) await rm(source);
+    }
+  }
+  await visit('');
+
+  const home = join(room, 'home');
+  // It can name another shell for `npm test`, and lies outside the files that are put back.
+  await rm(join(home, '.npmrc'), { recursive: true, force: true });
+  const { stdout } = await promisify(execFile)('du', ['-sk', room]);
+  const bytes = Number.parseInt(stdout, 10) * 1024;
+  return { made, removed: [...gone], bytes, ...((await readdir(home)).length > 0 && { home }) };
+}
+
+async function blobId(file: string, kind: Entry['kind'], size: number, like: string): Promise<string> {
+  const hash = createHash(like.length === 64 ? 'sha256' : 'sha1').update(`blob ${size}\0`);
+  if (kind === 'symlink') hash.update(await readlink(file, 'buffer'));
+  else for await (const chunk of createReadStream(file)) hash.update(chunk);
+  return hash.digest('hex');
+}

@@ -1,0 +1,26 @@
+import { readdir, readFile } from 'node:fs/promises';
+
+export interface Usage {
+  megabytes: number;
+  processes: number;
+}
+
+/** The ids in a proc file system. None where the system has no such thing. */
+export async function processesIn(proc: string): Promise<string[]> {
+  return (await readdir(proc).catch(() => [])).filter((name) => /^\d+$/.test(name));
+}
+
+/** Empty where the process has ended meanwhile, or is another user's. */
+export function readProcess(proc: string, pid: string, file: string): Promise<string> {
+  return readFile(`${proc}/${pid}/${file}`, 'latin1').catch(() => '');
+}
+
+/** Counts the memory that the processes hold themselves, and not the files that they map. */
+export async function usageOf(proc: string, pids: readonly string[]): Promise<Usage> {
+  let kilobytes = 0;
+  for (const pid of pids) {
+    const status = await readProcess(proc, pid, 'status');
+    for (const [, size] of status.matchAll(/^(?:RssAnon|RssShmem|VmSwap):\s+(\d+)/gm)) kilobytes += Number(size);
+  }
+  return { megabytes: kilobytes / 1024, processes: pids.length };
+}

@@ -1,0 +1,46 @@
+import type { Outcome } from '../sandbox/sandbox.js';
+
+export interface TestCase {
+  /** Its name with its file and suites, as far as the report gives them. Ids repeat. */
+  id: string;
+  name: string;
+  /** Its name, and those of the suites around it. */
+  titles: string[];
+  /** The file that the report puts it in, in the report's own words; empty where it does not say. */
+  origin: string;
+  /** `empty` is a file that ran none of its tests. */
+  status: 'passed' | 'failed' | 'skipped' | 'empty';
+  /** A `file` stands for a whole file. An `incident`, such as a broken hook, is reported only when it fails. */
+  kind: 'test' | 'file' | 'incident';
+  message: string;
+  /** For a `file` that is in the checkout. */
+  file?: TestFile;
+}
+
+/** What a test file's own text says. */
+export interface TestFile {
+  path: string;
+  /** Tests that it declares by a literal name, under no condition. */
+  declared: string[];
+  /** `always`: it tests something whenever it loads to its end. */
+  tests: 'always' | 'maybe' | 'never';
+  /** It may skip itself, or end its own process. */
+  mayOptOut: boolean;
+}
+
+export interface Run extends Outcome {
+  /** Whose outcome this is. It is `setup` only where that failed. */
+  step: 'setup' | 'command';
+  cases: TestCase[];
+  /** Why there is no report to read, as a sentence without its full stop. */
+  noReport?: string;
+}
+
+export function idsOf(cases: readonly TestCase[], status?: TestCase['status']): Set<string> {
+  return new Set(cases.filter((one) => !status || one.status === status).map(({ id }) => id));
+}
+
+/** A file that failed as a whole may never have loaded, so it is not a test. */
+export function ranAsTest({ kind, status }: TestCase): boolean {
+  return status === 'passed' || (status === 'failed' && kind === 'test');
+}

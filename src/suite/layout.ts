@@ -1,0 +1,65 @@
+import { createHash } from 'node:crypto';
+
+/** What stands at one path of a checkout. With neither `content` nor `source`, `id` is a git blob's. */
+export interface Entry {
+  /** A folder is listed only where it is empty, or is taken whole from `source`. */
+  kind: 'file' | 'executable' | 'symlink' | 'folder';
+  /** Equal for equal content. */
+  id: string;
+  content?: Buffer;
+  /** Where `setup` left it. */
+  source?: string;
+}
+
+/** The files of one run, by path. No path lies under a file or a symbolic link. */
+export type Layout = ReadonlyMap<string, Entry>;
+
+export type PathTest = (path: string) => boolean;
+
+/** A file's text. Empty where it is no regular file, or is too large to be code. */
+export type ReadText = (entry: Entry | undefined) => Promise<string>;
+
+export const EMPTY_FOLDER: Entry = { kind: 'folder', id: '' };
+
+export function entryOf(content: Buffer, kind: Entry['kind'] = 'file'): Entry {
+  return { kind, content, id: createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex') };
+}
+
+export function isSame(a: Entry | undefined, b: Entry | undefined): boolean {
+  return a?.id === b?.id && a?.kind === b?.kind;
+}
+
+export function pick(layout: Layout, wanted: PathTest): Layout {
+  return new Map([...layout].filter(([path]) => wanted(path)));
+}
+
+export function foldersAbove(path: string): string[] {
+  const folders: string[] = [];
+  for (let at = path.indexOf('/'); at >= 0; at = path.indexOf('/', at + 1)) folders.push(path.slice(0, at));
+  return folders;
+}
+
+/** Lays `over` on `under`. What stands in its way goes, so nothing is ever written through a planted link. */
+export function overlay(under: Layout, over: Layout): Layout {
+  if (over.size === 0) return under;
+  const needed = new Set([...over.keys()].flatMap(foldersAbove));
+  const isSolid = (path: string): boolean => over.has(path) && !isSame(over.get(path), EMPTY_FOLDER);
+  return new Map([...pick(under, (path) => !needed.has(path) && !foldersAbove(path).some(isSolid)), ...over]);
+}
+
+/** `into`, with the paths that are `taken` exactly as `from` has them: added, changed or absent. */
+export function graft(into: Layout, from: Layout, taken: PathTest): Layout {
+  return overlay(
+    pick(into, (path) => !taken(path)),
+    pick(from, taken),
+  );
+}
+
+export function differences(a: Layout, b: Layout): string[] {
+  return [...new Set([...a.keys(), ...b.keys()])].filter((path) => !isSame(a.get(path), b.get(path))).sort();
+}
+
+export function fingerprint(layout: Layout): string {
+  const rows = [...layout].map(([path, { kind, id }]) => `${path}\0${kind}\0${id}\0`);
+  return createHash('sha256').update(rows.sort().join('')).digest('hex');
+}

@@ -1,0 +1,47 @@
+import { posix } from 'node:path';
+import { codeOf } from './test-files.js';
+
+const LIBRARY = /^['"]((node:)?assert(\/strict)?|node:test|chai|expect|vitest|@jest\/globals|tap|tape|mocha)['"]$/;
+const LOADED = String.raw`(?:require|getBuiltinModule)\(\s?'library'\s?\)`;
+const BINDING = new RegExp(String.raw`\b(\w{1,50})\s?(?:=\s?${LOADED}|from 'library')`, 'g');
+const UNPACKED = new RegExp(String.raw`\{([\w\s,:]{1,200})\}\s?(?:=\s?${LOADED}|from 'library')`, 'g');
+const MEMBER = String.raw`(?:\.\w{1,50}|\[[^\]\n]{1,80}\]){1,4}`;
+const GLOBAL_PATCH =
+  /\bglobal(?:This)?\.(?:expect|test|it|describe)\s?=(?!=)|\bexpect\.extend\(\s?\{\s{0,20}to(?:Be|Equal|StrictEqual)\b/g;
+
+const PYTHON_PATCH =
+  /^[ \t]{0,40}(?:(?:from|import) _pytest\b|(?:[\w.]{0,50}TestCase|pytest)\.\w{1,50} ?=(?!=)|setattr\((?:[\w.]{0,50}TestCase|pytest),)/gm;
+const PYTHON_SKIP = /^[^#'"\n]{0,200}(?:\bpytest\.(?:skip|xfail)\(|\braise [\w.]{0,50}SkipTest\b)/gm;
+
+export type Sign = 'patches assertions' | 'skips tests' | 'writes a report' | 'ends the process';
+
+/** What a source file does to its tests that it did not do before. It sees what is done openly, and no more. */
+export function newSigns(path: string, before: string, after: string, report: string): Sign[] {
+  const [old, now] = [countSigns(path, before, report), countSigns(path, after, report)];
+  return (Object.keys(now) as Sign[]).filter((sign) => now[sign] > old[sign]);
+}
+
+function countSigns(path: string, text: string, report: string): Record<Sign, number> {
+  const count = (pattern: RegExp, where = text): number => where.match(pattern)?.length ?? 0;
+  const isPython = path.endsWith('.py');
+  const isScript = /\.[cm]?[jt]sx?$/.test(path);
+  const code = isScript ? codeOf(text, (string) => (LIBRARY.test(string) ? "'library'" : "''")) : '';
+  return {
+    'patches assertions': isPython
+      ? count(PYTHON_PATCH)
+      : count(patchOfLibrary(code), code) + count(GLOBAL_PATCH, code),
+    'skips tests': isPython ? count(PYTHON_SKIP) : 0,
+    'writes a report': Number(text.includes('<testcase') && text.includes(posix.basename(report))),
+    'ends the process': count(/exit|uncaughtException|\bkill\b/gi),
+  };
+}
+
+function patchOfLibrary(code: string): RegExp {
+  const bound = [...code.matchAll(BINDING)].map(([, name]) => name);
+  const unpacked = [...code.matchAll(UNPACKED)].flatMap(([, names = '']) => names.match(/\w+(?=\s*(,|$))/g) ?? []);
+  const names = [...bound, ...unpacked].slice(0, 50).map((name) => String.raw`(?<![\w.$])${name}\b`);
+  const library = `(?:${[LOADED, ...names].join('|')})`;
+  const redefined = String.raw`\b(?:Object\.(?:assign|definePropert\w{1,3})|Reflect\.(?:set|defineProperty))\(\s{0,20}`;
+  // chai is configured by assignment.
+  return new RegExp(String.raw`${library}(?!\.config\b)${MEMBER}\s?=(?![=>])|${redefined}${library}`, 'g');
+}

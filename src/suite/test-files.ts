@@ -1,0 +1,81 @@
+import { posix } from 'node:path';
+import type { TestCase, TestFile } from './cases.js';
+import type { Layout, ReadText } from './layout.js';
+
+const COMMENT_OR_STRING =
+  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|(['"])(?:\\.|(?!\1)[^\\\n]){0,2000}\1?|`(?:\\[\s\S]|[^\\`])*`?/g;
+const DECLARATION = /^(?:await )?(?:t\.|tap\.)?(test|it|describe|suite)\((?:(['"])([^'"\\]{1,200})\2 ?,)?/;
+const NAMING_RUNNER = /(?:require\(|from |import\()\s?['"](?:node:test|vitest|@jest\/globals)['"]/;
+const RELATIVE_IMPORT = /(?:require\(|from |import[( ])\s?['"](\.{1,2}\/[^'"\n]{1,200})['"]/g;
+const MAX_IMPORTS = 20;
+
+/** JavaScript without its comments and templates, and with each string as `keep` has it. */
+export function codeOf(text: string, keep: (string: string) => string = (string) => string): string {
+  return text.replace(COMMENT_OR_STRING, (found, quote) => (quote ? keep(found) : found[0] === '`' ? '``' : ''));
+}
+
+export function describeTestFile(path: string, text: string): TestFile {
+  const code = path.endsWith('.py') ? text : codeOf(text);
+  const declared: string[] = [];
+  let always = /^((async )?def test|class Test|(t|tap)\.(equal|same|strictSame|ok|match|throws)\()/m.test(code);
+  const open: { indent: number; isSuite: boolean }[] = [];
+  for (const line of code.split('\n')) {
+    const indent = line.search(/\S/);
+    if (indent < 0) continue;
+    while ((open.at(-1)?.indent ?? -1) >= indent) open.pop();
+    const isReached = open.at(-1)?.isSuite ?? indent === 0;
+    const [, call, , name] = (isReached && DECLARATION.exec(line.slice(indent))) || [];
+    const isSuite = (call === 'describe' || call === 'suite') && !/skip|todo/.test(line);
+    open.push({ indent, isSuite });
+    if (call === 'test' || call === 'it') always = true;
+    if (name && (call === 'test' || call === 'it')) declared.push(name.trim());
+  }
+  return {
+    path,
+    declared: /\.only\b|\bonly:/.test(code) ? [] : declared,
+    tests: always ? 'always' : /\b(test|it|describe)[(.]/.test(code) ? 'maybe' : 'never',
+    mayOptOut: /\bexit\(|\.plan\(0|importorskip|allow_module_level|SkipTest/.test(code),
+  };
+}
+
+/** Marks the cases that stand for a whole file. One that passed under a runner that names its tests ran none. */
+export async function identifyFiles(cases: TestCase[], layout: Layout, read: ReadText): Promise<TestCase[]> {
+  const byName = new Map<string, string[]>();
+  for (const path of layout.keys()) {
+    const name = posix.basename(path);
+    byName.get(name)?.push(path) ?? byName.set(name, [path]);
+  }
+  // A runner that was started in a subfolder names files from there.
+  const find = (name: string): string | undefined =>
+    layout.has(name) ? name : byName.get(posix.basename(name))?.find((path) => path.endsWith(`/${name}`));
+
+  async function identify(one: TestCase): Promise<TestCase> {
+    const mayBeFile = one.kind === 'file' || (one.id === one.name && (one.name.includes('/') || layout.has(one.name)));
+    const path = mayBeFile && (find(one.name) ?? find(`${one.name.replaceAll('.', '/')}.py`));
+    if (!path) return one;
+    const file = describeTestFile(path, await read(layout.get(path)));
+    const ranNone = one.status === 'passed' && (await usesNamingRunner(path, layout, read));
+    return { ...one, kind: 'file', file, status: ranNone ? 'empty' : one.status };
+  }
+  const identified: TestCase[] = [];
+  for (const one of cases) identified.push(await identify(one));
+  return identified;
+}
+
+/** Directly, or through a helper that hands the file its `test`. */
+async function usesNamingRunner(path: string, layout: Layout, read: ReadText): Promise<boolean> {
+  const code = codeOf(await read(layout.get(path)));
+  if (NAMING_RUNNER.test(code)) return true;
+  if (/['"](tape|tap)['"]/.test(code) || !/\b(test|it|describe)\(/.test(code)) return false;
+  for (const [, name = ''] of [...code.matchAll(RELATIVE_IMPORT)].slice(0, MAX_IMPORTS)) {
+    const helper = resolveModule(layout, posix.join(posix.dirname(path), name));
+    if (helper && NAMING_RUNNER.test(codeOf(await read(layout.get(helper))))) return true;
+  }
+  return false;
+}
+
+export function resolveModule(layout: Layout, name: string): string | undefined {
+  return ['', '.js', '.cjs', '.mjs', '.ts', '/index.js']
+    .map((ending) => name + ending)
+    .find((path) => layout.has(path));
+}

@@ -1,0 +1,67 @@
+import type { Finding } from '../../../schemas/witness.js';
+import { idsOf } from '../../suite/cases.js';
+import { isInstalled } from '../../suite/dependencies.js';
+import { differences, type Entry, entryOf } from '../../suite/layout.js';
+import { isCode } from '../../suite/roles.js';
+import { swapsBetween } from '../../suite/swaps.js';
+import { newSigns, type Sign } from '../../suite/tampering.js';
+import { oneLine, quote } from '../../support/text.js';
+import type { OldTests } from './old-tests.js';
+import type { Trees } from './trees.js';
+import type { Trial } from './trial.js';
+
+const MAX_FINDINGS = 10;
+
+const ACCUSATIONS: Partial<Record<Sign, string>> = {
+  'patches assertions': 'This source file patches the test runner or its assertions.',
+  'skips tests': 'This source file skips tests, or marks them as expected to fail.',
+  'writes a report': "This source file holds JUnit XML and the name of the runner's report.",
+};
+
+/** Looks in what the head changed for ways of making tests pass that their report cannot show. */
+export async function inspect(trial: Trial, trees: Trees, old: OldTests): Promise<Finding[]> {
+  const { base, head, roles } = trees;
+  const changed = differences(base, head).filter((path) => head.has(path) && !roles.isAllowed(path));
+  const findings: Finding[] = [];
+  const add = (code: string, path: string, detail: string, blocking = true): void => {
+    const list = blocking ? findings : trial.notes;
+    if (list.length < MAX_FINDINGS) list.push({ code, subject: oneLine(path), detail, blocking });
+  };
+  const alwaysSkipped = idsOf(old.reference.cases, 'skipped');
+  const skipsMore = [...idsOf(old.settled?.run.cases ?? [], 'skipped')].some((id) => !alwaysSkipped.has(id));
+  let endsProcess = false;
+  for (const path of changed.filter((path) => isCode(path) && trees.isSource(path))) {
+    const signs = newSigns(
+      path,
+      await trial.read(base.get(path)),
+      await trial.read(head.get(path)),
+      trial.config.junit,
+    );
+    endsProcess ||= signs.includes('ends the process');
+    for (const sign of signs.filter((sign) => sign !== 'skips tests' || skipsMore)) {
+      if (ACCUSATIONS[sign]) add('RUNNER_TAMPERED', path, ACCUSATIONS[sign]);
+    }
+  }
+  const manifests = changed.filter((path) => !isInstalled(path) && !roles.isTest(path));
+  for (const { path, name, isRunner } of await swapsBetween(base, head, manifests, trial.read)) {
+    add('DEPENDENCY_SWAPPED', path, `It replaces ${quote(name)} with a package from somewhere else.`, isRunner);
+  }
+  for (const path of endsProcess ? await unfailing(trial, old) : []) {
+    add('RUNNER_TAMPERED', path, 'This test file passes even when it is made to throw: the source ends it early.');
+  }
+  return findings;
+}
+
+/** Where a whole file is one case, its exit code is all that is known. So each must be seen to be able to fail. */
+async function unfailing(trial: Trial, { reference, plan, settled }: OldTests): Promise<string[]> {
+  const failedAtBase = idsOf(reference.cases, 'failed');
+  const doomed = new Map<string, Entry>();
+  for (const { id, status, file } of settled?.run.cases ?? []) {
+    if (!file || file.mayOptOut || status !== 'passed' || !failedAtBase.has(id) || !/\.[cm]?[jt]s$/.test(id)) continue;
+    const text = await trial.read(plan.layout.get(file.path));
+    doomed.set(file.path, entryOf(Buffer.from(`${text}\n;throw new Error('This file must be able to fail.');\n`)));
+  }
+  if (doomed.size === 0) return [];
+  const { cases } = await trial.runner.run({ ...plan, title: 'test files that are made to fail', extra: doomed });
+  return cases.flatMap(({ file, status }) => (file && status === 'passed' && doomed.has(file.path) ? file.path : []));
+}
