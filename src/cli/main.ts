@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { registerCopyStore } from './copy-store.js';
 import { reportFailure } from './failure.js';
+import { registerServe } from './serve.js';
 
 const { version } = createRequire(import.meta.url)('loopgate/package.json') as { version: string };
 
@@ -12,6 +14,9 @@ const program = new Command('loopgate')
   .enablePositionalOptions()
   .showHelpAfterError('(add --help for the options and examples)')
   .exitOverride();
+
+registerServe(program);
+registerCopyStore(program);
 
 try {
   await program.parseAsync();

@@ -1,0 +1,126 @@
+import { createHash } from 'node:crypto';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
+import { basename, join } from 'node:path';
+import type { Logger } from 'pino';
+import type { Config } from './config/schema.js';
+import { fingerprinter } from './git/fingerprint.js';
+import { findGitDir, requireGit } from './git/locate.js';
+import { createMetrics, type Metrics } from './http/metrics.js';
+import { DEFAULT_THRESHOLD } from './lanes/lane.js';
+import type { Notifier } from './notify/notifier.js';
+import { createNotifier, type ReceiverConfig } from './notify/receivers.js';
+import { createLocalQueue } from './queue/local.js';
+import { openRepo } from './repos/open.js';
+import type { BundleShelf } from './repos/repo.js';
+import { openWorkshop } from './runs/workshop.js';
+import type { Context, ServedRepo, Settings } from './service/context.js';
+import { openStore } from './store/open.js';
+import type { Store } from './store/store.js';
+import { isPostgres, sqlitePath } from './store/url.js';
+import { messageOf, SetupError, withKey } from './support/errors.js';
+import type { EmbeddedWitness } from './witnesses/embedded.js';
+import { chooseBackends } from './witnesses/registry.js';
+
+const DEFAULT_MAX_WAITING_RUNS = 64;
+const DEFAULT_RETRYABLE_ALARM_SECONDS = 1800;
+
+/** Opens the adapters that a configuration asks for. Each is handed to `onClose` as soon as it is open. */
+export async function assemble(
+  config: Config,
+  embedded: Record<string, EmbeddedWitness>,
+  log: Logger,
+  onClose: (close: () => Promise<void>) => void,
+): Promise<{ context: Context; metrics: Metrics }> {
+  const receivers = receiversOf(config.notify ?? []);
+  await requireGit();
+  // Before anything is written, so that a start in the wrong folder leaves nothing there.
+  for (const { path } of Object.values(config.repos)) if (path) await findGitDir(path);
+  await makeDataDir(config.data_dir);
+
+  const store = await openStore(config.store);
+  onClose(() => store.close());
+  const repos = new Map<string, ServedRepo>();
+  for (const [name, settings] of Object.entries(config.repos)) {
+    const repo = await openRepo(name, settings, { dataDir: config.data_dir, shelf: shelfOn(store) });
+    onClose(() => repo.close());
+    repos.set(name, { repo, fingerprint: fingerprinter(repo.git, repo.isBookkeeping) });
+  }
+
+  const { data_dir: dataDir, sandbox, runs } = config;
+  const workshop = await openWorkshop({ dataDir, sandbox, runs, hidden: privatePaths(config), log });
+  onClose(() => workshop.close());
+  const backendFor = chooseBackends(config, embedded, workshop);
+  // Audits and lanes need no sandbox, so the service starts without one, and refuses each run in the same words.
+  if (runsCode(config)) await workshop.check().catch((error) => log.warn(messageOf(error)));
+
+  const queue = isPostgres(config.store)
+    ? await (await import('./queue/postgres.js')).createPostgresQueue(config.store, log)
+    : createLocalQueue();
+  onClose(() => queue.close());
+  const metrics = createMetrics(store);
+  return {
+    context: { store, queue, repos, receivers, backendFor, settings: settingsOf(config), observer: metrics, log },
+    metrics,
+  };
+}
+
+function settingsOf({ lanes, runs, goals, retention_days }: Config): Settings {
+  return {
+    laneThreshold: lanes?.threshold ?? DEFAULT_THRESHOLD,
+    // Half the cores, so that test runs leave room for the service itself.
+    runConcurrency: runs?.concurrency ?? Math.ceil(availableParallelism() / 2),
+    maxWaitingRuns: runs?.max_waiting ?? DEFAULT_MAX_WAITING_RUNS,
+    retryableAlarmMs: (goals?.retryable_alarm_seconds ?? DEFAULT_RETRYABLE_ALARM_SECONDS) * 1000,
+    retentionMs: retention_days && Math.round(retention_days * 86_400_000),
+  };
+}
+
+/** By name, which is not made from the URL: what waits for a receiver is still sent after its URL is corrected. */
+function receiversOf(configs: readonly ReceiverConfig[]): Map<string, Notifier> {
+  const receivers = new Map<string, Notifier>();
+  for (const [index, config] of configs.entries()) {
+    const ordinal = configs.slice(0, index + 1).filter(({ type, name }) => type === config.type && !name).length;
+    const name = config.name ?? (ordinal === 1 ? config.type : `${config.type}-${ordinal}`);
+    if (receivers.has(name)) throw new SetupError(`notify[${index}].name ${name} is taken by an earlier receiver.`);
+    receivers.set(
+      name,
+      withKey(`notify[${index}]`, () => createNotifier(config)),
+    );
+  }
+  return receivers;
+}
+
+async function makeDataDir(folder: string): Promise<void> {
+  try {
+    const isNew = (await mkdir(folder, { recursive: true })) !== undefined;
+    // A folder that was there already, such as the checkout itself, may hold files that git should see.
+    if (isNew || basename(folder) === '.loopgate') await writeFile(join(folder, '.gitignore'), '*\n');
+  } catch (error) {
+    throw new SetupError(`The data_dir ${folder} cannot be written: ${messageOf(error)}.`);
+  }
+}
+
+function shelfOn(store: Store): BundleShelf {
+  return {
+    add(repo, _heads, bytes) {
+      const id = createHash('sha256').update(bytes).digest('hex');
+      return store.transact([], ({ bundles }) => bundles.add(repo, id, bytes, Date.now()));
+    },
+    list: (repo) => store.bundles.list(repo),
+    read: (repo, id) => store.bundles.read(repo, id),
+  };
+}
+
+function privatePaths({ file, store, data_dir, repos }: Config): string[] {
+  const database = sqlitePath(store);
+  const databaseFiles = database ? [database, `${database}-wal`, `${database}-shm`] : [];
+  const ofRepos = Object.values(repos).flatMap(({ path, tests }) => [path, tests?.holdout]);
+  return [file, data_dir, ...databaseFiles, ...ofRepos].filter((path) => path !== undefined);
+}
+
+function runsCode({ repos, witnesses = {} }: Config): boolean {
+  return (
+    Object.values(repos).some(({ tests }) => tests) || Object.values(witnesses).some(({ type }) => type === 'command')
+  );
+}

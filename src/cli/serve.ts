@@ -1,0 +1,51 @@
+import { type Command, InvalidArgumentError } from 'commander';
+
+interface ServeOptions {
+  config?: string;
+  host?: string;
+  port?: number;
+  repo?: string;
+  store?: string;
+}
+
+const EXAMPLES = `
+Examples:
+  loopgate serve                          serve the repository in this folder
+  loopgate serve --repo ../app --port 9000
+  loopgate serve --config /etc/loopgate.yaml`;
+
+export function registerServe(program: Command): void {
+  program
+    .command('serve')
+    .description('run the service until SIGTERM or Ctrl-C')
+    .option('--config <file>', 'the configuration (default: loopgate.yaml, if there is one)')
+    .option('--host <host>', 'the address to listen on (default: 127.0.0.1)')
+    .option('--port <number>', 'the port to listen on (default: 8787)', parsePort)
+    .option('--repo <dir>', 'the repository to judge (default: the one in this folder)')
+    .option('--store <url>', 'memory, sqlite:PATH or postgres://… (default: sqlite:.loopgate/state.db)')
+    .addHelpText('after', EXAMPLES)
+    .action(serve);
+}
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError('A port is a number from 0 to 65535.');
+  return Number(text);
+}
+
+async function serve(options: ServeOptions): Promise<void> {
+  // Listening from the first moment, so that a signal during the start is a clean stop too. A second one ends it at once.
+  const stopped = new Promise((stop) => {
+    process.once('SIGTERM', stop).once('SIGINT', stop);
+  });
+  const [{ createService }, { loadConfig }] = await Promise.all([import('../app.js'), import('../config/load.js')]);
+  const config = await loadConfig({ file: options.config, repo: options.repo });
+  const service = await createService({
+    ...config,
+    listen: { host: options.host ?? config.listen.host, port: options.port ?? config.listen.port },
+    store: options.store ?? config.store,
+  });
+  await service.listen();
+  await stopped;
+  await service.close();
+}

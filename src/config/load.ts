@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { LineCounter, parseDocument } from 'yaml';
+import { findCheckoutRoot } from '../git/locate.js';
+import { messageOf, SetupError } from '../support/errors.js';
+import { fillFromEnvironment } from './environment.js';
+import { resolveConfig } from './resolve.js';
+import type { Config } from './schema.js';
+
+const FILE_NAMES = ['loopgate.yaml', 'loopgate.yml'];
+
+export interface LoadOptions {
+  /** Default: loopgate.yaml in `cwd` or at the root of its checkout. With none, the repository at `cwd` is served. */
+  file?: string;
+  cwd?: string;
+  /** The repository's folder, in place of the one that the configuration would serve. */
+  repo?: string;
+}
+
+export async function loadConfig({ file, cwd = process.cwd(), repo }: LoadOptions = {}): Promise<Config> {
+  const root = file ? cwd : await findCheckoutRoot(cwd);
+  const candidates = [cwd, root].flatMap((folder) => FILE_NAMES.map((name) => resolve(join(folder, name))));
+  const path = file ? resolve(cwd, file) : candidates.find(existsSync);
+  const config = path ? await readConfig(path) : resolveConfig({}, root);
+  return repo ? withRepo(config, resolve(cwd, repo)) : config;
+}
+
+async function readConfig(file: string): Promise<Config> {
+  try {
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
+    const { filled, names } = fillFromEnvironment(parseYaml(text) ?? {}, process.env);
+    return { ...resolveConfig(filled, dirname(file)), file, secretVariables: names };
+  } catch (error) {
+    const causes: Record<string, string> = {
+      ENOENT: 'there is no such file.',
+      ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text. Save it as UTF-8.',
+    };
+    throw new SetupError(`${file}: ${causes[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)}`);
+  }
+}
+
+function parseYaml(text: string): unknown {
+  const lineCounter = new LineCounter();
+  // A pretty error quotes its line, which may hold a secret.
+  const document = parseDocument(text, { prettyErrors: false, lineCounter, merge: true });
+  const [error] = document.errors;
+  if (!error) return document.toJS();
+  const { line, col } = lineCounter.linePos(error.pos[0]);
+  const isBarePlaceholder = text.slice(Math.max(0, error.pos[0] - 1)).startsWith('${');
+  const cause = isBarePlaceholder
+    ? 'a variable inside braces or brackets needs quotes around it'
+    : error.message.split(/: | "/, 1)[0];
+  throw new SetupError(`line ${line}, column ${col} is not valid YAML: ${cause}.`);
+}
+
+function withRepo(config: Config, path: string): Config {
+  const [only, ...others] = Object.entries(config.repos);
+  if (!only || others.length > 0)
+    throw new SetupError('--repo cannot be used with a configuration that has several repos.');
+  const [name, { url: _url, ...settings }] = only;
+  return { ...config, repos: { [name]: { ...settings, path } } };
+}

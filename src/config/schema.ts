@@ -1,0 +1,61 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { Id, OneOf, Strict } from '../../schemas/common.js';
+import { RepoConfig, RunsConfig, TokenConfig } from '../../schemas/config.js';
+import { Threshold } from '../../schemas/lane.js';
+import { SandboxKind } from '../../schemas/witness.js';
+import { ReceiverConfig } from '../notify/receivers.js';
+import { CitationsConfig } from '../witnesses/citation/index.js';
+import { WitnessConfig } from '../witnesses/registry.js';
+
+const Route = Type.Optional(Id);
+
+/** The configuration as a person writes it. */
+export const ConfigInput = Strict({
+  listen: Type.Optional(
+    Strict({
+      host: Type.Optional(Type.String({ minLength: 1 })),
+      port: Type.Optional(Type.Integer({ minimum: 0, maximum: 65_535 })),
+    }),
+  ),
+  store: Type.Optional(
+    Type.String({
+      pattern: '^(memory$|sqlite:.|postgres(ql)?://)',
+      'x-expected': 'memory, sqlite:PATH or a postgres:// URL',
+    }),
+  ),
+  data_dir: Type.Optional(Type.String({ minLength: 1 })),
+  sandbox: Type.Optional(SandboxKind),
+  log_level: Type.Optional(OneOf(['debug', 'info', 'warn', 'error', 'silent'])),
+  retention_days: Type.Optional(Type.Number({ exclusiveMinimum: 0 })),
+  tokens: Type.Optional(Type.Array(TokenConfig)),
+  repos: Type.Optional(Type.Record(Type.String(), RepoConfig)),
+  witnesses: Type.Optional(Type.Record(Type.String(), WitnessConfig)),
+  kinds: Type.Optional(
+    Strict({
+      'commit-audit': Route,
+      verify: Route,
+      'test-witness': Route,
+      'citation-resolve': Route,
+      witness: Route,
+      'tests-pass': Route,
+      'red-green': Route,
+    }),
+  ),
+  citations: Type.Optional(CitationsConfig),
+  runs: Type.Optional(RunsConfig),
+  lanes: Type.Optional(Strict({ threshold: Type.Optional(Threshold) })),
+  goals: Type.Optional(Strict({ retryable_alarm_seconds: Type.Optional(Type.Integer({ minimum: 1 })) })),
+  notify: Type.Optional(Type.Array(ReceiverConfig)),
+});
+export type ConfigInput = Static<typeof ConfigInput>;
+
+/** The configuration once it is checked: defaults are filled in, and paths are absolute. */
+export interface Config extends Omit<ConfigInput, Filled>, Required<Pick<ConfigInput, Filled>> {
+  listen: { host: string; port: number };
+  /** The file that it was read from. */
+  file?: string;
+  /** The environment variables that the file used. */
+  secretVariables: string[];
+}
+
+type Filled = 'store' | 'data_dir' | 'sandbox' | 'tokens' | 'repos';

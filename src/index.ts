@@ -1,0 +1,36 @@
+export type { Corpus, Episode, EpisodeTurn, LoopScore, Provenance, Report } from '../schemas/bench.js';
+export type { Caller, Role } from '../schemas/caller.js';
+export type { Page, Problem } from '../schemas/common.js';
+export type { CriterionResult, Decision, PendingDecision, Ruling, Verdict } from '../schemas/decision.js';
+export type { Amendment, Goal, GoalSpec, GoalStatus } from '../schemas/goal.js';
+export type {
+  Cycle,
+  CycleRecord,
+  Escalation,
+  Guard,
+  LaneEvent,
+  LaneSettings,
+  LaneState,
+  Outcome,
+} from '../schemas/lane.js';
+export type { Delivery, Notification } from '../schemas/notification.js';
+export type { Criterion, Kind, Request, Turn } from '../schemas/turn.js';
+export type { Finding, WitnessResult } from '../schemas/witness.js';
+export { createService, type Service, type ServiceOptions } from './app.js';
+export { type CompareOptions, compareLoops } from './bench/compare.js';
+export { defaultBenchCorpus } from './bench/corpus.js';
+export * from './client/index.js';
+export { type LoadOptions, loadConfig } from './config/load.js';
+export type { Config, ConfigInput } from './config/schema.js';
+export { adjudicate } from './gate/adjudicate.js';
+export type { GateOptions, Witness } from './gate/assess.js';
+export { type Lane, laneState, newLane } from './lanes/lane.js';
+export { advanceLane, type Moment, type Transition } from './lanes/transition.js';
+export {
+  dosArgv,
+  readDosCommitAudit,
+  readDosTestWitness,
+  readDosVerify,
+  readDosWitness,
+} from './witnesses/dos/index.js';
+export type { EmbeddedWitness, WitnessContext } from './witnesses/embedded.js';

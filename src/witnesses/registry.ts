@@ -1,0 +1,87 @@
+import { type Static, Type } from '@sinclair/typebox';
+import type { Role } from '../../schemas/caller.js';
+import type { Kind, Request } from '../../schemas/turn.js';
+import type { Workshop } from '../runs/workshop.js';
+import { SetupError, withKey } from '../support/errors.js';
+import { quote } from '../support/text.js';
+import type { Backend } from './backend.js';
+import { type CitationsConfig, createCitationBackend } from './citation/index.js';
+import { CommandWitnessConfig, createCommandBackend } from './command.js';
+import { commitAudit } from './commit-audit/index.js';
+import { createDosBackend, DosWitnessConfig } from './dos/index.js';
+import { createEmbeddedBackend, type EmbeddedWitness } from './embedded.js';
+import { createGithubChecksBackend, GithubChecksConfig } from './github-checks/index.js';
+import { createHttpBackend, HttpWitnessConfig } from './http.js';
+import { testWitness } from './test-witness.js';
+import { createTestsBackend } from './tests/index.js';
+import { verify } from './verify/index.js';
+
+export const WitnessConfig = Type.Union([
+  CommandWitnessConfig,
+  HttpWitnessConfig,
+  GithubChecksConfig,
+  DosWitnessConfig,
+]);
+export type WitnessConfig = Static<typeof WitnessConfig>;
+
+export interface WitnessSettings {
+  witnesses?: Record<string, WitnessConfig>;
+  kinds?: Partial<Record<Kind, string>>;
+  citations?: CitationsConfig;
+}
+
+/** Builds every backend, and returns the rule that picks one for a request. */
+export function chooseBackends(
+  { witnesses = {}, kinds = {}, citations }: WitnessSettings,
+  embedded: Record<string, EmbeddedWitness>,
+  workshop: Workshop,
+): (request: Request, role: Role) => Backend {
+  const named = new Map<string, Backend>();
+  for (const [name, config] of Object.entries(witnesses)) {
+    named.set(
+      name,
+      withKey(`witnesses.${name}`, () => createBackend(config, workshop)),
+    );
+  }
+  for (const [name, witness] of Object.entries(embedded)) {
+    if (named.has(name)) throw new SetupError(`The witness ${name} is both configured and passed in.`);
+    named.set(name, createEmbeddedBackend(witness));
+  }
+
+  const tests = createTestsBackend(workshop);
+  const byKind = new Map<string, Backend>([
+    ['commit-audit', commitAudit],
+    ['verify', verify],
+    ['test-witness', testWitness],
+    ['citation-resolve', withKey('citations', () => createCitationBackend(citations))],
+    ['tests-pass', tests],
+    ['red-green', tests],
+  ]);
+  for (const [kind, name] of Object.entries(kinds)) {
+    const backend = named.get(name);
+    if (!backend) throw new SetupError(`kinds.${kind} names ${name}, which is not under witnesses.`);
+    byKind.set(kind, backend);
+  }
+
+  const unknownSource: Backend = {
+    look: async ({ source = '' }) => ({ outcome: 'refused', detail: `There is no witness named ${quote(source)}.` }),
+  };
+  return ({ kind, source = '' }, role) => {
+    // The outcomes are the caller's word, whichever backend reads them, so an agent's never leave the built-in one.
+    if (kind === 'test-witness' && role === 'agent') return testWitness;
+    return (kind === 'witness' ? named.get(source) : undefined) ?? byKind.get(kind) ?? unknownSource;
+  };
+}
+
+function createBackend(config: WitnessConfig, workshop: Workshop): Backend {
+  switch (config.type) {
+    case 'command':
+      return createCommandBackend(config, workshop);
+    case 'http':
+      return createHttpBackend(config);
+    case 'github-checks':
+      return createGithubChecksBackend(config);
+    case 'dos':
+      return createDosBackend(config);
+  }
+}
