@@ -49,12 +49,19 @@ export class History {
     return this.read(await this.search(this.git.location, [this.pattern], [head, `^${this.tip}`]));
   }
 
-  /** The merges that brought a commit to a line of history that lacked it. */
+  /** The merges by which a commit first reached the trunk. Those that took it on to side branches are left out. */
   async mergesCarrying(id: string): Promise<Commit[]> {
     const rows = await this.list(this.own, ['--parents', '--ancestry-path', this.tip, `^${id}`]);
-    const holders = new Set([id, ...rows.map((row) => row.slice(0, id.length))]);
-    const merges = rows.filter((row) => !holders.has(row.slice(id.length + 1, 2 * id.length + 1)));
-    return this.read(merges.map((row) => row.slice(0, id.length)));
+    const descendants = new Map(rows.map((row) => [row.slice(0, id.length), row]));
+    const merges: string[] = [];
+    for (let at: string | undefined = this.tip; at && at !== id; ) {
+      const parents: string[] = descendants.get(at)?.split(' ').slice(1) ?? [];
+      const next: string | undefined = parents.find((parent) => parent === id || descendants.has(parent));
+      if (next !== parents[0]) merges.push(at);
+      descendants.delete(at);
+      at = next;
+    }
+    return this.read(merges);
   }
 
   /** Whether a shallow clone lacks the start of the trunk. */

@@ -78,6 +78,15 @@ const SHIPPED = {
     repo.commit(STAMP, login),
     repo.commit('Rework', { 'app.js': app('signIn();') }),
   ],
+  'work that a side branch merged and dropped': (repo) => {
+    onBranch(repo, () => repo.commit('Other work', { 'a.js': 'a' }));
+    repo.commit(STAMP, login);
+    repo.git('checkout', '--quiet', 'side');
+    repo.git('merge', '-s', 'ours', '--no-edit', 'main');
+    repo.git('checkout', '--quiet', 'main');
+    repo.commit('Rework', { 'app.js': app('signIn();') });
+    repo.git('merge', '-X', 'ours', '--no-edit', 'side');
+  },
   'work that was later moved and edited': (repo) => {
     repo.commit(STAMP, login);
     repo.commit('Split the app', { 'app.js': app(), 'routes/login.js': `// Login.\n${LOGIN}\n` });
