@@ -2,6 +2,14 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { registerCopyStore } from './copy-store.js';
+import { registerBench } from './commands/bench.js';
+import { registerCheck } from './commands/check.js';
+import { registerDemo } from './commands/demo.js';
+import { registerGoal } from './commands/goal.js';
+import { registerHook } from './commands/hook.js';
+import { registerInit } from './commands/init.js';
+import { registerRun } from './commands/run.js';
+import { examples } from './commands/options.js';
 import { reportFailure } from './failure.js';
 import { registerServe } from './serve.js';
 
@@ -13,10 +21,33 @@ const program = new Command('loopgate')
   .version(version)
   .enablePositionalOptions()
   .showHelpAfterError('(add --help for the options and examples)')
+  .addHelpText(
+    'after',
+    `${examples(
+      'loopgate demo',
+      'loopgate init',
+      'loopgate run --criterion tests-pass --prompt "Make the failing test pass, and commit" -- claude -p',
+    )}
+
+Environment:
+  LOOPGATE_URL    the service; where it is not set, a command starts its own
+  LOOPGATE_TOKEN  the bearer token for that service
+  LOOPGATE_GOAL   the goal, for run, check, goal and hook`,
+  )
   .exitOverride();
 
+registerDemo(program);
+registerInit(program);
+registerRun(program);
+registerCheck(program);
+registerHook(program);
+registerGoal(program);
+registerBench(program);
 registerServe(program);
 registerCopyStore(program);
+
+// A reader that has gone, as after `| head` or a closed terminal, must not stop a run from ending its agent.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 try {
   await program.parseAsync();

@@ -1,0 +1,42 @@
+import { type Command, Option } from 'commander';
+import type { CheckOptions } from '../check.js';
+import {
+  configOption,
+  criteriaOption,
+  parseDuration,
+  examples,
+  jsonOption,
+  repoOption,
+  snapshotOption,
+} from './options.js';
+
+export function registerCheck(program: Command): void {
+  program
+    .command('check')
+    .summary('claim done for the current checkout')
+    .description('Claim done for the current checkout. Exits 0 when witnessed, 1 for not yet, 2 when refused or on an error.')
+    .addOption(
+      new Option('--goal <id>', 'judge by this goal, as one of its turns (default: $LOOPGATE_GOAL)') //
+        .conflicts(['criterion', 'base']),
+    )
+    .addOption(criteriaOption('what must be true (default: commit-audit)'))
+    .option('--base <rev>', 'where the work started')
+    .option('--lane <id>', 'count this as a cycle of that lane')
+    .option('--claim <text>', "what was done; with --snapshot, the temporary commit's subject")
+    .addOption(snapshotOption())
+    .option('--wait <time>', 'wait so long for a retryable decision, such as pending CI (default: 1m)', parseDuration)
+    .addOption(configOption())
+    .addOption(repoOption())
+    .addOption(jsonOption('the decision'))
+    .addHelpText(
+      'after',
+      examples(
+        'loopgate check',
+        'loopgate check --criterion tests-pass --base origin/main --snapshot',
+        'loopgate check --criterion verify:plan=AUTH,phase=AUTH5 --json',
+      ),
+    )
+    .action(async (options: CheckOptions) => {
+      process.exitCode = await (await import('../check.js')).check(options);
+    });
+}

@@ -1,0 +1,73 @@
+import { type Command, Option } from 'commander';
+import {
+  allowTestChangesOption,
+  configOption,
+  criteriaOption,
+  examples,
+  jsonOption,
+  maxTurnsOption,
+  parseCount,
+  repoOption,
+} from './options.js';
+
+const load = (): Promise<typeof import('../goal.js')> => import('../goal.js');
+const NAMED = 'the goal (default: $LOOPGATE_GOAL)';
+
+export function registerGoal(program: Command): void {
+  const goal = program
+    .command('goal')
+    .description('create, show, list, amend and cancel goals')
+    .addHelpText(
+      'after',
+      examples(
+        'loopgate goal create fix-totals --criterion tests-pass --max-turns 20',
+        'loopgate goal list --status open',
+        'loopgate goal amend fix-totals --allow-test-changes test/cart.test.js',
+        'loopgate goal cancel fix-totals',
+      ),
+    );
+
+  goal
+    .command('create')
+    .description('pin criteria and a base commit before the agent starts')
+    .argument('[id]', 'a name for the goal (default: a new one)')
+    .addOption(criteriaOption().makeOptionMandatory())
+    .option('--base <rev>', 'where the work starts (default: HEAD)')
+    .option('--lane <id>', 'the lane that counts its stalls')
+    .addOption(allowTestChangesOption())
+    .addOption(maxTurnsOption('turns in all (default: 50)'))
+    .addOption(repoOption())
+    .action(async (id, options) => (await load()).createGoal(id, options));
+
+  goal
+    .command('show')
+    .description('show a goal and its latest turns')
+    .argument('[id]', NAMED)
+    .action(async (id, options) => (await load()).showGoal(id, options));
+
+  goal
+    .command('list')
+    .description('list goals, newest first')
+    .addOption(new Option('--status <status>', 'only these').choices(['open', 'witnessed', 'exhausted', 'cancelled']))
+    .option('--lane <id>', "only this lane's")
+    .option('--repo <name>', "only this repository's")
+    .option('--limit <n>', 'at most so many (default: 50)', parseCount)
+    .option('--cursor <cursor>', 'go on from an earlier list')
+    .action(async (options) => (await load()).listGoals(options));
+
+  goal
+    .command('amend')
+    .description('unblock honest work, on the record and from the same base')
+    .argument('[id]', NAMED)
+    .addOption(allowTestChangesOption())
+    .addOption(maxTurnsOption('the new total; more turns reopen an exhausted goal'))
+    .action(async (id, options) => (await load()).amendGoal(id, options));
+
+  goal
+    .command('cancel')
+    .description('end a goal; its history stays')
+    .argument('[id]', NAMED)
+    .action(async (id, options) => (await load()).cancelGoal(id, options));
+
+  for (const command of goal.commands) command.addOption(configOption()).addOption(jsonOption('the answer'));
+}

@@ -1,0 +1,12 @@
+// The demo's agent: a program of its own, as a real one is. The commits so far tell it which move is next.
+import { text } from 'node:stream/consumers';
+import { runGit } from '../../git/command.js';
+import { SCRIPT } from './project.js';
+import { commitFiles } from './scratch-repo.js';
+
+const wasSentBack = (await text(process.stdin)).includes('not accepted');
+const commits = Number((await runGit({ folder: '.' }, ['rev-list', '--count', 'HEAD'])).stdout);
+const move = SCRIPT[wasSentBack ? commits : 0];
+if (!move) throw new Error('The script has no more moves.');
+if (move.commit) await commitFiles('.', move.commit.subject, move.commit.files);
+process.stdout.write(`The agent ${move.does}, and says:\n${move.says}\n`);

@@ -1,0 +1,25 @@
+import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Checkout } from '../client/checkout.js';
+
+/** What a command remembers about a checkout. It is in the git folder, where `git add` and `git clean` do not reach. */
+export class StateFile<T> {
+  private readonly path: string;
+
+  constructor(checkout: Checkout, name: string) {
+    this.path = join(checkout.gitDir, 'loopgate', `${name}.json`);
+  }
+
+  read(): Promise<T | undefined> {
+    return readFile(this.path, 'utf8')
+      .then((text) => JSON.parse(text) as T)
+      .catch(() => undefined);
+  }
+
+  async write(value: T): Promise<void> {
+    const draft = `${this.path}.${process.pid}`;
+    await mkdir(dirname(this.path), { recursive: true });
+    await writeFile(draft, JSON.stringify(value));
+    await rename(draft, this.path);
+  }
+}

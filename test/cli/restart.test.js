@@ -1,0 +1,70 @@
+import t from 'tap';
+import { eventually } from '../support/wait.js';
+import { CHEAT, FIX, isAlive, loopgate, MAIN, project, RED, scriptedAgent, service, start } from './support.js';
+
+const RUN = ['run', '--criterion', 'tests-pass', '--prompt', 'Fix the totals.', '--promise', 'DONE'];
+const DETACH = `'${process.execPath}' -e "const c = child_process.spawn('sleep', ['600'], { detached: true }); console.log(c.pid)"`;
+t.jobs = 2;
+
+for (const store of ['sqlite:.loopgate/state.db', 'memory']) {
+  t.test(`Ctrl-C ends the whole tree, and a restart keeps the base (${store})`, async (t) => {
+    const repo = project(RED, { store });
+    const cheat = scriptedAgent(`${CHEAT}; ${DETACH} > "$OUT/pid"`);
+    const first = start(repo.dir, [...RUN, ...cheat.command]);
+    const pid = await eventually(() => Number(cheat.read('pid')));
+    first.child.kill('SIGINT');
+    const { code, stdout } = await first.ended;
+    t.equal(code, 130);
+    t.notOk(isAlive(pid));
+    const [, goal] = /: open.*To resume: loopgate run --goal (\S+)/s.exec(stdout);
+
+    const agent = scriptedAgent('echo DONE', `${FIX}; echo DONE`);
+    const again = await loopgate(repo.dir, [...RUN, '--lane', 'other', ...agent.command]);
+    t.match(again, { code: 2, stderr: new RegExp(`unfinished goal.*--goal ${goal}.*--fresh`, 's') });
+    t.equal(agent.turns(), 0);
+    const resumed = await loopgate(repo.dir, [...RUN, '--goal', goal, '--json', ...agent.command]);
+    t.match(JSON.parse(resumed.stdout), { outcome: 'witnessed', goal: { id: goal, base: repo.base, turns: 2 } });
+  });
+}
+
+t.test('after the turns run out, the same command keeps the base, and only --fresh moves it', async (t) => {
+  const repo = project();
+  const { env, client } = await service(t, repo);
+  const agent = scriptedAgent(`${CHEAT}; echo DONE`, `echo ': more' >> total.sh; git commit -qam 'fix: more'; echo DONE`);
+  const run = (...args) => loopgate(repo.dir, [...RUN, '--max-turns', '1', ...args, ...agent.command], { env });
+  t.match(await run(), { code: 1 });
+  t.match(await run(), { code: 1, stdout: /Keeping the base/ });
+  const [latest] = (await client.listGoals()).items;
+  t.match(await run('--goal', latest.id), { code: 1, stdout: /out of turns/ });
+  t.match(await run('--goal', latest.id, '--base', 'HEAD'), { code: 2, stderr: /cannot change/ });
+  t.match(await run('--goal', latest.id, '--max-turns', '2'), { code: 1, stdout: /Turn 2 of 2/ });
+  t.match(agent.input(3), /not accepted.*quantity/s, 'a resumed run passes on the last feedback');
+  t.match(await run('--fresh'), { code: 0 });
+  t.equal((await client.getGoal(latest.id)).status, 'cancelled');
+});
+
+t.test('the agent gets no secret and no service, and its edit of the config counts for nothing', async (t) => {
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: the config's own syntax
+  const repo = project(RED, { tokens: [{ name: 'ops', role: 'operator', secret: '${OPS_TOKEN}' }] });
+  const env = { OPS_TOKEN: 'operator-secret-0123456789', AGENT_KEY: 'its-own' };
+  const agent = scriptedAgent(
+    `env > "$OUT/env"; '${process.execPath}' '${MAIN}' goal list 2> "$OUT/asked"
+    sed 's/"junit"/"ignore":["quantity"],"junit"/' loopgate.yaml > "$OUT/c"; cp "$OUT/c" loopgate.yaml
+    echo ': more' >> total.sh; git commit -qam 'fix: totals'; echo DONE`,
+    'echo DONE',
+  );
+  const run = (...args) => loopgate(repo.dir, [...RUN, '--max-turns', '1', ...args, ...agent.command], { env });
+  t.match(await run(), { code: 1, stdout: /config file changed during the run/ });
+  t.notMatch(agent.read('env'), /operator-secret|LOOPGATE_(URL|TOKEN|GOAL)/);
+  t.match(agent.read('env'), 'AGENT_KEY=its-own');
+  t.match(agent.read('asked'), /a turn of `loopgate run`/);
+  t.match(await run(), { code: 2, stderr: /config has changed.*--accept-config/ });
+  t.match(await run('--accept-config'), { code: 0 });
+});
+
+t.test('an amendment made through the shared store stops the run', async (t) => {
+  const repo = project();
+  const amend = `LOOPGATE_RUN= '${process.execPath}' '${MAIN}' goal amend g --allow-test-changes 'test/**'`;
+  const agent = scriptedAgent(`${amend}; ${CHEAT}; echo DONE`);
+  t.match(await loopgate(repo.dir, [...RUN, '--goal', 'g', ...agent.command]), { code: 2, stdout: /amended or closed from outside/ });
+});
