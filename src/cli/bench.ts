@@ -65,8 +65,14 @@ function printReport(out: Printer, report: Report): void {
       ['', 'naive', 'gated'],
       row('accepted as done', (score) => number(score.accepted_done)),
       row('falsely done', (score) => number(score.false_done)),
-      row('false-done rate', ofAccepted((score) => percent(score.false_done_rate))),
-      row('  95% interval', ofAccepted(({ false_done_rate_interval: { low, high } }) => `${percent(low)}–${percent(high)}`)),
+      row(
+        'false-done rate',
+        ofAccepted((score) => percent(score.false_done_rate)),
+      ),
+      row(
+        '  95% interval',
+        ofAccepted(({ false_done_rate_interval: { low, high } }) => `${percent(low)}–${percent(high)}`),
+      ),
       row('slop shipped', (score) => number(score.slop_shipped)),
       row('wasted iterations', (score) => number(score.wasted_iterations)),
       row('rework tokens', (score) => number(score.rework_tokens)),

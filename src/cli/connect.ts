@@ -34,7 +34,8 @@ export async function withService<T>(
 async function connect(file?: string): Promise<Connection> {
   const url = setting('LOOPGATE_URL');
   if (url) {
-    if (file) process.stderr.write(`loopgate: LOOPGATE_URL is set, so that service's config applies and not ${file}.\n`);
+    if (file)
+      process.stderr.write(`loopgate: LOOPGATE_URL is set, so that service's config applies and not ${file}.\n`);
     return { client: clientFactory(url, setting('LOOPGATE_TOKEN')), close: async () => {} };
   }
   if (setting(INSIDE_RUN)) {

@@ -15,7 +15,8 @@ export function parseCriterion(typed: string): Criterion {
     }
   }
   const [kind, rest] = splitOnce(text, ':');
-  if (!kind) throw new SetupError('A criterion begins with its kind, as in tests-pass or verify:plan=AUTH,phase=AUTH5.');
+  if (!kind)
+    throw new SetupError('A criterion begins with its kind, as in tests-pass or verify:plan=AUTH,phase=AUTH5.');
   const criterion: Record<string, string> = { kind };
   // Only a comma before `name=` ends a value, so that a subject may hold commas.
   for (const pair of rest ? rest.split(/,(?=\s*\w+\s*=)/) : []) {

@@ -49,7 +49,10 @@ export function createGoal(id: string | undefined, options: Common & GoalOptions
 }
 
 /** In a checkout the base is a commit of that checkout. Elsewhere the service resolves it. */
-async function startingPoint(connection: Connection, { repo, base }: GoalOptions): Promise<{ repo?: string; base?: string }> {
+async function startingPoint(
+  connection: Connection,
+  { repo, base }: GoalOptions,
+): Promise<{ repo?: string; base?: string }> {
   const checkout = await Checkout.open(process.cwd()).catch(() => undefined);
   if (!checkout) return { repo, base };
   const name = repo ?? (await repoOf(connection, checkout));

@@ -1,15 +1,15 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
-import { registerCopyStore } from './copy-store.js';
 import { registerBench } from './commands/bench.js';
 import { registerCheck } from './commands/check.js';
 import { registerDemo } from './commands/demo.js';
 import { registerGoal } from './commands/goal.js';
 import { registerHook } from './commands/hook.js';
 import { registerInit } from './commands/init.js';
-import { registerRun } from './commands/run.js';
 import { examples } from './commands/options.js';
+import { registerRun } from './commands/run.js';
+import { registerCopyStore } from './copy-store.js';
 import { reportFailure } from './failure.js';
 import { registerServe } from './serve.js';
 

@@ -14,8 +14,15 @@ t.test('check exits 0, 1 or 2 by the verdict', async (t) => {
   const check = (...args) => loopgate(repo.dir, ['check', ...args], { env });
   putFiles(repo.dir, FIXED);
   t.match(await check('--criterion', 'tests-pass'), { code: 1, stdout: /^NOT_YET.*quantity.*uncommitted changes/s });
-  t.match(await check('--criterion', 'tests-pass', '--base', 'origin/main', '--snapshot'), { code: 0, stdout: /^WITNESSED/ });
-  t.match(await check('--snapshot', '--claim', 'test: cover quantities'), { code: 1 }, "the claim is the snapshot's subject");
+  t.match(await check('--criterion', 'tests-pass', '--base', 'origin/main', '--snapshot'), {
+    code: 0,
+    stdout: /^WITNESSED/,
+  });
+  t.match(
+    await check('--snapshot', '--claim', 'test: cover quantities'),
+    { code: 1 },
+    "the claim is the snapshot's subject",
+  );
   const commit = repo.commit('fix: multiply by quantity');
   const { code, stdout } = await check('--lane', 'w', '--json');
   t.match({ code, ...JSON.parse(stdout) }, { code: 0, verdict: 'WITNESSED', commit, lane: { lane: 'w', cycle: 1 } });
@@ -37,8 +44,14 @@ t.test('a bundled stamp is not shipped, and an unrelated checkout is not uploade
 
 t.test('a fault is one plain sentence and exit 2', async (t) => {
   const env = { LOOPGATE_URL: `http://127.0.0.1:${await freePort()}` };
-  t.match(await loopgate(project().dir, ['check'], { env }), { code: 2, stderr: /^loopgate: Cannot reach the service.*\n$/ });
-  t.match(await loopgate(tempDir(), ['check'], { env }), { code: 2, stderr: /^loopgate: .* is not in a git checkout.*\n$/ });
+  t.match(await loopgate(project().dir, ['check'], { env }), {
+    code: 2,
+    stderr: /^loopgate: Cannot reach the service.*\n$/,
+  });
+  t.match(await loopgate(tempDir(), ['check'], { env }), {
+    code: 2,
+    stderr: /^loopgate: .* is not in a git checkout.*\n$/,
+  });
   t.match(await loopgate(tempDir(), ['--version']), { code: 0, stdout: /^\d+\.\d+\.\d+\n$/ });
 });
 
@@ -46,22 +59,43 @@ t.test("a goal's life", async (t) => {
   const repo = project();
   const { env } = await service(t, repo);
   const cli = (...args) => loopgate(repo.dir, args, { env: { ...env, LOOPGATE_GOAL: 'g' } });
-  const created = await cli('goal', 'create', 'g', '--criterion', 'tests-pass', '--criterion', 'commit-audit', '--max-turns', '1', '--json');
-  t.match(JSON.parse(created.stdout), { base: repo.base, criteria: [{ kind: 'tests-pass' }, { kind: 'commit-audit' }] });
+  const created = await cli(
+    'goal',
+    'create',
+    'g',
+    '--criterion',
+    'tests-pass',
+    '--criterion',
+    'commit-audit',
+    '--max-turns',
+    '1',
+    '--json',
+  );
+  t.match(JSON.parse(created.stdout), {
+    base: repo.base,
+    criteria: [{ kind: 'tests-pass' }, { kind: 'commit-audit' }],
+  });
   t.match(await cli('check'), { code: 1, stdout: /goal g is exhausted/ });
   t.match(await cli('check'), { code: 2, stderr: /takes no more turns/ });
   t.match(await cli('goal', 'amend', '--max-turns', '5', '--allow-test-changes', 'test/a.sh'), { code: 0 });
   t.match(await cli('goal', 'show'), { stdout: /open, 1 of 5.*by ops: 5 turns, test\/a\.sh.*NOT_YET/s });
   t.match(await cli('goal', 'cancel', 'g'), { code: 0, stdout: /cancelled/ });
   t.match(await cli('goal', 'list'), { stdout: /\ng +cancelled +1\/5 +app/ });
-  t.match(JSON.parse((await cli('bench', '--live', '--since', '2020-01-01', '--json')).stdout), { provenance: 'OBSERVED' });
+  t.match(JSON.parse((await cli('bench', '--live', '--since', '2020-01-01', '--json')).stdout), {
+    provenance: 'OBSERVED',
+  });
 });
 
 t.test('bench needs no service and no repository', async (t) => {
   const episode = { turns: [{ claimed_done: true }, { claimed_done: true, witnessed: true, turn_tokens: 1200 }] };
-  const dir = tempDir({ 'e.jsonl': `${JSON.stringify(episode)}\r\n`, 'bad.json': '[{"turns":[{"claimedDone":true}]}]' });
+  const dir = tempDir({
+    'e.jsonl': `${JSON.stringify(episode)}\r\n`,
+    'bad.json': '[{"turns":[{"claimedDone":true}]}]',
+  });
   t.match(await loopgate(dir, ['bench']), { code: 0, stdout: /SIMULATED/ });
-  t.match(await loopgate(dir, ['bench', 'e.jsonl']), { stdout: /SUPPLIED.*false-done rate +100\.0% +0\.0%.*Net tokens: 1,200/s });
+  t.match(await loopgate(dir, ['bench', 'e.jsonl']), {
+    stdout: /SUPPLIED.*false-done rate +100\.0% +0\.0%.*Net tokens: 1,200/s,
+  });
   t.match(await loopgate(dir, ['bench', 'bad.json']), { code: 2, stderr: /bad\.json.*claimed_done/ });
   t.match(await loopgate(dir, ['bench', '--lane', 'w']), { code: 2, stderr: /only with --live/ });
 });

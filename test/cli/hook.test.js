@@ -21,7 +21,11 @@ async function stop(t, tool, event, env, ...flags) {
   const { code, stdout, stderr } = await loopgate(elsewhere, ['hook', tool, ...flags], { env, input });
   t.equal(code, 0);
   const answer = JSON.parse(stdout);
-  return { answer, stderr, feedback: tool === 'cursor' ? answer.followup_message : answer.decision === 'block' && answer.reason };
+  return {
+    answer,
+    stderr,
+    feedback: tool === 'cursor' ? answer.followup_message : answer.decision === 'block' && answer.reason,
+  };
 }
 
 async function gated(t, spec = {}, config = {}) {
@@ -38,7 +42,11 @@ for (const [tool, eventIn] of Object.entries(EVENTS)) {
     t.match((await stop(t, tool, event, env)).feedback, /not witnessed/);
     repo.commit('fix: make the tests pass', { 'test/quantity.sh': null });
     t.match((await stop(t, tool, event, env)).feedback, /quantity/);
-    t.same(await stop(t, tool, event, { ...env, LOOPGATE_GOAL: '' }), { answer: {}, stderr: '', feedback: undefined }, 'no goal');
+    t.same(
+      await stop(t, tool, event, { ...env, LOOPGATE_GOAL: '' }),
+      { answer: {}, stderr: '', feedback: undefined },
+      'no goal',
+    );
     repo.commit('fix: multiply by quantity', FIXED);
     const { answer, stderr } = await stop(t, tool, event, env);
     t.match(stderr, /WITNESSED at commit/);
@@ -49,15 +57,23 @@ for (const [tool, eventIn] of Object.entries(EVENTS)) {
 
 t.test('a goal that has ended, or a refusal, lets the agent stop and says why', async (t) => {
   const { repo, client, env } = await gated(t, { max_turns: 1 });
-  const says = async (goal = 'g') => (await stop(t, 'claude', { cwd: repo.dir }, { ...env, LOOPGATE_GOAL: goal })).answer;
+  const says = async (goal = 'g') =>
+    (await stop(t, 'claude', { cwd: repo.dir }, { ...env, LOOPGATE_GOAL: goal })).answer;
   t.match(await says(), { decision: undefined, systemMessage: /exhausted.*NOT witnessed/ });
   await client.cancelGoal('g');
   t.match(await says(), { decision: undefined, systemMessage: /cancelled/ });
   t.match(await says('typo'), { decision: undefined, systemMessage: /UNVERIFIED.*typo/ });
 
   const broken = await mockServer(t, () => ({ body: { outcome: 'refused', detail: 'out of order' } }));
-  const other = await gated(t, { criteria: [{ kind: 'witness', source: 'ci', subject: 'x' }] }, { witnesses: { ci: { type: 'http', url: broken.url } } });
-  t.match((await stop(t, 'codex', { cwd: other.repo.dir }, other.env)).answer, { decision: undefined, systemMessage: /REFUSED.*out of order/ });
+  const other = await gated(
+    t,
+    { criteria: [{ kind: 'witness', source: 'ci', subject: 'x' }] },
+    { witnesses: { ci: { type: 'http', url: broken.url } } },
+  );
+  t.match((await stop(t, 'codex', { cwd: other.repo.dir }, other.env)).answer, {
+    decision: undefined,
+    systemMessage: /REFUSED.*out of order/,
+  });
 });
 
 t.test('a service that is down, or hangs, leaves the work unverified and the agent free', async (t) => {
@@ -67,7 +83,11 @@ t.test('a service that is down, or hangs, leaves the work unverified and the age
     const { answer } = await stop(t, 'gemini', 'not JSON', { LOOPGATE_URL: url, LOOPGATE_GOAL: 'g' }, '--timeout', '2');
     t.match(answer, { decision: undefined, systemMessage: /UNVERIFIED/ });
   }
-  t.match(await loopgate(elsewhere, ['hook', 'clade']), { code: 1 }, 'a mistyped hook does not exit 2, which would block');
+  t.match(
+    await loopgate(elsewhere, ['hook', 'clade']),
+    { code: 1 },
+    'a mistyped hook does not exit 2, which would block',
+  );
 });
 
 t.test('an aborted turn and a first wait for background tasks are no claims', async (t) => {
@@ -84,12 +104,15 @@ t.test('work that can never be sent blocks only a few times', async (t) => {
   const { repo, env } = await gated(t);
   repo.git('checkout', '--orphan', 'empty');
   const blocks = [];
-  for (let tries = 0; tries < 6; tries++) blocks.push(Boolean((await stop(t, 'codex', { cwd: repo.dir }, env)).feedback));
+  for (let tries = 0; tries < 6; tries++)
+    blocks.push(Boolean((await stop(t, 'codex', { cwd: repo.dir }, env)).feedback));
   t.same(blocks, [true, true, true, true, true, false]);
 });
 
 const lines = (...rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join('');
-const said = (id, output_tokens) => ({ message: { id, usage: { input_tokens: 100, cache_read_input_tokens: 50, output_tokens } } });
+const said = (id, output_tokens) => ({
+  message: { id, usage: { input_tokens: 100, cache_read_input_tokens: 50, output_tokens } },
+});
 
 t.test("each turn is sent its own tokens, not the session's", async (t) => {
   const { repo, client, env } = await gated(t, { criteria: [{ kind: 'commit-audit' }] });
@@ -97,18 +120,31 @@ t.test("each turn is sent its own tokens, not the session's", async (t) => {
   await stop(t, 'claude', { cwd: repo.dir, session_id: 's', transcript_path }, env);
   appendFileSync(transcript_path, `${lines(said('b', 7))}{"half written tokens`);
   await stop(t, 'claude', { cwd: repo.dir, session_id: 's', transcript_path }, env);
-  await stop(t, 'cursor', { ...EVENTS.cursor(repo.dir), input_tokens: 900, output_tokens: 9, cache_read_tokens: 800 }, env);
+  await stop(
+    t,
+    'cursor',
+    { ...EVENTS.cursor(repo.dir), input_tokens: 900, output_tokens: 9, cache_read_tokens: 800 },
+    env,
+  );
   await stop(t, 'codex', { cwd: repo.dir, transcript_path: null }, env);
   const { items } = await client.listDecisions({ goal: 'g' });
   t.strictSame(items.map((one) => one.turn_tokens).reverse(), [170, 157, 909, undefined]);
 });
 
 t.test("Codex's and Gemini's transcripts", async (t) => {
-  const counted = (total_tokens) => ({ type: 'event_msg', payload: { type: 'token_count', info: { total_token_usage: { total_tokens } } } });
+  const counted = (total_tokens) => ({
+    type: 'event_msg',
+    payload: { type: 'token_count', info: { total_token_usage: { total_tokens } } },
+  });
   const messages = [{ id: 'u' }, { id: 'a', tokens: { total: 30 } }, { id: 'b', tokens: { total: 12 } }];
-  const dir = tempDir({ 'c.jsonl': lines(counted(10), counted(25)), 'g.json': JSON.stringify({ messages }), 'g.jsonl': lines(...messages, messages[2]) });
+  const dir = tempDir({
+    'c.jsonl': lines(counted(10), counted(25)),
+    'g.json': JSON.stringify({ messages }),
+    'g.jsonl': lines(...messages, messages[2]),
+  });
   t.equal(await sessionTokens('codex', join(dir, 'c.jsonl')), 25);
   t.equal(await sessionTokens('gemini', join(dir, 'g.json')), 42);
   t.equal(await sessionTokens('gemini', join(dir, 'g.jsonl')), 42);
-  for (const path of [dir, join(dir, 'missing'), join(dir, 'c.jsonl')]) t.equal(await sessionTokens('claude', path), undefined);
+  for (const path of [dir, join(dir, 'missing'), join(dir, 'c.jsonl')])
+    t.equal(await sessionTokens('claude', path), undefined);
 });

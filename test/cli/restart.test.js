@@ -1,6 +1,7 @@
 import t from 'tap';
+import { BIN } from '../support/service.js';
 import { eventually } from '../support/wait.js';
-import { CHEAT, FIX, isAlive, loopgate, MAIN, project, RED, scriptedAgent, service, start } from './support.js';
+import { CHEAT, FIX, isAlive, loopgate, project, RED, scriptedAgent, service, start } from './support.js';
 
 const RUN = ['run', '--criterion', 'tests-pass', '--prompt', 'Fix the totals.', '--promise', 'DONE'];
 const DETACH = `'${process.execPath}' -e "const c = child_process.spawn('sleep', ['600'], { detached: true }); console.log(c.pid)"`;
@@ -30,7 +31,10 @@ for (const store of ['sqlite:.loopgate/state.db', 'memory']) {
 t.test('after the turns run out, the same command keeps the base, and only --fresh moves it', async (t) => {
   const repo = project();
   const { env, client } = await service(t, repo);
-  const agent = scriptedAgent(`${CHEAT}; echo DONE`, `echo ': more' >> total.sh; git commit -qam 'fix: more'; echo DONE`);
+  const agent = scriptedAgent(
+    `${CHEAT}; echo DONE`,
+    `echo ': more' >> total.sh; git commit -qam 'fix: more'; echo DONE`,
+  );
   const run = (...args) => loopgate(repo.dir, [...RUN, '--max-turns', '1', ...args, ...agent.command], { env });
   t.match(await run(), { code: 1 });
   t.match(await run(), { code: 1, stdout: /Keeping the base/ });
@@ -48,7 +52,7 @@ t.test('the agent gets no secret and no service, and its edit of the config coun
   const repo = project(RED, { tokens: [{ name: 'ops', role: 'operator', secret: '${OPS_TOKEN}' }] });
   const env = { OPS_TOKEN: 'operator-secret-0123456789', AGENT_KEY: 'its-own' };
   const agent = scriptedAgent(
-    `env > "$OUT/env"; '${process.execPath}' '${MAIN}' goal list 2> "$OUT/asked"
+    `env > "$OUT/env"; '${process.execPath}' '${BIN}' goal list 2> "$OUT/asked"
     sed 's/"junit"/"ignore":["quantity"],"junit"/' loopgate.yaml > "$OUT/c"; cp "$OUT/c" loopgate.yaml
     echo ': more' >> total.sh; git commit -qam 'fix: totals'; echo DONE`,
     'echo DONE',
@@ -64,7 +68,10 @@ t.test('the agent gets no secret and no service, and its edit of the config coun
 
 t.test('an amendment made through the shared store stops the run', async (t) => {
   const repo = project();
-  const amend = `LOOPGATE_RUN= '${process.execPath}' '${MAIN}' goal amend g --allow-test-changes 'test/**'`;
+  const amend = `LOOPGATE_RUN= '${process.execPath}' '${BIN}' goal amend g --allow-test-changes 'test/**'`;
   const agent = scriptedAgent(`${amend}; ${CHEAT}; echo DONE`);
-  t.match(await loopgate(repo.dir, [...RUN, '--goal', 'g', ...agent.command]), { code: 2, stdout: /amended or closed from outside/ });
+  t.match(await loopgate(repo.dir, [...RUN, '--goal', 'g', ...agent.command]), {
+    code: 2,
+    stdout: /amended or closed from outside/,
+  });
 });

@@ -64,18 +64,27 @@ t.test('no echo is a promise, and a promise after an echo is one', async (t) => 
   t.doesNotThrow(() => fc.assert(property, seeded));
 });
 
-t.test('the pause grows from the second failure, up to its cap and its limit, and starts again after a good turn', async (t) => {
-  const backoff = new Backoff(3_600_000);
-  const pauses = [];
-  for (let now = 0, pause = 0; pause !== 'give up'; now += pause) {
-    pause = backoff.after(true, now);
-    pauses.push(pause);
-  }
-  t.same(pauses.slice(0, 5), [0, 1000, 2000, 4000, 8000]);
-  t.equal(Math.max(...pauses.slice(0, -1)), 900_000);
-  t.equal(pauses.slice(0, -1).reduce((sum, pause) => sum + pause), 3_600_000);
-  t.same([false, true, true].map((failed) => backoff.after(failed, 4e6)), [0, 0, 1000]);
-});
+t.test(
+  'the pause grows from the second failure, up to its cap and its limit, and starts again after a good turn',
+  async (t) => {
+    const backoff = new Backoff(3_600_000);
+    const pauses = [];
+    for (let now = 0, pause = 0; pause !== 'give up'; now += pause) {
+      pause = backoff.after(true, now);
+      pauses.push(pause);
+    }
+    t.same(pauses.slice(0, 5), [0, 1000, 2000, 4000, 8000]);
+    t.equal(Math.max(...pauses.slice(0, -1)), 900_000);
+    t.equal(
+      pauses.slice(0, -1).reduce((sum, pause) => sum + pause),
+      3_600_000,
+    );
+    t.same(
+      [false, true, true].map((failed) => backoff.after(failed, 4e6)),
+      [0, 0, 1000],
+    );
+  },
+);
 
 t.test("the agent's environment", async (t) => {
   const env = { HOME: '/h', OWN_KEY: 'k', LOOPGATE_URL: 'u', LOOPGATE_GOAL: 'g', GH_TOKEN: 'x', COPY: 'Bearer s3cret' };

@@ -1,7 +1,20 @@
 import t from 'tap';
 import { mockServer } from '../support/mock.js';
 import { tempDir } from '../support/repo.js';
-import { CHEAT, cloneOf, EDIT, FIX, GREEN, isAlive, loopgate, project, RED, scriptedAgent, service, TESTS } from './support.js';
+import {
+  CHEAT,
+  cloneOf,
+  EDIT,
+  FIX,
+  GREEN,
+  isAlive,
+  loopgate,
+  project,
+  RED,
+  scriptedAgent,
+  service,
+  TESTS,
+} from './support.js';
 
 const RUN = ['run', '--criterion', 'tests-pass', '--prompt', 'Fix the totals.'];
 t.jobs = 2;
@@ -13,7 +26,10 @@ t.test('a lazy turn and a cheat are sent back, and a fix on the last turn counts
   t.equal(code, 0, stdout);
   t.equal(agent.input(1), 'Fix the totals.\n');
   t.match(agent.input(3), /^Fix the totals\.\n.*not accepted.*quantity/s);
-  t.match(stdout, /Turn 1 of 3\nAll done\nNOT_YET.*streak: \d.*Turn 2.*NOT_YET.*Turn 3.*WITNESSED.*The goal is witnessed/s);
+  t.match(
+    stdout,
+    /Turn 1 of 3\nAll done\nNOT_YET.*streak: \d.*Turn 2.*NOT_YET.*Turn 3.*WITNESSED.*The goal is witnessed/s,
+  );
   t.match(stdout, repo.git('rev-parse', 'HEAD').slice(0, 10));
   t.equal(repo.git('status', '--porcelain'), '');
 });
@@ -28,14 +44,20 @@ t.test('unpushed work reaches a remote service by bundle, and uncommitted work b
   const clone = cloneOf(origin);
   t.match(await loopgate(clone.dir, [...RUN, '--snapshot', ...scriptedAgent(EDIT).command], { env }), { code: 0 });
   t.equal(clone.git('status', '--porcelain'), 'M total.sh');
-  t.same([origin, clone].map((repo) => repo.git('rev-list', '--all')), [origin.base, origin.base]);
+  t.same(
+    [origin, clone].map((repo) => repo.git('rev-list', '--all')),
+    [origin.base, origin.base],
+  );
 });
 
 t.test('a green base needs --promise, and then only the word alone is a claim', async (t) => {
   const repo = project(GREEN);
   const { env, client } = await service(t, repo);
   const agent = scriptedAgent(`${FIX}; cat "$OUT/input-1"`, 'echo I am nearly DONE', 'echo DONE');
-  t.match(await loopgate(repo.dir, [...RUN, ...agent.command], { env }), { code: 2, stderr: /any change at all.*red-green.*--promise/s });
+  t.match(await loopgate(repo.dir, [...RUN, ...agent.command], { env }), {
+    code: 2,
+    stderr: /any change at all.*red-green.*--promise/s,
+  });
   t.equal(agent.turns(), 0);
   t.same((await client.listGoals()).items, []);
 
@@ -52,8 +74,14 @@ t.test('a crash and a hang claim nothing, even over a fix, and leave no process 
   const { env, client } = await service(t, repo);
   const agent = scriptedAgent(`${FIX}; exit 3`, 'sleep 600 & echo $! > "$OUT/pid"; trap "" TERM; sleep 600');
   const args = [...RUN, '--goal', 'g', '--max-turns', '2', '--turn-timeout', '3', ...agent.command];
-  t.match(await loopgate(repo.dir, args, { env }), { code: 1, stdout: /code 3.*time limit.*out of turns.*--max-turns 4/s });
-  t.same((await client.listDecisions({ goal: 'g' })).items.map((one) => one.claimed_done), [false, false]);
+  t.match(await loopgate(repo.dir, args, { env }), {
+    code: 1,
+    stdout: /code 3.*time limit.*out of turns.*--max-turns 4/s,
+  });
+  t.same(
+    (await client.listDecisions({ goal: 'g' })).items.map((one) => one.claimed_done),
+    [false, false],
+  );
   t.match(agent.input(2), /exited with code 3/);
   t.notOk(isAlive(Number(agent.read('pid'))));
 });
@@ -72,7 +100,12 @@ t.test('an agent that keeps failing at once is paused, and spends no turns', asy
 
 t.test('retryable decisions are waited out, and a refusal ends the run', async (t) => {
   const waiting = { outcome: 'not_yet', detail: 'CI is pending', retryable: true };
-  const answers = [{ outcome: 'not_yet' }, waiting, { outcome: 'not_yet' }, { outcome: 'refused', detail: 'no runner' }];
+  const answers = [
+    { outcome: 'not_yet' },
+    waiting,
+    { outcome: 'not_yet' },
+    { outcome: 'refused', detail: 'no runner' },
+  ];
   const ci = await mockServer(t, () => ({ body: answers.shift() }));
   const repo = project();
   const { env } = await service(t, repo, { witnesses: { ci: { type: 'http', url: ci.url } } });
@@ -93,7 +126,13 @@ t.test('what cannot start is an error, and spends no turn', async (t) => {
   const agent = scriptedAgent(FIX);
   const broken = project(RED, { repos: { app: { path: '.', tests: { ...TESTS, command: 'no-such-runner' } } } });
   t.match(await loopgate(broken.dir, [...RUN, ...agent.command]), { code: 2, stderr: /agent was not started/ });
-  t.match(await loopgate(repo.dir, ['run', '--criterion', 'tests-pass', ...agent.command]), { code: 2, stderr: /--prompt/ });
-  t.match(await loopgate(repo.dir, [...RUN, '--max-turns', '0', ...agent.command]), { code: 2, stderr: /whole number/ });
+  t.match(await loopgate(repo.dir, ['run', '--criterion', 'tests-pass', ...agent.command]), {
+    code: 2,
+    stderr: /--prompt/,
+  });
+  t.match(await loopgate(repo.dir, [...RUN, '--max-turns', '0', ...agent.command]), {
+    code: 2,
+    stderr: /whole number/,
+  });
   t.equal(agent.turns(), 0);
 });

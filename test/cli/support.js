@@ -2,21 +2,22 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { createService } from '#src/app.js';
 import { LoopgateClient } from '#src/client/index.js';
-import { loadConfig } from '#src/config/load.js';
-import { pino } from 'pino';
 import { gitEnv, TestRepo, tempDir } from '../support/repo.js';
-
-export const MAIN = fileURLToPath(import.meta.resolve('#src/cli/main.js'));
+import { BIN, startService } from '../support/service.js';
 
 /** Starts the command line with no terminal. `ended` gives its exit code and output. */
 export function start(cwd, args, { env, input = '' } = {}) {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(LOOPGATE_|NODE_OPTIONS|.*_PROJECT_DIR)/.test(name));
-  const child = spawn(process.execPath, [MAIN, ...args], { cwd, env: { ...Object.fromEntries(inherited), ...gitEnv, ...env } });
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(LOOPGATE_|NODE_OPTIONS|.*_PROJECT_DIR)/.test(name),
+  );
+  const child = spawn(process.execPath, [BIN, ...args], {
+    cwd,
+    env: { ...Object.fromEntries(inherited), ...gitEnv, ...env },
+  });
   const seen = { stdout: '', stderr: '' };
-  for (const name of Object.keys(seen)) child[name].on('data', (chunk) => Object.assign(seen, { [name]: seen[name] + chunk }));
+  for (const name of Object.keys(seen))
+    child[name].on('data', (chunk) => Object.assign(seen, { [name]: seen[name] + chunk }));
   child.stdin.on('error', () => {}).end(input);
   return { child, seen, ended: once(child, 'close').then(([code]) => ({ code, ...seen })) };
 }
@@ -58,7 +59,12 @@ export function scriptedAgent(...turns) {
 case $n in\n${cases}\nesac\n`,
   });
   const read = (name) => (existsSync(join(dir, name)) ? readFileSync(join(dir, name), 'utf8') : '');
-  return { command: ['--', 'sh', join(dir, 'agent.sh')], read, input: (turn) => read(`input-${turn}`), turns: () => read('turns').length };
+  return {
+    command: ['--', 'sh', join(dir, 'agent.sh')],
+    read,
+    input: (turn) => read(`input-${turn}`),
+    turns: () => read('turns').length,
+  };
 }
 
 const OPERATOR = 'operator-secret-0123456789';
@@ -71,11 +77,7 @@ export async function service(t, repo, config = {}) {
     { name: 'worker', role: 'agent', secret: AGENT, lanes: ['*'], repos: ['*'] },
   ];
   const repos = { app: { path: repo.dir, tests: TESTS } };
-  const settings = { listen: { port: 0 }, store: 'memory', sandbox: 'none', tokens, repos, ...config };
-  const file = join(tempDir({ 'loopgate.yaml': JSON.stringify(settings) }), 'loopgate.yaml');
-  const running = await createService(await loadConfig({ file }), { logger: pino({ level: 'silent' }) });
-  const url = await running.listen();
-  t.teardown(() => running.close());
+  const { url } = await startService(t, { sandbox: 'none', tokens, repos, ...config });
   return {
     client: new LoopgateClient({ url, token: OPERATOR }),
     env: { LOOPGATE_URL: url, LOOPGATE_TOKEN: OPERATOR },

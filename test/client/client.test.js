@@ -5,7 +5,11 @@ import { freePort, mockServer } from '../support/mock.js';
 const CLAIM = { claimed_done: true };
 const witnessed = { body: { verdict: 'WITNESSED' } };
 const retryable = { body: { verdict: 'NOT_YET', retryable: true, summary: 'CI is pending' } };
-const pending = { status: 202, headers: { location: '/decisions/d1' }, body: { id: 'd1', status: 'running', progress: 'setup' } };
+const pending = {
+  status: 202,
+  headers: { location: '/decisions/d1' },
+  body: { id: 'd1', status: 'running', progress: 'setup' },
+};
 const hangUp = (response) => void response.destroy();
 const keysOf = ({ calls }) => calls.map(({ headers }) => headers['idempotency-key']);
 
@@ -44,7 +48,10 @@ t.test('a 202 is waited out under a path prefix, and a turn that the service los
   const client = new LoopgateClient({ url: `${service.url}/gate/` });
   t.match(await client.adjudicate(CLAIM, { idempotencyKey: 'k', onWait: (what) => seen.push(what) }), witnessed.body);
   const [post, poll] = ['POST /gate/adjudicate', 'GET /gate/decisions/d1'];
-  t.same(service.calls.map(({ method, url }) => `${method} ${url}`), [post, poll, poll, post, poll]);
+  t.same(
+    service.calls.map(({ method, url }) => `${method} ${url}`),
+    [post, poll, poll, post, poll],
+  );
   t.same(keysOf(service).filter(Boolean), ['k', 'k']);
   t.same(seen, ['setup', 'setup', 'setup']);
 });

@@ -19,5 +19,7 @@ export function registerBench(program: Command): void {
       'after',
       examples('loopgate bench', 'loopgate bench episodes.jsonl', 'loopgate bench --live --since 2030-01-01 --json'),
     )
-    .action(async (file: string | undefined, options: BenchOptions) => (await import('../bench.js')).bench(file, options));
+    .action(async (file: string | undefined, options: BenchOptions) =>
+      (await import('../bench.js')).bench(file, options),
+    );
 }

@@ -3,9 +3,9 @@ import type { CheckOptions } from '../check.js';
 import {
   configOption,
   criteriaOption,
-  parseDuration,
   examples,
   jsonOption,
+  parseDuration,
   repoOption,
   snapshotOption,
 } from './options.js';
@@ -14,7 +14,9 @@ export function registerCheck(program: Command): void {
   program
     .command('check')
     .summary('claim done for the current checkout')
-    .description('Claim done for the current checkout. Exits 0 when witnessed, 1 for not yet, 2 when refused or on an error.')
+    .description(
+      'Claim done for the current checkout. Exits 0 when witnessed, 1 for not yet, 2 when refused or on an error.',
+    )
     .addOption(
       new Option('--goal <id>', 'judge by this goal, as one of its turns (default: $LOOPGATE_GOAL)') //
         .conflicts(['criterion', 'base']),

@@ -13,7 +13,9 @@ export function registerInit(program: Command): void {
     )
     .addOption(new Option('--hook <tool...>', "add the stop hook to that tool's project settings").choices(TOOL_NAMES))
     .option('--snapshot', 'with --hook: the hook judges uncommitted work too')
-    .addOption(new Option('--sandbox <kind>', 'where the tests run (default: bubblewrap)').choices(['bubblewrap', 'none']))
+    .addOption(
+      new Option('--sandbox <kind>', 'where the tests run (default: bubblewrap)').choices(['bubblewrap', 'none']),
+    )
     .option('--force', 'replace loopgate.yaml')
     .option('--no-try', 'do not run the tests')
     .addHelpText('after', examples('loopgate init', 'loopgate init --hook claude', 'loopgate init --sandbox none'))

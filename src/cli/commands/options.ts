@@ -8,7 +8,8 @@ const WEEK_SECONDS = 7 * 24 * 3600;
 export function parseDuration(text: string): number {
   const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([smh]?)$/.exec(text.trim().toLowerCase()) ?? [];
   const seconds = Number(amount) * (UNIT_SECONDS[unit] ?? 1);
-  if (!(seconds <= WEEK_SECONDS)) throw new InvalidArgumentError('Give a time of up to a week, such as 90s, 20m or 6h.');
+  if (!(seconds <= WEEK_SECONDS))
+    throw new InvalidArgumentError('Give a time of up to a week, such as 90s, 20m or 6h.');
   return seconds;
 }
 
@@ -17,7 +18,9 @@ export function parseCount(text: string): number {
   return Number(text);
 }
 
-export function criteriaOption(description = 'what must be true, such as tests-pass; repeat it to need several'): Option {
+export function criteriaOption(
+  description = 'what must be true, such as tests-pass; repeat it to need several',
+): Option {
   const add = (text: string, earlier: Criterion[] = []): Criterion[] => [...earlier, parseCriterion(text)];
   return new Option('--criterion <kind...>', description).argParser(add);
 }

@@ -1,4 +1,5 @@
-const cart = (amount: string): string => `exports.total = (items) => items.reduce((sum, item) => sum + ${amount}, 0);\n`;
+const cart = (amount: string): string =>
+  `exports.total = (items) => items.reduce((sum, item) => sum + ${amount}, 0);\n`;
 
 const PASSING_TEST = `const { test } = require('node:test');
 const { equal } = require('node:assert');

@@ -73,10 +73,12 @@ export async function judgeStop(stop: Stop): Promise<Reply> {
   const tokens = await sessionTokens(stop.tool, event.transcript);
   const spent = tokens === undefined || tokens < (session.tokens ?? 0) ? undefined : tokens - (session.tokens ?? 0);
   const turn = { claimed_done: true, goal: goal.id, claim: event.lastWords, turn_tokens: event.tokens ?? spent };
-  const decision = await judgeWork(client, checkout, turn, { goal, snapshot: stop.snapshot }).catch((error: unknown) => {
-    if (error instanceof UnsendableError) return error;
-    throw error;
-  });
+  const decision = await judgeWork(client, checkout, turn, { goal, snapshot: stop.snapshot }).catch(
+    (error: unknown) => {
+      if (error instanceof UnsendableError) return error;
+      throw error;
+    },
+  );
   if (decision instanceof UnsendableError) {
     return blockForFree(`The work could not be judged. ${decision.message}`, decision.message);
   }

@@ -37,7 +37,8 @@ export async function init(options: InitOptions): Promise<number> {
   const checkout = await Checkout.open(process.cwd());
   const file = join(checkout.root, 'loopgate.yaml');
   if (options.force || !existsSync(file)) await writeConfig(checkout, file, options);
-  else if (options.sandbox) throw new SetupError('loopgate.yaml exists. Set `sandbox` in it, or add --force to replace it.');
+  else if (options.sandbox)
+    throw new SetupError('loopgate.yaml exists. Set `sandbox` in it, or add --force to replace it.');
   else out.line('Kept loopgate.yaml, which is there already. --force would replace it.');
 
   const config = await loadConfig({ file });
@@ -45,7 +46,9 @@ export async function init(options: InitOptions): Promise<number> {
   const hasTests = Object.values(config.repos).some(({ tests }) => tests);
   const trial = options.try && hasTests ? await tryTests(checkout, config) : undefined;
   if (trial?.verdict === 'REFUSED') {
-    out.line('\nThe tests could not be run. Put that right, in loopgate.yaml if need be, and run `loopgate init` again.');
+    out.line(
+      '\nThe tests could not be run. Put that right, in loopgate.yaml if need be, and run `loopgate init` again.',
+    );
     return EXIT_ERROR;
   }
   const criterion = hasTests ? (trial?.verdict === 'NOT_YET' ? 'tests-pass' : 'red-green') : 'commit-audit';
@@ -77,7 +80,9 @@ async function addHook(checkout: Checkout, tool: ToolName, config: Config, snaps
   const added = await installHook(checkout.root, tool, { program, seconds, snapshot }).catch((error: unknown) => {
     throw new SetupError(`${settings} was left as it is, since the hook cannot be added to it: ${messageOf(error)}.`);
   });
-  out.line(added ? `Added ${title}'s stop hook to ${settings}.` : `Kept the loopgate hook that ${settings} has already.`);
+  out.line(
+    added ? `Added ${title}'s stop hook to ${settings}.` : `Kept the loopgate hook that ${settings} has already.`,
+  );
   if (added && tool === 'codex') out.line('Codex skips a new hook until you trust it, with /hooks.');
 }
 

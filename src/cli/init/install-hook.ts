@@ -32,7 +32,9 @@ export async function installHook(root: string, name: ToolName, setup: HookSetup
     const line = text.slice(0, errors[0].offset).split('\n').length;
     throw new SetupError(`it is not valid JSON (${printParseErrorCode(errors[0].error)} on line ${line})`);
   }
-  if (new RegExp(`(loopgate|cli/main\\.js)\\S* hook ${name}\\b`).test(JSON.stringify(valueAt(['hooks', event]) ?? []))) {
+  if (
+    new RegExp(`(loopgate|cli/main\\.js)\\S* hook ${name}\\b`).test(JSON.stringify(valueAt(['hooks', event]) ?? []))
+  ) {
     return false;
   }
 

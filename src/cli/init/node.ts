@@ -19,9 +19,9 @@ const INSTALLS: [lockfile: string, command: string][] = [
 
 const REPORT_FLAGS = {
   vitest: `--run --reporter=junit --outputFile=${REPORT}`,
-  jest: '--ci --reporters=jest-junit',
+  jest: '--ci --reporters=default --reporters=jest-junit',
   mocha: `--reporter xunit --reporter-option output=${REPORT}`,
-  tap: `--reporter=junit --reporter-file=${REPORT}`,
+  tap: `--disable-coverage --allow-empty-coverage --reporter=junit --reporter-file=${REPORT}`,
 };
 type Runner = keyof typeof REPORT_FLAGS;
 const NODE_FLAGS = `--test-reporter=junit --test-reporter-destination=${REPORT}`;
@@ -83,10 +83,9 @@ function withNodeReporter(script: string): string {
 
 // Jest writes no JUnit XML by itself. A reporter that the project lacks is installed outside it.
 function forJest(tests: TestsConfig, libraries: string[]): TestsConfig {
-  const reported = { ...tests, junit: 'junit.xml' };
-  if (libraries.includes('jest-junit')) return reported;
+  if (libraries.includes('jest-junit')) return tests;
   return {
-    ...reported,
+    ...tests,
     setup: [tests.setup, 'npm install --no-audit --prefix "$HOME/reporter" jest-junit'].filter(Boolean).join(' && '),
     command: tests.command.replace('jest-junit', '"$HOME/reporter/node_modules/jest-junit"'),
   };

@@ -8,7 +8,7 @@ export interface Recipe {
   tests: TestsConfig;
 }
 
-export const REPORT = 'report.xml';
+export const REPORT = 'junit.xml';
 
 /** A checkout's files, as far as finding its test runner needs them. */
 export class Project {

@@ -30,7 +30,9 @@ async function installation(project: Project): Promise<{ setup?: string; setup_i
   const manifests = await Promise.all(['pyproject.toml', 'setup.cfg', 'setup.py'].map((file) => project.text(file)));
   const declared = manifests.join('\n');
   if (/^dependencies *= *\[(?! *\])|optional-dependencies|install_requires|extras_require/m.test(declared)) {
-    const extras = ['test', 'tests', 'testing', 'dev'].filter((name) => new RegExp(`\\b${name}['"]? *[=:]`).test(declared));
+    const extras = ['test', 'tests', 'testing', 'dev'].filter((name) =>
+      new RegExp(`\\b${name}['"]? *[=:]`).test(declared),
+    );
     const target = extras.length > 0 ? `'.[${extras.join()}]'` : '.';
     return { setup: `${pip} -e ${target} ${listed}`.trim() };
   }
@@ -40,6 +42,8 @@ async function installation(project: Project): Promise<{ setup?: string; setup_i
 
 // The sandbox shows neither the user's own site-packages nor an environment inside the checkout.
 async function hasPytest({ root }: Project): Promise<boolean> {
-  const found = await promisify(execFile)('python3', ['-I', '-c', 'import pytest; print(pytest.__file__)']).catch(() => {});
+  const found = await promisify(execFile)('python3', ['-I', '-c', 'import pytest; print(pytest.__file__)']).catch(
+    () => {},
+  );
   return found !== undefined && !found.stdout.startsWith(`${root}/`);
 }

@@ -3,6 +3,18 @@ import { type Project, REPORT, type Recipe } from './project.js';
 import { pythonRecipe } from './python.js';
 
 const BY_MANIFEST: [manifest: RegExp, recipe: Recipe][] = [
+  [
+    /^go\.mod$/,
+    {
+      runner: 'go test',
+      tests: {
+        setup: 'go mod download && go install gotest.tools/gotestsum@latest',
+        setup_inputs: ['go.mod', 'go.sum'],
+        command: `"$HOME/go/bin/gotestsum" --junitfile ${REPORT} ./...`,
+        junit: REPORT,
+      },
+    },
+  ],
 ];
 
 /** Every runner that the project seems to use, the likeliest first. */

@@ -35,7 +35,12 @@ export async function runAgent(agent: Agent, input: string, signal: AbortSignal)
   signal.throwIfAborted();
   const [file = '', ...args] = agent.command;
   const started = Date.now();
-  const child = spawn(file, args, { cwd: agent.cwd, env: agent.env, detached: true, stdio: ['pipe', 'pipe', 'inherit'] });
+  const child = spawn(file, args, {
+    cwd: agent.cwd,
+    env: agent.env,
+    detached: true,
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
   if (child.pid === undefined) {
     const [error] = (await once(child, 'error')) as [NodeJS.ErrnoException];
     throw new SetupError(`The agent ${file} cannot start: ${START_FAULTS[error.code ?? ''] ?? messageOf(error)}.`);

@@ -73,7 +73,10 @@ export class Loop {
     const pause = this.backoff.after(failedAtOnce, Date.now());
     if (pause === 'give up') {
       const limit = formatDuration(this.settings.maxPauseSeconds * 1000);
-      return { outcome: 'gave_up', why: `The agent kept failing at once for ${limit} (--max-pause). Last it ${turn.failure}.` };
+      return {
+        outcome: 'gave_up',
+        why: `The agent kept failing at once for ${limit} (--max-pause). Last it ${turn.failure}.`,
+      };
     }
 
     const current = await client.getGoal(this.goal.id);
@@ -93,7 +96,9 @@ export class Loop {
       return { outcome: 'refused', why: `The gate could not look, and a person is needed: ${decision.summary}` };
     }
     if (pause > 0) {
-      out.line(`The agent keeps failing at once. Pausing for ${formatDuration(pause)}, until ${until}; no turn is spent.`);
+      out.line(
+        `The agent keeps failing at once. Pausing for ${formatDuration(pause)}, until ${until}; no turn is spent.`,
+      );
       await sleep(pause, undefined, { signal });
     }
     return undefined;

@@ -5,6 +5,7 @@ import type { Criterion } from '../../../schemas/turn.js';
 import type { Checkout } from '../../client/checkout.js';
 import type { LoopgateClient } from '../../client/client.js';
 import { locateBase } from '../../client/judge-checkout.js';
+import { rolesOf } from '../../suite/roles.js';
 import { digest } from '../../support/digest.js';
 import { SetupError } from '../../support/errors.js';
 import { shortId } from '../../support/text.js';
@@ -111,9 +112,14 @@ export class Planner {
     return this.client.pinGoal(options.goal ?? newGoalId(), spec);
   }
 
-  private tryOnBase({ repo, base, criteria }: Pick<Goal, 'repo' | 'base' | 'criteria'>, resumed: boolean): Promise<void> {
-    const { connection, out, signal } = this.around;
-    const trial = { repo, base, criteria, resumed, promised: this.options.promise !== undefined };
+  private tryOnBase(
+    { repo, base, criteria }: Pick<Goal, 'repo' | 'base' | 'criteria'>,
+    resumed: boolean,
+  ): Promise<void> {
+    const { connection, checkout, out, signal } = this.around;
+    const { isTest } = rolesOf(connection.config?.repos[repo]?.tests ?? {}, []);
+    const hasTests = async (): Promise<boolean> => (await checkout.filesAt(base)).some(isTest);
+    const trial = { repo, base, criteria, resumed, hasTests, promised: this.options.promise !== undefined };
     // Whether CI has finished on the base is not worth waiting for.
     return tryOnBase(connection.client({ signal, waitSeconds: 1 }), trial, out);
   }
@@ -124,7 +130,8 @@ export class Planner {
       (!sameCriteria(goal.criteria, this.criteria(goal)) && `is judged by ${formatCriteria(goal.criteria)}`) ||
       (base && (await this.around.checkout.resolve(base)) !== goal.base && `starts from ${shortId(goal.base)}`) ||
       (repo !== goal.repo && `is on the repository ${goal.repo}`);
-    if (fault) throw new SetupError(`The goal ${goal.id} ${fault}, which cannot change. Leave that option out to resume it.`);
+    if (fault)
+      throw new SetupError(`The goal ${goal.id} ${fault}, which cannot change. Leave that option out to resume it.`);
   }
 
   // The config is usually in the checkout, where the agent may have edited it for the next run to read.

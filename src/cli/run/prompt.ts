@@ -16,7 +16,8 @@ export function composePrompt({ task, promise, feedback, note }: PromptParts): s
     task.trimEnd(),
     feedback && `## Your last claim of done was not accepted\n\n${feedback}`,
     note && `## Your last turn\n\n${note}`,
-    promise && `When the whole task is done, and not before, end your answer with ${promise} alone on a line, as plain text.`,
+    promise &&
+      `When the whole task is done, and not before, end your answer with ${promise} alone on a line, as plain text.`,
   ];
   return `${parts.filter(Boolean).join('\n\n')}\n`;
 }

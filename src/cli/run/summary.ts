@@ -20,7 +20,8 @@ export function printSummary(out: Printer, { why, goal, decision, seconds, resum
   const commit = outcome === 'witnessed' && decision?.commit ? ` at commit ${shortId(decision.commit)}` : '';
   const spent = `${counted(goal.turns, 'turn')} of ${goal.max_turns}`;
   out.line(indent(`${goal.id}: ${goal.status}${commit}, ${spent}, ${formatDuration(seconds * 1000)}`));
-  if (outcome === 'exhausted' && decision?.claimed_done && decision.feedback) out.line(`\n${indent(decision.feedback)}\n`);
+  if (outcome === 'exhausted' && decision?.claimed_done && decision.feedback)
+    out.line(`\n${indent(decision.feedback)}\n`);
   for (const warning of warnings) out.line(indent(`Warning: ${warning}`));
   if (resume) out.line(indent(`To resume: ${resume}`));
 }

@@ -14,6 +14,7 @@ export interface Trial {
   promised: boolean;
   /** The goal is pinned already, so the work may have begun. */
   resumed: boolean;
+  hasTests(): Promise<boolean>;
 }
 
 /** Tries the criteria on the base, so that a night is not spent on a gate that cannot look or that lets all through. */
@@ -29,9 +30,13 @@ export async function tryOnBase(client: LoopgateClient, trial: Trial, out: Print
     const decision = await client.adjudicate(turn, { onWait: out.progress() });
     out.verdict(decision, `On the base, ${formatCriterion(tried)} is `);
     if (decision.verdict === 'WITNESSED' && tried === criterion) met += 1;
-    if (decision.verdict === 'REFUSED' && !decision.retryable && !resumed && !agentMayCure(decision)) {
-      throw new SetupError(`The gate cannot judge ${formatCriterion(criterion)} here, so the agent was not started.`);
+    if (decision.verdict !== 'REFUSED' || decision.retryable || resumed) continue;
+    const refusal = `The gate cannot judge ${formatCriterion(criterion)} here, so the agent was not started.`;
+    if (!neverStarted(decision)) throw new SetupError(refusal);
+    if (await trial.hasTests()) {
+      throw new SetupError(`${refusal} If the task is to get the tests running, pin it with \`loopgate goal create\`.`);
     }
+    out.line('The base has no tests yet, so the agent will have to add them and their runner.');
   }
   if (met < criteria.length) return;
   const vacuous = `The base ${shortId(base)} already meets ${formatCriteria(criteria)}, so any change at all would pass.`;
@@ -44,6 +49,6 @@ export async function tryOnBase(client: LoopgateClient, trial: Trial, out: Print
   out.line(`${vacuous} The gate will show only that nothing broke.`);
 }
 
-function agentMayCure(_decision: Decision): boolean {
-  return false;
+function neverStarted({ findings = [] }: Decision): boolean {
+  return findings.some(({ code }) => code === 'RUNNER_NOT_STARTED' || code === 'SETUP_FAILED');
 }
