@@ -12,13 +12,20 @@ const PROVENANCES: Record<Provenance, { tone: Tone; meaning: string }> = {
   SIMULATED: { tone: 'warn', meaning: 'Made-up episodes. They show the arithmetic, and nothing about your agents.' },
 };
 
-function LoopFigure({ kind, title, loop }: { kind: string; title: string; loop: LoopScore }): VNode {
+interface LoopFigureProps {
+  kind: 'naive' | 'gated';
+  title: string;
+  loop: LoopScore;
+  caveat?: string;
+}
+
+function LoopFigure({ kind, title, loop, caveat }: LoopFigureProps): VNode {
   return (
     <div class={`figure ${kind}`}>
       <span class="muted">{title}</span>
       <p>
         <b>{number(loop.false_done)}</b> false {loop.false_done === 1 ? 'claim' : 'claims'} of{' '}
-        {number(loop.accepted_done)}
+        {number(loop.accepted_done)} {caveat && <Badge tone="plain">{caveat}</Badge>}
       </p>
       <span class="muted">{rateText(loop)}</span>
     </div>
@@ -56,7 +63,12 @@ export function ReportCard({ report, name }: { report: Report; name?: string }):
       <RateChart report={report} />
       <div class="figures">
         <LoopFigure kind="naive" title="Naive loop: stops at the first claim" loop={report.naive} />
-        <LoopFigure kind="gated" title="Gated loop: stops at the first witnessed claim" loop={report.gated} />
+        <LoopFigure
+          kind="gated"
+          title="Gated loop: stops at the first witnessed claim"
+          loop={report.gated}
+          caveat={report.truth.labelled === 0 ? 'by construction: no truth labels' : undefined}
+        />
         <NetFigure net={report.net_true} />
       </div>
       <div class="reading">

@@ -9,7 +9,8 @@ export function Untrusted({ text, limit = 600 }: { text: string; limit?: number 
   const [whole, setWhole] = useState(false);
   return (
     <span class="untrusted">
-      <bdi>{legible(whole ? text : clip(text, limit))}</bdi>{' '}
+      <bdi>{legible(whole ? text : clip(text, limit))}</bdi>
+      {text.length > limit && ' '}
       {text.length > limit && (
         <button type="button" class="link" aria-expanded={whole} onClick={() => setWhole(!whole)}>
           {whole ? 'Show less' : 'Show all'}

@@ -88,7 +88,7 @@ export function DeliveryRow({ delivery }: { delivery: Delivery }): VNode {
       <code>{notification.type}</code> {(goal || lane) && 'of '}
       {goal ? <GoalLink id={goal} /> : lane && <LaneLink id={lane} />}, {counted(attempts, 'attempt')}.{' '}
       {answer && <Untrusted text={answer} limit={200} />}
-      {status === 'waiting' && next_attempt_at && `Next attempt at ${new Date(next_attempt_at).toLocaleTimeString()}.`}
+      {status === 'waiting' && next_attempt_at && ` Next attempt at ${new Date(next_attempt_at).toLocaleTimeString()}.`}
     </Alert>
   );
 }

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { CriterionResult, Decision, PendingDecision } from '../../schemas/decision.js';
+import type { Request } from '../../schemas/turn.js';
 import { criterionText, duration, number } from '../lib/format.js';
 import { useLive } from '../lib/live.js';
 import type { Route } from '../lib/route.js';
@@ -34,14 +35,16 @@ export function DecisionsView({ route }: { route: Route }): VNode {
   );
 }
 
+function askedText({ ref, claim, ...criterion }: Request): string {
+  return criterionText(criterion);
+}
+
 function CriterionRow({ result: { verdict, request, witness, summary, reason } }: { result: CriterionResult }): VNode {
   return (
     <li class="alert">
       <Badge tone={VERDICTS[verdict].tone}>{VERDICTS[verdict].words}</Badge>
       <div class="alert-body">
-        <code class="strong">
-          {request && <Untrusted text={criterionText({ ...request, ref: '', claim: '' } as typeof request)} />}
-        </code>
+        <code class="strong">{request && <Untrusted text={askedText(request)} />}</code>
         <span class="muted">{witness && <Untrusted text={witness} limit={60} />}</span>
         <p>
           <Untrusted text={summary ?? reason} />

@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { chromium } from 'playwright-core';
+import { needs } from '../support/needs.js';
+
+const executablePath = (process.env.PATH ?? '')
+  .split(delimiter)
+  .flatMap((folder) => [join(folder, 'chromium'), join(folder, 'chromium-browser')])
+  .find(existsSync);
+
+export const needsChromium = needs('chromium', executablePath);
+
+export const PHONE = { width: 360, height: 740 };
+export const DESKTOP = { width: 1200, height: 800 };
+
+export async function launch(t) {
+  const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
+  t.teardown(() => browser.close());
+  return browser;
+}
+
+/**
+ * A tab of its own on `url`, signed in where there is a `token`. `faults` gathers what should never happen: an uncaught
+ * error, a breach of the Content-Security-Policy, a request to another origin.
+ */
+export async function visit(t, browser, url, { token, ...options } = {}) {
+  const page = await browser.newPage({ viewport: DESKTOP, ...options });
+  t.teardown(() => page.close());
+  page.setDefaultTimeout(60_000);
+  const faults = [];
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on('console', (line) => /Content Security Policy|Trusted/.test(line.text()) && faults.push(line.text()));
+  page.on('request', (request) => new URL(request.url()).origin !== new URL(url).origin && faults.push(request.url()));
+  await page.clock.install();
+  await page.goto(url);
+  if (token) await signIn(page, token);
+  return { page, faults };
+}
+
+export async function signIn(page, token) {
+  await page.getByLabel('Token').fill(token);
+  await page.keyboard.press('Enter');
+}
+
+export function section(page, name) {
+  return page.getByRole('region', { name, exact: true });
+}
+
+/** Waits until the view has all of its data. */
+export async function settled(page, heading) {
+  await page.getByRole('heading', { level: 1, name: heading }).waitFor({ state: 'attached' });
+  await page.waitForFunction(() => !document.querySelector('.loading'));
+}
+
+export async function dropFile(page, name, content) {
+  const dataTransfer = await page.evaluateHandle(
+    ([fileName, text]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([text], fileName));
+      return transfer;
+    },
+    [name, content],
+  );
+  await page.dispatchEvent('main', 'dragover', { dataTransfer });
+  await page.dispatchEvent('main', 'drop', { dataTransfer });
+}
