@@ -30,7 +30,7 @@ const POLICY = [
 const HEADERS = {
   'content-security-policy': POLICY.join('; '),
   'x-content-type-options': 'nosniff',
-  'referrer-policy': 'no-referrer',
+  'referrer-policy': 'same-origin',
   'cross-origin-opener-policy': 'same-origin',
   'cache-control': 'no-cache',
 };

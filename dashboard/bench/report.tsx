@@ -33,15 +33,20 @@ function LoopFigure({ kind, title, loop, caveat }: LoopFigureProps): VNode {
 }
 
 function NetFigure({ net }: { net: Report['net_true'] }): VNode {
+  const { net_tokens, rework_tokens_avoided: rework, gate_cost_tokens: cost } = net;
+  // Nothing less nothing is no measurement, and a 0 would read as breaking even.
+  const measured = rework > 0 || cost > 0;
   return (
     <div class="figure">
       <span class="muted">What the gate earned</span>
       <p>
-        <b>{signed(net.net_tokens)}</b> net tokens{' '}
+        <b>{measured ? signed(net_tokens) : 'No'}</b> {measured ? 'net tokens' : 'net token figure'}{' '}
         {net.rests_on_unknown && <Badge tone="warn">rests on unreported counts</Badge>}
       </p>
       <span class="muted">
-        {number(net.rework_tokens_avoided)} of rework avoided, less {number(net.gate_cost_tokens)} of gate cost
+        {measured
+          ? `${number(rework)} of rework avoided, less ${number(cost)} of gate cost`
+          : 'No tokens of rework or gate cost were recorded'}
       </span>
     </div>
   );

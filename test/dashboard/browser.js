@@ -48,8 +48,13 @@ export function section(page, name) {
 
 /** Waits until the view has all of its data. */
 export async function settled(page, heading) {
-  await page.getByRole('heading', { level: 1, name: heading }).waitFor({ state: 'attached' });
+  await page.getByRole('heading', { level: 1, name: heading, exact: true }).waitFor({ state: 'attached' });
   await page.waitForFunction(() => !document.querySelector('.loading'));
+}
+
+/** How many pixels wider than its window the page is. */
+export function overflow(page) {
+  return page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
 }
 
 export async function dropFile(page, name, content) {
