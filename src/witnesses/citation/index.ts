@@ -40,7 +40,7 @@ export function createCitationBackend(config: CitationsConfig | undefined): Back
       case 'case':
         if (!courtListener) {
           throw new Error(
-            'A case-law citation needs citations.courtlistener to be configured. For a file, begin with ./',
+            'A case-law citation needs citations.courtlistener to be configured. A file is cited as ./name.',
           );
         }
         if (citation.quoted) throw new Error('A quote from a court opinion cannot be checked. Cite the case alone.');

@@ -78,7 +78,7 @@ export async function resolveCommit(id: string, quoted: string | undefined, scen
   // A branch or tag can be named like an id.
   if (!found?.startsWith(id)) {
     const remedy = `Cite the full id of a commit in this repository. A file of that name is cited as ./${id}.`;
-    return unresolved(`The repository has no one commit with the id ${id}.`, remedy);
+    return unresolved(`The repository has no commit with the id ${id}, or several.`, remedy);
   }
   if (quoted === undefined) return resolved(`The commit ${found} exists.`);
   const place = `the message of the commit ${found}`;

@@ -1,9 +1,13 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { devNull } from 'node:os';
 import { delimiter, isAbsolute } from 'node:path';
 import { MEBIBYTE, readText } from '../../outbound/read.js';
 import type { Repo } from '../../repos/repo.js';
+import { kill } from '../../sandbox/supervise.js';
+import { processesIn, readProcess } from '../../sandbox/usage.js';
+import { abortable } from '../../support/abort.js';
 import { counted, quote } from '../../support/text.js';
 
 export interface DosRun {
@@ -35,42 +39,49 @@ const GIT_SETTINGS = Object.entries({
 export async function runDos({ command, args, env, repo, signal, timeoutMs }: DosRun): Promise<DosOutput> {
   signal.throwIfAborted();
   const deadline = AbortSignal.timeout(Math.ceil(timeoutMs));
+  const mark = randomUUID();
   const child = spawn(command, args, {
     cwd: repo.config.path ?? repo.git.location.gitDir,
-    env: { ...environment(repo), ...env },
+    env: { ...environment(repo), ...env, LOOPGATE_RUN: mark },
     stdio: ['ignore', 'pipe', 'pipe'],
     detached: true,
-    signal: AbortSignal.any([signal, deadline]),
   });
-  // A child that is left behind would hold the pipes open.
-  child.once('exit', () => endGroup(child.pid));
+  let ending: Promise<void> | undefined;
+  const end = (): Promise<void> => {
+    ending ??= endProcesses(child.pid, mark);
+    return ending;
+  };
+  const finished = Promise.all([
+    // A child that is left behind would hold the pipes open.
+    once(child, 'exit').finally(end),
+    readText('dos', child.stdout, MAX_OUTPUT_BYTES),
+    readText('dos', child.stderr, MAX_OUTPUT_BYTES),
+  ]);
   try {
-    const [[code, killedBy], stdout, stderr] = await Promise.all([
-      once(child, 'exit'),
-      readText('dos', child.stdout, MAX_OUTPUT_BYTES),
-      readText('dos', child.stderr, MAX_OUTPUT_BYTES),
-    ]);
+    const [[code, killedBy], stdout, stderr] = await abortable(finished, AbortSignal.any([signal, deadline]));
     if (code === null) throw new Error(`dos was ended by ${killedBy}.`);
     return { code, stdout, stderr };
   } catch (error) {
     signal.throwIfAborted();
     if (deadline.aborted) throw new Error(`dos did not finish within ${counted(timeoutMs / 1000, 'second')}.`);
     if (child.pid !== undefined) throw error;
-    const { code } = error as NodeJS.ErrnoException;
-    throw new Error(
-      `${quote(command)} could not start (${code}). \`command\` is one program; more words go in \`args\`.`,
-    );
+    const cause = `${quote(command)} could not start (${(error as NodeJS.ErrnoException).code}).`;
+    throw new Error(`${cause} \`command\` must be one installed program; further words go in \`args\`.`);
   } finally {
-    if (child.exitCode === null && child.signalCode === null) endGroup(child.pid);
+    await end();
+    child.stdout.destroy();
+    child.stderr.destroy();
   }
 }
 
-function endGroup(pid?: number): void {
-  try {
-    if (pid) process.kill(-pid, 'SIGKILL');
-  } catch {
-    // Nothing is left of it.
-  }
+/** Ends the group, and where there is a /proc, those that left it: they still carry the mark. */
+async function endProcesses(leader: number | undefined, mark: string): Promise<void> {
+  if (!leader) return;
+  kill(-leader);
+  const endIfMarked = async (pid: string): Promise<void> => {
+    if ((await readProcess('/proc', pid, 'environ')).includes(mark)) kill(Number(pid));
+  };
+  await Promise.all((await processesIn('/proc')).map(endIfMarked));
 }
 
 /** Enough to find and run a Python program, and none of the service's secrets. */

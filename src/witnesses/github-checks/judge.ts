@@ -71,9 +71,10 @@ function withoutFailure(
       all.length === 0
         ? 'The commit has no checks on GitHub.'
         : `The commit has no check named ${listed(missing)}. It has ${listed(namesOf(all))}.`;
-    const remedy = 'Push the commit to a branch or pull request on which CI runs, without [skip ci].';
     // A job that needs another is not listed until that one ends.
     const retryable = mayStillStart || inState(all, PENDING).length > 0;
+    const push = 'the commit to a branch or pull request on which CI runs, without [skip ci].';
+    const remedy = retryable ? `Wait for CI to start. If it does not, push ${push}` : `Push ${push}`;
     return { ...notYet('CHECKS_MISSING', detail, remedy), ...(retryable && { retryable }) };
   }
 
