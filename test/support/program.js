@@ -1,5 +1,4 @@
-import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempDir } from './repo.js';
 
@@ -14,9 +13,9 @@ export function standIn(script, files) {
 /** A zombie has ended, even where no one collects it. */
 export function hasEnded(pid) {
   try {
-    return execFileSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).startsWith('Z');
-  } catch (error) {
-    if (error.status === 1) return true;
-    throw error;
+    process.kill(Number(pid), 0);
+    return process.platform === 'linux' && readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z ');
+  } catch {
+    return true;
   }
 }

@@ -1,18 +1,23 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pino } from 'pino';
 import t from 'tap';
+import { openWorkshop } from '#src/runs/workshop.js';
 import { createCitationBackend } from '#src/witnesses/citation/index.js';
+import { createCommandBackend } from '#src/witnesses/command.js';
 import { createDosBackend } from '#src/witnesses/dos/index.js';
 import { createGithubChecksBackend } from '#src/witnesses/github-checks/index.js';
 import { createHttpBackend } from '#src/witnesses/http.js';
 import { freePort, mockServer } from '../support/mock.js';
 import { hasEnded, standIn } from '../support/program.js';
-import { TestRepo } from '../support/repo.js';
+import { TestRepo, tempDir } from '../support/repo.js';
 import { sceneOf } from '../support/scene.js';
 import { eventually } from '../support/wait.js';
 
 const SECRET = 'secret-0123456789';
 const scene = await sceneOf(t, new TestRepo({ 'a.js': 'one();\n' }));
+const workshop = await openWorkshop({ dataDir: tempDir(), sandbox: 'none', hidden: [], log: pino({ enabled: false }) });
+t.teardown(() => workshop.close());
 
 // Each fault is made from an answer that would pass, so a backend that reads it leniently is caught.
 const FAULTS = {
@@ -41,7 +46,12 @@ const overHttp = (create) => async (t, behaviour, timeout_seconds) => {
     if (text) response.write(text, () => dies && response.destroy());
   });
   const url = behaviour.down ? `http://127.0.0.1:${await freePort()}` : server.url;
-  return { ...create(url, timeout_seconds), started: () => open > 0, ended: () => open === 0 };
+  return {
+    ...create(url, timeout_seconds),
+    breakDown: () => Object.assign(behaviour, { status: 503 }),
+    started: () => open > 0,
+    ended: () => open === 0,
+  };
 };
 
 const asProgram = (create) => (_t, behaviour, timeout_seconds) => {
@@ -52,13 +62,19 @@ const asProgram = (create) => (_t, behaviour, timeout_seconds) => {
   const { command, dir } = standIn(`cat "$HERE/out"; echo "$KEY" >&2; ${dies ? 'kill -9 $$' : ending}`, { out: text });
   const started = () => existsSync(join(dir, 'pid'));
   const ended = () => !started() || hasEnded(Number(readFileSync(join(dir, 'pid'), 'utf8')));
-  return { ...create(down ? `${command}-gone` : command, timeout_seconds), started, ended };
+  return {
+    ...create(down ? `${command}-gone` : command, timeout_seconds),
+    breakDown: () => writeFileSync(command, 'exit 2'),
+    started,
+    ended,
+  };
 };
 
 const ask = (backend, request) => ({
   look: (signal = scene.signal) => backend.look({ ref: 'HEAD', ...request }, { ...scene, signal }),
 });
 const cite = (config, subject) => ask(createCitationBackend(config), { kind: 'citation-resolve', subject });
+const settle = ({ look }) => look().catch((error) => ({ outcome: 'refused', detail: error.message }));
 const WITNESS = { kind: 'witness', source: 'outside', subject: 'all' };
 
 const BACKENDS = {
@@ -91,9 +107,18 @@ const BACKENDS = {
     pass: 'the very words',
     word: ['very', 'other'],
     // Any text is a page, so a wrong one is "it is not so".
-    readsAnyText: true,
+    mayBeNotYet: true,
     start: overHttp((url, timeout_seconds) =>
       cite({ hosts: ['127.0.0.1'], timeout_seconds }, `${url}/?key=${SECRET} "the very words"`),
+    ),
+  },
+  command: {
+    pass: 'built',
+    // Its exit code is its answer, so what it prints cannot spoil that. A hang or a crash is the judged code's.
+    faults: ['is down', 'never answers', 'never finishes its answer', 'dies part-way', 'fails after a good answer'],
+    mayBeNotYet: true,
+    start: asProgram((command, timeout_seconds) =>
+      ask(createCommandBackend({ command, timeout_seconds }, workshop), WITNESS),
     ),
   },
   dos: {
@@ -108,23 +133,21 @@ const BACKENDS = {
 for (const [name, backend] of Object.entries(BACKENDS)) {
   await t.test(name, async (t) => {
     await t.test('passes a good answer, and does not keep it', async (t) => {
-      const behaviour = { text: backend.pass };
-      const outside = await backend.start(t, behaviour);
+      const outside = await backend.start(t, { text: backend.pass });
       t.equal((await outside.look()).outcome, 'witnessed');
-      if (name === 'dos') return;
-      behaviour.status = 503;
-      await t.rejects(outside.look(), { retryable: true });
+      outside.breakDown();
+      t.not((await settle(outside)).outcome, 'witnessed');
     });
 
-    for (const [fault, spoil] of Object.entries(FAULTS)) {
+    for (const fault of backend.faults ?? Object.keys(FAULTS)) {
       await t.test(fault, async (t) => {
-        const behaviour = spoil(backend);
+        const behaviour = FAULTS[fault](backend);
         const outside = await backend.start(t, behaviour, behaviour.hangs ? 0.2 : undefined);
-        const result = await outside.look().catch((error) => ({ outcome: 'refused', detail: error.message }));
+        const result = await settle(outside);
         t.not(result.outcome, 'witnessed');
-        if (!backend.readsAnyText) t.not(result.outcome, 'not_yet', "a fault is not put down to the agent's work");
+        if (!backend.mayBeNotYet) t.not(result.outcome, 'not_yet', "a fault is not put down to the agent's work");
         t.notMatch(JSON.stringify(result), SECRET);
-        if (behaviour.hangs) t.match(result.detail, /within 0.2 seconds/);
+        if (behaviour.hangs) t.match(result.detail, /0\.2 s/);
         await eventually(outside.ended);
       });
     }

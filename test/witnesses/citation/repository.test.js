@@ -78,9 +78,9 @@ t.test('citations that do not', async (t) => {
     'src/cart.js:1 "never closed': /There is no/,
     'src:1': /is a folder/,
     'link.js "src/cart.js"': /symbolic link/,
-    deadbeef: /no one commit.*\.\/deadbeef/,
-    abcdef12: /no one commit/,
-    [repo.git('rev-parse', 'HEAD^{tree}')]: /no one commit/,
+    deadbeef: /no commit with the id.*\.\/deadbeef/,
+    abcdef12: /no commit with the id/,
+    [repo.git('rev-parse', 'HEAD^{tree}')]: /no commit with the id/,
     [`${commit} "fix the cart"`]: /is not in the message/,
   };
   for (const [subject, words] of Object.entries(cases)) {

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { createDosBackend } from '#src/witnesses/dos/index.js';
+import { needs } from '../../support/needs.js';
 import { hasEnded, standIn } from '../../support/program.js';
 import { TestRepo } from '../../support/repo.js';
 import { sceneOf } from '../../support/scene.js';
@@ -65,6 +66,13 @@ t.test('says why there was no verdict', async (t) => {
 
 t.test('a child that dos leaves behind is ended', async (t) => {
   const { result, read } = await run(`sleep 600 & echo $! >"$HERE/pid"; ${PASS}`);
+  t.equal(result.outcome, 'witnessed');
+  await eventually(() => hasEnded(read('pid')));
+});
+
+t.test('so is one that left the process group', needs('Linux', process.platform === 'linux'), async (t) => {
+  const leave = `setsid sh -c 'echo $$ >"$0/pid"; exec sleep 600' "$HERE" &`;
+  const { result, read } = await run(`${leave} until [ -s "$HERE/pid" ]; do sleep 0.05; done; ${PASS}`);
   t.equal(result.outcome, 'witnessed');
   await eventually(() => hasEnded(read('pid')));
 });
