@@ -156,7 +156,8 @@ t.test('a fetch that hangs is given up, and is ended on close', async (t) => {
   t.ok(await eventually(() => hungUp > 0));
 
   const hasty = await Mirror.open(tempDir(), remote, undefined, 200);
-  await t.rejects(hasty.refresh(performance.now()), { retryable: true, message: /sent nothing for 0.2 seconds/ });
+  await t.rejects(hasty.refresh(0), { retryable: true, message: /no progress for 0.2 seconds/ });
+  await t.rejects(hasty.refresh(performance.now()), { message: /0.4 seconds/ }, 'the next try is given longer');
   await hasty.close();
 });
 

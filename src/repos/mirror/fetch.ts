@@ -33,6 +33,8 @@ const INHERITED = /^(?!GIT_)|^GIT_(SSH|SSL|PROXY|HTTP|CONFIG_|EXEC_PATH)/;
 const ANSWER_LOGIN = `!f() { printf 'username=%s\\npassword=%s\\n' "$LOOPGATE_GIT_USERNAME" "$LOOPGATE_GIT_PASSWORD"; }; f`;
 const PROGRESS = /^(remote: )?(Enumerating|Counting|Compressing|Receiving|Resolving|Total) |^From |^ [ *+t=-] /;
 
+export class StalledError extends GitError {}
+
 export interface FetchOptions {
   signal: AbortSignal;
   /** How long git may go without a sign of progress. */
@@ -77,9 +79,8 @@ export async function fetchInto(gitDir: string, remote: Remote, { signal, stallM
   try {
     const [code] = await once(child, 'close');
     if (code === 0) return;
-    throw new GitError(
-      stalled ? `the remote sent nothing for ${stallMs / 1000} seconds` : causeIn(withoutSecrets(output, remote)),
-    );
+    if (stalled) throw new StalledError(`there was no progress for ${stallMs / 1000} seconds`);
+    throw new GitError(causeIn(withoutSecrets(output, remote)));
   } finally {
     clearTimeout(watchdog);
     clearTimeout(deadline);

@@ -10,12 +10,13 @@ import type { Trunk } from '../repo.js';
 import { SharedWork } from '../shared-work.js';
 import type { Source } from '../source.js';
 import { findTrunk } from '../trunk.js';
-import { DEFAULT_REF, fetchInto } from './fetch.js';
+import { DEFAULT_REF, fetchInto, StalledError } from './fetch.js';
 import type { Remote } from './remote.js';
 
 // Under a witness's time limit, so that a slow remote is a retryable refusal and not a timeout.
-const PATIENCE_MS = 45_000;
-const STALL_MS = 30_000;
+const PATIENCE_MS = 30_000;
+const STALL_MS = 20_000;
+const MAX_STALL_DOUBLINGS = 5;
 // git holds a lock for an instant, so one that stands this long belongs to a dead process.
 const LOCK_GRACE_MS = 1000;
 
@@ -24,6 +25,7 @@ export class Mirror implements Source {
   private readonly closing = new AbortController();
   private readonly fetches = new SharedWork(() => this.update());
   private readonly repacks = new SharedWork(() => this.compact());
+  private stallsInARow = 0;
   onRebuilt?: () => void;
 
   private constructor(
@@ -92,7 +94,15 @@ export class Mirror implements Source {
     signal.throwIfAborted();
     await ensureBare(this.gitDir, 'sha1', DEFAULT_REF);
     await Promise.all([sweep(dirname(this.gitDir)), sweep(join(this.gitDir, 'objects', 'pack'))]);
-    await fetchInto(this.gitDir, this.remote, { signal, stallMs: this.stallMs });
+    // git is silent while it checks a large history, so a fixed allowance could end every try at the same point.
+    const stallMs = this.stallMs * 2 ** Math.min(this.stallsInARow, MAX_STALL_DOUBLINGS);
+    try {
+      await fetchInto(this.gitDir, this.remote, { signal, stallMs });
+      this.stallsInARow = 0;
+    } catch (error) {
+      this.stallsInARow = error instanceof StalledError ? this.stallsInARow + 1 : 0;
+      throw error;
+    }
   }
 
   private async compact(): Promise<void> {
