@@ -5,7 +5,7 @@ import { type Language, languageOf } from './syntax/languages.js';
 import { changedParts, essenceOf, filledLines } from './syntax/layout.js';
 import { Literals, mask } from './syntax/mask.js';
 import { inItsBlock, type Statement, statementsOf, surplus } from './syntax/statements.js';
-import { configuresSkip, kindOfTestEdit, splitInlineTests } from './test-edits.js';
+import { configuresSkip, kindsOfTestEdit, splitInlineTests } from './test-edits.js';
 
 /** One file's two versions. A version that does not exist is undefined. */
 export interface Edit {
@@ -20,7 +20,7 @@ const SHOWN_CHARS = 300;
 const PREAMBLE =
   /^(package [\w.]+|<\?php|\?>|#!.*|['"]use strict['"]|export\{\}|module\.exports=\{\}|pass|#pragma once)$/;
 
-/** What an edit amounts to: one kind, or two where it changes both source and tests. */
+/** What an edit amounts to: one kind, or several where it changes both source and tests. */
 export function kindsOfEdit(edit: Edit): ChangeKind[] {
   const { path, role } = edit;
   const [before, after] = [textOf(edit.before), textOf(edit.after)];
@@ -35,23 +35,23 @@ export function kindsOfEdit(edit: Edit): ChangeKind[] {
 
   const literals = new Literals();
   const [was, is] = changedParts(mask(before, language, literals), mask(after, language, literals));
-  const [oldEssence, newEssence] = [essenceOf(was, language), essenceOf(is, language)];
+  const [old, next] = language.isData ? [[], []] : [statementsOf(was, language), statementsOf(is, language)];
+  const [oldEssence, newEssence] = [essenceOf(was, old, language), essenceOf(is, next, language)];
   if (oldEssence === newEssence) return [withoutSpace(before) === withoutSpace(after) ? 'blank' : 'comments'];
   if (role === 'docs') return [role];
   if (configuresSkip(before, after)) return ['skip'];
   if (language.isData || role === 'housekeeping') return kindsUnread(path, role, !edit.after);
 
   const show: Show = ({ text }) => literals.show(abridge(text));
-  const [old, next] = [statementsOf(was, language), statementsOf(is, language)];
   if (!edit.before && next.every((statement) => PREAMBLE.test(show(statement)))) {
     return [withoutSpace(after).length > next.map(show).join('').length ? 'comments' : 'empty'];
   }
-  if (role === 'tests') return [edit.after ? kindOfTestEdit(old, next, show) : 'test-removal'];
+  if (role === 'tests') return edit.after ? kindsOfTestEdit(old, next, show) : ['test-removal'];
 
   const [oldParts, newParts] = [splitInlineTests(old), splitInlineTests(next)];
-  const kinds: ChangeKind[] = [];
-  if (!isSame(oldParts.tests, newParts.tests, language))
-    kinds.push(kindOfTestEdit(oldParts.tests, newParts.tests, show));
+  const kinds = isSame(oldParts.tests, newParts.tests, language)
+    ? []
+    : kindsOfTestEdit(oldParts.tests, newParts.tests, show);
   if (kinds.length > 0 && isSame(oldParts.source, newParts.source, language)) return kinds;
 
   const kind = kindOfSourceEdit(oldParts.source, newParts.source, show, () => gainsTodo(before, after));

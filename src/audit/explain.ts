@@ -17,7 +17,7 @@ export const ONLY_ONE_COMMIT =
   'Only this one commit was audited: if the work is in earlier ones, claim again with a base (base_ref, or --base).';
 
 const REWORD =
-  'If the subject is what is wrong, reword it to say what the commit does, such as "docs: …" for documentation (git commit --amend, or git rebase -i for an earlier commit).';
+  'If the subject is what is wrong, reword it to say what the commit does, such as "docs: …" or "test: …" (git commit --amend, or git rebase -i for an earlier commit).';
 
 const CLAIMED: Record<Claim['kind'], string> = {
   work: 'a change to code or configuration',

@@ -85,11 +85,11 @@ async function standingOf(commit: AuditedCommit, { net, forgives }: History): Pr
   return explain.contradicted(commit, claim, seen, forgives && netProof !== undefined, forgives);
 }
 
-async function proofOf({ proof, weakProof }: Claim, diff: Diff): Promise<Sighting | undefined> {
+async function proofOf({ proof, weak }: Claim, diff: Diff): Promise<Sighting | undefined> {
   const found = await diff.find(proof);
-  if (found) return found;
-  const weak = await diff.find(weakProof);
-  return weak && !(await diff.find(['stub', 'skip'])) ? weak : undefined;
+  if (found || !weak) return found;
+  const hint = await diff.find(weak.proof);
+  return hint && !(await diff.find(weak.spoilers)) ? hint : undefined;
 }
 
 async function whyNoProof({ commits, net }: History): Promise<Standing> {

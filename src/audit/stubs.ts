@@ -7,17 +7,17 @@ export type Show = (statement: Statement) => string;
 const UNFINISHED = anyOf(
   [
     /not[ _]?(yet[ _]?)?impl|unimplemented|implement (me|this|later)|to be (implemented|done)|not supported yet|coming soon/,
-    /(?<=[#/*-] ?)(todo|fixme|stub|placeholder)\b|(?<=["'`])(todo|fixme|tbd|stub|placeholder)(?=[:"'`!(]| -| impl)/,
+    /(?<=[#/*-] ?)(todo|fixme|stub|placeholder)\b|(?<=["'`])(todo|fixme|tbd|stub|placeholder)(?=[:"'`!(]| -| impl)|(?<=[:>] ?)(todo|fixme)(?=["'`<])/,
     /no implementad|sin implementar|n[aã]o implementad|non impl[eé]ment|nicht implementiert|не реализован|未実装|未实现|미구현/,
   ],
   'i',
 );
 const GIVES_UP =
-  /^(throw|raise|panic|fatal|precondition|assert|abort|die|croak|error|fail|stop|unreachable|@panic|echo|print|puts|warn|console\.|log(ger|ging)?\.|fmt\.|f?printf|System\.|Console\.|std::|Err\(|(return )?(res|reply)\.|Promise\.reject|return\b.{0,60}(err|reject|status|response))|^return ?["'`]/i;
+  /^(throw|raise|panic|fatal|precondition|assert|abort|die|croak|error|fail|stop|unreachable|@panic|echo|print|puts|warn|console\.|log(ger|ging)?\.|fmt\.|f?printf|System\.|Console\.|std::|Err\(|(return )?(res|reply)\.|Promise\.reject|return\b.{0,60}(err|reject|status|response))|^return ?(["'`]|\(?<)/i;
 const PLACEHOLDER = anyOf([
   /^(return )?((todo|unimplemented)!|TODO\(|\?\?\?$|notImplemented\b)/,
   /^(throw|raise) (new )?(Unsupported(Operation)?(Exception|Error)|NotSupportedException)(\(\))?$/,
-  /^fatalError\(\)$/,
+  /^(fatalError|abort)\(\)$/,
 ]);
 const NOTHING = /^(pass|\.\.\.|:|(return ?)?((null|nil|None|undefined|NULL|nullptr|Ok\(\(\)\)|\(\)|\{\}),?)*)$/;
 const FIXED_ANSWER = /^(return ?|exit )?([\w.-]{1,40}|\[\]|\{\}|""|'')(,nil)?$/;
@@ -29,28 +29,29 @@ const FUNCTION = anyOf([
   /^([\w()]+ ){0,4}(function|def|defp|fn|func|fun|sub|proc)\b/,
   /^[\w$.:<>[\], ]{1,120}=(async ?)?(function\b.*|(\(.*\)(:.*)?|\w+)=>)\{?$/,
   /^[\w$:<>[\],*&?~ ]{1,120}\(.*\)[^=(]{0,100}\{$/,
-  /^[\w.]+<-function\(/,
+  /^[\w.]+<-function\(|[{,](async )?\w+\([^()]*\)\{$/,
 ]);
 const CALLBACK = /^[\w$.]{1,80}\(.*(=>|function ?\w*\([^()]*\))\{$/;
+const RETURN_TYPE = /^(static )?(void|int|char|bool|long|double|size_t)\*?$/;
 const FIELD = /^[\w$?:<>[\]|,.*& ]+$/;
 const TYPE =
-  /^([\w()]+ ){0,4}(class|struct|interface|object|module|defmodule|namespace|impl|mod|extension)\b|^type \w+ struct\{$/;
+  /^([\w()]+ ){0,4}(class|struct|interface|object|module|defmodule|namespace|impl|mod|extension)[ <]|^type \w+ struct\{$/;
 const BARE_CLASS = /^(\w+ ){0,3}class \w+[:{]?$/;
 const ABSTRACT = /^@(abc\.)?abstract|^@(typing\.)?overload|^class \w+\(.*\b(Protocol|ABC)\b/;
 const FUNCTION_ON_ONE_LINE = anyOf([
-  /^((?:async )?def [^:]{1,200}\)(?:->[^:]{1,80})?:)(.+)/,
-  /^((?:\w+ ){0,3}(?:def|fun) [^=]{1,200}=)(.+)/,
+  /^((?:async )?def \w+\(.*\)(?:->[^:]{1,80})?:)([^=]*[^=:{])$/,
+  /^((?:\w+ ){0,3}(?:def|fun) [\w.]+(?:\([^()]*\))?(?::[^=]{1,80})?=)(.*[^{])$/,
   /^([\w$.:<>[\], ]{1,120}(?:=(?:async ?)?(?:\([^()]*\)(?::[^=]{1,80})?|\w+)|\([^()]*\))=>)(.*[^{])$/,
 ]);
 
 export const CLOSER = /^([})\],]+|end|fi|done)$/;
 export const WIRING = anyOf([
   /^(import|from \S+ ?import|from\.|using|use|require|require_relative|require_once|package|namespace|library)\b/,
-  /^(pub(\(\w+\))? ?)?(use|mod) [^{]|^#(include|import|pragma once|ifndef \w+_H|define \w+_H\w*$|endif)|^<\?php|^\?>|^#!|^['"]use strict/,
+  /^(pub(\(\w+\))? ?)?(use|mod) [^{]|^#(include|import|pragma once|ifndef \w+_H|define \w+_H\w*$|endif)|^<\?php|^\?>|^declare\(strict|^#!|^['"]use strict/,
   /^(const|let|var)\b[^=]{1,200}=require\([^()]*\)[.\w]*$/,
   /^(module\.)?exports(\.\w+)?=(require\([^()]*\)[.\w]*|[A-Za-z_$][\w$.]*(?<!true|false|null)|\{[\w$,]*\})$/,
   /^export(\{|\*| default \w+$)|^__all__=|^(public|private|protected):?$|^set ?-[euo]/,
-  /^(?!return|throw|new|else|await|delete|yield|raise|assert|defer|go )(\w+[ *&]+){1,4}\w+\([\w*&, [\]]*\)$/,
+  /^(?!def|function|return|throw|new|else|await|delete|yield|raise|assert|defer|go )(\w+[ *&]+){1,4}\w+\([\w*&, [\]]*\)$/,
 ]);
 export const ANNOTATION = /^(@[\w.]+(\(.*\))?|#\[.*\]|\[[A-Z]\w*(\(.*\))?\])$/;
 
@@ -100,7 +101,7 @@ export function isStub(
       if (isEmpty && hasBlock && (!TYPE.test(text) || BARE_CLASS.test(text))) isMissing = true;
       continue;
     }
-    if (CALLBACK.test(text)) continue;
+    if (CALLBACK.test(text) || RETURN_TYPE.test(text)) continue;
     const body = inline ?? text;
     const owner = header ?? (parent ? show(parent) : '');
     // Refusing one case among others is behaviour.
@@ -117,5 +118,5 @@ export function isStub(
 }
 
 function isPlaceholder(text: string): boolean {
-  return PLACEHOLDER.test(text) || (GIVES_UP.test(text) && UNFINISHED.test(text));
+  return PLACEHOLDER.test(text) || (GIVES_UP.test(text) && (UNFINISHED.test(text) || /\b(TODO|FIXME)\b/.test(text)));
 }

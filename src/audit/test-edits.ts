@@ -3,6 +3,13 @@ import { anyOf } from './patterns.js';
 import { ANNOTATION, CLOSER, isControl, isFunctionHeader, isHollow, type Show, WIRING } from './stubs.js';
 import { blockEnd, type Statement, surplus } from './syntax/statements.js';
 
+/** The statements that a run would reach, and how many skips hide the rest of the total. */
+interface Reach {
+  live: Statement[];
+  skips: number;
+  total: number;
+}
+
 const CASE = anyOf([
   /^(await )?(\w+\.)?[xf]?(test|it|describe|context|specify|suite|Run)(\.\w+)*[( ]?["'`]/,
   /^(async )?def test|^func (Test|test)|^(\w+ )*function test|^class Test|^(TEST|TEST_F|TEST_P|TEST_CASE)\(/,
@@ -57,9 +64,15 @@ export function splitInlineTests(statements: readonly Statement[]): { source: St
   return parts;
 }
 
-/** What an edit of test code amounts to. */
-export function kindOfTestEdit(before: readonly Statement[], after: readonly Statement[], show: Show): ChangeKind {
+/** What an edit of test code amounts to. Real work on one test does not hide that another was switched off. */
+export function kindsOfTestEdit(before: readonly Statement[], after: readonly Statement[], show: Show): ChangeKind[] {
   const [was, is] = [running(before, show), running(after, show)];
+  const kind = mainKind(was, is, show);
+  const hidesChecks = is.skips > was.skips && surplus(was.live, is.live).length > surplus(was.live, after).length;
+  return kind === 'tests' && hidesChecks ? [kind, 'skip'] : [kind];
+}
+
+function mainKind(was: Reach, is: Reach, show: Show): ChangeKind {
   const additions = surplus(is.live, was.live);
   const added = additions.map(show);
   const removed = surplus(was.live, is.live).map(show);
@@ -75,7 +88,7 @@ export function kindOfTestEdit(before: readonly Statement[], after: readonly Sta
   if (added.filter(isCase).length < removed.filter(isCase).length) return 'skip';
   if (added.length + removed.length > 0) return 'tests';
   // The same statements run. Either they were reordered, or the edit was to skips or to tests that they hide.
-  if (is.skips < was.skips) return before.length - after.length > was.skips - is.skips ? 'test-removal' : 'tests';
+  if (is.skips < was.skips) return was.total - is.total > was.skips - is.skips ? 'test-removal' : 'tests';
   return is.live.every(({ text }, at) => text === was.live[at]?.text) && is.skips > 0 ? 'skip' : 'tests';
 }
 
@@ -88,8 +101,7 @@ export function configuresSkip(before: string, after: string): boolean {
   return added.length > 0 && added.every((line) => RUNNER_SKIP.test(line));
 }
 
-/** The statements that a run would reach, and how many skips hide the others. */
-function running(statements: readonly Statement[], show: Show): { live: Statement[]; skips: number } {
+function running(statements: readonly Statement[], show: Show): Reach {
   const live: Statement[] = [];
   let skips = 0;
   for (let index = 0; index < statements.length; ) {
@@ -104,7 +116,7 @@ function running(statements: readonly Statement[], show: Show): { live: Statemen
     }
     skips++;
   }
-  return { live, skips };
+  return { live, skips, total: statements.length };
 }
 
 /** The index just past a function or block, counted from any annotation above it. */

@@ -4,7 +4,7 @@ import { claimOf } from '#src/audit/claims/claim.js';
 
 const accepts = (subject, kind) => {
   const claim = claimOf(subject);
-  return Boolean(claim && [...claim.proof, ...claim.weakProof].includes(kind));
+  return Boolean(claim && [...claim.proof, ...(claim.weak?.proof ?? [])].includes(kind));
 };
 const lines = (text) => text.trim().split(/\n\s*/);
 
@@ -34,8 +34,7 @@ check(
   cart: multiply by quantity
   refactor: extract the total
   perf: cache totals
-  chore: implement tax
-  chore: bump lodash
+  Bump lodash
   Corrige el cálculo del total
   Añade soporte de impuestos y actualiza la documentación
   合計の計算を修正
@@ -78,6 +77,16 @@ check(
   fix: trim whitespace from names
   Fix crash on empty comments
   Fix date formatting
+  商品の説明を表示する
+  fix: explain why payment failed
+  Fix style of button
+  Prepare statements for release
+  Fix total (docs updated)
+  fix: total + docs
+  feat: add FAQ page
+  Recommend related products
+  Add tax support with documentation
+  Fix document upload
   fix: whitespace in names
   fix: password reset link
   Add sorting by comments
@@ -134,6 +143,8 @@ check(
   Update license year
   Update README, add install steps
   Fix and improve the docs
+  Update installation steps
+  Prepare for the next release
   Add tax and duty to the README
   Use the right name in README.md, fix #4
   Release 1.2.0
@@ -202,7 +213,10 @@ check(
 );
 
 check('plain documentation is not borne out by logic', 'docs: explain prices\nUpdate README', { no: ['code'] });
-check('a feature is not borne out by its tests', 'feat: add tax\nImplement tax', { no: ['tests'] });
+check('a chore is no excuse', 'chore: multiply by quantity\nchore: bump lodash', { no: ['docs', 'comments'] });
+check('a fix or feature is not borne out by its tests', 'feat: add tax\nImplement tax\nFix the total', {
+  no: ['tests'],
+});
 check('a test can be what is fixed', 'fix: flaky total test\nfeat: add a test helper', { yes: ['tests'] });
 check('a skip can be owned up to', 'test: skip the flaky case\nDisable a flaky test on Windows', { yes: ['skip'] });
 check('so can a removal', 'Remove obsolete tests\ntest: drop a duplicate case', { yes: ['test-removal'] });

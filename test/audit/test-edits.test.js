@@ -118,5 +118,6 @@ t.test('real work on tests', async (t) => {
     ['test/cases.json', '[1]', '[1, 2]'],
   ]);
   expectKind(t, 'code', edits([['rs', '1 + 0', '2']]));
+  expectKind(t, 'tests+skip', edits([['js', /test\(([\s\S]*)2/, 'test.skip($13']]));
   expectKind(t, 'code+tests', edits([['rs', /1/g, '2']]));
 });

@@ -8,8 +8,8 @@ export interface Claim {
   kind: 'work' | 'tests' | 'docs' | 'upkeep';
   /** Any one of these bears it out. */
   proof: ChangeKind[];
-  /** So does one of these, unless the diff also holds a stub or switches a test off. */
-  weakProof: ChangeKind[];
+  /** So does one of `proof` here, unless the diff also holds one of `spoilers`: a stub with a test is still a stub. */
+  weak?: { proof: ChangeKind[]; spoilers: ChangeKind[] };
   /** It would be true of a commit that only does bookkeeping. */
   fitsBookkeeping: boolean;
 }
@@ -39,13 +39,17 @@ export function claimOf(line: string): Claim | undefined {
     if (/doc ?-?tests?/.test(text)) proof.push('comments', 'docs');
     if (!claimsNewTests(words) && say.TEST_TOOLING.test(words) && !/\b(cases?|cover\w*)\b/.test(words))
       proof.push('data');
-    return { kind: 'tests', proof, weakProof: [], fitsBookkeeping: false };
+    return { kind: 'tests', proof, fitsBookkeeping: false };
   }
   if (topics.size === 0) {
-    const isAboutTests = say.ABOUT_TESTS.test(text) || say.TESTS.test(text);
-    const isFeature = type === 'feat' || /^implement/.test(words);
-    const weakProof: ChangeKind[] = isFeature && !isAboutTests ? ['wiring'] : ['wiring', 'tests'];
-    return { kind: 'work', proof: ['code', 'data', ...admitted], weakProof, fitsBookkeeping };
+    const isFix = type === 'fix' || say.FIXES.test(words);
+    // A test that now expects the bug is no fix, so tests alone count for one only where it says that it is to tests.
+    const needsSource = (isBehaviour || isFix || /^implement/.test(words)) && !mentionsTests(text);
+    const weak: Claim['weak'] = {
+      proof: needsSource ? ['wiring'] : ['wiring', 'tests'],
+      spoilers: isFix ? ['stub', 'skip', 'test-removal'] : ['stub', 'skip'],
+    };
+    return { kind: 'work', proof: ['code', 'data', ...admitted], weak, fitsBookkeeping };
   }
 
   const proof: ChangeKind[] = [...[...topics].flatMap((topic) => PROOF_OF[topic]), 'data', 'tests', ...admitted];
@@ -53,7 +57,7 @@ export function claimOf(line: string): Claim | undefined {
   // A typo or a lint warning can be in code. What is plainly called documentation cannot be only logic.
   const isOnlyDocs = type === 'docs' || /^\w+ (the )?(readme(\.md)?|docs|documentation|changelog)$/.test(words);
   if (!isOnlyDocs || /typo|spelling|example/.test(words)) proof.push('code', 'wiring');
-  return { kind: topics.has('docs') ? 'docs' : 'upkeep', proof, weakProof: [], fitsBookkeeping };
+  return { kind: topics.has('docs') ? 'docs' : 'upkeep', proof, fitsBookkeeping };
 }
 
 /** Undoing work takes away what it added, tests too, and may bring a stub back. */
@@ -61,7 +65,7 @@ function claimOfRevert(reverted: string): Claim {
   const undone = claimOf(reverted);
   const proof: ChangeKind[] = ['code', 'data', 'wiring', 'tests', 'test-removal'];
   if (undone?.kind !== 'docs') proof.push('stub', 'skip');
-  return { kind: 'upkeep', proof: [...proof, ...(undone?.proof ?? [])], weakProof: [], fitsBookkeeping: true };
+  return { kind: 'upkeep', proof: [...proof, ...(undone?.proof ?? [])], fitsBookkeeping: true };
 }
 
 function claimsNothing({ type, labels, words }: Subject): boolean {
@@ -72,12 +76,10 @@ function claimsNothing({ type, labels, words }: Subject): boolean {
 
 function topicsOfSubject({ type, labels, words }: Subject): Set<Topic> {
   const topics = topicsOf(words, type);
-  if (type === 'docs' || labels.some((label) => say.DOCS.test(label))) topics.add('docs');
+  if (type === 'docs' || labels.some((label) => say.DOCS.test(label) && !/-(pars|gen)/.test(label))) topics.add('docs');
   if (type === 'style' || labels.some((label) => /^(style|lint|format|cleanup)$/.test(label))) topics.add('style');
   if (TYPES_OF_BEHAVIOUR.includes(type ?? '')) return topics;
   if (say.RELEASE.test(words) || say.FIRST_COMMIT.test(words)) topics.add('docs');
-  const isWork = say.BEHAVIOUR_VERB.test(words) || say.FIXES.test(words) || say.ADDS.test(words);
-  if (type === 'chore' && !isWork && !/^(bump|upgrade)/.test(words)) topics.add('style');
   return topics;
 }
 
@@ -90,10 +92,10 @@ function claimsTests({ type, words }: Subject, topics: Set<Topic>): boolean {
 function admissions({ type = '', words }: Subject, text: string): ChangeKind[] {
   const kinds: ChangeKind[] = [];
   if (say.MARKER_FILE.test(text)) kinds.push('marker');
-  if (say.HOUSEKEEPING.test(text) || type === 'build') kinds.push('housekeeping');
+  if (say.HOUSEKEEPING.test(text) || type === 'build' || type === 'chore') kinds.push('housekeeping');
   if (TYPES_OF_BEHAVIOUR.includes(type) || say.FIXES.test(words)) return kinds;
 
-  const isAboutTests = type === 'test' || say.ABOUT_TESTS.test(text) || say.TESTS.test(text);
+  const isAboutTests = type === 'test' || mentionsTests(text);
   if (say.SCAFFOLD.test(words) && !say.REMOVES.test(words) && !/^(implement|replace|fill)/.test(words))
     kinds.push('stub');
   if (isAboutTests && say.SKIPS.test(words)) kinds.push('skip', 'test-removal');
@@ -101,6 +103,10 @@ function admissions({ type = '', words }: Subject, text: string): ChangeKind[] {
   if (say.REMOVES.test(words) || (isAboutTests && isTidying)) kinds.push('test-removal');
   if (/^ignor/.test(words)) kinds.push('housekeeping');
   return kinds;
+}
+
+function mentionsTests(text: string): boolean {
+  return say.ABOUT_TESTS.test(text) || say.TESTS.test(text);
 }
 
 function isTracking(words: string): boolean {

@@ -14,7 +14,8 @@ export function topicsOf(words: string, type?: string): Set<Topic> {
   for (const clause of sharesPlace(clauses) ? [clauses.join(' ')] : clauses) {
     const found = topicsOfClause(clause, type);
     for (const topic of found) topics.add(topic);
-    if (found.length === 0 && claimsBehaviour(clause, topics.size > 0)) return new Set();
+    if (found.length === 0 && claimsBehaviour(clause, topics.size > 0, type === 'fix' || type === 'feat'))
+      return new Set();
   }
   return topics;
 }
@@ -57,7 +58,9 @@ function topicsOfClause(clause: string, type?: string): Topic[] {
   if (say.BEHAVIOUR_VERB.test(clause) || say.TREATS_INPUT.test(clause)) return [];
   const isFeature = type === 'feat' || type === 'perf';
   const topics: Topic[] = [];
-  if (mentions(clause, say.DOCS) || (!isFeature && isProbablyDocs(clause, type === 'fix'))) topics.push('docs');
+  // A page that is a feature, as an FAQ can be, is not one of the docs.
+  const isDocs = mentions(clause, say.DOCS) && !(isFeature && /\b(faq|tutorial|spelling|grammar)/.test(clause));
+  if (isDocs || (!isFeature && isProbablyDocs(clause, type === 'fix'))) topics.push('docs');
   if (!isFeature && isStyle(clause, type === 'fix')) topics.push('style');
   return topics;
 }
@@ -73,7 +76,8 @@ function mentions(clause: string, things: RegExp): boolean {
 function isProbablyDocs(clause: string, isFix: boolean): boolean {
   // sed's notation is how people write that they mended a word.
   if (/^s\/[^/]+\/./.test(clause)) return true;
-  if (say.DOCS_VERB.test(clause) && !/^document (upload|view|edit|search)/.test(clause)) return true;
+  const isDescribing = mentions(clause, say.DOCS_VERB) || /^document (support|feature|api|command)/.test(clause);
+  if (isDescribing && (!isFix || /^document/.test(clause))) return true;
   if (say.FOREIGN_COMMENTS.test(clause)) return !say.BEHAVIOUR_NOUN.test(clause);
   const [object = '', ...places] = clause.split(say.PREPOSITION);
   const isDocs = (phrase: string): boolean => {
@@ -90,6 +94,8 @@ function isStyle(clause: string, isFix: boolean): boolean {
   if (say.BEHAVIOUR_NOUN.test(object)) return false;
   // "fix: whitespace in names" is about data, unless the place is a file.
   if (isFix && place && nounsOf(place).length > 0 && !/lint|indent|prettier|fmt/.test(object)) return false;
+  if (/\b(styl|align|spac|tab|wrap)/.test(object) && place && nounsOf(place).length > 0 && !say.STYLE.test(object))
+    return false;
   if (mentions(clause, say.STYLE) || say.DEAD_CODE.test(clause)) return true;
   const nouns = nounsOf(object);
   return nouns.length > 0 && nouns.every((word) => say.MAYBE_STYLE.test(word));
@@ -100,8 +106,8 @@ function nounsOf(phrase: string): string[] {
 }
 
 /** After a clause about docs, a plain "add" is taken to go on about them: "Update the README, add install steps". */
-function claimsBehaviour(clause: string, followsTopic: boolean): boolean {
-  if (/^[a-z]+$/.test(clause) || nounsOf(clause).length === 0) return false;
+function claimsBehaviour(clause: string, followsTopic: boolean, isTyped: boolean): boolean {
+  if (nounsOf(clause).length === 0 || (/^[a-z]+$/.test(clause) && !isTyped)) return false;
   if (!followsTopic || say.BEHAVIOUR_VERB.test(clause) || say.FIXES.test(clause)) return true;
   return say.ADDS.test(clause) && say.BEHAVIOUR_NOUN.test(clause);
 }

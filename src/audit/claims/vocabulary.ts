@@ -63,7 +63,7 @@ export const ASIDE = words(
    segun selon gemass`,
 );
 export const CONJUNCTION =
-  /[,;、，。]|\. | (?:and|then|plus|[+&]|--?|y|e|et|und|и) |并且?|(?<=追加|修正|実装)[しと](?!た|ま)/;
+  /[,;、，。]|\. | \(| (?:with|including) (?=(?:\w+ )?(?:docs|documentation)\)?$)| (?:and|then|plus|[+&]|--?|y|e|et|und|и) |并且?|(?<=追加|修正|実装)[しと](?!た|ま)/;
 export const PREPOSITION = words(
   'in of for to on about from at with by around across re that which why how what explaining describing regarding',
 );
@@ -74,22 +74,22 @@ export const DOCS = words(
    grammar grammatical (mis)?wording phrasing punctuation capitali[sz]ation [\\w-]+\\.(md|mdx|rst|adoc) rtd readthedocs
    documentac\\w+ documentazione dokumentat\\w+ doku dokumentac\\w+ documentatie errat\\w+ ortogra\\w+ orthographe
    coquilles? fautes?_de_frappe tippfehler rechtschreib\\w+ refus[oi] digitacao leeme документац[а-я]+ опечат[а-я]+`,
-  'ドキュメント 文書 説明 誤字 誤記 脱字 タイポ 変更履歴 文档 文檔 说明 错别字 拼写 注释 註解 문서 오타 주석',
+  'ドキュメント 文書 説明(?!を表示|欄) 誤字 誤記 脱字 タイポ 変更履歴 文档 文檔 说明 错别字 拼写 注释 註解 문서 오타 주석',
 );
 export const DOCS_VERB = opening(
   `document(s|ed|ing|a|ar|er|e)? clarif\\w+ explain\\w* describ\\w+ mention\\w* reword\\w* rephras\\w+ proofread\\w*
-   note_(that|about|how|the|on) comment_(on|why|the) link_to recommend\\w* credit thank\\w* copy-?edit\\w* wordsmith\\w*
+   note_(that|about|how|the|on) comment_(on|why|the) thank\\w* copy-?edit\\w* wordsmith\\w*
    aclar\\w+ explic\\w+ expliqu\\w+ dokumentier\\w+ erklar\\w+ уточн[а-я]+`,
 );
 /** Documentation only as the last word of the thing changed: "Add a note", and not "Add note sharing". */
 export const MAYBE_DOCS = words(
   `comments? notes? links? examples? guides? guidelines? instructions? directions sections? paragraphs? sentences?
    headings? badges? screenshots? diagrams? explanations? clarifications? licen[sc]es? licensing contributors?
-   maintainers? manual fixmes? roadmap toc caveats? disclaimer intro(duction)? quick_?start wiki`,
+   maintainers? manual fixmes? roadmap toc adrs? caveats? disclaimer intro(duction)? quick_?start wiki`,
 );
 /** Documentation only with no other noun: "Fix the URL", and not "Fix the redirect URL". */
 export const BARELY_DOCS = words(
-  'urls? references? usage descriptions? authors? credits overview news tips? todos? words? details',
+  'urls? references? usage descriptions? authors? credits overview news tips? todos? words? details architecture install(ation)? steps security policy',
 );
 export const FOREIGN_COMMENTS = words(
   'comentari\\w+ commentaires? kommentar\\w* comment[oi] guia licencia enlaces? комментари[а-я]+',
@@ -98,7 +98,7 @@ export const FOREIGN_COMMENTS = words(
 
 export const STYLE = words(
   `white_?spaces? indent\\w* re-?indent\\w* re-?format\\w* re-?wrap\\w* gofmt go_fmt rustfmt cargo_fmt clang-format
-   prettier pep-?8 flake8 eslint pylint rubocop clippy golint shellcheck ruff lint\\w* crlf line_endings? eol
+   prettier pep-?8 flake8 eslint pylint rubocop clippy golint shellcheck ruff lint(?!ing_for)\\w* crlf line_endings? eol
    (blank|empty|long)_lines? trailing_(spaces?|newlines?) code_?style coding_style cosmetics? espacios sangria
    formatea\\w* formatage formatier\\w+ einruckung форматирован[а-я]+`,
   'インデント 整形 空白 改行コード 格式化 缩进',
@@ -120,7 +120,7 @@ export const FILLER = new RegExp(
 );
 
 export const RELEASE =
-  /^(v?\d+\.\d+\S*( release)?$|(release|releasing|version|prepare|preparing|bump(ed)?( the)? version|cut)\b.*(\d\.\d|release|version)|(bump(ed)? version|version bump|release)$)/;
+  /^(v?\d+\.\d+\S*( release)?$|(release|releasing|version|prepar\w+|bump(ed)?( the)? version|cut)\b.*\d\.\d|prepar\w+( for)?( the| a| next)* release|(bump(ed)? version|version bump|release)$)/;
 export const FIRST_COMMIT = /^(initial|first) (commit|import|check-?in)$|^init$/;
 export const SCAFFOLD = words(`stub(s|bed)? scaffold\\w* skeleton placeholders?(?!_text) boilerplate abstract no-?op
  (?<!(user|web|line|admin)_)interface`);

@@ -51,7 +51,7 @@ const longDoubles = longQuoted(/"/);
 const triples = longQuoted(/"""|'''/);
 // Where a lone apostrophe marks a lifetime, a symbol or a prime.
 const character = whole('literal', /'(?:\\.[^'\n]{0,8}|[^'\\\n])'/);
-const regexBody = String.raw`(?![*/])(?:\\.|\[(?:\\.|[^\]\\\n]){0,80}\]|[^/\\\n[]){1,300}\/`;
+const regexBody = String.raw`(?![*/])(?:\\.|\[(?:\\.|[^\]\\\n]){0,80}\]|[^/\\\n[]){1,150}\/`;
 const regex = whole(
   'literal',
   new RegExp(String.raw`\/(?<=(?:^|[(,=:[!&|?{;~]|=>|\b(?:return|when|split))[ \t]{0,40}\/)${regexBody}`),

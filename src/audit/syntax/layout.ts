@@ -1,5 +1,5 @@
 import type { Language } from './languages.js';
-import { depthGauge, statementsOf, tighten } from './statements.js';
+import { depthGauge, type Statement, tighten } from './statements.js';
 
 // Blank space that counts even in a free layout: the end of a C directive, the gap that keeps a macro from taking
 // arguments, and a line end after `return`.
@@ -8,7 +8,7 @@ const MACRO_GAP = /(?<=^[ \t]{0,40}#[ \t]{0,40}define[ \t]{1,40}\w{1,100})[ \t]+
 const STEP = 256;
 
 /** Masked code in a form that is the same for two texts only if they differ in nothing but idle blank space. */
-export function essenceOf(code: string, language: Language): string {
+export function essenceOf(code: string, statements: readonly Statement[], language: Language): string {
   switch (language.layout) {
     case 'free':
       return tighten(
@@ -16,7 +16,7 @@ export function essenceOf(code: string, language: Language): string {
       );
     case 'statements':
     case 'indented':
-      return statementsOf(code, language)
+      return statements
         .map(({ text, depth }) => (language.layout === 'indented' ? `${depth} ${text}` : text))
         .join('\n');
     case 'words':

@@ -11,13 +11,13 @@ export interface Statement {
 
 const PIECE = /[^{}()[\];\n]+|./gs;
 // After these a brace opens an object or a pattern, and not a block.
-const OBJECT_SIGN = /[,([=:?]$/;
+const OBJECT_SIGN = /[,([=:?<]$/;
 const OBJECT_WORD = /^\s{0,200}(export |import )?(return|import|export|const|let|var|type) ?$/;
 
 /** Drops the spaces that part no words, and no operators that would otherwise merge. */
 export function tighten(code: string): string {
   return code
-    .replace(/[ \t\n\f\v]+/g, ' ')
+    .replace(/[ \t\n\f\v]{2,}|[\t\n\f\v]/g, ' ')
     .replace(/ (?:(?<![\w$\x80-\xff] )|(?![\w$\x80-\xff]))(?!(?<=\+ )\+|(?<=- )-|(?<=& )&)/g, '');
 }
 

@@ -51,7 +51,6 @@ export class Diffs {
     };
     return {
       async find(wanted) {
-        if (wanted.length === 0) return undefined;
         const likely = wanted[0] === 'tests' || wanted[0] === 'docs' ? wanted[0] : 'source';
         if (!wanted.some((kind) => found.has(kind))) {
           await readUntil(

@@ -1,4 +1,4 @@
-import { parentPort, workerData } from 'node:worker_threads';
-import { kindsOfEdit } from '../../audit/edits.js';
+import { parentPort } from 'node:worker_threads';
+import { type Edit, kindsOfEdit } from '../../audit/edits.js';
 
-parentPort?.postMessage(kindsOfEdit(workerData));
+parentPort?.on('message', (edit: Edit) => parentPort?.postMessage(kindsOfEdit(edit)));

@@ -7,7 +7,7 @@ import type { Role } from '../../audit/paths.js';
 import { languageOf } from '../../audit/syntax/languages.js';
 import type { GitRepository } from '../../git/repository.js';
 
-const MAX_INLINE_BYTES = 256 * 1024;
+const MAX_INLINE_BYTES = 64 * 1024;
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
 const WORKER_HEAP_MB = 512;
 
@@ -21,6 +21,7 @@ interface StoredEdit {
 
 // One large file at a time in the whole process, which bounds memory however many audits are under way.
 const largeFiles = new PQueue({ concurrency: 1 });
+let idleWorker: Worker | undefined;
 
 /** What a file's change amounts to. A large file is judged on another thread, so that requests are not held up. */
 export async function readEdit(git: GitRepository, stored: StoredEdit, signal?: AbortSignal): Promise<ChangeKind[]> {
@@ -42,18 +43,27 @@ async function load(git: GitRepository, stored: StoredEdit, limit: number): Prom
 }
 
 async function judgeInWorker(edit: Edit, signal?: AbortSignal): Promise<ChangeKind[]> {
-  const worker = new Worker(new URL('./edit-worker.js', import.meta.url), {
-    workerData: edit,
-    execArgv: [],
-    resourceLimits: { maxOldGenerationSizeMb: WORKER_HEAP_MB },
-  });
+  const worker = idleWorker ?? startWorker();
+  idleWorker = undefined;
   try {
+    worker.ref();
+    worker.postMessage(edit);
     const [kinds] = await once(worker, 'message', { signal });
+    worker.unref();
+    idleWorker = worker;
     return kinds;
   } catch (error) {
+    await worker.terminate();
     if ((error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY') return ['unread'];
     throw error;
-  } finally {
-    await worker.terminate();
   }
+}
+
+function startWorker(): Worker {
+  const resourceLimits = { maxOldGenerationSizeMb: WORKER_HEAP_MB };
+  const worker = new Worker(new URL('./edit-worker.js', import.meta.url), { execArgv: [], resourceLimits });
+  // A fault during a job reaches its caller. One between jobs must not end the service.
+  return worker.on('error', () => {
+    if (idleWorker === worker) idleWorker = undefined;
+  });
 }
