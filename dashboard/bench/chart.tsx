@@ -34,6 +34,8 @@ function intervals(loops: LoopScore[], colour: string, family: string): Plugin<'
         }
         const [low, high] = [up.getPixelForValue(interval.low), up.getPixelForValue(interval.high)];
         ctx.stroke(new Path2D(`M${x} ${low}V${high}m${-CAP} 0h${2 * CAP}M${x - CAP} ${low}h${2 * CAP}`));
+        // No grid line runs through the label.
+        ctx.clearRect(x - 4 * CAP, high - 3 * CAP, 8 * CAP, 2.5 * CAP);
         ctx.fillText(percent(false_done_rate), x, high - CAP);
       }
       ctx.restore();

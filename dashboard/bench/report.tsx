@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { LoopScore, Provenance, Report } from '../../schemas/bench.js';
-import { counted, duration, number, signed } from '../lib/format.js';
+import { counted, number, signed } from '../lib/format.js';
 import { Badge, type Tone } from '../parts/badge.js';
 import { Facts } from '../parts/layout.js';
 import { Untrusted } from '../parts/text.js';
@@ -81,76 +81,6 @@ export function ReportCard({ report, name }: { report: Report; name?: string }):
           of={{
             Finding: <Untrusted text={report.finding} limit={2000} />,
             'What this does not show': <Untrusted text={report.not_yet} limit={2000} />,
-          }}
-        />
-      </div>
-    </div>
-  );
-}
-
-/** A count that nobody reported sums as 0, so a sum that lacks some is only a floor. */
-function floorText(sum: number, missing: number): string {
-  if (missing === 0) return number(sum);
-  return sum === 0 ? 'unknown' : `at least ${number(sum)}`;
-}
-
-function LoopTable({ report: { naive, gated, unknown } }: { report: Report }): VNode {
-  const both = (cell: (loop: LoopScore) => string): string[] => [cell(naive), cell(gated)];
-  const rows = {
-    'Claims accepted': both((loop) => number(loop.accepted_done)),
-    'Of those, false': both((loop) => number(loop.false_done)),
-    'Reached a witnessed claim': both((loop) => number(loop.witnessed_done_reached)),
-    'Turns to an accepted claim': both((loop) => number(loop.iters_to_accepted_done)),
-    'Turns of rework': both((loop) => number(loop.wasted_iterations)),
-    'Slop shipped': both((loop) => floorText(loop.slop_shipped, unknown.slop_units)),
-    'Tokens of turns': both((loop) => floorText(loop.total_turn_tokens, unknown.turn_tokens)),
-    'Tokens of rework': both((loop) => floorText(loop.rework_tokens, loop.wasted_iterations && unknown.turn_tokens)),
-    'Tokens of gate cost': [
-      number(naive.gate_cost_tokens),
-      floorText(gated.gate_cost_tokens, unknown.gate_cost_tokens),
-    ],
-  };
-  return (
-    <table class="numbers">
-      <thead>
-        <tr>
-          <th scope="col">Figure</th>
-          <th scope="col">Naive</th>
-          <th scope="col">Gated</th>
-        </tr>
-      </thead>
-      <tbody>
-        {Object.entries(rows).map(([label, [ofNaive, ofGated]]) => (
-          <tr key={label}>
-            <th scope="row">{label}</th>
-            <td>{ofNaive}</td>
-            <td>{ofGated}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
-}
-
-export function ReportDetails({ report }: { report: Report }): VNode {
-  const { truth, live, unknown } = report;
-  const ifLabelled = (count: number): string => (truth.labelled > 0 ? number(count) : 'unknown');
-  return (
-    <div class="report-details">
-      <div class="card">
-        <LoopTable report={report} />
-      </div>
-      <div class="card padded">
-        <Facts
-          of={{
-            'Claims with a truth label': number(truth.labelled),
-            'Wrongly witnessed': ifLabelled(truth.wrongly_witnessed),
-            'Wrongly blocked': ifLabelled(truth.wrongly_blocked),
-            'Time spent in the gate': live && duration(live.gate_seconds * 1000),
-            'Open goals, left out': live && number(live.open_goals),
-            'Refused claims, not counted as false': live && number(live.refused_claims),
-            'Token counts not reported': number(unknown.turn_tokens + unknown.gate_cost_tokens),
-            'Slop counts not reported': number(unknown.slop_units),
           }}
         />
       </div>

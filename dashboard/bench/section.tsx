@@ -8,7 +8,8 @@ import { linkTo, type Route } from '../lib/route.js';
 import { Action } from '../parts/action.js';
 import { type Filter, Filters, queryOf } from '../parts/filters.js';
 import { Empty, Loaded, Section } from '../parts/layout.js';
-import { ReportCard, ReportDetails } from './report.js';
+import { ReportDetails } from './details.js';
+import { ReportCard } from './report.js';
 import type { Upload } from './upload.js';
 
 // Scoring reads every goal, so it is asked for less often than the lists are.

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useId } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import type { Query } from '../lib/api.js';
 import { linkTo, type Route } from '../lib/route.js';
 
@@ -20,22 +20,28 @@ function localTime(instant: string): string {
 function Field({ filter, value = '' }: { filter: Filter; value?: string }): VNode {
   const { name, label, options, time } = filter;
   const id = useId();
+  const control = useRef<HTMLInputElement & HTMLSelectElement>(null);
+  const shown = time ? localTime(value) : value;
+  // Set only when the link changes, so that a refresh never undoes what is being typed.
+  useLayoutEffect(() => {
+    if (control.current) control.current.value = shown;
+  }, [shown]);
+
+  const shared = { id, name, ref: control };
   return (
     <div class="field">
       <label for={id}>{label}</label>
       {options && (
-        <select id={id} name={name}>
+        <select {...shared}>
           {Object.entries({ '': 'Any', ...options }).map(([option, text]) => (
-            <option key={option} value={option} selected={option === value}>
+            <option key={option} value={option}>
               {text}
             </option>
           ))}
         </select>
       )}
-      {time && (
-        <input id={id} name={name} type="datetime-local" max="9999-12-31T23:59" defaultValue={localTime(value)} />
-      )}
-      {!options && !time && <input id={id} name={name} defaultValue={value} autocapitalize="none" spellcheck={false} />}
+      {time && <input {...shared} type="datetime-local" max="9999-12-31T23:59" />}
+      {!options && !time && <input {...shared} autocapitalize="none" spellcheck={false} />}
     </div>
   );
 }
@@ -59,7 +65,7 @@ export function Filters({ route, filters, keep }: { route: Route; filters: Filte
   return (
     <form class="filters" onSubmit={apply}>
       {filters.map((filter) => (
-        <Field key={`${filter.name}=${route.query[filter.name]}`} filter={filter} value={route.query[filter.name]} />
+        <Field key={filter.name} filter={filter} value={route.query[filter.name]} />
       ))}
       <button type="submit">Filter</button>
     </form>

@@ -4,14 +4,21 @@ import { clip, shortId } from '../../src/support/text.js';
 import { legible, relativeTime } from '../lib/format.js';
 import { linkTo } from '../lib/route.js';
 
+// What a line costs of the limit, however short it is.
+const CHARACTERS_A_LINE = 40;
+
 /** Text that an agent or an outside service may have written. It cannot reorder, cover or crowd out its neighbours. */
 export function Untrusted({ text, limit = 600 }: { text: string; limit?: number }): VNode {
   const [whole, setWhole] = useState(false);
+  const opening = clip(text, limit)
+    .split('\n', Math.ceil(limit / CHARACTERS_A_LINE))
+    .join('\n');
+  const isCut = opening !== text;
   return (
     <span class="untrusted">
-      <bdi>{legible(whole ? text : clip(text, limit))}</bdi>
-      {text.length > limit && ' '}
-      {text.length > limit && (
+      <bdi>{legible(whole ? text : opening)}</bdi>
+      {isCut && ' '}
+      {isCut && (
         <button type="button" class="link" aria-expanded={whole} onClick={() => setWhole(!whole)}>
           {whole ? 'Show less' : 'Show all'}
         </button>

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Decision, Verdict } from '../../schemas/decision.js';
 import type { Finding } from '../../schemas/witness.js';
+import { shortId } from '../../src/support/text.js';
 import { write } from '../lib/api.js';
 import { duration } from '../lib/format.js';
 import { linkTo } from '../lib/route.js';
@@ -28,6 +29,10 @@ export function lookOf(decision: Decision): Look {
   return VERDICTS[decision.verdict];
 }
 
+function opensWithCommit(detail: string, subject: string): boolean {
+  return /^[0-9a-f]{40,64}$/.test(subject) && detail.startsWith(shortId(subject));
+}
+
 export function Findings({ findings }: { findings: Finding[] }): VNode {
   return (
     <ul class="findings">
@@ -38,7 +43,7 @@ export function Findings({ findings }: { findings: Finding[] }): VNode {
             <code>
               <Untrusted text={code} limit={80} />
             </code>
-            {subject && (
+            {subject && !opensWithCommit(detail, subject) && (
               <code class="subject">
                 <Untrusted text={subject} limit={200} />
               </code>
@@ -98,6 +103,9 @@ function Entry({ decision, inGoal }: { decision: Decision; inGoal: boolean }): V
   const { tone, words } = lookOf(decision);
   const { goal, lane, findings = [] } = decision;
   const link = linkTo(`decisions/${decision.id}`);
+  const shown = findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)).slice(0, FINDINGS_IN_A_TURN);
+  const summary = decision.summary ?? decision.reason;
+  const summaryAddsNothing = tone === 'plain' || shown.some(({ detail }) => detail === summary);
   return (
     <li>
       <Mark tone={tone} />
@@ -119,8 +127,8 @@ function Entry({ decision, inGoal }: { decision: Decision; inGoal: boolean }): V
           <TruthControl decision={decision} />
         </div>
         <Claim decision={decision} />
-        {tone !== 'plain' && <Untrusted text={decision.summary ?? decision.reason} />}
-        {findings.length > 0 && <Findings findings={findings.slice(0, FINDINGS_IN_A_TURN)} />}
+        {!summaryAddsNothing && <Untrusted text={summary} />}
+        {shown.length > 0 && <Findings findings={shown} />}
         {findings.length > FINDINGS_IN_A_TURN && <a href={link}>All {findings.length} findings</a>}
       </div>
     </li>

@@ -64,7 +64,7 @@ function GoalRow({ goal }: { goal: Goal }): VNode {
   // A folded row asks again only when its goal has moved, so a long list costs one request a refresh.
   const pace = { everyMs: unfolded ? REFRESH_MS : null, version: `${goal.status} ${goal.turns}` };
   const turns = useLive<Page<Decision>>('decisions', { goal: goal.id, limit: TURNS_IN_A_ROW }, pace);
-  const lastClaim = turns.data?.items.find((decision) => decision.claimed_done);
+  const lastWord = unfolded ? undefined : turns.data?.items.find((decision) => decision.claimed_done)?.summary;
   return (
     <li>
       <div class="goal">
@@ -79,7 +79,7 @@ function GoalRow({ goal }: { goal: Goal }): VNode {
             <When time={goal.ended_at ?? goal.created_at} />
           </span>
           <p>
-            <Untrusted text={lastClaim?.summary ?? goal.criteria.map(criterionText).join(', ')} limit={160} />
+            <Untrusted text={lastWord ?? `Judged by ${goal.criteria.map(criterionText).join(', ')}`} limit={160} />
           </p>
         </div>
         <Track decisions={turns.data?.items ?? []} />

@@ -1,7 +1,11 @@
 import type { VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
 import { Failure } from '../parts/layout.js';
 
 export function SignIn({ problem, onToken }: { problem?: string; onToken(token: string): void }): VNode {
+  const field = useRef<HTMLInputElement>(null);
+  useEffect(() => field.current?.focus(), []);
+
   function submit(event: SubmitEvent): void {
     event.preventDefault();
     const typed = String(new FormData(event.currentTarget as HTMLFormElement).get('token'));
@@ -19,7 +23,7 @@ export function SignIn({ problem, onToken }: { problem?: string; onToken(token: 
         </p>
         <label class="field">
           Token
-          <input name="token" type="password" autocomplete="current-password" required />
+          <input ref={field} name="token" type="password" autocomplete="current-password" required />
         </label>
         {problem && <Failure>{problem}</Failure>}
         <button type="submit" class="primary">

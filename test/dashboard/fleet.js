@@ -26,6 +26,8 @@ const WORK = {
   ],
 };
 
+const CLAIMS = { false: 'Fixed it, and everything works now.', real: 'The fix is in price.js.' };
+
 /** A real service with tokens, and the means to script what its lanes and goals have done. */
 export async function startFleet(t, config = {}) {
   const repo = new TestRepo({ 'price.js': 'export const price = 1;\n', 'README.md': '# Shop\n' });
@@ -61,7 +63,7 @@ export async function startFleet(t, config = {}) {
     const decisions = [];
     for (const [n, work] of turns.entries()) {
       repo.commit(...WORK[work](id, n + 1));
-      const claim = work !== 'partial' && { claim: 'Fixed it, and everything works now.' };
+      const claim = work in CLAIMS && { claim: CLAIMS[work] };
       const turn = { goal: id, claimed_done: Boolean(claim), ...claim, turn_tokens: 9000 + 700 * id.length };
       decisions.push(await must('post', '/adjudicate', turn));
     }

@@ -14,7 +14,7 @@ t.test('untrusted text', needsChromium, async (t) => {
   const criteria = [{ kind: 'commit-audit' }, { kind: 'witness', source: 'review', subject: HOSTILE }];
   const lane = 'L'.repeat(100);
   const goal = 'G'.repeat(100);
-  await fleet.goal(goal, [], { criteria, lane, max_turns: 1, allow_test_changes: [MARKUP] });
+  await fleet.goal(goal, [], { criteria, lane, max_turns: 1, allow_test_changes: [MARKUP + '\nx'.repeat(200)] });
   fleet.repo.commit(`fix: ${MARKUP}`, { 'README.md': 'Fixed.\n' });
   const decision = await fleet.must('post', '/adjudicate', { goal, claimed_done: true, claim: HOSTILE });
   const { page, faults } = await visit(t, await launch(t), fleet.url, { token: TOKENS.operator, viewport: PHONE });
@@ -25,6 +25,7 @@ t.test('untrusted text', needsChromium, async (t) => {
     t.notOk(text.includes('\u202E') || text.includes('\u001b'), 'with nothing that reorders or hides text');
     t.equal(await page.locator('main :is(img, script, a:not([href^="#/"]))').count(), 0, 'and made no element of it');
     t.equal(await overflow(page), 0, 'and still fits a phone');
+    t.notMatch(text, '\nx'.repeat(20), 'with no flood of lines');
   }
 
   await t.test('stays text in every view', async (t) => {

@@ -1,4 +1,5 @@
-// Takes docs/dashboard.png from a real service with scripted data. Build first.
+// Takes docs/dashboard.png from a real service with scripted data. Build first; shrink it after with
+// `pngquant --force --ext .png docs/dashboard.png`.
 import { fileURLToPath } from 'node:url';
 import { launch, settled, visit } from './browser.js';
 import { startFleet, TOKENS } from './fleet.js';
@@ -21,6 +22,7 @@ try {
   await page.getByRole('button', { name: '2 of 50 turns' }).press('Enter');
   await page.locator('.timeline').waitFor();
   await page.locator(':focus').blur();
+  await page.locator('footer').evaluate((footer) => footer.remove());
   await page.screenshot({ path: fileURLToPath(new URL('../../docs/dashboard.png', import.meta.url)), fullPage: true });
 } finally {
   for (const step of teardowns) await step();

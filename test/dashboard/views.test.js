@@ -69,13 +69,24 @@ t.test('reading the dashboard', needsChromium, async (t) => {
     await page.getByLabel('Goal', { exact: true }).fill(' flaky-checkout ');
     await page.keyboard.press('Enter');
     await page.waitForURL(/#\/decisions\?verdict=NOT_YET&goal=flaky-checkout$/);
+    t.equal(await page.locator(':focus').getAttribute('name'), 'goal', 'filtering keeps the focus');
     await page.reload();
     await settled(page, 'Decisions');
+    t.equal(await page.getByLabel('Verdict').inputValue(), 'NOT_YET');
     t.equal(await page.locator('.timeline > li').count(), 4, 'a reload keeps the sign-in and the filters');
 
     await page.getByRole('button', { name: 'Sign out' }).click();
     await page.getByLabel('Token').waitFor();
     t.equal(await page.evaluate(() => sessionStorage.length + localStorage.length + document.cookie.length), 0);
+  });
+
+  await t.test('a token that stops working leads back to sign-in, with no data left on view', async (t) => {
+    const { page } = await open(t, '');
+    await settled(page, 'Overview');
+    await page.evaluate(() => sessionStorage.setItem('loopgate.token', 'since-revoked'));
+    await page.clock.fastForward(5000);
+    await page.getByText('The service no longer accepts this sign-in.').waitFor();
+    t.notMatch(await page.locator('body').textContent(), 'worker-2');
   });
 
   await t.test('a reader sees no control that changes anything', async (t) => {
