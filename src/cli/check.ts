@@ -60,6 +60,7 @@ function printDecision(out: Printer, decision: Decision): void {
     decision.retryable && 'asking again later may change this',
   ];
   out.line(indent(facts.filter(Boolean).join('; ')));
-  for (const { blocking, detail } of findings) if (!blocking) out.line(indent(`note: ${detail}`));
+  // The feedback lists the blockers.
+  out.findings({ ...decision, findings: findings.filter(({ blocking }) => !blocking) });
   if (feedback && decision.verdict !== 'WITNESSED') out.line(`\n${feedback}`);
 }

@@ -1,11 +1,13 @@
 import type { Writable } from 'node:stream';
 import { styleText } from 'node:util';
 import type { Decision, Verdict } from '../../schemas/decision.js';
+import type { Finding } from '../../schemas/witness.js';
 import { oneLine } from '../support/text.js';
 
 const COLOURS = { WITNESSED: 'green', NOT_YET: 'yellow', REFUSED: 'red' } as const;
-const REPEAT_PROGRESS_MS = 30_000;
+const REPEAT_PROGRESS_MS = 15_000;
 const QUIET_START_MS = 2000;
+const BLOCKERS_SHOWN = 3;
 
 export class Printer {
   constructor(readonly stream: Writable = process.stdout) {}
@@ -20,7 +22,15 @@ export class Printer {
   }
 
   verdict({ verdict, summary, reason }: Decision, before = ''): void {
-    this.stream.write(`${before}${this.paint(verdict)}  ${oneLine(summary ?? reason, 600)}\n`);
+    this.stream.write(`${before}${this.paint(verdict)}  ${oneLine(summary ?? reason, 1200)}\n`);
+  }
+
+  /** The first few blockers, and every note. */
+  findings({ findings = [], summary }: Decision): void {
+    const blockers = findings.filter(({ blocking, subject, detail }) => blocking && (subject || detail !== summary));
+    for (const finding of blockers.slice(0, BLOCKERS_SHOWN)) this.line(`  - ${describe(finding)}`);
+    if (blockers.length > BLOCKERS_SHOWN) this.line(`  - and ${blockers.length - BLOCKERS_SHOWN} more`);
+    for (const finding of findings) if (!finding.blocking) this.line(`  note: ${describe(finding)}`);
   }
 
   /** Columns padded to their widest cell. The first `leftAligned` hold words, and the others numbers. */
@@ -49,6 +59,10 @@ export class Printer {
     const terminal = this.stream as Partial<NodeJS.WriteStream>;
     return terminal.hasColors?.() ? styleText(COLOURS[verdict], verdict) : verdict;
   }
+}
+
+function describe({ subject, detail }: Finding): string {
+  return oneLine(subject ? `${subject}: ${detail}` : detail, 1200);
 }
 
 function printable(text: string): string {

@@ -24,7 +24,7 @@ async function stop(t, tool, event, env, ...flags) {
   return {
     answer,
     stderr,
-    feedback: tool === 'cursor' ? answer.followup_message : answer.decision === 'block' && answer.reason,
+    feedback: tool === 'cursor' ? answer.followup_message : { block: answer.reason }[answer.decision],
   };
 }
 

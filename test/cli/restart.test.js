@@ -72,6 +72,6 @@ t.test('an amendment made through the shared store stops the run', async (t) => 
   const agent = scriptedAgent(`${amend}; ${CHEAT}; echo DONE`);
   t.match(await loopgate(repo.dir, [...RUN, '--goal', 'g', ...agent.command]), {
     code: 2,
-    stdout: /amended or closed from outside/,
+    stderr: /amended or closed from outside/,
   });
 });

@@ -119,7 +119,7 @@ t.test('what cannot start is an error, and spends no turn', async (t) => {
   const repo = project();
   const { env, client } = await service(t, repo);
   for (const command of [['no-such-agent'], ['sh', '-c', 'no-such-agent']]) {
-    t.match(await loopgate(repo.dir, [...RUN, '--', ...command], { env }), { code: 2, stdout: /cannot start/ });
+    t.match(await loopgate(repo.dir, [...RUN, '--', ...command], { env }), { code: 2, stderr: /cannot start/ });
   }
   t.ok((await client.listGoals()).items.every(({ turns }) => turns === 0));
 

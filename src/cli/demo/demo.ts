@@ -14,7 +14,7 @@ import { Loop } from '../run/loop.js';
 import { PROJECT, SCRIPT } from './project.js';
 import { commitFiles } from './scratch-repo.js';
 
-const TEST = ['--test', '--test-reporter=junit', '--test-reporter-destination=report.xml', 'test/cart.test.js'];
+const TEST = ['--test', '--test-reporter=junit', '--test-reporter-destination=report.xml'];
 
 export function demo(): Promise<number> {
   return interruptible(async (signal) => {

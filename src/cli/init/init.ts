@@ -9,7 +9,6 @@ import { loadConfig } from '../../config/load.js';
 import type { Config } from '../../config/schema.js';
 import { DEFAULT_TIMEOUT_SECONDS } from '../../runs/session.js';
 import { messageOf, SetupError } from '../../support/errors.js';
-import { oneLine } from '../../support/text.js';
 import { repoOf, startOwnService } from '../connect.js';
 import { EXIT_ERROR } from '../failure.js';
 import { TOOLS, type ToolName } from '../hook/tools.js';
@@ -29,7 +28,6 @@ export interface InitOptions {
 
 /** The head, the base, the base's tests on the head, red-green and held-out tests, and one more for a flaky failure. */
 const RUNS_A_VERDICT = 6;
-const FINDINGS_SHOWN = 5;
 const out = new Printer();
 
 export async function init(options: InitOptions): Promise<number> {
@@ -100,9 +98,7 @@ async function tryTests(checkout: Checkout, config: Config): Promise<Decision | 
     const turn = { claimed_done: true, criterion: { kind: 'tests-pass' }, repo: await repoOf(service, checkout) };
     const decision = await judgeWork(service.client(), checkout, turn, { onWait: out.progress() });
     out.verdict(decision);
-    for (const { subject, detail } of decision.findings?.slice(0, FINDINGS_SHOWN) ?? []) {
-      if (detail !== decision.summary) out.line(indent(oneLine([subject, detail].filter(Boolean).join(': '), 1000)));
-    }
+    out.findings(decision);
     return decision;
   } finally {
     await service.close();

@@ -26,6 +26,8 @@ export interface AgentTurn {
   timedOut: boolean;
 }
 
+export class AgentStartError extends SetupError {}
+
 const TAIL_BYTES = 256 * 1024;
 const DRAIN_MS = 2000;
 const START_FAULTS: Record<string, string> = { ENOENT: 'there is no such command', EACCES: 'it is not executable' };
@@ -43,7 +45,7 @@ export async function runAgent(agent: Agent, input: string, signal: AbortSignal)
   });
   if (child.pid === undefined) {
     const [error] = (await once(child, 'error')) as [NodeJS.ErrnoException];
-    throw new SetupError(`The agent ${file} cannot start: ${START_FAULTS[error.code ?? ''] ?? messageOf(error)}.`);
+    throw new AgentStartError(`The agent ${file} cannot start: ${START_FAULTS[error.code ?? ''] ?? messageOf(error)}.`);
   }
   const tree = new ProcessTree(child.pid);
   const closed = once(child, 'close');

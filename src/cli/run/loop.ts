@@ -6,10 +6,9 @@ import type { Checkout } from '../../client/checkout.js';
 import type { LoopgateClient } from '../../client/client.js';
 import { UnsendableError } from '../../client/errors.js';
 import { judgeWork } from '../../client/judge-checkout.js';
-import { SetupError } from '../../support/errors.js';
 import { clip } from '../../support/text.js';
 import { formatDuration, indent, type Printer } from '../output.js';
-import { type Agent, type AgentTurn, runAgent } from './agent.js';
+import { type Agent, AgentStartError, type AgentTurn, runAgent } from './agent.js';
 import { AT_ONCE_MS, Backoff } from './backoff.js';
 import { hasPromised } from './promise.js';
 import { composePrompt } from './prompt.js';
@@ -68,7 +67,9 @@ export class Loop {
     const turn = await runAgent(agent, input, signal);
     const failedAtOnce = await this.failedAtOnce(turn, before);
     if (failedAtOnce && !this.last && NOT_STARTED.includes(turn.exitCode ?? 0)) {
-      throw new SetupError(`The agent cannot start: it ${turn.failure}, as a shell does for a command it cannot run.`);
+      throw new AgentStartError(
+        `The agent cannot start: it ${turn.failure}, as a shell does for a command it cannot run.`,
+      );
     }
     const pause = this.backoff.after(failedAtOnce, Date.now());
     if (pause === 'give up') {
@@ -121,13 +122,13 @@ export class Loop {
 
   private record(decision: Decision): void {
     const { out } = this.settings;
-    const { lane, findings = [] } = decision;
+    const { lane } = decision;
     const alreadyStalled = this.last?.lane?.escalation;
     this.last = decision;
     this.goal = { ...this.goal, ...decision.goal };
     if (decision.claimed_done) this.feedback = decision.feedback;
     out.verdict({ ...decision, summary: this.note ?? decision.summary });
-    for (const { blocking, detail } of findings) if (!blocking) out.line(indent(`note: ${detail}`));
+    if (decision.claimed_done) out.findings(decision);
     if (!lane || decision.verdict === 'WITNESSED') return;
     const stalled = lane.escalation && !alreadyStalled ? '; stalled, so a person should look (the loop goes on)' : '';
     out.line(indent(`no-progress streak: ${lane.no_progress_streak} (threshold ${lane.threshold})${stalled}`));

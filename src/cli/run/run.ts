@@ -13,6 +13,7 @@ import { EXIT_ERROR } from '../failure.js';
 import { Interruption, interruptible } from '../interrupt.js';
 import { Printer } from '../output.js';
 import { StateFile } from '../state-file.js';
+import { AgentStartError } from './agent.js';
 import { type Ending, Loop } from './loop.js';
 import { Planner, type PlanOptions } from './plan.js';
 import { readTask } from './prompt.js';
@@ -88,7 +89,10 @@ async function drive(run: Run): Promise<number> {
     out,
     signal,
   });
-  const ending = await loop.run().catch((error: unknown): Ending => {
+  const ending = await loop.run().catch(async (error: unknown): Promise<Ending> => {
+    // With nothing done under it, the goal would only stand in the way of the corrected command.
+    const isUnused = !options.goal && loop.goal.turns === 0 && (await checkout.resolve('HEAD')) === goal.base;
+    if (error instanceof AgentStartError && isUnused) loop.goal = await connection.client().cancelGoal(goal.id);
     return signal.aborted
       ? { outcome: 'interrupted', why: `${messageOf(signal.reason)} The agent has been ended.` }
       : { outcome: 'error', why: messageOf(error) };
@@ -110,7 +114,7 @@ async function drive(run: Run): Promise<number> {
       ...(unjudged ? [`there are ${unjudged}, which were not judged.`] : []),
     ],
   };
-  printSummary(out, summary);
+  printSummary(ending.outcome === 'error' ? new Printer(process.stderr) : out, summary);
   if (options.json) new Printer().json(summary);
   if (ending.outcome === 'interrupted' && signal.reason instanceof Interruption) return signal.reason.exitCode;
   return EXIT_CODES[ending.outcome] ?? EXIT_ERROR;
