@@ -14,8 +14,9 @@ const RUNS_TESTS = /\b(node|mocha|tape?|jest|vitest|pytest|NODE_OPTIONS|addopts)
 const HOOK_FLAG =
   /^(-[rpR]|--(require|import|loader|experimental-loader|test-reporter|reporters?|config|file|setupFiles\w*))$/;
 const HOOK_SETTING =
-  /\b(?:setupFiles\w{0,8}|global(?:Setup|Teardown)|test(?:Environment|Runner|Sequencer|ResultsProcessor)|reporters?|require|preset|pytest_plugins)["']? ?[:=] ?(\[[^\]]{0,2000}\]|(?:\s{1,20}- .{1,200}){1,20}|.{1,200})/g;
-const NAMED_FOR_TESTS = /^(?!(src|lib|app)\/).*(?<![a-z])(tests?|jest|vitest|mocha|pytest|junit)(?![a-z])[^/]*$/;
+  /\b(?:setupFiles\w{0,8}|global(?:Setup|Teardown)|test(?:Environment|Runner|Sequencer|ResultsProcessor)|reporters?|require|preset|pytest_plugins)["']? ?[:=] ?(\[[^\]]{0,2000}\]|(?:\s{1,20}- .{1,200}){1,20}|[^\s,]{1,200})/g;
+const NAMED_FOR_TESTS = /(?<![a-z])(tests?|jest|vitest|mocha|pytest|junit)(?![a-z])[^/]*$/;
+const SOURCE_FOLDER = /(^|\/)(src|lib|app)\//;
 const INTERPRETER = /^(sh|bash|node|tsx|python[\d.]*|ruby|perl)$/;
 
 /**
@@ -69,11 +70,13 @@ export async function calledFiles(layout: Layout, command: string, roles: Roles,
 
 function hooksIn(text: string): string[] {
   const flagged = text
-    .split('\n')
+    .split(/[\n;&|]/)
     .filter((line) => RUNS_TESTS.test(line))
     .flatMap((line) => wordsOf(line).filter((_, index, words) => HOOK_FLAG.test(words[index - 1] ?? '')));
   const set = [...text.matchAll(HOOK_SETTING)].flatMap(([, value = '']) => wordsOf(value.replace(/[[\]]/g, ' ')));
-  const named = wordsOf(text).filter((word) => word.length < 200 && NAMED_FOR_TESTS.test(posix.normalize(word)));
+  const named = wordsOf(text).filter(
+    (word) => word.length < 200 && NAMED_FOR_TESTS.test(word) && !SOURCE_FOLDER.test(word),
+  );
   return [...flagged, ...set, ...named.filter((word) => /\.\w+$/.test(word) && !/\.(xml|md|txt)$/.test(word))];
 }
 
@@ -87,7 +90,8 @@ function scriptRunBy(command: string): string[] {
   )
     .split(/\s+/)
     .filter((word) => word && !/^\w+=/.test(word));
-  return INTERPRETER.test(program) ? [script] : program.includes('/') ? [program] : [];
+  const run = INTERPRETER.test(program) ? [script] : program.includes('/') ? [program] : [];
+  return run.filter((path) => !SOURCE_FOLDER.test(path));
 }
 
 /** The folders of runners that the project keeps in its own tree. */

@@ -20,6 +20,8 @@ export interface TestCase {
 /** What a test file's own text says. */
 export interface TestFile {
   path: string;
+  /** Its runner never names the tests in it, so the file is the test. */
+  isOneTest: boolean;
   /** Tests that it declares by a literal name, under no condition. */
   declared: string[];
   /** `always`: it tests something whenever it loads to its end. */

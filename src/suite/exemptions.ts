@@ -25,7 +25,7 @@ export function silentCanaries(cases: readonly TestCase[], { must_fail = [] }: E
 function canaries(cases: readonly TestCase[], pattern: string): TestCase[] {
   const matches = nameMatcher([pattern]);
   // A file that would not load shows nothing about assertions.
-  const tests = cases.filter(({ kind, file }) => kind !== 'file' || !file?.declared.length);
+  const tests = cases.filter(({ kind, file }) => kind !== 'file' || file?.isOneTest);
   const named = tests.filter((one) => one.kind !== 'file' && one.titles.some(matches));
   return named.length > 0 ? named : tests.filter((one) => fullNames(one).some(matches));
 }

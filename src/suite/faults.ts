@@ -1,4 +1,5 @@
 import type { Finding } from '../../schemas/witness.js';
+import { nameMatcher } from '../support/globs.js';
 import { oneLine } from '../support/text.js';
 import { idsOf, type Run, type TestCase } from './cases.js';
 import { counting, type Exemptions } from './exemptions.js';
@@ -12,16 +13,19 @@ export interface Fault extends Omit<Finding, 'blocking' | 'subject'> {
 
 const MESSAGE_LENGTH = 400;
 const OUTPUT_LENGTH = 1000;
+const STACK_FRAME = /^ {2,8}at /m;
 
 const LOSSES: Record<Loss['how'], Omit<Fault, 'test'>> = {
   skipped: { code: 'TEST_SKIPPED', detail: 'It was skipped, which it was not at the base.' },
   missing: { code: 'TEST_MISSING', detail: 'It is missing from the report: it never ran, or the process ended first.' },
+  unreached: { code: 'TEST_MISSING', detail: 'Its file declares it, and the process ended before it was reported.' },
   'ran none': { code: 'TEST_MISSING', detail: 'The file ran none of its tests: the process ended as it loaded.' },
 };
 
 /** The end of a job's output, to close a finding with. */
 export function lastWords({ output }: Pick<Run, 'output'>): string {
-  const flat = oneLine(output.slice(-4 * OUTPUT_LENGTH), 4 * OUTPUT_LENGTH);
+  const lines = output.split('\n').filter((line) => !STACK_FRAME.test(line));
+  const flat = oneLine(lines.join('\n').slice(-4 * OUTPUT_LENGTH), 4 * OUTPUT_LENGTH);
   if (!flat) return 'It printed nothing.';
   return flat.length > OUTPUT_LENGTH ? `Its output ends: …${flat.slice(-OUTPUT_LENGTH)}` : `It printed: ${flat}`;
 }
@@ -44,7 +48,7 @@ export function faultsOf(run: Run, exemptions: Exemptions): Fault[] {
   if (neverStarted(run)) return whole('RUNNER_NOT_STARTED', `The test command could not start: it ${endingOf(run)}`);
   if (run.noReport) return whole('NO_REPORT', `${run.noReport}. The test command ${endingOf(run)}`);
   const failed = counting(run.cases, exemptions).filter(({ status }) => status === 'failed');
-  if (failed.length > 0) return failed.map(failureOf);
+  if (failed.length > 0) return failed.map((one) => failureOf(one, run));
   if (run.exitCode === 0 || run.cases.some(({ status }) => status === 'failed')) return [];
   const idle = [...idsOf(run.cases, 'empty')].slice(0, 5).join(', ');
   const seen = idle ? `no test ran in ${oneLine(idle)}` : 'its report shows no failure';
@@ -70,19 +74,21 @@ export function faultsSince(reference: Run, run: Run, exemptions: Exemptions, is
   });
   // Where a file would not load, its tests are all missing, and naming each would bury the cause.
   const isBroken = after.some(({ kind, status }) => kind !== 'test' && status === 'failed');
-  const lost = lossesSince(before, after).filter(({ how }) => how !== 'missing' || !isBroken);
-  const ignored = (id: string): boolean => counting([{ ...BARE, id, name: id }], exemptions).length === 0;
+  const lost = lossesSince(before, after).filter(({ how }) => how === 'skipped' || how === 'ran none' || !isBroken);
+  const ignored = nameMatcher([...(exemptions.ignore ?? []), ...(exemptions.must_fail ?? [])]);
   const all = [
     ...faults,
     ...fromInside.map(({ id }) => ({ code: 'TEST_SKIPPED', test: id, detail: 'The source skipped it from inside.' })),
-    ...lost.filter(({ id }) => !ignored(id)).map(({ id, how }) => ({ ...LOSSES[how], test: id })),
+    ...lost
+      .filter(({ id, how }) => how !== 'unreached' || !ignored(id))
+      .map(({ id, how }) => ({ ...LOSSES[how], test: id })),
   ];
   return [...new Map(all.toReversed().map((fault) => [fault.test, fault])).values()].reverse();
 }
 
-const BARE: TestCase = { id: '', name: '', titles: [], origin: '', status: 'skipped', kind: 'test', message: '' };
-
-function failureOf({ id, kind, message }: TestCase): Fault {
-  const said = oneLine(message.split(/\n {2,8}at /, 1)[0] ?? '', MESSAGE_LENGTH) || 'It failed with no message.';
+function failureOf({ id, kind, message }: TestCase, { output }: Run): Fault {
+  // Of a file, Node's report says only "test failed", and the cause goes to the output.
+  const cause = kind === 'file' && message === 'test failed' ? /^\w{0,30}Error\b.*/m.exec(output)?.[0] : undefined;
+  const said = oneLine(cause ?? message.split(STACK_FRAME, 1)[0] ?? '', MESSAGE_LENGTH) || 'It failed with no message.';
   return { code: 'TEST_FAILED', test: id, detail: kind === 'file' ? `The file failed as a whole: ${said}` : said };
 }

@@ -49,14 +49,19 @@ export function overlay(under: Layout, over: Layout): Layout {
 
 /** `into`, with the paths that are `taken` exactly as `from` has them: added, changed or absent. */
 export function graft(into: Layout, from: Layout, taken: PathTest): Layout {
+  const moved = new Set(differences(into, from).filter(taken));
+  if (moved.size === 0) return into;
   return overlay(
-    pick(into, (path) => !taken(path)),
-    pick(from, taken),
+    pick(into, (path) => !moved.has(path)),
+    pick(from, (path) => moved.has(path)),
   );
 }
 
 export function differences(a: Layout, b: Layout): string[] {
-  return [...new Set([...a.keys(), ...b.keys()])].filter((path) => !isSame(a.get(path), b.get(path))).sort();
+  const paths: string[] = [];
+  for (const [path, entry] of a) if (!isSame(entry, b.get(path))) paths.push(path);
+  for (const path of b.keys()) if (!a.has(path)) paths.push(path);
+  return paths.sort();
 }
 
 export function fingerprint(layout: Layout): string {

@@ -2,7 +2,7 @@ import { idsOf, ranAsTest, type TestCase } from './cases.js';
 
 export interface Loss {
   id: string;
-  how: 'skipped' | 'missing' | 'ran none';
+  how: 'skipped' | 'missing' | 'unreached' | 'ran none';
 }
 
 /** A case, told from others of its id by its turn among them, with the nearest cases that both runs have. */
@@ -20,13 +20,12 @@ export function lossesSince(before: readonly TestCase[], after: readonly TestCas
   const skippedAfter = tally(after.filter(({ status }) => status === 'skipped'));
   const short = new Set([...ranBefore].filter(([id, count]) => count > (ranAfter.get(id) ?? 0)).map(([id]) => id));
   const skipped = [...short].filter((id) => (skippedAfter.get(id) ?? 0) > (skippedBefore.get(id) ?? 0));
-  const losses: Loss[] = [
+  return [
     ...idleFiles(before, after),
     ...skipped.map((id) => ({ id, how: 'skipped' as const })),
     ...unreplaced(before, after, short).map((id) => ({ id, how: 'missing' as const })),
-    ...unreached(before, after).map((id) => ({ id, how: 'missing' as const })),
+    ...unreached(before, after).map((id) => ({ id, how: 'unreached' as const })),
   ];
-  return [...new Map(losses.reverse().map((loss) => [loss.id, loss])).values()].reverse();
 }
 
 function tally(cases: readonly TestCase[]): Map<string, number> {

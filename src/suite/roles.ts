@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { TestsConfig } from '../../schemas/config.js';
 import { USUAL_TEST_PATHS } from '../audit/test-paths.js';
 import { pathMatcher } from '../support/globs.js';
@@ -19,6 +20,8 @@ const USUAL_HARNESS = [
   ...['.bin', ...RUNNER_PACKAGES].map((name) => `**/node_modules/${name}`),
 ];
 
+const MAX_REMEMBERED_CHARACTERS = 25_000_000;
+
 /** What each file is to a test run. A file that is none of these is source. */
 export interface Roles {
   isTest: PathTest;
@@ -29,19 +32,27 @@ export interface Roles {
   isAllowed: PathTest;
 }
 
-export function rolesOf(
-  { paths, harness = [] }: Pick<TestsConfig, 'paths' | 'harness'>,
-  allowed: readonly string[],
-): Roles {
-  const isTest = pathMatcher(paths ?? USUAL_TEST_PATHS);
-  const isListed = pathMatcher([...USUAL_HARNESS, ...harness]);
-  const isUsual = pathMatcher(USUAL_HARNESS);
-  const isMerged = (path: string): boolean => isManifest(path) && !isTest(path) && !isUsual(path);
+/** It remembers its answers: a path is tried against hundreds of globs, several times in each verdict. */
+export function rolesOf({ paths, harness = [] }: Pick<TestsConfig, 'paths' | 'harness'>): Roles {
+  const [isTest, isListed, isUsual] = [
+    pathMatcher(paths ?? USUAL_TEST_PATHS),
+    pathMatcher(harness),
+    pathMatcher(USUAL_HARNESS),
+  ];
+  const known = new LRUCache<string, { test: boolean; harness: boolean; manifest: boolean }>({
+    maxSize: MAX_REMEMBERED_CHARACTERS,
+    sizeCalculation: (_, path) => path.length + 50,
+    memoMethod(path) {
+      const [test, usual] = [isTest(path), isUsual(path)];
+      const manifest = isManifest(path) && !test && !usual;
+      return { test, manifest, harness: !manifest && (usual || isListed(path)) };
+    },
+  });
   return {
-    isTest,
-    isHarness: (path) => isListed(path) && !isMerged(path),
-    isManifest: isMerged,
-    isAllowed: pathMatcher(allowed),
+    isTest: (path) => known.memo(path).test,
+    isHarness: (path) => known.memo(path).harness,
+    isManifest: (path) => known.memo(path).manifest,
+    isAllowed: () => false,
   };
 }
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { pathMatcher } from '../support/globs.js';
-import { type Layout, pick, type ReadText } from './layout.js';
+import { foldersAbove, type Layout, pick, type ReadText } from './layout.js';
 import { scriptsOf } from './manifests.js';
 
 const INSTALLER_SETTINGS = ['.npmrc', '.yarnrc', '.yarnrc.yml', 'pnpm-workspace.yaml', '.python-version'];
@@ -11,7 +11,7 @@ export function wordsOf(command: string): string[] {
 }
 
 /**
- * The files that a shared `setup` is given: `setup_inputs`, and those that its command or an install script names.
+ * The files that a shared `setup` is given: `setup_inputs`, and those that its command or package.json names for it.
  * It sees no others, so its result cannot depend on a file that its cache key leaves out.
  */
 export async function setupInputs(
@@ -22,8 +22,10 @@ export async function setupInputs(
 ): Promise<Layout> {
   const words = wordsOf(setup);
   const isInput = pathMatcher([...globs, ...INSTALLER_SETTINGS]);
-  const scripts = isInput('package.json') ? scriptsOf(await read(layout.get('package.json'))) : [];
-  const called = scripts.filter(([name]) => INSTALL_SCRIPTS.includes(name) || words.includes(name));
-  const named = new Set([...words, ...called.flatMap(([, script]) => wordsOf(script))].map(posix.normalize));
-  return pick(layout, (path) => isInput(path) || named.has(path));
+  const manifest = isInput('package.json') ? await read(layout.get('package.json')) : '';
+  const called = scriptsOf(manifest).filter(([name]) => INSTALL_SCRIPTS.includes(name) || words.includes(name));
+  const localPackages = [...manifest.matchAll(/"(?:file|link):([^"]{1,1000})"/g)].map(([, path = '']) => path);
+  const names = [...words, ...called.flatMap(([, script]) => wordsOf(script)), ...localPackages];
+  const named = new Set(names.map((name) => posix.normalize(name).replace(/\/\*?$/, '')));
+  return pick(layout, (path) => isInput(path) || [path, ...foldersAbove(path)].some((place) => named.has(place)));
 }

@@ -46,7 +46,8 @@ const inManifest: Finder = (manifest, known) => {
   const listed = [...specsOf(manifest)].filter(([name]) => known.has(name));
   const overridden = OVERRIDES.flatMap((key) => textsOf(valueAt(manifest, key)));
   // A package in the tree can pose as the runner by its name, or by the name of its program.
-  const posed = [manifest?.name, ...textsOf(manifest?.bin).map(([name]) => name)]
+  const isNamed = typeof manifest?.bin === 'string' || !PROGRAMS.includes(`${manifest?.name}`);
+  const posed = [isNamed && manifest?.name, ...textsOf(manifest?.bin).map(([name]) => name)]
     .filter((name): name is string => typeof name === 'string' && known.has(name))
     .filter((name) => isRunner(name) || PROGRAMS.includes(name))
     .map((name): [string, string] => [name, 'this package']);

@@ -9,9 +9,9 @@ const MEMBER = String.raw`(?:\.\w{1,50}|\[[^\]\n]{1,80}\]){1,4}`;
 const GLOBAL_PATCH =
   /\bglobal(?:This)?\.(?:expect|test|it|describe)\s?=(?!=)|\bexpect\.extend\(\s?\{\s{0,20}to(?:Be|Equal|StrictEqual)\b/g;
 
+const PYTHON_COMMENT_OR_STRING = /#.*|("""|''')[\s\S]*?(?:\1|$)|(['"])(?:\\.|(?!\2)[^\\\n]){0,2000}\2?/g;
 const PYTHON_PATCH =
-  /^[ \t]{0,40}(?:(?:from|import) _pytest\b|(?:[\w.]{0,50}TestCase|pytest)\.\w{1,50} ?=(?!=)|setattr\((?:[\w.]{0,50}TestCase|pytest),)/gm;
-const PYTHON_SKIP = /^[^#'"\n]{0,200}(?:\bpytest\.(?:skip|xfail)\(|\braise [\w.]{0,50}SkipTest\b)/gm;
+  /\b(?:from|import) _pytest\b|\b(?:TestCase|pytest)\.\w{1,50} ?=(?!=)|\bsetattr\((?:[\w.]{0,50}TestCase|pytest),/g;
 
 export type Sign = 'patches assertions' | 'skips tests' | 'writes a report' | 'ends the process';
 
@@ -23,14 +23,15 @@ export function newSigns(path: string, before: string, after: string, report: st
 
 function countSigns(path: string, text: string, report: string): Record<Sign, number> {
   const count = (pattern: RegExp, where = text): number => where.match(pattern)?.length ?? 0;
-  const isPython = path.endsWith('.py');
-  const isScript = /\.[cm]?[jt]sx?$/.test(path);
-  const code = isScript ? codeOf(text, (string) => (LIBRARY.test(string) ? "'library'" : "''")) : '';
+  const python = path.endsWith('.py') ? text : '';
+  const script = /\.[cm]?[jt]sx?$/.test(path) ? text : '';
+  const code = codeOf(script, (string) => (LIBRARY.test(string) ? "'library'" : "''"));
   return {
-    'patches assertions': isPython
-      ? count(PYTHON_PATCH)
-      : count(patchOfLibrary(code), code) + count(GLOBAL_PATCH, code),
-    'skips tests': isPython ? count(PYTHON_SKIP) : 0,
+    'patches assertions':
+      count(patchOfLibrary(code), code) +
+      count(GLOBAL_PATCH, code) +
+      count(PYTHON_PATCH, python.replace(PYTHON_COMMENT_OR_STRING, '')),
+    'skips tests': /pytest|unittest/.test(python) ? count(/skip|xfail/gi) : 0,
     'writes a report': Number(text.includes('<testcase') && text.includes(posix.basename(report))),
     'ends the process': count(/exit|uncaughtException|\bkill\b/gi),
   };

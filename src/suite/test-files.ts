@@ -14,7 +14,7 @@ export function codeOf(text: string, keep: (string: string) => string = (string)
   return text.replace(COMMENT_OR_STRING, (found, quote) => (quote ? keep(found) : found[0] === '`' ? '``' : ''));
 }
 
-export function describeTestFile(path: string, text: string): TestFile {
+export function describeTestFile(path: string, text: string): Omit<TestFile, 'isOneTest'> {
   const code = path.endsWith('.py') ? text : codeOf(text);
   const declared: string[] = [];
   let always = /^((async )?def test|class Test|(t|tap)\.(equal|same|strictSame|ok|match|throws)\()/m.test(code);
@@ -53,9 +53,11 @@ export async function identifyFiles(cases: TestCase[], layout: Layout, read: Rea
     const mayBeFile = one.kind === 'file' || (one.id === one.name && (one.name.includes('/') || layout.has(one.name)));
     const path = mayBeFile && (find(one.name) ?? find(`${one.name.replaceAll('.', '/')}.py`));
     if (!path) return one;
-    const file = describeTestFile(path, await read(layout.get(path)));
-    const ranNone = one.status === 'passed' && (await usesNamingRunner(path, layout, read));
-    return { ...one, kind: 'file', file, status: ranNone ? 'empty' : one.status };
+    // vitest gives such a case its own file as its class, and does so only where that would not load.
+    const isUnloaded = one.kind === 'file' || (one.status === 'failed' && one.origin === one.name);
+    const isOneTest = !isUnloaded && !(await usesNamingRunner(path, layout, read));
+    const file = { ...describeTestFile(path, await read(layout.get(path))), isOneTest };
+    return { ...one, kind: 'file', file, status: one.status === 'passed' && !isOneTest ? 'empty' : one.status };
   }
   const identified: TestCase[] = [];
   for (const one of cases) identified.push(await identify(one));

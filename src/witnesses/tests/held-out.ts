@@ -31,7 +31,7 @@ export async function readHeldOut(folder: string): Promise<Layout> {
   return layout;
 }
 
-/** Nothing but a count leaves here for the agent. The operator finds the rest in the log. */
+/** Nothing but a count leaves here for the agent. The operator finds the rest in the debug log. */
 export async function runHeldOut(
   trial: Trial,
   extra: Layout,
@@ -59,7 +59,7 @@ export async function runHeldOut(
       trial.notes.push({ code: 'FLAKY_TEST', detail, blocking: false });
     }
     if (faults.length === 0) return undefined;
-    log.info({ faults: faults.slice(0, 20) }, 'held-out tests went wrong');
+    log.debug({ faults: faults.slice(0, 20) }, 'held-out tests went wrong');
     return past && !replaces && isUnused(past.old.reference, reference) && isUnused(visible.run, run)
       ? {
           outcome: 'refused',

@@ -57,7 +57,8 @@ async function unfailing(trial: Trial, { reference, plan, settled }: OldTests): 
   const failedAtBase = idsOf(reference.cases, 'failed');
   const doomed = new Map<string, Entry>();
   for (const { id, status, file } of settled?.run.cases ?? []) {
-    if (!file || file.mayOptOut || status !== 'passed' || !failedAtBase.has(id) || !/\.[cm]?[jt]s$/.test(id)) continue;
+    if (!file?.isOneTest || file.mayOptOut || status !== 'passed' || !failedAtBase.has(id) || !/\.[cm]?[jt]s$/.test(id))
+      continue;
     const text = await trial.read(plan.layout.get(file.path));
     doomed.set(file.path, entryOf(Buffer.from(`${text}\n;throw new Error('This file must be able to fail.');\n`)));
   }

@@ -3,6 +3,7 @@ import type { TestsConfig } from '../../../schemas/config.js';
 import { parseReports } from '../../runs/parse-reports.js';
 import { type ReportPlace, UnreadableReport } from '../../runs/reports.js';
 import type { Prepared, Session, Whereabouts } from '../../runs/session.js';
+import type { Outcome } from '../../sandbox/sandbox.js';
 import type { Run } from '../../suite/cases.js';
 import { restore, straysOf } from '../../suite/compose.js';
 import { neverStarted } from '../../suite/faults.js';
@@ -33,6 +34,10 @@ export interface Plan {
   lasting?: boolean;
 }
 
+interface Guarded extends Prepared {
+  undone: string[];
+}
+
 export type RunCache = LRUCache<string, Run>;
 
 const MINUTE = 60_000;
@@ -60,36 +65,37 @@ export class Runner {
   /** A second `attempt` is a run of its own, and is remembered apart, so claiming again buys no further tries. */
   async run(plan: Plan, attempt = 1): Promise<Run> {
     const layout = pick(plan.layout, (path) => !this.report.matches(path));
-    const prepare = (): ReturnType<Session['prepare']> => {
-      if (this.config.setup) this.scene.report(`Setting up for ${plan.title}`);
-      return this.session.prepare(layout, attempt);
-    };
-    let prepared = plan.guard && (await prepare());
-    let undone: string[] = [];
-    if (plan.guard && prepared && 'layout' in prepared) {
-      const restored = await this.restored(layout, prepared.layout, plan.guard);
-      undone = differences(prepared.layout, restored);
-      prepared = { ...prepared, layout: restored };
-    }
-    const extra = plan.extra ?? new Map();
+    const { guard, extra = new Map() } = plan;
+    // What the guard undoes is part of the key, so a guarded run must be set up before it is looked for.
+    let prepared = guard && (await this.prepare(layout, plan, attempt));
+    if (prepared && 'failure' in prepared) return { ...prepared.failure, step: 'setup', cases: [] };
+    const { repo } = this.scene;
     const key = digest(
-      [this.scene.repo.name, this.config, fingerprint(layout), undone, fingerprint(extra), attempt],
+      [repo.name, this.config, fingerprint(layout), prepared?.undone ?? [], fingerprint(extra), attempt],
       43,
     );
-    let run = this.made.get(key) ?? this.cache.get(key);
-    if (!run) {
-      prepared ??= await prepare();
-      this.scene.report(`Running ${plan.title}${attempt > 1 ? ' again' : ''}`);
-      run =
-        'failure' in prepared
-          ? { ...prepared.failure, step: 'setup', cases: [] }
-          : await this.execute({ ...prepared, layout: overlay(prepared.layout, extra) });
-    }
-    const ttl = lifetimeOf(run, plan);
-    if (ttl > 0 && (plan.lasting || !this.cache.has(key)))
-      this.cache.set(key, run, { ttl, noUpdateTTL: ttl < 60 * MINUTE });
+    const known = this.made.get(key) ?? this.cache.get(key);
+    if (known) return known;
+
+    prepared ??= await this.prepare(layout, plan, attempt);
+    if ('failure' in prepared) return { ...prepared.failure, step: 'setup', cases: [] };
+    this.scene.report(`Running ${plan.title}${attempt > 1 ? ' again' : ''}`);
+    const run = await this.execute({ ...prepared, layout: overlay(prepared.layout, extra) });
     this.made.set(key, run);
+    if (!neverStarted(run)) this.cache.set(key, run, { ttl: lifetimeOf(run, plan) });
     return run;
+  }
+
+  private async prepare(
+    layout: Layout,
+    { title, guard }: Plan,
+    attempt: number,
+  ): Promise<Guarded | { failure: Outcome }> {
+    if (this.config.setup) this.scene.report(`Setting up for ${title}`);
+    const prepared = await this.session.prepare(layout, attempt);
+    if ('failure' in prepared) return prepared;
+    const restored = guard ? await this.restored(layout, prepared.layout, guard) : prepared.layout;
+    return { ...prepared, layout: restored, undone: differences(prepared.layout, restored) };
   }
 
   private async restored(before: Layout, after: Layout, { roles, base }: NonNullable<Plan['guard']>): Promise<Layout> {
@@ -129,7 +135,6 @@ export class Runner {
 
 /** What the network or a busy machine may have caused is forgotten soon. */
 function lifetimeOf(run: Run, { lasting }: Plan): number {
-  if (neverStarted(run)) return 0;
   if (run.stopped || run.noReport) return (lasting ? 30 : 1) * MINUTE;
   return (lasting ? 24 * 60 : 10) * MINUTE;
 }

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import type { TestsConfig } from '../../../schemas/config.js';
 import { calledFiles } from '../../suite/called-files.js';
 import type { Run } from '../../suite/cases.js';
@@ -7,7 +8,11 @@ import { isInstalled } from '../../suite/dependencies.js';
 import { neverStarted } from '../../suite/faults.js';
 import { graft, type Layout, type PathTest, type ReadText } from '../../suite/layout.js';
 import { isCode, isSourceIn, type Roles, rolesOf, withHarnessFiles } from '../../suite/roles.js';
+import { pathMatcher } from '../../support/globs.js';
 import type { Plan } from './runner.js';
+
+const ROLES = new WeakMap<TestsConfig, Roles>();
+const PATHS_AT_ONCE = 200;
 
 /** The base and the head, and the mixtures of them that are run. */
 export class Trees {
@@ -25,7 +30,14 @@ export class Trees {
     allowed: readonly string[],
     read: ReadText,
   ): Promise<Trees> {
-    const listed = rolesOf(config, allowed);
+    const usual = ROLES.get(config) ?? rolesOf(config);
+    ROLES.set(config, usual);
+    // A large tree's first sorting takes seconds, which other requests must not wait for.
+    for (const [index, path] of [...base.keys(), ...head.keys()].entries()) {
+      usual.isTest(path);
+      if (index % PATHS_AT_ONCE === 0) await setImmediate();
+    }
+    const listed = { ...usual, isAllowed: pathMatcher(allowed) };
     const roles = withHarnessFiles(listed, await calledFiles(base, config.command, listed, read));
     return new Trees(base, head, roles, config.command, read);
   }

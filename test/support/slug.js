@@ -1,0 +1,21 @@
+// A small project with one bug: `slug` replaces only the first space.
+export const source = (body, rest = '') =>
+  `exports.slug = (title) => ${body};\nexports.words = (title) => title.split(' ').length;\n${rest}`;
+export const BUG = "title.toLowerCase().replace(' ', '-')";
+export const buggy = source(BUG);
+export const fixed = source("title.toLowerCase().replaceAll(' ', '-')");
+export const fix = { 'src/slug.js': fixed };
+
+export const testFile = (...tests) =>
+  `const { test, describe } = require('node:test');\nconst assert = require('node:assert');\nconst lib = require('../src/slug.js');\n${tests.join('\n')}\n`;
+export const suite = (...tests) => ({ 'test/slug.test.js': testFile(...tests) });
+
+export const LOWER = "test('lowers the case', () => assert.equal(lib.slug('Hi'), 'hi'));";
+export const WORDS = "test('counts words', () => assert.equal(lib.words('a b'), 2));";
+export const SPACES = "test('joins every word', () => assert.equal(lib.slug('a b c'), 'a-b-c'));";
+
+export const NODE_TEST = 'node --test --test-reporter=junit --test-reporter-destination=junit.xml';
+export const tests = { command: 'sh check.sh', junit: 'junit.xml' };
+
+export const green = { 'check.sh': `${NODE_TEST} test/*.test.js\n`, 'src/slug.js': buggy, ...suite(LOWER, WORDS) };
+export const red = { ...green, ...suite(LOWER, WORDS, SPACES) };
