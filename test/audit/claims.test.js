@@ -213,7 +213,18 @@ check(
 );
 
 check('plain documentation is not borne out by logic', 'docs: explain prices\nUpdate README', { no: ['code'] });
-check('a chore is no excuse', 'chore: multiply by quantity\nchore: bump lodash', { no: ['docs', 'comments'] });
+check('a chore can be to the docs', 'chore: add a plugin to the ecosystem\nchore: bump lodash', {
+  yes: ['docs'],
+  no: ['comments', 'stub'],
+});
+check('but is no excuse for a fix or feature', 'chore: fix the total\nchore: implement tax\nchore: add tax support', {
+  no: ['docs', 'comments'],
+});
+check(
+  'what only documents have',
+  'Create LICENSE.txt\nAdd myself to AUTHORS\nupdate travis urls\nMake section headers clearer\nAdd a new sponsor',
+  { yes: ['docs'] },
+);
 check('a fix or feature is not borne out by its tests', 'feat: add tax\nImplement tax\nFix the total', {
   no: ['tests'],
 });

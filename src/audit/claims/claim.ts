@@ -49,6 +49,9 @@ export function claimOf(line: string): Claim | undefined {
       proof: needsSource ? ['wiring'] : ['wiring', 'tests'],
       spoilers: isFix ? ['stub', 'skip', 'test-removal'] : ['stub', 'skip'],
     };
+    // A chore says of itself that it is no fix or feature, unless its words say otherwise.
+    if (type === 'chore' && !isFix && !say.BEHAVIOUR_VERB.test(words) && !say.BEHAVIOUR_NOUN.test(words))
+      weak.proof.push('docs');
     return { kind: 'work', proof: ['code', 'data', ...admitted], weak, fitsBookkeeping };
   }
 

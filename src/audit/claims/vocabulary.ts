@@ -16,7 +16,7 @@ function choice(list: string): string {
 
 export const SAYS_NOTHING = new RegExp(
   `^(?:${choice(`tmp temp checkpoint save saving snapshot stuff misc things progress commit auto-?(save|commit) x+
-    asdf\\w* foo todo draft save_(work|progress) (checkpoint|iteration|turn|step)_#?\\d+ en_progreso borrador en_cours
+    asdf\\w* foo ok sync_point todo draft save_(work|progress) (checkpoint|iteration|turn|step)_#?\\d+ en_progreso borrador en_cours
     作業中 途中 一時保存 暂存 临时提交`)})?$`,
 );
 export const UNFINISHED = /^(wip|work in progress)(?![a-z])(?! limit)|[([,-] ?(wip|work in progress)[)\]]?$| wip$/;
@@ -72,6 +72,7 @@ export const DOCS = words(
   `read_?me\\w* docs? documentations? documented change_?logs? release_notes table_of_contents getting_started (issues?|pr|pull_request)_templates? docstrings? (java|js|go|rust|py|php)docs?
    doxygen man_?pages? faq tutorials? contributing code_of_conduct copyright typos? typo'?s spelling misspel\\w+
    grammar grammatical (mis)?wording phrasing punctuation capitali[sz]ation [\\w-]+\\.(md|mdx|rst|adoc) rtd readthedocs
+   (licen[sc]e|authors|notice|changes|news|history)\\.txt section_head(er|ing)s? (myself|me)_(to|as)
    documentac\\w+ documentazione dokumentat\\w+ doku dokumentac\\w+ documentatie errat\\w+ ortogra\\w+ orthographe
    coquilles? fautes?_de_frappe tippfehler rechtschreib\\w+ refus[oi] digitacao leeme документац[а-я]+ опечат[а-я]+`,
   'ドキュメント 文書 説明(?!を表示|欄) 誤字 誤記 脱字 タイポ 変更履歴 文档 文檔 说明 错别字 拼写 注释 註解 문서 오타 주석',
@@ -85,11 +86,12 @@ export const DOCS_VERB = opening(
 export const MAYBE_DOCS = words(
   `comments? notes? links? examples? guides? guidelines? instructions? directions sections? paragraphs? sentences?
    headings? badges? screenshots? diagrams? explanations? clarifications? licen[sc]es? licensing contributors?
+   sponsors? backers? acknowledge?ments? stickers? shields? wording prose
    maintainers? manual fixmes? roadmap toc adrs? caveats? disclaimer intro(duction)? quick_?start wiki`,
 );
 /** Documentation only with no other noun: "Fix the URL", and not "Fix the redirect URL". */
 export const BARELY_DOCS = words(
-  'urls? references? usage descriptions? authors? credits overview news tips? todos? words? details architecture install(ation)? steps security policy',
+  'urls? travis codecov coveralls gitter references? usage descriptions? authors? credits overview news tips? todos? words? details architecture install(ation)? steps security policy',
 );
 export const FOREIGN_COMMENTS = words(
   'comentari\\w+ commentaires? kommentar\\w* comment[oi] guia licencia enlaces? комментари[а-я]+',
