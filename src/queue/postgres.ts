@@ -33,15 +33,15 @@ export async function createPostgresQueue(url: string, log: Logger): Promise<Job
     };
     const events = new EventEmitter();
     const options = { logger, events, concurrency: task.concurrency, pollInterval: POLL_MS, noHandleSignals: true };
-    const pool = runTaskList(options, { [name]: run }, pgPool);
-    pools.add(pool);
-    // A worker that cannot report a job's end, as when the database restarts, quits and is not replaced.
-    events.once('worker:fatalError', () => {
-      if (closing.signal.aborted) return;
-      pools.delete(pool);
-      pool.gracefulShutdown().catch(() => {});
-      work(name, task);
+    const startWorkers = (): unknown => pools.add(runTaskList(options, { [name]: run }, pgPool));
+    // A worker that cannot report a job's end, as when the database restarts, quits and is not replaced. The new ones
+    // get the same options, which hold the task's id: a look-up of it that failed now would never be tried again.
+    events.on('worker:fatalError', ({ worker: { workerPool } }) => {
+      if (closing.signal.aborted || !pools.delete(workerPool)) return;
+      workerPool.gracefulShutdown().catch(() => {});
+      startWorkers();
     });
+    startWorkers();
   }
 
   return {
