@@ -1,6 +1,6 @@
 import { IdParams, PageOf } from '../schemas/common.js';
 import { Delivery, DeliveryQuery, ReceiverAnswer } from '../schemas/notification.js';
-import { retryDelivery, sendTestNotification } from '../src/service/deliver.js';
+import { dismissDelivery, retryDelivery, sendTestNotification } from '../src/service/deliver.js';
 import type { Routes } from './route.js';
 
 export const deliveryRoutes: Routes = async (app, { context, traffic }) => {
@@ -24,6 +24,15 @@ export const deliveryRoutes: Routes = async (app, { context, traffic }) => {
       schema: { summary: 'Try a delivery again now', params: IdParams, response: { 200: Delivery } },
     },
     ({ params }) => retryDelivery(context, params.id),
+  );
+
+  app.delete(
+    '/deliveries/:id',
+    {
+      config: { access: 'operator' },
+      schema: { summary: 'Dismiss a delivery that is not to be sent', params: IdParams, response: { 200: Delivery } },
+    },
+    ({ params }) => dismissDelivery(context, params.id),
   );
 
   app.post(

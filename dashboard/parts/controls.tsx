@@ -46,10 +46,19 @@ export function CancelGoal({ goal }: { goal: Goal }): VNode {
   );
 }
 
-export function RetryDelivery({ delivery }: { delivery: Delivery }): VNode {
-  async function run(): Promise<string> {
+export function SettleDelivery({ delivery }: { delivery: Delivery }): VNode {
+  async function retry(): Promise<string> {
     await write('POST', `deliveries/${delivery.id}/retry`);
     return `Queued the notification for ${delivery.receiver} again.`;
   }
-  return <Action run={run}>Retry</Action>;
+  async function dismiss(): Promise<string> {
+    await write('DELETE', `deliveries/${delivery.id}`);
+    return `Dismissed the notification for ${delivery.receiver}.`;
+  }
+  return (
+    <>
+      <Action run={retry}>Retry</Action>
+      <Action run={dismiss}>Dismiss</Action>
+    </>
+  );
 }

@@ -7,7 +7,7 @@ import { counted, duration } from '../lib/format.js';
 import type { Live } from '../lib/live.js';
 import { OperatorOnly } from '../parts/action.js';
 import { Badge, Mark, type Tone } from '../parts/badge.js';
-import { AddTurns, CancelGoal, CloseEscalation, EndSilenceAlarm, RetryDelivery } from '../parts/controls.js';
+import { AddTurns, CancelGoal, CloseEscalation, EndSilenceAlarm, SettleDelivery } from '../parts/controls.js';
 import { Loaded, Section } from '../parts/layout.js';
 import { GoalLink, LaneLink, Untrusted, When } from '../parts/text.js';
 
@@ -73,6 +73,7 @@ const DELIVERY_LOOKS = {
   failed: { tone: 'bad', kind: 'Failed delivery' },
   waiting: { tone: 'info', kind: 'Waiting' },
   delivered: { tone: 'good', kind: 'Delivered' },
+  dismissed: { tone: 'info', kind: 'Dismissed' },
 } as const;
 
 export function DeliveryRow({ delivery }: { delivery: Delivery }): VNode {
@@ -83,7 +84,7 @@ export function DeliveryRow({ delivery }: { delivery: Delivery }): VNode {
       {...DELIVERY_LOOKS[status]}
       about={receiver}
       time={notification.timestamp}
-      controls={status === 'failed' && <RetryDelivery delivery={delivery} />}
+      controls={status === 'failed' && <SettleDelivery delivery={delivery} />}
     >
       <code>{notification.type}</code> {(goal || lane) && 'of '}
       {goal ? <GoalLink id={goal} /> : lane && <LaneLink id={lane} />}, {counted(attempts, 'attempt')}.{' '}

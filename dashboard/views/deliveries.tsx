@@ -9,7 +9,11 @@ import { PagedList } from '../parts/paged-list.js';
 import { DeliveryRow } from './attention.js';
 
 const FILTERS = [
-  { name: 'status', label: 'Status', options: { failed: 'Failed', waiting: 'Waiting', delivered: 'Delivered' } },
+  {
+    name: 'status',
+    label: 'Status',
+    options: { failed: 'Failed', waiting: 'Waiting', delivered: 'Delivered', dismissed: 'Dismissed' },
+  },
 ];
 
 async function sendTest(): Promise<string> {

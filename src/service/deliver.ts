@@ -84,23 +84,32 @@ function afterAttempt(before: Delivery, { delivered, answer, permanent, retryAft
 }
 
 export async function retryDelivery(context: Context, id: string): Promise<Delivery> {
-  const delivery = await context.store.transact([`delivery ${id}`], async ({ outbox }) => {
-    const found = await outbox.get(id);
-    if (!found) throw new RequestError(404, `There is no delivery with the id ${id}.`);
-    if (found.status === 'delivered') throw new RequestError(409, `The delivery ${id} has been delivered already.`);
-    if (!context.receivers.has(found.receiver))
-      throw new RequestError(409, `The receiver ${found.receiver} is no longer configured.`);
-    const waiting: Delivery = { ...found, status: 'waiting', attempts: 0, next_attempt_at: undefined };
-    await outbox.put(waiting);
-    return waiting;
+  const delivery = await changeDelivery(context, id, (found) => {
+    if (context.receivers.has(found.receiver)) return { ...found, status: 'waiting', attempts: 0 };
+    throw new RequestError(409, `The receiver ${found.receiver} is no longer configured. Dismiss the delivery.`);
   });
   wake(context, deliveryTask(delivery.receiver), streamOf(delivery));
   return delivery;
 }
 
+export function dismissDelivery(context: Context, id: string): Promise<Delivery> {
+  return changeDelivery(context, id, (found) => ({ ...found, status: 'dismissed' }));
+}
+
+function changeDelivery({ store }: Context, id: string, change: (found: Delivery) => Delivery): Promise<Delivery> {
+  return store.transact([`delivery ${id}`], async ({ outbox }) => {
+    const found = await outbox.get(id);
+    if (!found) throw new RequestError(404, `There is no delivery with the id ${id}.`);
+    if (found.status === 'delivered') throw new RequestError(409, `The delivery ${id} has been delivered already.`);
+    const changed = { ...change(found), next_attempt_at: undefined };
+    await outbox.put(changed);
+    return changed;
+  });
+}
+
 /** Goes straight to each receiver, past the outbox, so that the operator sees the answers. */
 export function sendTestNotification({ receivers }: Context, signal: AbortSignal): Promise<ReceiverAnswer[]> {
-  const data = { next_step: 'Nothing: an operator sent this to test the receiver.' };
+  const data = { next_step: 'No action is needed.' };
   const notification: Notification = { type: 'test', timestamp: new Date().toISOString(), data };
   return Promise.all(
     [...receivers].map(async ([receiver, notifier]) => {

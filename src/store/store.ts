@@ -127,7 +127,7 @@ export interface Outbox {
   heads(): Promise<Delivery[]>;
   head(receiver: string, stream: string): Promise<Delivery | undefined>;
   countFailed(): Promise<number>;
-  /** Removes some that were delivered, and were raised before `time`. */
+  /** Removes some that were delivered or dismissed, and were raised before `time`. */
   prune(time: number): Promise<number>;
 }
 

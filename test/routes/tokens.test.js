@@ -52,6 +52,7 @@ const RULES = {
     'delete /lanes/{id}/escalation',
     'put /decisions/{id}/truth',
     'post /deliveries/{id}/retry',
+    'delete /deliveries/{id}',
     'post /notifications/test',
   ],
 };

@@ -45,6 +45,6 @@ export class OutboxTable extends Table implements Outbox {
   }
 
   prune(time: number): Promise<number> {
-    return this.removeSome('deliveries', "status = 'delivered' AND created_at < ?", time);
+    return this.removeSome('deliveries', "status IN ('delivered', 'dismissed') AND created_at < ?", time);
   }
 }
