@@ -1,8 +1,9 @@
-import { constants, copyFile, mkdir, readlink, symlink, utimes, writeFile } from 'node:fs/promises';
+import { constants, copyFile, mkdir, readlink, rm, symlink, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { GitRepository } from '../git/repository.js';
 import { filesOf } from '../git/trees.js';
-import { EMPTY_FOLDER, type Entry, foldersAbove, type Layout } from '../suite/layout.js';
+import { copyInto } from '../sandbox/loans.js';
+import { differences, EMPTY_FOLDER, type Entry, foldersAbove, isSame, type Layout } from '../suite/layout.js';
 import { quote } from '../support/text.js';
 
 const MAX_FILE_MEGABYTES = 256;
@@ -15,12 +16,31 @@ export async function layoutOf(git: GitRepository, commit: string): Promise<Layo
   return new Map(files.map(({ path, kind, id }) => [path, kind === 'submodule' ? EMPTY_FOLDER : { kind, id }]));
 }
 
+/** A finished checkout to copy, which is much quicker than writing one. It holds regular files only. */
+export interface Seed {
+  layout: Layout;
+  folder: string;
+}
+
+export interface Supplies {
+  git: GitRepository;
+  signal: AbortSignal;
+  seed?: Seed;
+}
+
 /** Fills an empty room with `home`, `tmp` and a `checkout` of the layout. Folders that are lent are left empty. */
-export async function furnish(room: string, layout: Layout, git: GitRepository, signal: AbortSignal): Promise<void> {
+export async function furnish(room: string, layout: Layout, { git, signal, seed }: Supplies): Promise<void> {
   const checkout = join(room, 'checkout');
   await Promise.all([checkout, join(room, 'home'), join(room, 'tmp')].map((folder) => mkdir(folder)));
-  const entries = [...layout];
-  const folders = new Set(entries.flatMap(([path, { kind }]) => foldersAbove(kind === 'folder' ? `${path}/` : path)));
+  const entries = [...layout].filter(([path, entry]) => !isSame(entry, seed?.layout.get(path)));
+  const folders = foldersOf(entries);
+  if (seed) {
+    await copyInto(seed.folder, checkout, signal);
+    const wanted = foldersOf([...layout]);
+    const stale = differences(seed.layout, layout).filter((path) => seed.layout.has(path));
+    const outermost = new Set(stale.map((path) => foldersAbove(path).find((folder) => !wanted.has(folder)) ?? path));
+    await inParallel([...outermost], signal, (path) => rm(join(checkout, path), { recursive: true }));
+  }
   // Folders first and no file opened twice, so even where letter case is ignored no write passes through a link.
   await inParallel([...folders], signal, (folder) => mkdir(join(checkout, folder), { recursive: true }));
 
@@ -46,6 +66,10 @@ export async function furnish(room: string, layout: Layout, git: GitRepository, 
     signal,
     write,
   );
+}
+
+function foldersOf(entries: [string, Entry][]): Set<string> {
+  return new Set(entries.flatMap(([path, { kind }]) => foldersAbove(kind === 'folder' ? `${path}/` : path)));
 }
 
 /** Stops at the first fault, and settles only when nothing is being written any more. */

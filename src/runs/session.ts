@@ -6,15 +6,16 @@ import type { TestsConfig } from '../../schemas/config.js';
 import { GitRepository } from '../git/repository.js';
 import type { Repo } from '../repos/repo.js';
 import type { Job, Outcome, Sandbox } from '../sandbox/sandbox.js';
-import { fingerprint, type Layout, overlay, type PathTest, pick, type ReadText } from '../suite/layout.js';
+import { differences, fingerprint, type Layout, overlay, type PathTest, pick, type ReadText } from '../suite/layout.js';
 import { setupInputs } from '../suite/setup-inputs.js';
 import { digest } from '../support/digest.js';
-import { furnish, layoutOf } from './checkout.js';
-import { removeFolder } from './remove.js';
+import { furnish, layoutOf, type Seed } from './checkout.js';
+import { bytesIn, removeFolder } from './disk.js';
 import type { Lease, SetupCache } from './setup-cache.js';
 import { type Survey, survey } from './survey.js';
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
+const SEED_FROM_FILES = 200;
 const MAX_TEXT_BYTES = 4 * 2 ** 20;
 
 export interface Recipe extends Pick<TestsConfig, 'setup' | 'setup_inputs' | 'mounts' | 'env' | 'timeout_seconds'> {
@@ -49,6 +50,8 @@ export class Session {
   // Its own git process, so that audits never wait behind a checkout.
   private readonly git: GitRepository;
   private readonly leases: Lease[] = [];
+  private readonly removals: Promise<void>[] = [];
+  private usual?: Layout;
   private readonly failures = new Map<string, Outcome>();
 
   constructor(
@@ -58,6 +61,12 @@ export class Session {
     private readonly signal: AbortSignal,
   ) {
     this.git = new GitRepository(repo.git.location);
+  }
+
+  /** The layout of the base, which most runs are so like that their checkouts can start as a copy of its. */
+  async baseLayout(commit: string): Promise<Layout> {
+    this.usual = await this.layoutOf(commit);
+    return this.usual;
   }
 
   layoutOf(commit: string): Promise<Layout> {
@@ -103,12 +112,14 @@ export class Session {
       const outcome = await this.execute(layout, { command, room, loans, network: false, env });
       return await collect(outcome, { folder: join(room, 'checkout'), seenAs: this.seenAs(room) });
     } finally {
-      await removeFolder(room).catch((err) => this.premises.log.warn({ err, room }, 'could not remove a checkout'));
+      const warn = (err: unknown): void => this.premises.log.warn({ err, room }, 'could not remove a checkout');
+      this.removals.push(removeFolder(room).catch(warn));
     }
   }
 
   async close(): Promise<void> {
     this.git.close();
+    await Promise.all(this.removals);
     for (const lease of this.leases.splice(0)) {
       await lease.release().catch((err) => this.premises.log.warn({ err }, 'could not trim the setup cache'));
     }
@@ -138,10 +149,21 @@ export class Session {
   ): Promise<Outcome> {
     const { sandbox, memoryMegabytes } = this.premises;
     const { mounts = [], timeout_seconds: timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = this.recipe;
-    await furnish(job.room, layout, this.git, this.signal);
+    await furnish(job.room, layout, { git: this.git, signal: this.signal, seed: await this.seedFor(layout) });
     const outcome = await sandbox.run({ ...job, mounts, timeoutSeconds, memoryMegabytes, signal: this.signal });
     const output = stripVTControlCharacters(outcome.output).replaceAll(`${this.seenAs(job.room)}/`, '');
     return { ...outcome, output };
+  }
+
+  private async seedFor(layout: Layout): Promise<Seed | undefined> {
+    const files = pick(this.usual ?? new Map(), (path) => this.usual?.get(path)?.kind === 'file');
+    if (files.size < SEED_FROM_FILES || differences(files, layout).length > layout.size / 2) return undefined;
+    const lease = await this.premises.setups.lease(fingerprint(files), async (room) => {
+      await furnish(room, files, { git: this.git, signal: this.signal });
+      return { made: [], removed: [], bytes: await bytesIn(room) };
+    });
+    if (lease) this.leases.push(lease);
+    return lease && { layout: files, folder: join(lease.room, 'checkout') };
   }
 
   private seenAs(room: string): string {

@@ -1,6 +1,6 @@
 import { mkdtemp, readdir, readFile, rename, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { removeFolder } from './remove.js';
+import { removeFolder } from './disk.js';
 import type { Survey } from './survey.js';
 
 interface Stored {
@@ -10,6 +10,7 @@ interface Stored {
 }
 
 export interface Lease {
+  room: string;
   survey: Survey;
   release(): Promise<void>;
 }
@@ -17,7 +18,7 @@ export interface Lease {
 // Written last, so a room without it is one whose setup never finished.
 const RECORD = 'record.json';
 
-/** The results of `setup`, on disk. Past the size limit, the least recently used that no one holds are removed. */
+/** Results of `setup` and checkouts of bases. Past the size limit, the least recently used that no one holds go. */
 export class SetupCache {
   /** In the order of their last use. */
   private readonly stored = new Map<string, Stored & { users: number }>();
@@ -91,7 +92,7 @@ export class SetupCache {
       entry.users--;
       return this.trim();
     };
-    return { survey: entry.survey, release };
+    return { room: entry.room, survey: entry.survey, release };
   }
 
   private async trim(): Promise<void> {

@@ -1,7 +1,7 @@
 import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
-import { removeFolder } from './remove.js';
+import { removeFolder } from './disk.js';
 
 /** One service's share of a data folder. The next service to take it inherits its setup cache. */
 export interface Slot {

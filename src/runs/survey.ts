@@ -1,12 +1,10 @@
-import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { lstat, readdir, readlink, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { isInstalled } from '../suite/dependencies.js';
 import { EMPTY_FOLDER, type Entry, foldersAbove, type Layout, type PathTest } from '../suite/layout.js';
-import { unlock } from './remove.js';
+import { bytesIn, unlock } from './disk.js';
 
 /** How `setup` changed its room. */
 export interface Survey {
@@ -44,14 +42,11 @@ export async function survey(room: string, before: Layout, options: SurveyOption
     if (stats?.isDirectory()) {
       const lendable = path !== '' && !known.has(path) && !options.mayHoldReport(path);
       const start = made.length;
-      const names = lendable && isInstalled(path) ? undefined : await readdir(source);
-      for (const name of names ?? []) {
-        if (lendable && !path.includes('/') && made.length - start > MANY) break;
-        await visit(join(path, name));
-      }
-      if (!names || (lendable && !path.includes('/') && made.length - start > MANY)) {
-        made.splice(start, Infinity, [path, { kind: 'folder', ...fresh }]);
-      } else if (names.length === 0 && path !== '') made.push([path, EMPTY_FOLDER]);
+      const isBulky = (): boolean => isInstalled(path) || (!path.includes('/') && made.length - start > MANY);
+      const names = await readdir(source);
+      for (const name of names) if (!(lendable && isBulky())) await visit(join(path, name));
+      if (lendable && isBulky()) made.splice(start, Infinity, [path, { kind: 'folder', ...fresh }]);
+      else if (names.length === 0 && path !== '') made.push([path, EMPTY_FOLDER]);
     } else if (stats?.isFile() || stats?.isSymbolicLink()) {
       const kind = stats.isSymbolicLink() ? 'symlink' : stats.mode & 0o100 ? 'executable' : 'file';
       const old = before.get(path);
@@ -66,8 +61,7 @@ export async function survey(room: string, before: Layout, options: SurveyOption
   const home = join(room, 'home');
   // It can name another shell for `npm test`, and lies outside the files that are put back.
   await rm(join(home, '.npmrc'), { recursive: true, force: true });
-  const { stdout } = await promisify(execFile)('du', ['-sk', room]);
-  const bytes = Number.parseInt(stdout, 10) * 1024;
+  const bytes = await bytesIn(room);
   return { made, removed: [...gone], bytes, ...((await readdir(home)).length > 0 && { home }) };
 }
 

@@ -3,9 +3,12 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Job } from './sandbox.js';
 
-/** Where no overlay can be had. `cp` is several times as fast as `fs.cp`, and leaves the thread pool free. */
+/** Copies what is in one folder into another. `cp` is faster than `fs.cp`, and leaves the thread pool free. */
+export async function copyInto(source: string, target: string, signal: AbortSignal): Promise<void> {
+  await promisify(execFile)('cp', ['-RPp', `${source}/.`, target], { signal });
+}
+
+/** Where no overlay can be had. */
 export async function copyLoans({ loans, room, signal }: Job): Promise<void> {
-  for (const { source, path } of loans) {
-    await promisify(execFile)('cp', ['-RPp', `${source}/.`, join(room, path)], { signal });
-  }
+  for (const { source, path } of loans) await copyInto(source, join(room, path), signal);
 }

@@ -41,6 +41,28 @@ t.test('a checkout is the commit, whatever its attributes say', withBubblewrap, 
   t.same(listed(dataDir, 'checkouts'), [], 'and it is removed afterwards');
 });
 
+t.test("a checkout that starts as a copy of the base's is still exactly the commit", async (t) => {
+  const many = Object.fromEntries(Array.from({ length: 250 }, (_, n) => [`many/${n}`, '']));
+  const source = new TestRepo({ ...many, changed: 'old', 'gone/deep/a': '', 'was-file': '', 'was-folder/a': '' });
+  source.commit('Clear the way', { gone: null, 'was-file': null, 'was-folder': null });
+  source.commit('Move things', { changed: 'new', 'was-file/a': '', 'was-folder': '' });
+  const { repo, commit, signal } = await sceneOf(t, source);
+  const dataDir = tempDir();
+  const workshop = await workshopFor(t, { dataDir, sandbox: 'none' });
+  const job = {
+    command: 'find . -path "./many/*" -o -print | sort | xargs; ls many | grep -c .; cat changed; rm many/1',
+    env: {},
+  };
+  await workshop.withSession(repo, {}, signal, async (session) => {
+    await session.baseLayout(source.base);
+    for (const time of ['first', 'second']) {
+      const output = await session.run({ layout: await session.layoutOf(commit) }, job, outputOf);
+      t.equal(output, '. ./changed ./many ./was-file ./was-file/a ./was-folder\n250\nnew', `the ${time} time`);
+    }
+  });
+  t.equal(listed(dataDir, 'setups').length, 1);
+});
+
 t.test('the setup cache', withBubblewrap, async (t) => {
   const repo = new TestRepo({ 'deps.txt': 'a', 'main.js': '1', 'old.txt': '' });
   const dataDir = tempDir();

@@ -1,15 +1,13 @@
 import { spawnSync } from 'node:child_process';
-import { realpathSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { readFileSync, realpathSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import 'tap';
 import { needs } from './needs.js';
 import { buggy, fixed } from './slug.js';
 
 const modules = realpathSync(fileURLToPath(new URL('../../node_modules', import.meta.url)));
 // Asked for other plug-ins than it was last built with, tap would rebuild itself, and its folder is read-only.
-const { signature } = createRequire(import.meta.url)('@tapjs/test');
-const unbuilt = ['@tapjs/typescript', '@tapjs/mock'].filter((name) => !signature.includes(name));
+const built = readFileSync(`${modules}/@tapjs/test/test-built/dist/esm/index.js`, 'utf8');
+const unbuilt = ['@tapjs/typescript', '@tapjs/mock'].filter((name) => !built.includes(name));
 const python = ['python3', '/usr/bin/python3'].findLast(
   (name) => spawnSync(name, ['-c', 'import pytest']).status === 0,
 );

@@ -41,7 +41,7 @@ async function look(workshop: Workshop, cache: RunCache, { kind }: Request, scen
   return workshop.withSession(repo, { ...config, report }, scene.signal, async (session) => {
     scene.report('Reading the commits');
     const head = await session.layoutOf(commit);
-    const layouts = base && { head, base: await session.layoutOf(base) };
+    const layouts = base && { head, base: await session.baseLayout(base) };
     const trees = layouts ? await Trees.of(layouts, config, scene.allowTestChanges, session.read) : undefined;
     const hasWork = !base || (await hasWorkBetween(repo, base, commit));
     const trial = new Trial(new Runner(session, config, report, cache, scene), config, session.read);

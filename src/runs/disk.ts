@@ -15,3 +15,7 @@ export async function removeFolder(folder: string): Promise<void> {
     await run('rm', ['-rf', folder]);
   });
 }
+
+export async function bytesIn(folder: string): Promise<number> {
+  return Number.parseInt((await run('du', ['-sk', folder])).stdout, 10) * 1024;
+}
