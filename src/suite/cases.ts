@@ -15,6 +15,8 @@ export interface TestCase {
   message: string;
   /** For a `file` that is in the checkout. */
   file?: TestFile;
+  /** No report told of this file, so the command may not run it at all. */
+  inDoubt?: boolean;
 }
 
 /** What a test file's own text says. */

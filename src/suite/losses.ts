@@ -98,10 +98,18 @@ function idleFiles(before: readonly TestCase[], after: readonly TestCase[]): Los
 /** Of a file that would not load before, only its text can say which tests should be there now. */
 function unreached(before: readonly TestCase[], after: readonly TestCase[]): string[] {
   const wholeFiles = idsOf(after.filter(({ kind }) => kind === 'file'));
-  const unloaded = before.flatMap(({ id, status, file }) =>
-    file && !file.mayOptOut && (status === 'failed' || status === 'empty') && !wholeFiles.has(id) ? file : [],
+  const unloaded = before.filter(
+    ({ id, status }) => (status === 'failed' || status === 'empty') && !wholeFiles.has(id),
   );
-  if (unloaded.length === 0) return [];
+  if (!unloaded.some(({ file }) => file)) return [];
   const reported = [...idsOf(after)].join('\n').replace(/ +/g, ' ');
-  return unloaded.flatMap(({ declared }) => declared.filter((name) => !reported.includes(name.replace(/ +/g, ' '))));
+  const isReported = (name: string): boolean => reported.includes(name.replace(/ +/g, ' '));
+  // Such a runner names no tests, and may know the file by the name that it was compiled to.
+  const stemOf = (path: string): string => path.replace(/^.*\/|\.\w+$/g, '');
+  const nameless = new Set(after.flatMap(({ file }) => (file?.isOneTest ? stemOf(file.path) : [])));
+  return unloaded.flatMap(({ file, inDoubt }) => {
+    if (!file || file.mayOptOut || nameless.has(stemOf(file.path))) return [];
+    const missing = file.declared.filter((name) => !isReported(name));
+    return inDoubt && missing[0] === file.declared[0] ? [] : missing;
+  });
 }

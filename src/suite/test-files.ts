@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { TestCase, TestFile } from './cases.js';
+import type { Run, TestCase, TestFile } from './cases.js';
 import type { Layout, ReadText } from './layout.js';
 
 const COMMENT_OR_STRING =
@@ -62,6 +62,18 @@ export async function identifyFiles(cases: TestCase[], layout: Layout, read: Rea
   const identified: TestCase[] = [];
   for (const one of cases) identified.push(await identify(one));
   return identified;
+}
+
+/** Where a run reported nothing, its test files stand in, as files that did not load. */
+export async function withUnloadedFiles(run: Run, layout: Layout, paths: string[], read: ReadText): Promise<Run> {
+  if (run.cases.length > 0) return run;
+  const cases: TestCase[] = [];
+  for (const path of paths) {
+    const file = { ...describeTestFile(path, await read(layout.get(path))), isOneTest: false };
+    const names = { id: path, name: path, titles: [], origin: path };
+    cases.push({ ...names, status: 'failed', kind: 'file', message: '', file, inDoubt: !run.output.includes(path) });
+  }
+  return { ...run, cases };
 }
 
 /** Directly, or through a helper that hands the file its `test`. */

@@ -78,9 +78,10 @@ export async function runHeldOut(
 /** The held-out tests run with the base's harness, unless the base has no runner yet. */
 async function footing(trial: Trial, extra: Layout, head: Visible, { trees, old }: { trees: Trees; old: OldTests }) {
   const atBase = { ...trees.atBase(), title: `${TITLE} at the base`, extra };
-  const reference = await trial.runner.run(atBase);
+  const run = await trial.runner.run(atBase);
+  const reference = await trees.asReference(run, atBase);
   if (old.settled) return { visible: { plan: old.plan, run: old.settled.run }, reference };
-  return { visible: trees.showsNoRunner(reference, atBase) ? head : { plan: old.plan, run: NO_RUN }, reference };
+  return { visible: trees.showsNoRunner(run, atBase) ? head : { plan: old.plan, run: NO_RUN }, reference };
 }
 
 function ranAny({ config }: Trial, run: Run, visible: Run): boolean {
@@ -93,7 +94,8 @@ function ranAny({ config }: Trial, run: Run, visible: Run): boolean {
 }
 
 function isUnused(without: Run, withHeldOut: Run): boolean {
-  return without.cases.length > 0 && without.cases.length === withHeldOut.cases.length;
+  const reported = ({ cases }: Run): number => cases.filter(({ inDoubt }) => inDoubt === undefined).length;
+  return reported(without) > 0 && reported(without) === reported(withHeldOut);
 }
 
 export function silentCanary(pattern: string): Fault {

@@ -1,7 +1,6 @@
 import { idsOf, type Run } from '../../suite/cases.js';
 import { counting } from '../../suite/exemptions.js';
-import { faultsAtHead, faultsOf, faultsSince, neverStarted } from '../../suite/faults.js';
-import { describeTestFile } from '../../suite/test-files.js';
+import { type Fault, faultsAtHead, faultsOf, faultsSince, neverStarted } from '../../suite/faults.js';
 import type { Plan } from './runner.js';
 import type { Trees } from './trees.js';
 import { findingsOf, type Settled, type Trial } from './trial.js';
@@ -24,7 +23,8 @@ export async function runOldTests(trial: Trial, trees: Trees): Promise<OldTests>
     reference = await runner.run(atBase, 2);
   }
   const plan = await trees.oldTests();
-  const judge = (run: Run) => faultsSince(reference, run, config, trees.isSource);
+  const measure = await trees.asReference(reference, atBase);
+  const judge = (run: Run): Fault[] => faultsSince(measure, run, config, trees.isSource);
   if (reference.cases.length === 0 && trees.testCode(atBase.layout).length === 0) return { reference, plan };
   if (!trees.showsNoRunner(reference, atBase) || !trees.showsNoRunner(await runner.run(plan), plan)) {
     return { reference, plan, settled: await trial.settle(plan, judge) };
@@ -33,15 +33,8 @@ export async function runOldTests(trial: Trial, trees: Trees): Promise<OldTests>
   // The base has test files and nothing that runs them, so the head's harness does.
   const borrowed = await trees.oldTestsOnNewHarness();
   const run = await runner.run(borrowed);
-  if (run.cases.length === 0 && !(await declaresTests(trial, trees, atBase))) return { reference, plan };
+  if (run.cases.length === 0 && !measure.cases.some(({ file }) => file?.tests === 'always')) return { reference, plan };
   return { reference, plan: borrowed, settled: await trial.settle(borrowed, judge) };
-}
-
-async function declaresTests({ read }: Trial, trees: Trees, { layout }: Plan): Promise<boolean> {
-  for (const path of trees.testCode(layout)) {
-    if (describeTestFile(path, await read(layout.get(path))).tests === 'always') return true;
-  }
-  return false;
 }
 
 /** What the operator should know of a claim that may yet stand. */

@@ -6,8 +6,9 @@ import type { Run } from '../../suite/cases.js';
 import { compose, type Parts } from '../../suite/compose.js';
 import { isInstalled } from '../../suite/dependencies.js';
 import { neverStarted } from '../../suite/faults.js';
-import { graft, type Layout, type PathTest, type ReadText } from '../../suite/layout.js';
+import { graft, type Layout, overlay, type PathTest, type ReadText } from '../../suite/layout.js';
 import { isCode, isSourceIn, type Roles, rolesOf, withHarnessFiles } from '../../suite/roles.js';
+import { withUnloadedFiles } from '../../suite/test-files.js';
 import { pathMatcher } from '../../support/globs.js';
 import type { Plan } from './runner.js';
 
@@ -73,6 +74,12 @@ export class Trees {
   testCode(layout: Layout): string[] {
     const { isTest, isHarness } = this.roles;
     return [...layout.keys()].filter((path) => isTest(path) && !isHarness(path) && isCode(path) && !isInstalled(path));
+  }
+
+  /** A run as a measure for a later one. */
+  asReference(run: Run, { layout, extra = new Map() }: Plan): Promise<Run> {
+    const all = overlay(layout, extra);
+    return withUnloadedFiles(run, all, this.testCode(all), this.read);
   }
 
   /** Whether a run shows no sign of a runner. One that fails to load the code at least names some of it. */
