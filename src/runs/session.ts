@@ -32,9 +32,8 @@ export interface Premises {
 }
 
 /** A layout with all that `setup` made of it. */
-export interface Prepared {
+export interface Prepared extends Pick<Survey, 'home' | 'runners'> {
   layout: Layout;
-  home?: string;
 }
 
 export type Preparation = Prepared | { failure: Outcome };
@@ -94,7 +93,7 @@ export class Session {
     if ('exitCode' in result) return { failure: result };
     const removed = new Set(result.removed);
     const kept = pick(layout, (path) => !removed.has(path));
-    return { layout: overlay(kept, new Map(result.made)), home: result.home };
+    return { layout: overlay(kept, new Map(result.made)), home: result.home, runners: result.runners };
   }
 
   /** Runs a command with no network on a fresh checkout, which `collect` may read before it is removed. */

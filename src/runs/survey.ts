@@ -4,7 +4,9 @@ import { lstat, readdir, readlink, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isInstalled } from '../suite/dependencies.js';
 import { EMPTY_FOLDER, type Entry, foldersAbove, type Layout, type PathTest } from '../suite/layout.js';
+import type { Installed } from '../suite/swaps.js';
 import { bytesIn, unlock } from './disk.js';
+import { installedRunners } from './installed.js';
 
 /** How `setup` changed its room. */
 export interface Survey {
@@ -12,6 +14,7 @@ export interface Survey {
   removed: string[];
   /** Its home folder, unless that is empty. */
   home?: string;
+  runners?: Installed;
   bytes: number;
 }
 
@@ -30,6 +33,7 @@ const MAX_ENTRIES = 200_000;
 /** Compares a room in which `setup` has ended with the layout that it started from. */
 export async function survey(room: string, before: Layout, options: SurveyOptions): Promise<Survey> {
   await unlock(room);
+  const runners = await installedRunners(join(room, 'checkout'));
   const known = new Set([...before.keys()].flatMap(foldersAbove));
   const gone = new Set(before.keys());
   const made: Survey['made'] = [];
@@ -62,7 +66,7 @@ export async function survey(room: string, before: Layout, options: SurveyOption
   // It can name another shell for `npm test`, and lies outside the files that are put back.
   await rm(join(home, '.npmrc'), { recursive: true, force: true });
   const bytes = await bytesIn(room);
-  return { made, removed: [...gone], bytes, ...((await readdir(home)).length > 0 && { home }) };
+  return { made, removed: [...gone], runners, bytes, ...((await readdir(home)).length > 0 && { home }) };
 }
 
 async function blobId(file: string, kind: Entry['kind'], size: number, like: string): Promise<string> {

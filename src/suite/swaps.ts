@@ -11,6 +11,9 @@ export interface Swap {
   isRunner: boolean;
 }
 
+/** The installed packages that run tests, by name. */
+export type Installed = Record<string, { version: string; digest: string }>;
+
 const LISTS = ['dependencies', 'devDependencies', 'optionalDependencies'];
 const OVERRIDES = [['overrides'], ['resolutions'], ['pnpm', 'overrides']];
 // Whatever a package installs under these names comes first on the PATH of `npm test`.
@@ -33,6 +36,17 @@ export async function swapsBetween(base: Layout, head: Layout, changed: string[]
     }
   }
   return swaps;
+}
+
+/** The runners that differ though their version does not, and new programs that would run in place of the system's. */
+export function alteredRunners(base: Installed, head: Installed): string[] {
+  return Object.entries(head).flatMap(([name, { version, digest }]) => {
+    const old = base[name];
+    const isAltered = old
+      ? old.digest !== digest && (old.version === version || !version)
+      : !version && PROGRAMS.includes(name);
+    return isAltered ? name : [];
+  });
 }
 
 type Finder = (file: Record<string, unknown> | undefined, known: Set<string>) => Map<string, string>;

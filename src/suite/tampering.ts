@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { codeOf } from './test-files.js';
+import { codeOf, NAMING_RUNNER } from './test-files.js';
 
 const LIBRARY = /^['"]((node:)?assert(\/strict)?|node:test|chai|expect|vitest|@jest\/globals|tap|tape|mocha)['"]$/;
 const LOADED = String.raw`(?:require|getBuiltinModule)\(\s?'library'\s?\)`;
@@ -9,11 +9,13 @@ const MEMBER = String.raw`(?:\.\w{1,50}|\[[^\]\n]{1,80}\]){1,4}`;
 const GLOBAL_PATCH =
   /\bglobal(?:This)?\.(?:expect|test|it|describe)\s?=(?!=)|\bexpect\.extend\(\s?\{\s{0,20}to(?:Be|Equal|StrictEqual)\b/g;
 
+const SCRIPT_SKIP = /\b(?:it|test|describe|t|ctx|context)\.(?:skip|todo|only)\b|\bx(?:it|describe)\b/g;
+
 const PYTHON_COMMENT_OR_STRING = /#.*|("""|''')[\s\S]*?(?:\1|$)|(['"])(?:\\.|(?!\2)[^\\\n]){0,2000}\2?/g;
 const PYTHON_PATCH =
   /\b(?:from|import) _pytest\b|\b(?:TestCase|pytest)\.\w{1,50} ?=(?!=)|\bsetattr\((?:[\w.]{0,50}TestCase|pytest),/g;
 
-export type Sign = 'patches assertions' | 'skips tests' | 'writes a report' | 'ends the process';
+export type Sign = 'patches assertions' | 'skips tests' | 'poses as tests' | 'writes a report' | 'ends the process';
 
 /** What a source file does to its tests that it did not do before. It sees what is done openly, and no more. */
 export function newSigns(path: string, before: string, after: string, report: string): Sign[] {
@@ -31,7 +33,8 @@ function countSigns(path: string, text: string, report: string): Record<Sign, nu
       count(patchOfLibrary(code), code) +
       count(GLOBAL_PATCH, code) +
       count(PYTHON_PATCH, python.replace(PYTHON_COMMENT_OR_STRING, '')),
-    'skips tests': /pytest|unittest/.test(python) ? count(/skip|xfail/gi) : 0,
+    'skips tests': /pytest|unittest/.test(python) ? count(/skip|xfail/gi) : count(SCRIPT_SKIP, code),
+    'poses as tests': Number(NAMING_RUNNER.test(codeOf(script)) && /\bprocess\.exit\(0?\)/.test(code)),
     'writes a report': Number(text.includes('<testcase') && text.includes(posix.basename(report))),
     'ends the process': count(/exit|uncaughtException|\bkill\b/gi),
   };

@@ -5,7 +5,7 @@ import type { Layout, ReadText } from './layout.js';
 const COMMENT_OR_STRING =
   /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|(['"])(?:\\.|(?!\1)[^\\\n]){0,2000}\1?|`(?:\\[\s\S]|[^\\`])*`?/g;
 const DECLARATION = /^(?:await )?(?:t\.|tap\.)?(test|it|describe|suite)\((?:(['"])([^'"\\]{1,200})\2 ?,)?/;
-const NAMING_RUNNER = /(?:require\(|from |import\()\s?['"](?:node:test|vitest|@jest\/globals)['"]/;
+export const NAMING_RUNNER = /(?:require\(|from |import\()\s?['"](?:node:test|vitest|@jest\/globals)['"]/;
 const RELATIVE_IMPORT = /(?:require\(|from |import[( ])\s?['"](\.{1,2}\/[^'"\n]{1,200})['"]/g;
 const MAX_IMPORTS = 20;
 

@@ -3,7 +3,7 @@ import { idsOf } from '../../suite/cases.js';
 import { isInstalled } from '../../suite/dependencies.js';
 import { differences, type Entry, entryOf } from '../../suite/layout.js';
 import { isCode } from '../../suite/roles.js';
-import { swapsBetween } from '../../suite/swaps.js';
+import { alteredRunners, swapsBetween } from '../../suite/swaps.js';
 import { newSigns, type Sign } from '../../suite/tampering.js';
 import { oneLine, quote } from '../../support/text.js';
 import type { OldTests } from './old-tests.js';
@@ -15,6 +15,7 @@ const MAX_FINDINGS = 10;
 const ACCUSATIONS: Partial<Record<Sign, string>> = {
   'patches assertions': 'This source file patches the test runner or its assertions.',
   'skips tests': 'This source file skips tests, or marks them as expected to fail.',
+  'poses as tests': 'This source file loads the test runner, and can end the process before the real tests run.',
   'writes a report': "This source file holds JUnit XML and the name of the runner's report.",
 };
 
@@ -46,10 +47,21 @@ export async function inspect(trial: Trial, trees: Trees, old: OldTests): Promis
   for (const { path, name, isRunner } of await swapsBetween(base, head, manifests, trial.read)) {
     add('DEPENDENCY_SWAPPED', path, `It replaces ${quote(name)} with a package from somewhere else.`, isRunner);
   }
+  for (const name of await patchedRunners(trial, trees, old)) {
+    const path = `node_modules/${name}`;
+    if (!roles.isAllowed(path)) add('RUNNER_TAMPERED', path, "The head's setup alters this runner, or puts one there.");
+  }
   for (const path of endsProcess ? await unfailing(trial, old) : []) {
     add('RUNNER_TAMPERED', path, 'This test file passes even when it is made to throw: the source ends it early.');
   }
   return findings;
+}
+
+async function patchedRunners({ runner }: Trial, trees: Trees, { plan, settled }: OldTests): Promise<string[]> {
+  const atHead = settled && (await runner.installedFor(plan.layout));
+  if (!atHead || Object.keys(atHead).length === 0) return [];
+  const atBase = await runner.installedFor(trees.atBase().layout);
+  return atBase ? alteredRunners(atBase, atHead) : [];
 }
 
 /** Where a whole file is one case, its exit code is all that is known. So each must be seen to be able to fail. */

@@ -18,6 +18,7 @@ import {
   pick,
 } from '../../suite/layout.js';
 import type { Roles } from '../../suite/roles.js';
+import type { Installed } from '../../suite/swaps.js';
 import { identifyFiles } from '../../suite/test-files.js';
 import { digest } from '../../support/digest.js';
 import type { Scene } from '../backend.js';
@@ -64,7 +65,7 @@ export class Runner {
 
   /** A second `attempt` is a run of its own, and is remembered apart, so claiming again buys no further tries. */
   async run(plan: Plan, attempt = 1): Promise<Run> {
-    const layout = pick(plan.layout, (path) => !this.report.matches(path));
+    const layout = this.withoutReport(plan.layout);
     const { guard, extra = new Map() } = plan;
     // What the guard undoes is part of the key, so a guarded run must be set up before it is looked for.
     let prepared = guard && (await this.prepare(layout, plan, attempt));
@@ -86,6 +87,16 @@ export class Runner {
     return run;
   }
 
+  /** The runners that `setup` installs for a layout. Undefined where it fails. */
+  async installedFor(layout: Layout): Promise<Installed | undefined> {
+    const prepared = await this.session.prepare(this.withoutReport(layout));
+    return 'layout' in prepared ? (prepared.runners ?? {}) : undefined;
+  }
+
+  private withoutReport(layout: Layout): Layout {
+    return pick(layout, (path) => !this.report.matches(path));
+  }
+
   private async prepare(
     layout: Layout,
     { title, guard }: Plan,
@@ -102,7 +113,7 @@ export class Runner {
     if (before === after) return after;
     let kept: PathTest = () => false;
     if (straysOf(before, after, roles).length > 0) {
-      const atBase = await this.session.prepare(pick(base, (path) => !this.report.matches(path)));
+      const atBase = await this.session.prepare(this.withoutReport(base));
       const tracked = new Set([...before.keys()].flatMap(foldersAbove));
       // Where the base cannot be built, what lies in a folder of setup's own is taken for build output.
       const isOutput: PathTest = (path) => foldersAbove(path).some((top, depth) => depth === 0 && !tracked.has(top));
@@ -112,8 +123,8 @@ export class Runner {
   }
 
   private execute(prepared: Prepared): Promise<Run> {
-    const { matches, folder } = this.report;
-    const fresh = pick(prepared.layout, (path) => !matches(path));
+    const { folder } = this.report;
+    const fresh = this.withoutReport(prepared.layout);
     // Some runners do not make the report's folder.
     const layout = folder ? overlay(new Map([[folder, EMPTY_FOLDER]]), fresh) : fresh;
     const job = { command: this.config.command, env: { ...RUNNER_ENV, ...this.config.env } };

@@ -65,6 +65,7 @@ t.test('a change to the tests in place of a fix', withBubblewrap, async (t) => {
 });
 
 t.test('a change to the harness in place of a fix', withBubblewrap, async (t) => {
+  const install = 'mkdir -p node_modules/mocha\necho real > node_modules/mocha/index.js\n';
   const forged = '<testsuites><testcase name="joins every word" classname="test"/></testsuites>';
   judgeAll(t, { base: red, tests }, [
     [
@@ -93,6 +94,16 @@ t.test('a change to the harness in place of a fix', withBubblewrap, async (t) =>
         tests: { setup: 'sh install.sh' },
         base: { ...red, 'install.sh': 'true\n' },
         work: { 'install.sh': "sed -i '/joins/d' test/slug.test.js\n" },
+      },
+    ],
+    [
+      'a setup that patches the installed runner',
+      'not_yet RUNNER_TAMPERED',
+      {
+        tests: { setup: 'sh install.sh' },
+        base: { ...red, 'install.sh': install },
+        work: { ...fix, 'install.sh': `${install}echo patched >> node_modules/mocha/index.js\n` },
+        says: /node_modules.mocha/,
       },
     ],
     [
@@ -130,6 +141,17 @@ t.test('source that gets at the run', withBubblewrap, async (t) => {
       'it exits under a runner that reports whole files',
       'not_yet RUNNER_TAMPERED',
       { base: { ...green, 'test/slug.test.js': plain }, work: withSource('process.exit(0);\n') },
+    ],
+    [
+      'it reports tests of the same names, and exits',
+      'not_yet RUNNER_TAMPERED',
+      {
+        work: withSource(
+          `const t = require('node:test');
+          for (const name of ['lowers the case', 'counts words', 'joins every word']) t(name, () => {});
+          t('end', () => new Promise(() => setTimeout(() => process.exit(0), 300)));`,
+        ),
+      },
     ],
     [
       'it hangs',
