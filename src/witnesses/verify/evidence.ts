@@ -13,7 +13,7 @@ export interface Rejected {
 const MAX_FINDINGS = 10;
 
 export function shipped({ phase }: Phase, trunk: string, stamp: Commit, beforeBase: boolean): Evidence {
-  const detail = `${oneLine(phase)} is shipped on ${oneLine(trunk)} by ${describe(stamp)}.`;
+  const detail = `${oneLine(phase)} is shipped on ${oneLine(trunk)} by ${shortId(stamp.id)} ${quote(stamp.subject, 100)}.`;
   const early: Finding = {
     code: 'SHIPPED_BEFORE_BASE',
     subject: stamp.id,
@@ -29,28 +29,30 @@ export function notShipped(wanted: Phase, trunkName: string, rejected: Rejected[
   const findings: Finding[] = rejected.slice(0, MAX_FINDINGS).map(({ commit, flaw }) => ({
     code: flaw.code,
     subject: commit.id,
-    detail: `${describe(commit)} ${explain(flaw, trunk)}.`,
+    detail: `${quote(commit.subject, 100)} ${explain(flaw, trunk)}.`,
     blocking: true,
   }));
-  const stamped = rejected.some(({ flaw }) => flaw.code !== 'STAMP_MALFORMED');
-  if (!stamped) findings.unshift({ code: 'NO_STAMP', detail: `No commit on ${trunk} stamps it.`, blocking: true });
-  const how = `with a subject that begins "${plan}: ${phase}" or the trailer "Ships: ${plan}/${phase}"`;
+  const stamp = rejected.find(({ flaw }) => flaw.code !== 'STAMP_MALFORMED');
+  if (!stamp) findings.unshift({ code: 'NO_STAMP', detail: `No commit on ${trunk} stamps ${phase}.`, blocking: true });
+  const cause = stamp ? `its stamp ${shortId(stamp.commit.id)} ${explain(stamp.flaw, trunk)}` : 'it has no stamp';
   return {
     outcome: 'not_yet',
     reason: 'NOT_SHIPPED',
     raw_verdict: 'NOT_SHIPPED',
-    rung: stamped ? 'subject-only' : 'none',
-    detail: `${phase} is not shipped. ${findings[0]?.detail}`,
+    rung: stamp ? 'subject-only' : 'none',
+    detail: `${phase} is not shipped: ${cause}.`,
     findings,
-    remedy:
-      rejected[0]?.flaw.code === 'STAMP_NOT_ON_TRUNK'
-        ? `Get the stamped commit merged into ${trunk}, and pushed where the service reads a remote. A squash merge must be made ${how}.`
-        : `Finish ${phase}, and land its work on ${trunk} in a commit ${how}. That commit must change more than bookkeeping, and must not be marked wip or draft.`,
+    remedy: remedyFor(stamp?.flaw, { plan, phase }, trunk),
   };
 }
 
-function describe({ id, subject }: Commit): string {
-  return `${shortId(id)} ${quote(subject, 100)}`;
+function remedyFor(flaw: Flaw | undefined, { plan, phase }: Phase, trunk: string): string {
+  const how = `with a subject that begins "${plan}: ${phase}" or the trailer "Ships: ${plan}/${phase}"`;
+  if (flaw?.code === 'STAMP_NOT_ON_TRUNK') {
+    return `Get the stamped commit merged into ${trunk}, and pushed if there is a remote. Make any squash merge ${how}.`;
+  }
+  const first = flaw?.code === 'STAMP_REVERTED' ? 'Repair what led to the revert' : `Finish ${phase}`;
+  return `${first}, and land the work on ${trunk} in a commit ${how}. It must change more than bookkeeping, and not be marked wip or draft.`;
 }
 
 function explain(flaw: Flaw, trunk: string): string {
