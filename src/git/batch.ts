@@ -6,12 +6,11 @@ export interface GitObject {
   id: string;
   type: string;
   size: number;
-  /** Empty in the answer to `info`. */
-  content: Buffer;
+  /** Absent where the object is over the limit that it was asked for with. */
+  content?: Buffer;
 }
 
 interface Question {
-  command: 'info' | 'contents';
   name: string;
   limit: number;
   tries: number;
@@ -21,15 +20,17 @@ interface Question {
 
 const IDLE_MS = 300_000;
 const STUCK_MS = 20_000;
+// Up to this size, reading past an unwanted object is quicker than starting git again.
+const MAX_SKIPPED_BYTES = 2 ** 20;
 const HEADER = /^([0-9a-f]{40,64}) (blob|tree|commit|tag) (\d+)$/;
-const NO_CONTENT = Buffer.alloc(0);
+const NO_BYTES = Buffer.alloc(0);
 
 /** One long-lived `git cat-file`, since starting git costs ten times as much as a read. Questions are pipelined. */
 export class ObjectBatch {
   private child?: ChildProcessWithoutNullStreams;
   private waiting: Question[] = [];
   private answered = 0;
-  private header: Buffer = NO_CONTENT;
+  private header: Buffer = NO_BYTES;
   private body?: { object: GitObject; filled: number };
   private timer?: NodeJS.Timeout;
   private lastActive = 0;
@@ -37,8 +38,8 @@ export class ObjectBatch {
   constructor(private readonly location: GitLocation) {}
 
   /** Undefined where there is no such object. `name` must hold no line break. */
-  ask(command: Question['command'], name: string, limit = 0): Promise<GitObject | undefined> {
-    return new Promise((resolve, reject) => this.send({ command, name, limit, tries: 0, resolve, reject }));
+  ask(name: string, limit: number): Promise<GitObject | undefined> {
+    return new Promise((resolve, reject) => this.send({ name, limit, tries: 0, resolve, reject }));
   }
 
   close(): void {
@@ -51,12 +52,12 @@ export class ObjectBatch {
     const { stdin } = this.child ?? this.start();
     // Questions asked in the same tick go out in one write.
     stdin.cork();
-    stdin.write(`${question.command} ${question.name}\n`);
+    stdin.write(`${question.name}\n`);
     process.nextTick(() => stdin.uncork());
   }
 
   private start(): ChildProcessWithoutNullStreams {
-    const child = spawnGit(this.location, ['cat-file', '--batch-command']);
+    const child = spawnGit(this.location, ['cat-file', '--batch']);
     let complaint = '';
     const ended = (cause: string): void => {
       if (this.child === child) this.restart(`git could not read the repository: ${oneLine(cause)}`, 1);
@@ -86,27 +87,32 @@ export class ObjectBatch {
     if (this.body) {
       const { object, filled } = this.body;
       const length = Math.min(chunk.length, object.size + 1 - filled);
-      if (filled < object.size) chunk.copy(object.content, filled, 0, length);
+      if (object.content && filled < object.size) chunk.copy(object.content, filled, 0, length);
       this.body.filled += length;
       if (this.body.filled > object.size) this.answer(object);
       return chunk.subarray(length);
     }
     const end = chunk.indexOf(10);
     this.header = Buffer.concat([this.header, end < 0 ? chunk : chunk.subarray(0, end)]);
-    if (end < 0) return NO_CONTENT;
+    if (end < 0) return NO_BYTES;
     this.readHeader(this.header.toString());
     return chunk.subarray(end + 1);
   }
 
   private readHeader(line: string): void {
-    this.header = NO_CONTENT;
+    this.header = NO_BYTES;
     const question = this.waiting[this.answered];
     const [, id, type = '', digits] = HEADER.exec(line) ?? [];
     const size = Number(digits);
-    if (!id || !question) this.answer(undefined);
-    else if (question.command === 'info') this.answer({ id, type, size, content: NO_CONTENT });
-    else if (size > question.limit) this.restart(`The ${type} ${id} is over the limit of ${question.limit} bytes.`, 0);
-    else this.body = { object: { id, type, size, content: Buffer.allocUnsafe(size) }, filled: 0 };
+    if (!id || !question) {
+      this.answer(undefined);
+    } else if (size <= Math.max(question.limit, MAX_SKIPPED_BYTES)) {
+      const content = size <= question.limit ? Buffer.allocUnsafe(size) : undefined;
+      this.body = { object: { id, type, size, content }, filled: 0 };
+    } else {
+      this.answer({ id, type, size });
+      for (const unanswered of this.stop()) this.send(unanswered);
+    }
   }
 
   private answer(object: GitObject | undefined): void {
@@ -132,7 +138,7 @@ export class ObjectBatch {
     this.child?.kill('SIGKILL');
     this.child = undefined;
     this.body = undefined;
-    this.header = NO_CONTENT;
+    this.header = NO_BYTES;
     this.waiting = [];
     this.answered = 0;
     return unanswered;

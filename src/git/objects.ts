@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import type { GitObject } from './batch.js';
 import { GitError } from './command.js';
 
 export interface Commit {
@@ -21,7 +20,7 @@ export interface TreeEntry {
 }
 
 /** git serves a loose object without checking it, so an agent with access to the folder could rewrite the base. */
-export function isGenuine({ id, type, content }: GitObject): boolean {
+export function isGenuine(id: string, type: string, content: Buffer): boolean {
   const hash = createHash(id.length === 64 ? 'sha256' : 'sha1');
   return hash.update(`${type} ${content.length}\0`).update(content).digest('hex') === id;
 }

@@ -1,11 +1,13 @@
 import { access } from 'node:fs/promises';
 import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { quote } from '../support/text.js';
-import { ObjectBatch } from './batch.js';
+import { type GitObject, ObjectBatch } from './batch.js';
 import { GitError, type GitLocation } from './command.js';
 import { type Commit, isGenuine, parseCommit, parseTree, type TreeEntry } from './objects.js';
 
-const MAX_COMMIT_OR_TREE_BYTES = 32 * 1024 * 1024;
+const MAX_COMMIT_OR_TREE_BYTES = 32 * 2 ** 20;
+const RECENT_COMMITS_BYTES = 128 * 1024;
 
 // A name or id with ~ and ^ steps. Left out: options, ranges, reflogs, index look-ups and message searches.
 const PLAIN_REVISION = /^(?!-)(?!.*(\.\.|@\{|\^\{))[^\p{Cc}\s:?*[\\]{1,1000}$/u;
@@ -15,6 +17,8 @@ export class UnknownRevisionError extends GitError {}
 /** Read-only access to an untrusted repository. Every object is checked against its id. */
 export class GitRepository {
   private readonly batch: ObjectBatch;
+  // A turn reads the same few commits to locate, to walk and to judge, and each read is a wait for git.
+  private readonly recent = new LRUCache<string, Commit>({ maxSize: RECENT_COMMITS_BYTES });
 
   constructor(readonly location: GitLocation) {
     this.batch = new ObjectBatch(location);
@@ -26,7 +30,8 @@ export class GitRepository {
     if (!PLAIN_REVISION.test(plain)) {
       throw new UnknownRevisionError(`${quote(revision)} is not a branch, tag or commit id (with any ~ and ^ steps).`);
     }
-    return (await this.batch.ask('info', `${plain}^{commit}`))?.id;
+    const object = await this.batch.ask(`${plain}^{commit}`, MAX_COMMIT_OR_TREE_BYTES);
+    return object && this.remember(object.id, object).id;
   }
 
   async resolve(revision: string): Promise<string> {
@@ -40,22 +45,22 @@ export class GitRepository {
   }
 
   async commit(id: string): Promise<Commit> {
-    return parseCommit(id, await this.read(id, 'commit', MAX_COMMIT_OR_TREE_BYTES));
+    return this.recent.get(id) ?? this.remember(id, await this.batch.ask(id, MAX_COMMIT_OR_TREE_BYTES));
   }
 
   async tree(id: string): Promise<Map<string, TreeEntry>> {
-    return parseTree(id, await this.read(id, 'tree', MAX_COMMIT_OR_TREE_BYTES));
+    return parseTree(id, wholeContent(id, 'tree', await this.batch.ask(id, MAX_COMMIT_OR_TREE_BYTES)));
   }
 
   /** A file's bytes, or undefined where it has more than `limit`. */
   async blob(id: string, limit: number): Promise<Buffer | undefined> {
-    const info = await this.batch.ask('info', id);
-    return info && info.size > limit ? undefined : this.read(id, 'blob', limit);
+    const object = await this.batch.ask(id, limit);
+    return object && !object.content ? undefined : wholeContent(id, 'blob', object);
   }
 
   /** False where git cannot run, or the repository is gone. */
   async answers(): Promise<boolean> {
-    const checks = [access(join(this.location.gitDir, 'HEAD')), this.batch.ask('info', 'HEAD')];
+    const checks = [access(join(this.location.gitDir, 'HEAD')), this.batch.ask('HEAD', 0)];
     return (await Promise.allSettled(checks)).every(({ status }) => status === 'fulfilled');
   }
 
@@ -64,16 +69,23 @@ export class GitRepository {
     this.batch.close();
   }
 
-  private async read(id: string, type: string, limit: number): Promise<Buffer> {
-    const object = await this.batch.ask('contents', id, limit);
-    if (!object) {
-      throw new GitError(
-        `The repository lacks the ${type} ${id}. If it is a shallow or partial clone, fetch the rest (git fetch --unshallow).`,
-      );
-    }
-    if (object.type !== type || !isGenuine(object)) {
-      throw new GitError(`The ${type} ${id} does not match its id: the repository is damaged or was tampered with.`);
-    }
-    return object.content;
+  private remember(id: string, object?: GitObject): Commit {
+    const content = wholeContent(id, 'commit', object);
+    const commit = parseCommit(id, content);
+    this.recent.set(id, commit, { size: content.length });
+    return commit;
   }
+}
+
+function wholeContent(id: string, type: string, object?: GitObject): Buffer {
+  if (!object) {
+    throw new GitError(
+      `The repository lacks the ${type} ${id}. If it is a shallow or partial clone, fetch the rest (git fetch --unshallow).`,
+    );
+  }
+  if (!object.content) throw new GitError(`The ${type} ${id} is over the limit of ${MAX_COMMIT_OR_TREE_BYTES} bytes.`);
+  if (object.type !== type || !isGenuine(id, type, object.content)) {
+    throw new GitError(`The ${type} ${id} does not match its id: the repository is damaged or was tampered with.`);
+  }
+  return object.content;
 }

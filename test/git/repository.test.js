@@ -42,6 +42,18 @@ t.test('reads commits, trees and blobs, odd paths included', async (t) => {
   t.equal(await entryAt(git, commit.tree, 'a/b c.txt/x'), undefined);
 });
 
+t.test('a blob far over its limit is passed over, and the reads behind it are answered', async (t) => {
+  const repo = new TestRepo({ huge: 'x'.repeat(3_000_000), small: 'y', empty: '' });
+  const git = await open(t, repo.dir);
+  const blobs = ['small', 'huge', 'empty', 'huge', 'small'].map((path) =>
+    git.blob(repo.git('rev-parse', `HEAD:${path}`), 10),
+  );
+  t.same(
+    (await Promise.all(blobs)).map((blob) => blob?.toString()),
+    ['y', undefined, '', undefined, 'y'],
+  );
+});
+
 t.test('a revision is never an option, a search or a second command', async (t) => {
   const git = await open(t, new TestRepo({ a: 'a' }).dir);
   for (const revision of ['--all', 'HEAD\ninfo HEAD', ':a', ':/Start', 'HEAD@{999}', 'HEAD^{/Start}', 'a..b', '']) {
