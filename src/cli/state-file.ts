@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Checkout } from '../client/checkout.js';
@@ -17,7 +18,7 @@ export class StateFile<T> {
   }
 
   async write(value: T): Promise<void> {
-    const draft = `${this.path}.${process.pid}`;
+    const draft = `${this.path}.${randomUUID()}`;
     await mkdir(dirname(this.path), { recursive: true });
     await writeFile(draft, JSON.stringify(value));
     await rename(draft, this.path);

@@ -15,7 +15,7 @@ export interface AdjudicateOptions {
   /** Default: a new one. Give your own to repeat a turn safely after your program restarts. */
   idempotencyKey?: string;
   /** Called with what is being waited for: a step of a test run, or the cause of a retryable decision. */
-  onWait?: (what: string) => void;
+  onWait?: (what: string, pending?: PendingDecision) => void;
 }
 
 const segment = encodeURIComponent;
@@ -43,13 +43,13 @@ export class LoopgateClient {
     }
   }
 
-  private async decide(turn: Turn, key: string, onWait?: (what: string) => void): Promise<Decision> {
+  private async decide(turn: Turn, key: string, onWait: AdjudicateOptions['onWait']): Promise<Decision> {
     const headers = { 'idempotency-key': key, prefer: 'respond-async' };
     const submission: Call = { method: 'POST', path: '/adjudicate', json: turn, headers, slow: true };
     let answer = await this.http.send(submission);
     for (let polls = 0, resubmissions = 0; answer.status === 202; polls++) {
       const pending = this.http.parse<PendingDecision>(answer);
-      onWait?.(pending.progress ?? pending.status);
+      onWait?.(pending.progress ?? pending.status, pending);
       const pause = Math.max(answer.retryAfterMs ?? 0, Math.min(50 * 1.3 ** polls, 1000));
       await sleep(pause, undefined, { signal: this.options.signal });
       // By id and not by `Location`, so that the token goes nowhere else and a proxy's path prefix is kept.

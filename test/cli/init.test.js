@@ -24,7 +24,7 @@ t.test('each runner is found, and its recipe is a valid config', async (t) => {
     [manifest('node --test test/'), { setup: undefined, command: /^NODE_OPTIONS=.*junit.* npm test$/ }],
     [
       manifest('node --test --test-reporter spec t/*.js'),
-      { command: /node --test --test-reporter=junit \S+ t\/\*\.js$/ },
+      { command: /node --test --test-reporter=spec .*=junit\.xml t\/\*\.js$/ },
     ],
     [
       { ...manifest('tsc && vitest', 'vitest'), 'package-lock.json': '' },

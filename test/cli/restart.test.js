@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import t from 'tap';
+import { putFiles, tempDir } from '../support/repo.js';
 import { BIN } from '../support/service.js';
 import { eventually } from '../support/wait.js';
-import { CHEAT, FIX, isAlive, loopgate, project, RED, scriptedAgent, service, start } from './support.js';
+import { CHEAT, FIX, isAlive, loopgate, project, RED, scriptedAgent, service, start, TESTS } from './support.js';
 
 const RUN = ['run', '--criterion', 'tests-pass', '--prompt', 'Fix the totals.', '--promise', 'DONE'];
 const DETACH = `'${process.execPath}' -e "const c = child_process.spawn('sleep', ['600'], { detached: true }); console.log(c.pid)"`;
@@ -27,6 +30,21 @@ for (const store of ['sqlite:.loopgate/state.db', 'memory']) {
     t.match(JSON.parse(resumed.stdout), { outcome: 'witnessed', goal: { id: goal, base: repo.base, turns: 2 } });
   });
 }
+
+t.test('a run that was killed while its turn was judged takes up that verdict, and starts no agent', async (t) => {
+  const dir = tempDir();
+  const command = `if grep -q '[*]' total.sh; then touch '${dir}/judging'; until [ -e '${dir}/go' ]; do sleep 0.1; done; fi; ${TESTS.command}`;
+  const repo = project(RED, { repos: { app: { path: '.', tests: { ...TESTS, command } } } });
+  const agent = scriptedAgent(`${FIX}; echo DONE`);
+  const args = [...RUN, '--goal', 'g', ...agent.command];
+  const first = start(repo.dir, args);
+  await eventually(() => existsSync(join(dir, 'judging')) && /Turn 1.*…/s.test(first.seen.stdout));
+  first.child.kill('SIGTERM');
+  t.equal((await first.ended).code, 143);
+  putFiles(dir, { go: '' });
+  t.match(await loopgate(repo.dir, args), { code: 0, stdout: /interrupted turn is WITNESSED/ });
+  t.equal(agent.turns(), 1);
+});
 
 t.test('after the turns run out, the same command keeps the base, and only --fresh moves it', async (t) => {
   const repo = project();

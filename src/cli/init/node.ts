@@ -24,7 +24,8 @@ const REPORT_FLAGS = {
   tap: `--disable-coverage --allow-empty-coverage --reporter=junit --reporter-file=${REPORT}`,
 };
 type Runner = keyof typeof REPORT_FLAGS;
-const NODE_FLAGS = `--test-reporter=junit --test-reporter-destination=${REPORT}`;
+// Only the spec reporter tells why a file did not load.
+const NODE_FLAGS = `--test-reporter=spec --test-reporter-destination=stdout --test-reporter=junit --test-reporter-destination=${REPORT}`;
 const NODE_TEST = /(?<=^|\s)--test(?=\s|$)/;
 
 export async function nodeRecipe(project: Project): Promise<Recipe | undefined> {

@@ -24,7 +24,10 @@ async function installation(project: Project): Promise<{ setup?: string; setup_i
     const setup = 'POETRY_VIRTUALENVS_IN_PROJECT=true poetry install --no-root';
     return { setup, setup_inputs: ['pyproject.toml', 'poetry.lock'] };
   }
-  const pip = 'python3 -m venv .venv && .venv/bin/python -m pip install pytest';
+  // Where the user runs pytest from this Python already, its packages are kept and only missing ones are fetched.
+  const isEquipped = await hasPytest(project);
+  const venv = `python3 -m venv ${isEquipped ? '--system-site-packages ' : ''}.venv`;
+  const pip = `${venv} && .venv/bin/python -m pip install pytest`;
   const lists = project.matching(/^(requirements([-_](dev|tests?))?|(dev|test)[-_]requirements)\.txt$/);
   const listed = shellLine(lists.flatMap((file) => ['-r', file]));
   const manifests = await Promise.all(['pyproject.toml', 'setup.cfg', 'setup.py'].map((file) => project.text(file)));
@@ -37,7 +40,7 @@ async function installation(project: Project): Promise<{ setup?: string; setup_i
     return { setup: `${pip} -e ${target} ${listed}`.trim() };
   }
   if (listed) return { setup: `${pip} ${listed}`, setup_inputs: ['*requirements*'] };
-  return (await hasPytest(project)) ? { python: 'python3' } : { setup: pip, setup_inputs: ['*requirements*'] };
+  return isEquipped ? { python: 'python3' } : { setup: pip, setup_inputs: ['*requirements*'] };
 }
 
 // The sandbox shows neither the user's own site-packages nor an environment inside the checkout.

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Decision } from '../../../schemas/decision.js';
+import type { Decision, PendingDecision } from '../../../schemas/decision.js';
 import type { Goal } from '../../../schemas/goal.js';
 import type { Guard } from '../../../schemas/lane.js';
 import type { Checkout } from '../../client/checkout.js';
 import type { LoopgateClient } from '../../client/client.js';
-import { UnsendableError } from '../../client/errors.js';
+import { absent, UnsendableError } from '../../client/errors.js';
 import { judgeWork } from '../../client/judge-checkout.js';
 import { clip } from '../../support/text.js';
 import { formatDuration, indent, type Printer } from '../output.js';
@@ -23,6 +23,7 @@ export interface LoopSettings {
   maxPauseSeconds: number;
   /** Throws where the goal has been changed in a way that this run must not believe. */
   inspect?(goal: Goal): void;
+  onPending?(decision: string): void;
   out: Printer;
   signal: AbortSignal;
 }
@@ -34,10 +35,13 @@ export interface Ending {
 
 const NOT_STARTED = [126, 127];
 const CLAIM_CHARACTERS = 500;
+const POLL_MS = 500;
 
 /** The turns of one goal: run the agent, put its work before the gate, and tell it what the gate said. */
 export class Loop {
   last?: Decision;
+  /** The id of the decision that is under way. */
+  pending?: string;
   private feedback?: string;
   private note?: string;
   private readonly backoff: Backoff;
@@ -50,6 +54,7 @@ export class Loop {
   }
 
   async run(): Promise<Ending> {
+    if (this.pending) await this.catchUp(this.pending);
     const { items } = await this.settings.client.listDecisions({ goal: this.goal.id });
     this.feedback = items.find(({ claimed_done, verdict }) => claimed_done && verdict === 'NOT_YET')?.feedback;
     while (this.goal.status === 'open') {
@@ -57,6 +62,25 @@ export class Loop {
       if (ending) return ending;
     }
     return { outcome: this.goal.status, why: this.whyItEnded() };
+  }
+
+  /** Waits for the verdict on a turn that an earlier run did not stay for, so that no work is done past a witnessed one. */
+  private async catchUp(id: string): Promise<void> {
+    const { client, out, signal } = this.settings;
+    const progress = out.progress();
+    for (;;) {
+      const answer = await client.getDecision(id).catch(absent);
+      if (!answer) break;
+      if ('verdict' in answer) {
+        out.verdict(answer, 'The interrupted turn is ');
+        this.last = answer;
+        break;
+      }
+      progress(answer.progress ?? answer.status);
+      await sleep(POLL_MS, undefined, { signal });
+    }
+    this.pending = undefined;
+    this.goal = await client.getGoal(this.goal.id);
   }
 
   private async turn(): Promise<Ending | undefined> {
@@ -106,12 +130,18 @@ export class Loop {
   }
 
   private async judge({ tail }: AgentTurn, guard?: Guard): Promise<Decision> {
-    const { client, checkout, snapshot, out } = this.settings;
+    const { client, checkout, snapshot, onPending, out } = this.settings;
     const { goal } = this;
     const claim = this.note ? undefined : clip(tail.trim().split('\n').at(-1) ?? '', CLAIM_CHARACTERS);
+    const progress = out.progress();
+    const onWait = (what: string, pending?: PendingDecision): void => {
+      if (pending && pending.id !== this.pending) onPending?.(pending.id);
+      this.pending = pending?.id;
+      progress(what);
+    };
     try {
       const turn = { claimed_done: !this.note, claim, goal: goal.id, guard };
-      return await judgeWork(client, checkout, turn, { goal, snapshot, onWait: out.progress() });
+      return await judgeWork(client, checkout, turn, { goal, snapshot, onWait });
     } catch (error) {
       // The agent can put this right, so it must not end the night.
       if (!(error instanceof UnsendableError)) throw error;
@@ -125,6 +155,7 @@ export class Loop {
     const { lane } = decision;
     const alreadyStalled = this.last?.lane?.escalation;
     this.last = decision;
+    this.pending = undefined;
     this.goal = { ...this.goal, ...decision.goal };
     if (decision.claimed_done) this.feedback = decision.feedback;
     out.verdict({ ...decision, summary: this.note ?? decision.summary });

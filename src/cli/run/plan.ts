@@ -4,6 +4,7 @@ import type { Goal, GoalSpec } from '../../../schemas/goal.js';
 import type { Criterion } from '../../../schemas/turn.js';
 import type { Checkout } from '../../client/checkout.js';
 import type { LoopgateClient } from '../../client/client.js';
+import { absent } from '../../client/errors.js';
 import { locateBase } from '../../client/judge-checkout.js';
 import { rolesOf } from '../../suite/roles.js';
 import { digest } from '../../support/digest.js';
@@ -14,7 +15,7 @@ import { formatCriteria, sameCriteria } from '../criterion.js';
 import { type GoalOptions, newGoalId } from '../goal.js';
 import type { Printer } from '../output.js';
 import { tryOnBase } from './trial.js';
-import { findGoal, findUnfinished, isUnfinished, type LastRun, resumeOrCancel, type Unfinished } from './unfinished.js';
+import { findUnfinished, isUnfinished, type LastRun, resumeOrCancel, type Unfinished } from './unfinished.js';
 
 export interface PlanOptions extends GoalOptions {
   goal?: string;
@@ -45,7 +46,7 @@ export class Planner {
 
   async plan(): Promise<Goal> {
     const { goal: id, lane, fresh } = this.options;
-    const named = id === undefined ? undefined : await findGoal(this.client, id);
+    const named = id === undefined ? undefined : await this.client.getGoal(id).catch(absent);
     if (named && fresh) throw new SetupError(`The goal ${id} exists, so --fresh needs another name for the new one.`);
     if (named) return this.resume(named);
     const unfinished = await findUnfinished(this.client, this.around.last, [this.ownLane(), lane ?? this.ownLane()]);

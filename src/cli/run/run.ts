@@ -65,9 +65,13 @@ async function drive(run: Run): Promise<number> {
   const record = new StateFile<LastRun>(checkout, 'run');
   const configDigest = await digestConfig(run);
 
-  const around = { connection, checkout, last: await record.read(), configDigest, out, signal };
-  const goal = await new Planner(options, around).plan();
-  if (goal.status === 'open') await record.write({ goal, config: configDigest });
+  const last = await record.read();
+  const goal = await new Planner(options, { connection, checkout, last, configDigest, out, signal }).plan();
+  const remember = async (state: LastRun): Promise<void> => {
+    if (goal.status === 'open') await record.write({ ...state, config: configDigest });
+  };
+  const pending = last?.goal.id === goal.id ? last.pending : undefined;
+  await remember({ goal, pending });
   out.line(`Goal ${goal.id}: ${formatCriteria(goal.criteria)}, from ${shortId(goal.base)}`);
   for (const warning of await warningsAtStart(connection, checkout, goal)) out.line(`Warning: ${warning}`);
 
@@ -86,9 +90,12 @@ async function drive(run: Run): Promise<number> {
     snapshot: options.snapshot,
     maxPauseSeconds: maxPause,
     inspect: connection.config && ((current) => requireUntouched(goal, current)),
+    // For a run that is killed outright, and so cannot note it at its end.
+    onPending: (id) => void remember({ goal, pending: id }).catch(() => {}),
     out,
     signal,
   });
+  loop.pending = pending;
   const ending = await loop.run().catch(async (error: unknown): Promise<Ending> => {
     // With nothing done under it, the goal would only stand in the way of the corrected command.
     const isUnused = !options.goal && loop.goal.turns === 0 && (await checkout.resolve('HEAD')) === goal.base;
@@ -97,9 +104,7 @@ async function drive(run: Run): Promise<number> {
       ? { outcome: 'interrupted', why: `${messageOf(signal.reason)} The agent has been ended.` }
       : { outcome: 'error', why: messageOf(error) };
   });
-  if (goal.status === 'open') {
-    await record.write({ goal: loop.goal, head: await checkout.resolve('HEAD'), config: configDigest });
-  }
+  await remember({ goal: loop.goal, head: await checkout.resolve('HEAD'), pending: loop.pending });
 
   const configChanged = (await digestConfig(run)) !== configDigest;
   const unjudged = ending.outcome === 'witnessed' && !options.snapshot && (await describeUncommitted(checkout));

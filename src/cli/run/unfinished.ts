@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import type { Goal } from '../../../schemas/goal.js';
 import type { LoopgateClient } from '../../client/client.js';
-import { hasStatus } from '../../client/errors.js';
+import { absent } from '../../client/errors.js';
 import { SetupError } from '../../support/errors.js';
 import { shortId } from '../../support/text.js';
 import { formatCriteria } from '../criterion.js';
@@ -13,19 +13,14 @@ export interface LastRun {
   head?: string;
   /** A digest of the config file, where the run had its own service. */
   config?: string;
+  /** A decision that was under way. The service goes on with it after a restart. */
+  pending?: string;
 }
 
 export interface Unfinished {
   goal: Goal;
   /** The service does not have it. */
   lost: boolean;
-}
-
-export function findGoal(client: LoopgateClient, id: string): Promise<Goal | undefined> {
-  return client.getGoal(id).catch((error: unknown) => {
-    if (hasStatus(error, 404)) return undefined;
-    throw error;
-  });
 }
 
 export function isUnfinished({ status }: Goal): boolean {
@@ -43,7 +38,7 @@ export async function findUnfinished(
     if (goal) return { goal, lost: false };
   }
   const stored = last
-    ? await findGoal(client, last.goal.id)
+    ? await client.getGoal(last.goal.id).catch(absent)
     : (await client.listGoals({ lane: lanes[0], limit: 1 })).items[0];
   const goal = stored ?? last?.goal;
   return goal && isUnfinished(goal) ? { goal, lost: !stored } : undefined;
