@@ -118,7 +118,7 @@ export class Planner {
     resumed: boolean,
   ): Promise<void> {
     const { connection, checkout, out, signal } = this.around;
-    const { isTest } = rolesOf(connection.config?.repos[repo]?.tests ?? {}, []);
+    const { isTest } = rolesOf(connection.config?.repos[repo]?.tests ?? {});
     const hasTests = async (): Promise<boolean> => (await checkout.filesAt(base)).some(isTest);
     const trial = { repo, base, criteria, resumed, hasTests, promised: this.options.promise !== undefined };
     // Whether CI has finished on the base is not worth waiting for.
