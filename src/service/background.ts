@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Delivery } from '../../schemas/notification.js';
 import type { Task } from '../queue/queue.js';
 import { streamOf } from '../store/store.js';
 import { messageOf } from '../support/errors.js';
@@ -12,11 +14,12 @@ import { runQueuedTurn, TURN_TASK } from './turn/queued.js';
 const SWEEP_MS = 1000;
 const PRUNE_MS = 600_000;
 const ASLEEP_AFTER_MS = 10_000;
+const LAST_DELIVERIES_MS = 5000;
 const STREAMS_PER_RECEIVER = 4;
 // Long enough for a rolling change of configuration, in which only some replicas know a receiver.
 const UNKNOWN_RECEIVER_GRACE_MS = 3_600_000;
 
-/** Starts the work that no request waits for: queued turns, deliveries, alarms and pruning. Returns how to stop its timers. */
+/** Starts the work that no request waits for: queued turns, deliveries, alarms and pruning. Returns how to wind it down. */
 export async function startBackground(context: Context): Promise<() => Promise<void>> {
   const { store, queue, log } = context;
   const startedAt = Date.now();
@@ -74,7 +77,15 @@ export async function startBackground(context: Context): Promise<() => Promise<v
 
   return async () => {
     for (const timer of timers) clearInterval(timer);
+    await letDeliveriesOut(context, startedAt);
   };
+}
+
+/** The last turn of `loopgate run` may have raised an alarm, and no other process would send it. */
+async function letDeliveriesOut({ store, receivers }: Context, startedAt: number): Promise<void> {
+  const isGoingOut = (delivery: Delivery): boolean => receivers.has(delivery.receiver) && isDue(delivery, startedAt);
+  const deadline = Date.now() + LAST_DELIVERIES_MS;
+  while (Date.now() < deadline && (await store.outbox.heads()).some(isGoingOut)) await sleep(25);
 }
 
 function leaseName(task: string, key: string): string {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
 import { freePort } from '../support/mock.js';
 import { startReceiver, webhookAt } from '../support/receiver.js';
@@ -85,4 +86,12 @@ t.test('a delivery that fails for good stays visible, blocks nothing, and can be
     [{ status: 409 }, { status: 404 }],
   );
   t.match((await api.post('/notifications/test')).body.items, [{ delivered: true }]);
+});
+
+t.test('an alarm raised just before a stop still goes out', async (t) => {
+  const receiver = await startReceiver(t, { status: () => sleep(200, 200) });
+  const api = await startService(t, { ...touchy, notify: [receiver.config] });
+  for (const cycle of [stuck, moved]) await api.post('/lanes/a/streak', cycle);
+  await api.close();
+  t.same(receiver.types(), ['lane.stalled', 'lane.resumed']);
 });
