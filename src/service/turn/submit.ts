@@ -3,7 +3,7 @@ import { v7 as uuid } from 'uuid';
 import type { Caller } from '../../../schemas/caller.js';
 import type { PendingDecision } from '../../../schemas/decision.js';
 import type { Turn } from '../../../schemas/turn.js';
-import type { Tables } from '../../store/store.js';
+import { StoreUnavailableError, type Tables } from '../../store/store.js';
 import { RequestError } from '../../support/errors.js';
 import type { Context } from '../context.js';
 import { type Answer, findAnswer, isDecided } from '../decisions.js';
@@ -108,7 +108,11 @@ async function decisionOf(
   let answer: Answer | undefined = first;
   while (answer && !isDecided(answer)) {
     await sleep(POLL_MS, undefined, { signal });
-    answer = await findAnswer(store, caller, first.id);
+    answer = await findAnswer(store, caller, first.id).catch((error) => {
+      // The turn is stored and will count, so an error now would only bring a second one.
+      if (error instanceof StoreUnavailableError) return first;
+      throw error;
+    });
   }
   if (answer?.reason === OVERTAKEN && !answer.request) throw new RequestError(409, answer.summary ?? '');
   return answer;
