@@ -27,6 +27,8 @@ export function openSqliteFile(path: string): Sqlite.Database {
     // WAL's default would let a power cut take acknowledged writes.
     connection.pragma('synchronous = FULL');
     connection.pragma('case_sensitive_like = ON');
+    // In KiB. The system caches the file too, and its pages are not the service's own memory.
+    connection.pragma('cache_size = -4096');
     // Savepoints keep their journal in a temporary file otherwise.
     connection.pragma('temp_store = MEMORY');
     connection.transaction(() => migrate(connection, path)).immediate();
