@@ -16,7 +16,7 @@ import { type Survey, survey } from './survey.js';
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
 const SEED_FROM_FILES = 200;
-const MAX_TEXT_BYTES = 4 * 2 ** 20;
+const MAX_TEXT_BYTES = 16 * 2 ** 20;
 
 export interface Recipe extends Pick<TestsConfig, 'setup' | 'setup_inputs' | 'mounts' | 'env' | 'timeout_seconds'> {
   /** What the command leaves to be read afterwards. No folder that may hold it is lent. */

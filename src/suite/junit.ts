@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { messageOf } from '../support/errors.js';
 import { clip, oneLine } from '../support/text.js';
@@ -32,7 +33,10 @@ const parser = new XMLParser({
 
 /** The cases of one JUnit report. `checkout` is the folder that the runner ran in, and is cut from every path. */
 export function parseJunit(report: string, checkout: string): TestCase[] {
-  const xml = report.replaceAll(`file://${checkout}/`, '').replaceAll(`${checkout}/`, '').trim();
+  const xml = stripVTControlCharacters(report)
+    .replaceAll(`file://${checkout}/`, '')
+    .replaceAll(`${checkout}/`, '')
+    .trim();
   const roots = parseXml(xml);
   if (!roots.some(({ tag }) => tag === 'testsuites' || tag === 'testsuite')) {
     throw new MalformedReport('is not JUnit XML: it has no <testsuites> or <testsuite> at its top');
@@ -86,7 +90,9 @@ function caseOf(element: Element, suites: string[]): TestCase {
   if (!name && !mark) return incident('The run was cut short', 'The runner began a test and never named it.');
 
   const place = placeOf(name, clip(classname.trim(), MAX_NAME), suites, file);
-  const isFile = WHOLE_FILE.test(headline) || WHOLE_FILE.test(classname);
+  // vitest gives a file that would not load as its own suite, class and name.
+  const isUnloaded = name === classname && name === suites[0] && /\.[cm]?[jt]sx?$/.test(name);
+  const isFile = isUnloaded || WHOLE_FILE.test(headline) || WHOLE_FILE.test(classname);
   const isHook = mark && (HOOK.test(name) || headline.startsWith('failed on teardown'));
   const isSkipped = mark?.tag === 'skipped' || /^(skipped|disabled|notrun)$/.test(element.attributes.status ?? '');
   // Of a skip, and of a file that would not load, pytest tells more in the text than in the message.

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { codeOf, NAMING_RUNNER } from './test-files.js';
+import { codeOf, MAX_CODE, NAMING_RUNNER } from './test-files.js';
 
 const LIBRARY = /^['"]((node:)?assert(\/strict)?|node:test|chai|expect|vitest|@jest\/globals|tap|tape|mocha)['"]$/;
 const LOADED = String.raw`(?:require|getBuiltinModule)\(\s?'library'\s?\)`;
@@ -19,7 +19,10 @@ export type Sign = 'patches assertions' | 'skips tests' | 'poses as tests' | 'wr
 
 /** What a source file does to its tests that it did not do before. It sees what is done openly, and no more. */
 export function newSigns(path: string, before: string, after: string, report: string): Sign[] {
-  const [old, now] = [countSigns(path, before, report), countSigns(path, after, report)];
+  const [old, now] = [
+    countSigns(path, before.slice(0, MAX_CODE), report),
+    countSigns(path, after.slice(0, MAX_CODE), report),
+  ];
   return (Object.keys(now) as Sign[]).filter((sign) => now[sign] > old[sign]);
 }
 

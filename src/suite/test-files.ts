@@ -8,14 +8,18 @@ const DECLARATION = /^(?:await )?(?:t\.|tap\.)?(test|it|describe|suite)\((?:(['"
 export const NAMING_RUNNER = /(?:require\(|from |import\()\s?['"](?:node:test|vitest|@jest\/globals)['"]/;
 const RELATIVE_IMPORT = /(?:require\(|from |import[( ])\s?['"](\.{1,2}\/[^'"\n]{1,200})['"]/g;
 const MAX_IMPORTS = 20;
+/** Code is searched no further than this, since the search holds up other requests. */
+export const MAX_CODE = 300_000;
 
 /** JavaScript without its comments and templates, and with each string as `keep` has it. */
 export function codeOf(text: string, keep: (string: string) => string = (string) => string): string {
-  return text.replace(COMMENT_OR_STRING, (found, quote) => (quote ? keep(found) : found[0] === '`' ? '``' : ''));
+  return text
+    .slice(0, MAX_CODE)
+    .replace(COMMENT_OR_STRING, (found, quote) => (quote ? keep(found) : found[0] === '`' ? '``' : ''));
 }
 
 export function describeTestFile(path: string, text: string): Omit<TestFile, 'isOneTest'> {
-  const code = path.endsWith('.py') ? text : codeOf(text);
+  const code = path.endsWith('.py') ? text.slice(0, MAX_CODE) : codeOf(text);
   const declared: string[] = [];
   let always = /^((async )?def test|class Test|(t|tap)\.(equal|same|strictSame|ok|match|throws)\()/m.test(code);
   const open: { indent: number; isSuite: boolean }[] = [];
@@ -53,9 +57,7 @@ export async function identifyFiles(cases: TestCase[], layout: Layout, read: Rea
     const mayBeFile = one.kind === 'file' || (one.id === one.name && (one.name.includes('/') || layout.has(one.name)));
     const path = mayBeFile && (find(one.name) ?? find(`${one.name.replaceAll('.', '/')}.py`));
     if (!path) return one;
-    // vitest gives such a case its own file as its class, and does so only where that would not load.
-    const isUnloaded = one.kind === 'file' || (one.status === 'failed' && one.origin === one.name);
-    const isOneTest = !isUnloaded && !(await usesNamingRunner(path, layout, read));
+    const isOneTest = one.kind === 'test' && !(await usesNamingRunner(path, layout, read));
     const file = { ...describeTestFile(path, await read(layout.get(path))), isOneTest };
     return { ...one, kind: 'file', file, status: one.status === 'passed' && !isOneTest ? 'empty' : one.status };
   }

@@ -28,6 +28,9 @@ t.test("each runner's dialect", async (t) => {
     'failed incident The run was cut short',
   ]);
 
+  const vitest = `<testsuite name="a.test.ts"><testcase classname="a.test.ts" name="a.test.ts">${FAILURE}</testcase></testsuite>`;
+  t.same(read(suites(vitest)), ['failed file a.test.ts']);
+
   const tap = `<testsuite name="a.js"><testsuite name="throws"><testcase name="f is not defined"><failure>stack</failure></testcase></testsuite>
     <testcase name="throws" time="1"><failure/></testcase>
     <testcase name="later"><properties><property name="skip" value="true"/></properties></testcase></testsuite><testsuite name="b.js"/>`;
@@ -50,6 +53,11 @@ t.test('an ignored failure does not excuse one that Node leaves unlisted', async
   };
   t.same(faults(1), []);
   t.match(faults(2), [{ test: 'A test with subtests' }]);
+});
+
+t.test('colours are taken out of messages', async (t) => {
+  const xml = suites('<testcase name="a"><failure message="\u001b[48;2;172;62;163m-1\u001b[m"/></testcase>');
+  t.match(parseJunit(xml, '/room'), [{ message: /^-1$/ }]);
 });
 
 t.test('a malformed report names the cause', async (t) => {

@@ -182,6 +182,11 @@ t.test('held-out tests', withBubblewrap, async (t) => {
         says: /1 held-out test went/,
       },
     ],
+    [
+      'are not needed for a test that must fail',
+      'not_yet ASSERTIONS_DISARMED',
+      { base: { ...red, ...suite(SPACES, CANARY) }, work: withSource("require('as' + 'sert').equal = () => {};\n") },
+    ],
     ['catch disarmed assertions', WRONG, { holdout, work: withSource("require('as' + 'sert').equal = () => {};\n") }],
     [
       'catch source that ends only them',
