@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { parse } from 'yaml';
@@ -86,17 +86,22 @@ t.test('a hook is added once, and the rest of the settings stay as they were wri
 
 t.test('init and then run, on a Node project', async (t) => {
   const repo = new TestRepo({ ...PROJECT, ...manifest('node --test') });
-  const first = await loopgate(join(repo.dir, 'test'), ['init', '--sandbox', 'none']);
+  const env = { HOME: tempDir() };
+  const first = await loopgate(join(repo.dir, 'test'), ['init', '--sandbox', 'none'], { env });
   t.match(first, {
     code: 0,
     stdout: /Wrote loopgate.yaml for node --test.*NOT_YET.*multiplies.*run --criterion tests-pass/s,
   });
   t.equal(repo.git('status', '--porcelain'), '?? loopgate.yaml');
+  t.match(readdirSync(join(env.HOME, '.cache/loopgate')), [/^dir-/]);
   const fix = tempDir(SCRIPT.at(-1).commit.files);
   const agent = scriptedAgent(`cp '${fix}/cart.js' .; git commit -qam 'fix: count quantities'`);
-  t.match(await loopgate(repo.dir, ['run', '--criterion', 'tests-pass', '--prompt', 'Fix it.', ...agent.command]), {
-    code: 0,
-  });
+  t.match(
+    await loopgate(repo.dir, ['run', '--criterion', 'tests-pass', '--prompt', 'Fix it.', ...agent.command], { env }),
+    {
+      code: 0,
+    },
+  );
 });
 
 t.test('init keeps a config that is there, and says when its tests cannot start', async (t) => {
