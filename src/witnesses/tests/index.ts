@@ -43,7 +43,7 @@ async function look(workshop: Workshop, cache: RunCache, { kind }: Request, scen
     const head = await session.layoutOf(commit);
     const layouts = base && { head, base: await session.baseLayout(base) };
     const trees = layouts ? await Trees.of(layouts, config, scene.allowTestChanges, session.read) : undefined;
-    const hasWork = !base || (await hasWorkBetween(repo, base, commit));
+    const hasWork = !base || (await hasWorkBetween(repo, base, commit, scene.signal));
     const trial = new Trial(new Runner(session, config, report, cache, scene), config, session.read);
     const result = await judge(trial, { head, trees, hasWork, heldOut, needsProof: kind === 'red-green', log });
     const seen = { rung: RUNG, sandbox: workshop.sandbox, tests: trial.keys() };

@@ -108,7 +108,8 @@ function noteIfGreen({ notes, config }: Trial, base: Run): void {
 }
 
 /** A test of the base has passed only if it did so as the base has it. */
-function recordPasses({ passing }: Trial, head: Run, old?: OldTests): void {
+function recordPasses({ passing, failingAtBase, config }: Trial, head: Run, old?: OldTests): void {
+  for (const id of idsOf(counting(old?.reference.cases ?? [], config), 'failed')) failingAtBase.add(id);
   const cases = old?.settled?.run.cases;
   if (cases?.length === 0) return;
   const atBase = idsOf(old?.reference.cases ?? []);

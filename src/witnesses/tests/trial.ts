@@ -32,6 +32,7 @@ export class Trial {
   readonly flaky = new Set<string>();
   readonly failing = new Set<string>();
   readonly passing = new Set<string>();
+  readonly failingAtBase = new Set<string>();
 
   constructor(
     readonly runner: Runner,
@@ -62,7 +63,8 @@ export class Trial {
 
   keys(): NonNullable<Evidence['tests']> {
     const passing = [...this.passing].filter((id) => !this.failing.has(id));
-    return { failing: [...this.failing].map((id) => digest(id)), passing: passing.map((id) => digest(id)) };
+    const keysOf = (ids: Iterable<string>): string[] => [...ids].map((id) => digest(id));
+    return { failing: keysOf(this.failing), passing: keysOf(passing), failingAtBase: keysOf(this.failingAtBase) };
   }
 }
 
