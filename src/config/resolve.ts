@@ -53,9 +53,6 @@ function mapNamed<T>(
 
 function resolveRepo({ path, url, tests, ...rest }: RepoConfig, key: string, at: (path: string) => string): RepoConfig {
   if (!path === !url) throw new SetupError(`${key} needs either a path or a url${path ? ', not both' : ''}.`);
-  if (tests?.must_fail?.length && !tests.holdout) {
-    throw new SetupError(`${key}.tests.must_fail names held-out tests, so it needs ${key}.tests.holdout.`);
-  }
   return {
     ...rest,
     ...(path && { path: at(path) }),

@@ -74,7 +74,6 @@ t.test('a mistake is named by its path, and no secret is repeated', async (t) =>
     ['repos: { a: {} }', /repos.a needs either a path or a url/],
     ['repos: { "a b": { path: . } }', /repos.a b: the name must be an id/],
     ['repos: { a: { path: ., tests: { command: x } } }', /repos.a.tests.junit is required/],
-    ['repos: { a: { path: ., tests: { command: x, junit: r, must_fail: [c] } } }', /needs repos.a.tests.holdout/],
     ['witnesses: { w: { type: htp } }', /witnesses.w.type must be one of command, http/],
     ['witnesses: { w: { type: http, url: hunter2 } }', /witnesses.w.url must be an http or https URL/],
     ['notify: [{ type: slack, URL: x }]', /notify\[0\].URL is not a known key. Did you mean url/],
