@@ -1,9 +1,9 @@
 import type { Request } from '../../schemas/turn.js';
 import type { Finding } from '../../schemas/witness.js';
-import { clip, oneLine, quote } from '../support/text.js';
+import { clip, oneLine, quote, shortId } from '../support/text.js';
 import type { Assessment } from './assess.js';
 
-export const MAX_FEEDBACK = 4000;
+const MAX_FEEDBACK = 4000;
 const ROOM_FOR_OVERFLOW_NOTE = 30;
 
 /** The loop's next prompt: what was claimed, what was seen, and what would settle it. */
@@ -23,12 +23,14 @@ function section(assessment: Assessment, room: number): string {
   const seen = clip(`${label} ${nameOf(result.request)}: ${summary}`, Math.floor(room * 0.35));
   const advice = clip(`To settle it: ${remedyFor(assessment)}`, Math.floor(room * 0.45));
 
-  const blockers = findings.filter(({ blocking, subject, detail }) => blocking && (subject || detail !== summary));
+  const blockers = findings
+    .flatMap((finding) => (finding.blocking ? describe(finding) : []))
+    .filter((text) => !summary.includes(text));
   const lines: string[] = [];
   let left = room - seen.length - advice.length - ROOM_FOR_OVERFLOW_NOTE;
   const share = Math.max(200, Math.floor(left / blockers.length) - 3);
-  for (const finding of blockers) {
-    const line = `- ${describe(finding, share)}`;
+  for (const blocker of blockers) {
+    const line = `- ${oneLine(blocker, share)}`;
     left -= line.length + 1;
     if (left < 0) break;
     lines.push(line);
@@ -37,8 +39,9 @@ function section(assessment: Assessment, room: number): string {
   return [seen, ...lines, advice].join('\n');
 }
 
-function describe({ subject, detail }: Finding, limit: number): string {
-  return oneLine(subject ? `${subject}: ${detail}` : detail, limit);
+function describe({ subject, detail }: Finding): string {
+  const namesItsCommit = subject && /^[0-9a-f]{40,64}$/.test(subject) && detail.includes(shortId(subject));
+  return subject && !namesItsCommit ? `${subject}: ${detail}` : detail;
 }
 
 function nameOf(request?: Request): string {

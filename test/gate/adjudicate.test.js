@@ -112,6 +112,21 @@ t.test('feedback says what was claimed, what was seen and what would settle it',
   );
 });
 
+t.test('feedback does not say the same thing twice', async (t) => {
+  const findings = ['a', 'b'].map((digit) => ({
+    code: 'A',
+    subject: digit.repeat(40),
+    detail: `${digit.repeat(10)} is empty.`,
+    blocking: true,
+  }));
+  const { feedback } = await adjudicate(done, () => ({
+    outcome: 'not_yet',
+    detail: 'aaaaaaaaaa is empty. So is another.',
+    findings,
+  }));
+  t.match(feedback, 'aaaaaaaaaa is empty. So is another.\n- bbbbbbbbbb is empty.\nTo settle it');
+});
+
 t.test('feedback stays within 4,000 characters, and keeps the remedy', (t) => {
   const text = fc.nat(9000).map((length) => 'x'.repeat(length));
   const finding = fc.record({ code: text, subject: text, detail: text, blocking: fc.boolean() });
