@@ -3,7 +3,7 @@ import { GitError, runGit } from './command.js';
 import type { Commit } from './objects.js';
 import type { GitRepository } from './repository.js';
 
-export const MAX_RANGE_COMMITS = 500;
+const MAX_RANGE_COMMITS = 500;
 const MAX_WALK = 100;
 
 /** The commits of `base..head`, oldest first, merges included. Throws rather than give part of the range. */

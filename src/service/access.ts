@@ -9,7 +9,7 @@ export function scopeOf({ role, name, lanes = [], repos = [] }: Caller): Scope |
   return role === 'agent' ? { caller: name, lanes, repos } : undefined;
 }
 
-export function mayUse(caller: Caller, what: 'lanes' | 'repos', id: string): boolean {
+function mayUse(caller: Caller, what: 'lanes' | 'repos', id: string): boolean {
   return caller.role !== 'agent' || nameMatcher(caller[what] ?? [])(id);
 }
 

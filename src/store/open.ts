@@ -17,7 +17,7 @@ const ROOM_TO_RECOVER_BYTES = 256 * 1024;
 export async function openDatabase(url: string): Promise<Database> {
   if (isPostgres(url)) return (await import('./postgres.js')).PostgresDatabase.open(url);
   const { SqliteDatabase } = await import('./sqlite.js');
-  return new SqliteDatabase(sqlitePath(url) ?? ':memory:');
+  return new SqliteDatabase(sqlitePath(url));
 }
 
 export async function openStore(url: string): Promise<Store> {

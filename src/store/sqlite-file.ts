@@ -5,7 +5,7 @@ import { messageOf, SetupError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 import { type Dialect, FORMAT_VERSION, migrationsFrom } from './migrations.js';
 
-export const IN_MEMORY = ':memory:';
+const IN_MEMORY = ':memory:';
 
 // "Loop" in ASCII. It tells a loopgate store from another program's database.
 const APPLICATION_ID = 0x4c6f6f70;
@@ -18,7 +18,7 @@ const DIALECT: Dialect = {
 };
 
 /** Opens or creates the file at today's format. A file that is damaged, foreign or too new is left untouched. */
-export function openSqliteFile(path: string): Sqlite.Database {
+export function openSqliteFile(path = IN_MEMORY): Sqlite.Database {
   try {
     if (existsSync(path)) inspect(path);
     else if (path !== IN_MEMORY) mkdirSync(dirname(path), { recursive: true });

@@ -26,7 +26,7 @@ export class SqliteDatabase implements Database {
   private writer?: Promise<void>;
   private group?: Promise<void>;
 
-  constructor(path: string) {
+  constructor(path?: string) {
     this.connection = openSqliteFile(path);
   }
 

@@ -13,7 +13,7 @@ export interface Bundle {
   pack: Buffer;
 }
 
-export const MAX_BUNDLE_BYTES = 64 * 1024 * 1024;
+const MAX_BUNDLE_BYTES = 64 * 1024 * 1024;
 const MAX_HEADER_BYTES = 1024 * 1024;
 const MAX_IDS = 1000;
 

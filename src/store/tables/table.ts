@@ -6,7 +6,7 @@ import type { Parameter, Sql } from '../database.js';
 export type Condition = readonly [sql: string, ...parameters: Parameter[]];
 
 /** Rows that one call of `prune` removes at most, so that no write waits long behind it. */
-export const PRUNE_BATCH = 500;
+const PRUNE_BATCH = 500;
 
 export const ESCALATED_LANES = 'SELECT id FROM lane_alarms WHERE escalated = 1';
 
