@@ -1,7 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdir, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { basename, join } from 'node:path';
 import type { Logger } from 'pino';
 import type { Config } from './config/schema.js';
 import { fingerprinter } from './git/fingerprint.js';
@@ -18,6 +16,7 @@ import type { Context, ServedRepo, Settings } from './service/context.js';
 import { openStore } from './store/open.js';
 import type { Store } from './store/store.js';
 import { isPostgres, sqlitePath } from './store/url.js';
+import { makeDataFolder } from './support/data-folder.js';
 import { messageOf, SetupError, withKey } from './support/errors.js';
 import type { EmbeddedWitness } from './witnesses/embedded.js';
 import { chooseBackends } from './witnesses/registry.js';
@@ -36,7 +35,7 @@ export async function assemble(
   await requireGit();
   // Before anything is written, so that a start in the wrong folder leaves nothing there.
   for (const { path } of Object.values(config.repos)) if (path) await findGitDir(path);
-  await makeDataDir(config.data_dir);
+  makeDataDir(config.data_dir);
 
   const store = await openStore(config.store);
   onClose(() => store.close());
@@ -91,11 +90,9 @@ function receiversOf(configs: readonly ReceiverConfig[]): Map<string, Notifier> 
   return receivers;
 }
 
-async function makeDataDir(folder: string): Promise<void> {
+function makeDataDir(folder: string): void {
   try {
-    const isNew = (await mkdir(folder, { recursive: true })) !== undefined;
-    // A folder that was there already, such as the checkout itself, may hold files that git should see.
-    if (isNew || basename(folder) === '.loopgate') await writeFile(join(folder, '.gitignore'), '*\n');
+    makeDataFolder(folder);
   } catch (error) {
     throw new SetupError(`The data_dir ${folder} cannot be written: ${messageOf(error)}.`);
   }

@@ -1,6 +1,8 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
+import { makeDataFolder } from '../support/data-folder.js';
 import { messageOf, SetupError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 import { type Dialect, FORMAT_VERSION, migrationsFrom } from './migrations.js';
@@ -21,7 +23,7 @@ const DIALECT: Dialect = {
 export function openSqliteFile(path = IN_MEMORY): Sqlite.Database {
   try {
     if (existsSync(path)) inspect(path);
-    else if (path !== IN_MEMORY) mkdirSync(dirname(path), { recursive: true });
+    else if (path !== IN_MEMORY) makeDataFolder(dirname(path));
     const connection = new Sqlite(path);
     connection.pragma('journal_mode = WAL');
     // WAL's default would let a power cut take acknowledged writes.
@@ -40,6 +42,28 @@ export function openSqliteFile(path = IN_MEMORY): Sqlite.Database {
       ? damaged(path, error.message)
       : new SetupError(`The store ${path} cannot be opened: ${messageOf(error)}.`);
   }
+}
+
+/** Tells a file from another that has taken its place. Undefined where there is none. */
+export function identityOf(path?: string): number | undefined {
+  return path === undefined ? undefined : statSync(path, { throwIfNoEntry: false })?.ino;
+}
+
+/**
+ * For a file that was deleted while open, as an agent's `git clean -fdx` does. The connection can still read it, but
+ * whatever it wrote would be lost at the next start.
+ */
+export function rescueSqliteFile(orphan: Sqlite.Database, path: string): Sqlite.Database {
+  if (!existsSync(path)) {
+    const copy = `${path}-${randomUUID()}`;
+    makeDataFolder(dirname(path));
+    orphan.prepare('VACUUM INTO ?').run(copy);
+    // Where only the file itself was deleted, its old log must not be played over the copy.
+    for (const suffix of ['-wal', '-shm']) rmSync(path + suffix, { force: true });
+    renameSync(copy, path);
+  }
+  orphan.close();
+  return openSqliteFile(path);
 }
 
 function inspect(path: string): void {

@@ -3,7 +3,7 @@ import type Sqlite from 'better-sqlite3';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../support/errors.js';
 import type { Database, Parameter, Sql } from './database.js';
-import { openSqliteFile } from './sqlite-file.js';
+import { identityOf, openSqliteFile, rescueSqliteFile } from './sqlite-file.js';
 import { StoreUnavailableError } from './store.js';
 
 const MAX_GROUP = 256;
@@ -19,15 +19,17 @@ interface Waiting {
  * one commit, each inside its own savepoint: the wait for the disk is most of a write's cost.
  */
 export class SqliteDatabase implements Database {
-  private readonly connection: Sqlite.Database;
+  private connection: Sqlite.Database;
+  private file?: number;
   private readonly statements = new LRUCache<string, Sqlite.Statement>({ max: 200 });
   private readonly inside: Sql = { query: async (text, parameters) => this.execute(text, parameters) };
   private readonly waiting: Waiting[] = [];
   private writer?: Promise<void>;
   private group?: Promise<void>;
 
-  constructor(path?: string) {
+  constructor(private readonly path?: string) {
     this.connection = openSqliteFile(path);
+    this.file = identityOf(path);
   }
 
   async query<Row>(text: string, parameters?: readonly Parameter[]): Promise<Row[]> {
@@ -45,6 +47,7 @@ export class SqliteDatabase implements Database {
 
   async close(): Promise<void> {
     await this.writer;
+    this.keepFile();
     this.connection.close();
   }
 
@@ -61,6 +64,7 @@ export class SqliteDatabase implements Database {
   private async commit(group: Waiting[]): Promise<void> {
     const answers: (() => void)[] = [];
     try {
+      this.keepFile();
       this.execute('BEGIN IMMEDIATE');
       for (const { work, resolve, reject } of group) {
         this.execute('SAVEPOINT one');
@@ -80,6 +84,17 @@ export class SqliteDatabase implements Database {
     } catch (error) {
       for (const { reject } of group) reject(error);
       if (this.connection.inTransaction) await this.inside.query('ROLLBACK').catch(() => {});
+    }
+  }
+
+  private keepFile(): void {
+    try {
+      if (!this.path || identityOf(this.path) === this.file) return;
+      this.statements.clear();
+      this.connection = rescueSqliteFile(this.connection, this.path);
+      this.file = identityOf(this.path);
+    } catch (error) {
+      throw new StoreUnavailableError(messageOf(error), { cause: error });
     }
   }
 

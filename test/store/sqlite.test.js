@@ -1,5 +1,5 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import t from 'tap';
 import { newLane } from '#src/lanes/lane.js';
@@ -37,5 +37,29 @@ for (const [name, spoil, message] of spoilers) {
     const before = readFileSync(file);
     await t.rejects(openStore(`sqlite:${file}`), message);
     t.ok(readFileSync(file).equals(before));
+  });
+}
+
+for (const [name, target] of [
+  ['file', (file) => file],
+  ['folder', dirname],
+]) {
+  t.test(`a store whose ${name} is deleted under two services loses nothing`, async (t) => {
+    const file = join(tempDir(), '.loopgate/state.db');
+    const [one, other] = [await openStore(`sqlite:${file}`), await openStore(`sqlite:${file}`)];
+    const put = (store, id) => store.transact([], ({ lanes }) => lanes.put(newLane(id)));
+    await put(one, 'a');
+    rmSync(target(file), { recursive: true });
+    await put(other, 'b');
+    await put(one, 'c');
+    await put(other, 'd');
+    await Promise.all([one.close(), other.close()]);
+    const later = await openStore(`sqlite:${file}`);
+    t.same(
+      (await later.lanes.list({})).items.map(({ id }) => id),
+      ['a', 'b', 'c', 'd'],
+    );
+    t.equal(readFileSync(join(dirname(file), '.gitignore'), 'utf8'), '*\n');
+    await later.close();
   });
 }
