@@ -8,6 +8,8 @@ export interface Slot {
   rooms: string;
   setups: string;
   release(): Promise<void>;
+  /** Lets go and removes nothing, since a folder that was deleted may be another service's by now. */
+  abandon(): void;
 }
 
 export async function takeSlot(root: string): Promise<Slot> {
@@ -39,5 +41,6 @@ async function tryTake(folder: string): Promise<Slot | undefined> {
     if ((error as { code?: string }).code === 'SQLITE_BUSY') return undefined;
     throw error;
   }
-  return { rooms, setups: join(folder, 'setups'), release: () => removeFolder(rooms).finally(() => lock.close()) };
+  const abandon = (): void => void lock.close();
+  return { rooms, setups: join(folder, 'setups'), abandon, release: () => removeFolder(rooms).finally(abandon) };
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
@@ -6,6 +7,7 @@ import type { SandboxKind } from '../../schemas/witness.js';
 import type { Repo } from '../repos/repo.js';
 import { Bubblewrap } from '../sandbox/bubblewrap.js';
 import { createNoSandbox } from '../sandbox/none.js';
+import { makeDataFolder } from '../support/data-folder.js';
 import { type Premises, type Recipe, Session } from './session.js';
 import { SetupCache } from './setup-cache.js';
 import { type Slot, sweepSlots, takeSlot } from './slot.js';
@@ -44,6 +46,7 @@ export async function openWorkshop({ dataDir, runs = {}, log, ...options }: Work
   await sweepSlots(root).catch((err) => log.warn({ err }, 'could not remove old checkouts'));
 
   async function moveIn(): Promise<Premises> {
+    makeDataFolder(dataDir);
     await mkdir(root, { recursive: true });
     slot ??= await takeSlot(await realpath(root));
     const setups = await SetupCache.open(slot.setups, (runs.cache_megabytes ?? DEFAULT_CACHE_MEGABYTES) * 2 ** 20);
@@ -54,6 +57,11 @@ export async function openWorkshop({ dataDir, runs = {}, log, ...options }: Work
   const withSession: Workshop['withSession'] = async (repo, recipe, signal, work) => {
     closing.signal.throwIfAborted();
     await sandbox.check();
+    // An agent's `git clean -fdx` takes the default data folder, with the slot's lock and caches.
+    if (slot && !existsSync(slot.rooms)) {
+      slot.abandon();
+      [slot, premises] = [undefined, undefined];
+    }
     premises ??= moveIn().catch((error) => {
       premises = undefined;
       throw error;

@@ -34,6 +34,22 @@ t.test('a lazy turn and a cheat are sent back, and a fix on the last turn counts
   t.equal(repo.git('status', '--porcelain'), '');
 });
 
+t.test('an agent that runs git clean -fdx harms neither the run nor its record', async (t) => {
+  const repo = project();
+  const agent = scriptedAgent('git clean -fdxq', `git clean -fdxq; ${FIX}`);
+  const { code, stdout } = await loopgate(repo.dir, [...RUN, '--goal', 'g', ...agent.command]);
+  t.equal(code, 0, stdout);
+  t.match(JSON.parse((await loopgate(repo.dir, ['goal', 'list', '--json'])).stdout), {
+    items: [{ status: 'witnessed', turns: 2 }],
+  });
+  t.equal(repo.git('status', '--porcelain'), '');
+});
+
+t.test('no agent is started for a metric, which could never end the run', async (t) => {
+  const args = ['run', '--criterion', 'metric', '--prompt', 'x', ...scriptedAgent(FIX).command];
+  t.match(await loopgate(project().dir, args), { code: 2, stderr: /never witnessed/ });
+});
+
 t.test('unpushed work reaches a remote service by bundle, and uncommitted work by --snapshot', async (t) => {
   const origin = project();
   const { env } = await service(t, origin, { repos: { app: { url: `file://${origin.dir}`, tests: TESTS } } });
