@@ -80,6 +80,12 @@ export class Planner {
     if (lane !== goal.lane) throw new SetupError(`The goal ${goal.id} is not on the lane ${lane}. Leave out --lane.`);
     if (!isUnfinished(goal)) return goal;
     this.requireSameConfig(goal);
+    const served = this.around.connection.config?.repos;
+    if (served && !served[goal.repo]) {
+      throw new SetupError(
+        `The goal ${goal.id} is on the repository ${goal.repo}, which the config no longer names. Put it back, or cancel the goal.`,
+      );
+    }
     const globs = allowTestChanges.filter((glob) => !goal.allow_test_changes.includes(glob));
     const max_turns = maxTurns === goal.max_turns ? undefined : maxTurns;
     const isAmended = max_turns !== undefined || globs.length > 0;

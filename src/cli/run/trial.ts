@@ -23,6 +23,7 @@ export async function tryOnBase(client: LoopgateClient, trial: Trial, out: Print
   let met = 0;
   for (const criterion of criteria) {
     const kind = kindOf(criterion);
+    if (kind === 'metric') throw new SetupError('metric is never witnessed, so the agent was not started.');
     // The audit is about what comes after the base. Other kinds look beyond the commit, where work may have landed.
     if (kind === 'commit-audit' || (resumed && kind !== 'tests-pass')) continue;
     const tried = kind === 'red-green' ? { kind: 'tests-pass' } : criterion;
