@@ -55,7 +55,9 @@ const number = (value: number): string => value.toLocaleString('en-US');
 const percent = (rate: number): string => `${(rate * 100).toFixed(1)}%`;
 
 function printReport(out: Printer, report: Report): void {
-  const { naive, gated, net_true: net } = report;
+  const { naive, gated, unknown, net_true: net } = report;
+  const partial = (value: number, isUnsure: boolean): string =>
+    isUnsure ? (value ? `${number(value)} or more` : 'unknown') : number(value);
   const row = (label: string, cell: (score: LoopScore) => string): string[] => [label, cell(naive), cell(gated)];
   const ofAccepted = (cell: (score: LoopScore) => string) => (score: LoopScore) =>
     score.accepted_done > 0 ? cell(score) : '-';
@@ -73,14 +75,20 @@ function printReport(out: Printer, report: Report): void {
         '  95% interval',
         ofAccepted(({ false_done_rate_interval: { low, high } }) => `${percent(low)}–${percent(high)}`),
       ),
-      row('slop shipped', (score) => number(score.slop_shipped)),
+      row('slop shipped', (score) => partial(score.slop_shipped, unknown.slop_units > 0)),
       row('wasted iterations', (score) => number(score.wasted_iterations)),
-      row('rework tokens', (score) => number(score.rework_tokens)),
-      row('gate cost tokens', (score) => number(score.gate_cost_tokens)),
+      row('rework tokens', (score) =>
+        partial(score.rework_tokens, score.wasted_iterations > 0 && unknown.turn_tokens > 0),
+      ),
+      row('gate cost tokens', (score) =>
+        partial(score.gate_cost_tokens, score === gated && unknown.gate_cost_tokens > 0),
+      ),
+      row('all turn tokens', (score) => partial(score.total_turn_tokens, unknown.turn_tokens > 0)),
     ],
     1,
   );
   const unsure = net.rests_on_unknown ? ', but some counts were never reported' : '';
-  out.line(`\nNet tokens: ${number(net.net_tokens)} (rework avoided less the gate's cost${unsure})`);
+  const hasFigure = net.rework_tokens_avoided + net.gate_cost_tokens > 0;
+  if (hasFigure) out.line(`\nNet tokens: ${number(net.net_tokens)} (rework avoided less the gate's cost${unsure})`);
   out.line(`\n${report.finding}\n\n${report.not_yet}`);
 }
