@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError } from 'commander';
 
@@ -43,6 +45,11 @@ async function serve(options: ServeOptions): Promise<void> {
   });
   const [{ createService }, { loadConfig }] = await Promise.all([import('../app.js'), import('../config/load.js')]);
   const config = await loadConfig({ file: options.config, repo: options.repo });
+  // The judged repository is the agent's to write, so its configuration is read only when it is asked for.
+  const passedOver = options.repo && !config.file && join(options.repo, 'loopgate.yaml');
+  if (passedOver && existsSync(passedOver)) {
+    process.stderr.write(`loopgate: --repo does not read ${passedOver}. To use it, pass --config ${passedOver}.\n`);
+  }
   const service = await createService({
     ...config,
     listen: { host: options.host ?? config.listen.host, port: options.port ?? config.listen.port },

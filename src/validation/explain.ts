@@ -88,7 +88,8 @@ function sized(least: number | undefined, most: number | undefined, unit: string
 }
 
 function typeOf(value: unknown): string {
-  if (value === null || value === undefined) return 'empty';
+  if (value === null) return 'null';
+  if (value === undefined) return 'empty';
   if (Array.isArray(value)) return 'a list';
   return typeof value === 'object' ? 'an object' : `a ${typeof value}`;
 }
