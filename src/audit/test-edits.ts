@@ -57,8 +57,11 @@ const RUNNER_SKIP =
 export function splitInlineTests(statements: readonly Statement[]): { source: Statement[]; tests: Statement[] } {
   const parts: { source: Statement[]; tests: Statement[] } = { source: [], tests: [] };
   let testsEnd = 0;
+  const textAt = (index: number): string => statements[index]?.text.slice(0, 300) ?? '';
+  const opensTests = (index: number): boolean =>
+    INLINE_TESTS.test(textAt(index)) || (ANNOTATION.test(textAt(index)) && CASE_MARK.test(textAt(index + 1)));
   for (const [index, statement] of statements.entries()) {
-    if (index >= testsEnd && INLINE_TESTS.test(statement.text.slice(0, 300))) testsEnd = itemEnd(statements, index);
+    if (index >= testsEnd && opensTests(index)) testsEnd = itemEnd(statements, index);
     parts[index < testsEnd ? 'tests' : 'source'].push(statement);
   }
   return parts;

@@ -7,7 +7,7 @@ export const USUAL_TEST_PATHS: readonly string[] = [
   '**/{test,tests,Tests,testsuite,unittests,e2e,cypress,integration_test,integration-tests}/*',
   '**/{__tests__,__test__,__mocks__,__fixtures__,__snapshots__,__image_snapshots__,tap-snapshots}/*',
   '**/{testdata,test-data,test_data,test-fixtures,test_fixtures}/*',
-  '/fixtures/*',
+  '/{fixtures,snapshots,golden,goldens}/*',
   '*.{snap,ambr,golden}',
   // JavaScript
   `*.{test,spec,e2e,e2e-spec,cy,test-d}.${SCRIPT}`,

@@ -22,7 +22,7 @@ t.test('ordinary source is taken for nothing else', async (t) => {
 t.test('the usual test files, fixtures and snapshots', async (t) => {
   const tests = paths(`test/a.js pkg/tests/data/deep/a.json src/a.test.ts src/a.spec.jsx src/__tests__/a.js test.js
     src/__snapshots__/a.snap a_test.go pkg/testdata/a.txt test_a.py app/tests.py spec/models/a_spec.rb spec/spec_helper.rb
-    src/test/java/ATest.java App.Tests/A.cs Tests/AppTests/A.swift t/a.t fixtures/a.json features/cart.feature`);
+    src/test/java/ATest.java App.Tests/A.cs Tests/AppTests/A.swift t/a.t fixtures/a.json snapshots/a.txt golden/a.txt features/cart.feature`);
   t.strictSame(
     tests.filter((path) => !isTestPath(path)),
     [],
