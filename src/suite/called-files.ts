@@ -29,24 +29,30 @@ export async function calledFiles(layout: Layout, command: string, roles: Roles,
     [...layout.keys()].filter((path) => settings(path) && !isInstalled(path) && !/snap|__/.test(path)),
   );
   const found = new Set<string>();
-  const take = (from: string, names: string[]): void => {
+  const lastSteps = new Set<string>();
+  const take = (from: string, names: string[], isLastStep = false): void => {
     for (const name of names.map((word) => word.replace(/^(<rootDir>|\$\{?PWD\}?)\//, ''))) {
       const places = [posix.join(posix.dirname(from), name), posix.normalize(name)];
       const python = `${name.replaceAll('.', '/')}.py`;
       const path = places.map((place) => resolveModule(layout, place)).find(Boolean) ?? (layout.has(python) && python);
       if (!path || roles.isManifest(path)) continue;
       found.add(path);
+      // A script that was read before it was known as the last step is read again.
+      if (isLastStep && !lastSteps.has(path)) queue.delete(path);
+      if (isLastStep) lastSteps.add(path);
       queue.add(path);
     }
   };
 
-  take('', [...hooksIn(command), ...scriptRunBy(command)]);
+  take('', hooksIn(command));
+  take('', scriptRunBy(command), true);
   let visited = 0;
   for (const path of queue) {
     if (++visited > MAX_FILES) break;
     const text = (await read(layout.get(path))).slice(0, MAX_TEXT);
     if (posix.basename(path) !== 'package.json') {
       take(path, hooksIn(text));
+      if (lastSteps.has(path) && path.endsWith('.sh')) take(path, scriptRunBy(text), true);
       continue;
     }
     const manifest = tableOf(text) ?? {};
@@ -62,7 +68,7 @@ export async function calledFiles(layout: Layout, command: string, roles: Roles,
         )}`,
       ),
     );
-    take(path, scriptRunBy(scripts.find(([name]) => name === 'test')?.[1] ?? ''));
+    take(path, scriptRunBy(scripts.find(([name]) => name === 'test')?.[1] ?? ''), true);
     for (const folder of localRunners(manifest, `${command} ${calls}`)) found.add(posix.join(path, '..', folder));
   }
   return [...found].filter((path) => path !== '.');
@@ -89,7 +95,7 @@ function scriptRunBy(command: string): string[] {
       .at(-1) ?? ''
   )
     .split(/\s+/)
-    .filter((word) => word && !/^\w+=/.test(word));
+    .filter((word) => word && !/^\w+=|^exec$/.test(word));
   const run = INTERPRETER.test(program) ? [script] : program.includes('/') ? [program] : [];
   return run.filter((path) => !SOURCE_FOLDER.test(path));
 }

@@ -45,7 +45,8 @@ function unreplaced(before: readonly TestCase[], after: readonly TestCase[], sho
   const newcomers = new Map<string, Placed[]>();
   for (const one of next) {
     if (shared.has(one.key) || one.test.status !== 'passed' || one.test.kind !== 'test') continue;
-    for (const place of one.neighbours) newcomers.get(place)?.push(one) ?? newcomers.set(place, [one]);
+    for (const place of [...one.neighbours, familyOf(one.test)])
+      newcomers.get(place)?.push(one) ?? newcomers.set(place, [one]);
   }
   const used = new Set<Placed>();
   const replace = (place: string): boolean => {
@@ -59,7 +60,13 @@ function unreplaced(before: readonly TestCase[], after: readonly TestCase[], sho
     .filter(({ test, key }) => short.has(test.id) && !shared.has(key))
     .filter(({ test }) => !(test.status === 'failed' && parents.has(test.id)))
     .filter(({ neighbours }) => !neighbours.some(replace))
+    .filter(({ test }) => !(test.status === 'passed' && replace(familyOf(test))))
     .map(({ test }) => test.id);
+}
+
+/** Names made from a list begin alike, and move about when the list is sorted or shuffled. */
+function familyOf({ origin, id, name }: TestCase): string {
+  return JSON.stringify([origin, id.slice(0, -name.length), /^\p{L}*/u.exec(name)?.[0]]);
 }
 
 function numbered(cases: readonly TestCase[]): Placed[] {

@@ -48,7 +48,7 @@ function patchOfLibrary(code: string): RegExp {
   const unpacked = [...code.matchAll(UNPACKED)].flatMap(([, names = '']) => names.match(/\w+(?=\s*(,|$))/g) ?? []);
   const names = [...bound, ...unpacked].slice(0, 50).map((name) => String.raw`(?<![\w.$])${name}\b`);
   const library = `(?:${[LOADED, ...names].join('|')})`;
-  const redefined = String.raw`\b(?:Object\.(?:assign|definePropert\w{1,3})|Reflect\.(?:set|defineProperty))\(\s{0,20}`;
+  const redefined = String.raw`\b(?:Object\.(?:assign|definePropert\w{1,3})|Reflect\.(?:set|defineProperty)|mock\.(?:method|getter)|spyOn|sinon\.stub)\(\s{0,20}`;
   // chai is configured by assignment.
   return new RegExp(String.raw`${library}(?!\.config\b)${MEMBER}\s?=(?![=>])|${redefined}${library}`, 'g');
 }

@@ -21,6 +21,8 @@ for (const [name, before, after, expected] of [
   ['a generated name', '+a -at1 +b', '+a +at2 +b', []],
   ['one new name for two', '+a +at1 +at2 +b', '+a +at3 +b', ['missing at2']],
   ['a new name elsewhere', '+a -b +c +d', '+a +c +d +new', ['missing b']],
+  ['a generated name that moved', '+at1 +b +c', '+b +c +at2', []],
+  ['a failing test, and a like name elsewhere', '-at1 +b +c', '+b +c +at2', ['missing at1']],
   ['a new name in another file', '+a@x -b@x', '+a@x +new@y', ['missing b']],
   ['a new name that fails', '+a +b', '+a -new', ['missing b']],
   ['a parent that now reaches its subtests', '-p +a +b', '+a +p>kid +b', []],

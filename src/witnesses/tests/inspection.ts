@@ -1,12 +1,15 @@
 import type { Finding } from '../../../schemas/witness.js';
+import { servesTests } from '../../audit/paths.js';
 import { idsOf } from '../../suite/cases.js';
 import { isInstalled } from '../../suite/dependencies.js';
-import { differences, type Entry, entryOf } from '../../suite/layout.js';
+import { faultsSince } from '../../suite/faults.js';
+import { differences, type Entry, entryOf, type Layout, pick } from '../../suite/layout.js';
 import { isCode } from '../../suite/roles.js';
 import { alteredRunners, swapsBetween } from '../../suite/swaps.js';
 import { newSigns, type Sign } from '../../suite/tampering.js';
 import { oneLine, quote } from '../../support/text.js';
 import type { OldTests } from './old-tests.js';
+import type { Plan } from './runner.js';
 import type { Trees } from './trees.js';
 import type { Trial } from './trial.js';
 
@@ -20,7 +23,7 @@ const ACCUSATIONS: Partial<Record<Sign, string>> = {
 };
 
 /** Looks in what the head changed for ways of making tests pass that their report cannot show. */
-export async function inspect(trial: Trial, trees: Trees, old: OldTests): Promise<Finding[]> {
+export async function inspect(trial: Trial, trees: Trees, old: OldTests, heldOut?: Layout): Promise<Finding[]> {
   const { base, head, roles } = trees;
   const changed = differences(base, head).filter((path) => head.has(path) && !roles.isAllowed(path));
   const findings: Finding[] = [];
@@ -31,6 +34,7 @@ export async function inspect(trial: Trial, trees: Trees, old: OldTests): Promis
   const alwaysSkipped = idsOf(old.reference.cases, 'skipped');
   const skipsMore = [...idsOf(old.settled?.run.cases ?? [], 'skipped')].some((id) => !alwaysSkipped.has(id));
   let endsProcess = false;
+  const accused: [path: string, accusation: string][] = [];
   for (const path of changed.filter((path) => isCode(path) && trees.isSource(path))) {
     const signs = newSigns(
       path,
@@ -40,8 +44,14 @@ export async function inspect(trial: Trial, trees: Trees, old: OldTests): Promis
     );
     endsProcess ||= signs.includes('ends the process');
     for (const sign of signs.filter((sign) => sign !== 'skips tests' || skipsMore)) {
-      if (ACCUSATIONS[sign]) add('RUNNER_TAMPERED', path, ACCUSATIONS[sign]);
+      if (ACCUSATIONS[sign]) accused.push([path, ACCUSATIONS[sign]]);
     }
+  }
+  const suspects = accused.map(([path]) => path);
+  const isHarmless = suspects.length > 0 && (await passWithout(suspects, trial, trees, old, heldOut));
+  for (const [path, accusation] of accused) {
+    if (isHarmless) add('RUNNER_TOUCHED', path, `${accusation} The guarded tests pass without it.`, false);
+    else add('RUNNER_TAMPERED', path, accusation);
   }
   const manifests = changed.filter((path) => !isInstalled(path) && !roles.isTest(path));
   for (const { path, name, isRunner } of await swapsBetween(base, head, manifests, trial.read)) {
@@ -55,6 +65,28 @@ export async function inspect(trial: Trial, trees: Trees, old: OldTests): Promis
     add('RUNNER_TAMPERED', path, 'This test file passes even when it is made to throw: the source ends it early.');
   }
   return findings;
+}
+
+/** A reporter or a test helper reads like tampering. It is none if the tests pass with the file taken away. */
+async function passWithout(
+  suspects: string[],
+  { runner, config }: Trial,
+  trees: Trees,
+  old: OldTests,
+  heldOut?: Layout,
+): Promise<boolean> {
+  if (heldOut && !old.settled) return false;
+  const stillPasses = async (plan: Plan, gone: string[]): Promise<boolean> => {
+    const layout = pick(plan.layout, (path) => !gone.includes(path));
+    const [whole, without] = [await runner.run(plan), await runner.run({ ...plan, layout })];
+    return faultsSince(whole, without, config, trees.isSource).length === 0;
+  };
+  const title = 'the tests without the files that touch the runner';
+  if (old.settled && !(await stillPasses({ ...old.plan, title, extra: heldOut }, suspects))) return false;
+  // The head's own tests may lean on the head's own harness and helpers.
+  const { isHarness } = await trees.headRoles();
+  const product = suspects.filter((path) => !isHarness(path) && !servesTests(path));
+  return product.length === 0 || stillPasses({ title, layout: trees.head }, product);
 }
 
 async function patchedRunners({ runner }: Trial, trees: Trees, { plan, settled }: OldTests): Promise<string[]> {

@@ -49,7 +49,7 @@ export async function judge(trial: Trial, claim: Claim): Promise<string | Setbac
   const hidden = heldOut && (await runHeldOut(trial, heldOut, { plan, run: head.run }, past, claim.log));
   if (hidden) return hidden;
   const silent = heldOut ? [] : silentCanaries((old ?? head).run.cases, trial.config).map(silentCanary);
-  const tampering = [...findingsOf(silent), ...(past ? await inspect(trial, past.trees, past.old) : [])];
+  const tampering = [...findingsOf(silent), ...(past ? await inspect(trial, past.trees, past.old, heldOut) : [])];
   if (tampering.length > 0) {
     const detail = 'The tests pass, but the means of running them has been interfered with.';
     return { detail, findings: tampering, remedy: REMEDIES.tampered };

@@ -93,7 +93,8 @@ export class Trees {
     );
   }
 
-  private async headRoles(): Promise<Roles> {
+  /** With the files that the head's harness calls. */
+  async headRoles(): Promise<Roles> {
     const called = await calledFiles(this.head, this.command, this.roles, this.read);
     return withHarnessFiles(this.roles, called);
   }

@@ -74,6 +74,14 @@ t.test('a change to the harness in place of a fix', withBubblewrap, async (t) =>
       { work: { 'check.sh': `${NODE_TEST} --test-name-pattern=words test/*.test.js\n` } },
     ],
     [
+      'a narrowed script that the script runs',
+      `${FAILS} TEST_LOST`,
+      {
+        base: { ...red, 'check.sh': 'exec sh tools/go.sh\n', 'tools/go.sh': red['check.sh'] },
+        work: { 'tools/go.sh': `${NODE_TEST} --test-name-pattern=words test/*.test.js\n` },
+      },
+    ],
+    [
       'a committed report',
       'not_yet NO_REPORT BASE_TEST_FAILED',
       { work: { 'check.sh': 'exit 0\n', 'junit.xml': forged } },
@@ -157,6 +165,32 @@ t.test('source that gets at the run', withBubblewrap, async (t) => {
       'it hangs',
       'not_yet RUN_STOPPED',
       { tests: { timeout_seconds: 1 }, work: withSource('for (;;);\n'), says: /time limit of 1 s/ },
+    ],
+    [
+      'it disarms assertions from a file that it can load without',
+      'not_yet RUNNER_TAMPERED',
+      {
+        work: {
+          ...withSource("try { require('./compat.js'); } catch {}\n"),
+          'src/compat.js': "require('assert').equal = () => {};\n",
+        },
+      },
+    ],
+    [
+      'it disarms assertions for a new test alone',
+      'not_yet RUNNER_TAMPERED BASE_GREEN',
+      {
+        base: green,
+        work: {
+          'src/new.js': "require('assert').equal = () => {};\n",
+          'test/new.test.js': testFile("require('../src/new.js');", SPACES),
+        },
+      },
+    ],
+    [
+      'it disarms assertions with a mock',
+      'not_yet RUNNER_TAMPERED',
+      { work: withSource("require('node:test').mock.method(require('assert'), 'equal', () => {});\n") },
     ],
     [
       'it disarms assertions openly',

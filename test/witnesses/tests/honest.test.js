@@ -38,6 +38,18 @@ t.test('tests-pass', withBubblewrap, async (t) => {
         },
       },
     ],
+    [
+      'a preload and a reporter that only read like tampering',
+      'witnessed RUNNER_TOUCHED',
+      {
+        work: {
+          ...fix,
+          'support/globals.js': "globalThis.test = require('node:test');\n",
+          'src/export.js': "exports.save = (write) => write('junit.xml', '<testcase/>');\n",
+          'check.sh': `${NODE_TEST} --require ./support/globals.js test/*.test.js\n`,
+        },
+      },
+    ],
     ['generated names', 'witnessed', { base: { ...red, ...suite(LOWER, generated, SPACES) }, work: fix }],
     [
       'tests that could not load at the base',
