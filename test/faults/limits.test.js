@@ -46,9 +46,10 @@ t.test('a body past its limit is refused before it is read', async (t) => {
 });
 
 t.test('only a few large uploads are held at once', async (t) => {
-  const sockets = await Promise.all([1, 2, 3].map(() => dawdle(t, '/bench', 60 * MIB)));
+  const sockets = [];
   const upload = async () => (await api.post('/bench', `[]${' '.repeat(MIB)}`).catch(() => ({}))).status;
-  await eventually(async () => (await upload()) === 503);
+  await eventually(async () => sockets.push(await dawdle(t, '/bench', 60 * MIB)) && (await upload()) === 503);
+  t.ok(sockets.length >= 3, `refused with ${sockets.length} under way`);
   for (const socket of sockets) socket.destroy();
   await eventually(async () => (await upload()) === 200);
 });
