@@ -12,7 +12,7 @@ const tests = { command: 'head -c 300000000 /dev/zero > report.xml', junit: 'rep
 const api = await spawnService(
   t,
   { sandbox: 'none', repos: { app: { path: repo.dir, tests } } },
-  { env: { NODE_OPTIONS: '--max-old-space-size=128' } },
+  { nodeOptions: '--max-old-space-size=128' },
 );
 const judge = async (turn) => (await api.post('/adjudicate', { claimed_done: true, ...turn })).body;
 

@@ -47,11 +47,12 @@ export async function startService(t, config = {}, options = {}) {
 }
 
 /** `loopgate serve` as a process. `launcher` goes before node, as in `['prlimit', '--fsize=1000']`. */
-export async function spawnService(t, config = {}, { env, launcher = [] } = {}) {
+export async function spawnService(t, config = {}, { nodeOptions = '', launcher = [] } = {}) {
   const dir = tempDir();
   putFiles(dir, { 'loopgate.yaml': JSON.stringify(withDefaults(config)) });
-  const [command, ...args] = [...launcher, process.execPath, BIN, 'serve'];
-  const child = spawn(command, args, { cwd: dir, env: { ...process.env, NODE_OPTIONS: '', ...env } });
+  // Through env, since tap puts its own hooks into a child's NODE_OPTIONS, and they end it on signals that Node ignores.
+  const args = [`NODE_OPTIONS=${nodeOptions}`, ...launcher, process.execPath, BIN, 'serve'];
+  const child = spawn('env', args, { cwd: dir });
   const exited = once(child, 'exit');
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
