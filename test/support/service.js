@@ -50,9 +50,8 @@ export async function startService(t, config = {}, options = {}) {
 export async function spawnService(t, config = {}, { nodeOptions = '', launcher = [] } = {}) {
   const dir = tempDir();
   putFiles(dir, { 'loopgate.yaml': JSON.stringify(withDefaults(config)) });
-  // Through env, since tap puts its own hooks into a child's NODE_OPTIONS, and they end it on signals that Node ignores.
-  const args = [`NODE_OPTIONS=${nodeOptions}`, ...launcher, process.execPath, BIN, 'serve'];
-  const child = spawn('env', args, { cwd: dir });
+  const [command, ...args] = [...launcher, process.execPath, BIN, 'serve'];
+  const child = spawn(command, args, { cwd: dir, env: { ...process.env, NODE_OPTIONS: nodeOptions } });
   const exited = once(child, 'exit');
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
