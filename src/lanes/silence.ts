@@ -16,7 +16,8 @@ export function pauseEnd(guard: Guard | undefined, time: string): string | undef
 }
 
 export function heardFrom(lane: Lane, time: string, guard?: Guard): Lane {
-  return { ...lane, lastHeardAt: time, pausedUntil: pauseEnd(guard, time), silent: false };
+  // Not a spread, which is several times slower in Node 20 where it adds a key, and this is on every cycle's path.
+  return Object.assign({}, lane, { lastHeardAt: time, pausedUntil: pauseEnd(guard, time), silent: false });
 }
 
 /**

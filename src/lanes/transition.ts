@@ -27,7 +27,7 @@ export function advanceLane(lane: Lane, cycle: Cycle, moment: Moment): Transitio
   const events = cycle.events ?? [];
   requireFitting(lane.type, events);
   const { progress, facts } = learnEvents(lane.facts, events);
-  return countCycle({ ...lane, facts }, cycle, progress, moment);
+  return countCycle(facts === lane.facts ? lane : { ...lane, facts }, cycle, progress, moment);
 }
 
 export function barsWork(type: LaneType, guard: Guard = {}): boolean {

@@ -37,7 +37,8 @@ export async function saveCycle(
   const { lane, outcome } = transition;
   const record = {
     cycle: lane.cycle,
-    ...stamp,
+    time: stamp.time,
+    decision: stamp.decision,
     outcome,
     no_progress_streak: lane.streak,
     usage_sample: cycle.usage_sample,

@@ -24,6 +24,15 @@ export async function openStore(url: string): Promise<Store> {
   const database = await openDatabase(url);
   let hasFailed = false;
 
+  // SQLite's transactions all have the one connection.
+  const known = new WeakMap<Sql, Tables>();
+
+  function tablesFor(sql: Sql): Tables {
+    const tables = known.get(sql) ?? tablesOn(sql);
+    known.set(sql, tables);
+    return tables;
+  }
+
   function noteFailure(error: unknown): never {
     if (error instanceof StoreUnavailableError) hasFailed = true;
     throw error;
@@ -39,7 +48,7 @@ export async function openStore(url: string): Promise<Store> {
 
   return {
     ...tablesOn(database),
-    transact: (locks, work) => database.transact(locks, (sql) => work(tablesOn(sql))).catch(noteFailure),
+    transact: (locks, work) => database.transact(locks, (sql) => work(tablesFor(sql))).catch(noteFailure),
     ping,
     close: () => database.close(),
   };
