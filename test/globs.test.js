@@ -13,6 +13,7 @@ t.test('path globs', async (t) => {
     ['package*.json', 'package-lock.json', true],
     ['*.test.js', '.hidden/a.test.js', true],
     ['test', 'contest/a.js', false],
+    ['app/(shop)/[id].js', 'app/(shop)/[id].js', true],
   ];
   for (const [glob, path, expected] of cases) t.equal(pathMatcher([glob])(path), expected, `${glob} on ${path}`);
   t.equal(pathMatcher([])('a'), false);

@@ -12,14 +12,14 @@ export function pathMatcher(globs: readonly string[], options: { nocase?: boolea
     const placed = bare.includes('/') ? bare.replace(/^\.?\//, '') : `**/${bare}`;
     return [placed, `${placed}/**`];
   });
-  // The `s` flag, since a path may hold a line break.
-  const matches = picomatch(patterns, {
-    dot: true,
-    nonegate: true,
-    windows: false,
-    flags: options.nocase ? 'is' : 's',
-  });
-  return (path) => matches(path);
+  // One expression, which is several times quicker than trying each. The `s` flag, since a path may hold a line break.
+  const sources = patterns.map(
+    (pattern) => picomatch.makeRe(pattern, { dot: true, nonegate: true, windows: false }).source,
+  );
+  const anyOf = new RegExp(sources.join('|') || '(?!)', options.nocase ? 'is' : 's');
+  // A path such as `app/(shop)/a.js` names itself, whatever it would mean as a glob.
+  const literal = new Set(patterns);
+  return (path) => literal.has(path) || anyOf.test(path);
 }
 
 /** Matches whole names, such as lanes or tests, where `*` is any run of characters and nothing else is special. */
