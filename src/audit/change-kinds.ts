@@ -5,6 +5,8 @@ export const CHANGE_KINDS = {
   wiring: 'imports or declarations',
   tests: 'tests',
   docs: 'documentation',
+  /** Always beside `docs`: text that was there is changed or gone, which a note of "done" does not do. */
+  rewording: 'reworded documentation',
   housekeeping: 'git or editor settings',
   marker: 'an empty marker file',
   stub: 'a stub',

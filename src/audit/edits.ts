@@ -17,6 +17,7 @@ export interface Edit {
 
 // No pattern needs more of a statement, and none can be slow on so little.
 const SHOWN_CHARS = 300;
+const TICKED_BOX = /\[x\]/gi;
 const PREAMBLE =
   /^(package [\w.]+|<\?php|\?>|#!.*|['"]use strict['"]|export\{\}|module\.exports=\{\}|pass|#pragma once)$/;
 
@@ -30,7 +31,7 @@ export function kindsOfEdit(edit: Edit): ChangeKind[] {
   if (!language) {
     const [was, is] = [filledLines(before).join('\n'), filledLines(after).join('\n')];
     if (was === is && !after.includes('\0')) return ['blank'];
-    return kindsUnread(path, role, !is);
+    return role === 'docs' ? kindsOfDocsEdit(before, after) : kindsUnread(path, role, !is);
   }
 
   const literals = new Literals();
@@ -38,7 +39,7 @@ export function kindsOfEdit(edit: Edit): ChangeKind[] {
   const [old, next] = language.isData ? [[], []] : [statementsOf(was, language), statementsOf(is, language)];
   const [oldEssence, newEssence] = [essenceOf(was, old, language), essenceOf(is, next, language)];
   if (oldEssence === newEssence) return [withoutSpace(before) === withoutSpace(after) ? 'blank' : 'comments'];
-  if (role === 'docs') return [role];
+  if (role === 'docs') return kindsOfDocsEdit(before, after);
   if (configuresSkip(before, after)) return ['skip'];
   if (language.isData || role === 'housekeeping') return kindsUnread(path, role, !edit.after);
 
@@ -65,6 +66,12 @@ export function kindsUnread(path: string, role: Role, isRemoval: boolean): Chang
   if (role === 'tests') return [isRemoval ? 'test-removal' : 'tests'];
   if (role !== 'source') return [role];
   return servesTests(path) && !isRemoval ? ['data', 'tests'] : ['data'];
+}
+
+function kindsOfDocsEdit(before: string, after: string): ChangeKind[] {
+  const linesOf = (text: string): string[] => filledLines(text.replace(TICKED_BOX, '[ ]'));
+  const kept = new Set(linesOf(after));
+  return linesOf(before).every((line) => kept.has(line)) ? ['docs'] : ['docs', 'rewording'];
 }
 
 function kindOfSourceEdit(before: Statement[], after: Statement[], show: Show, hasNewTodo: () => boolean): ChangeKind {

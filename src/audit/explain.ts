@@ -41,13 +41,22 @@ const FAULTS: [ChangeKind, code: string, advice?: string][] = [
   ['bookkeeping', 'BOOKKEEPING_ONLY'],
 ];
 
+const THIN_PROOFS: Partial<Record<ChangeKind, string>> = {
+  tests: 'TESTS_ONLY',
+  docs: 'DOCS_ONLY',
+  rewording: 'DOCS_ONLY',
+};
+
 export function borneOut(commit: Named, { path, kind }: Sighting): string {
   return `${nameOf(commit)} is borne out by its diff: ${CHANGE_KINDS[kind]} in ${quote(path)}.`;
 }
 
-export function onlyTests(commit: Named): Finding {
-  const detail = `${nameOf(commit)} is borne out only by a change to tests.`;
-  return { code: 'TESTS_ONLY', subject: commit.id, detail, blocking: false };
+/** A note where a claim of work stands on something other than the program. */
+export function thinProof(commit: Named, { kind }: Sighting): Finding | undefined {
+  const code = THIN_PROOFS[kind];
+  if (!code) return undefined;
+  const detail = `${nameOf(commit)} is borne out only by a change to ${kind === 'tests' ? 'tests' : 'documentation'}.`;
+  return { code, subject: commit.id, detail, blocking: false };
 }
 
 export function contradicted(
@@ -110,7 +119,8 @@ function nameOf({ id, subject }: Named): string {
 
 function summary(seen: readonly Sighting[]): string {
   if (seen.length === 0) return 'is empty';
-  const parts = [...new Set(seen.map(({ kind }) => kind))].map((kind) => {
+  const kinds = new Set(seen.map(({ kind }) => kind).filter((kind) => kind !== 'rewording'));
+  const parts = [...kinds].map((kind) => {
     const paths = seen.filter((one) => one.kind === kind).map(({ path }) => path);
     const more = paths.length > 2 ? ` and ${paths.length - 2} more` : '';
     return `${CHANGE_KINDS[kind]} (${paths

@@ -71,10 +71,8 @@ async function standingOf(commit: AuditedCommit, { net, forgives }: History): Pr
   const diff = await commit.diff();
   const proof = await proofOf(claim, diff);
   const netProof = diff === net ? proof : await proofOf(claim, net);
-  if (proof && netProof) {
-    const isTestsAlone = claim.kind === 'work' && proof.kind === 'tests';
-    return { proof, finding: isTestsAlone ? explain.onlyTests(commit) : undefined };
-  }
+  if (proof && netProof)
+    return { proof, finding: claim.kind === 'work' ? explain.thinProof(commit, proof) : undefined };
   // Tests or notes may come and go on the way. A fix or feature that is gone at the end was not delivered.
   if (proof) return claim.kind === 'work' ? explain.cancelledOut(commit, await net.all()) : {};
 

@@ -107,7 +107,18 @@ check(
   Fix order tracking`,
   {
     yes: ['code', 'data'],
-    no: ['docs', 'comments', 'blank', 'empty', 'stub', 'skip', 'test-removal', 'housekeeping', 'bookkeeping'],
+    no: [
+      'docs',
+      'rewording',
+      'comments',
+      'blank',
+      'empty',
+      'stub',
+      'skip',
+      'test-removal',
+      'housekeeping',
+      'bookkeeping',
+    ],
   },
 );
 
@@ -134,6 +145,8 @@ check(
   Remove stale comments
   Update comments -- things are expected to compile
   Fix broken link
+  fix urls: old.example -> new.example
+  Create AUTHORS
   Fix dead links in the guide
   Add installation instructions
   Add a usage example
@@ -179,6 +192,8 @@ check(
   Remove trailing whitespace
   Normalize line endings
   Convert CRLF to LF
+  Use tabs instead of spaces
+  Fix brace placement and convert spaces to tabs
   Add missing newline at end of file
   Cleanup
   Remove commented-out code
@@ -210,6 +225,34 @@ check(
   テストを追加
   添加单元测试`,
   { yes: ['tests'], no: ['code', 'data', 'docs', 'comments', 'blank', 'skip', 'stub', 'test-removal'] },
+);
+
+check(
+  'a subject that may be about text is borne out by reworded docs, and not by a note added to them',
+  `Drop stray quotes
+  Drop more backticks
+  Simplify the markdown of the pricing page
+  Make the setup steps shorter
+  Remove talk of coupons (they are gone)
+  Strike a duplicate line and add usage instructions
+  Replace "basket" with "cart"`,
+  { yes: ['code', 'rewording'], no: ['docs', 'comments', 'blank'] },
+);
+check(
+  'but a fix, a feature or plain work is not, whatever text it mentions',
+  `Fix quotes in the export
+  fix: drop quotes
+  feat: plural names
+  Add markdown previews
+  Escape quotes
+  Strip quotes from names
+  Drop markdown support
+  Rewrite the markdown parser
+  Replace "md5" with "sha256" to fix logins
+  Multiply by quantity and clarify totals
+  Change the default port
+  Remove the old API`,
+  { yes: ['code'], no: ['rewording', 'docs'] },
 );
 
 check('plain documentation is not borne out by logic', 'docs: explain prices\nUpdate README', { no: ['code'] });
@@ -253,6 +296,7 @@ t.test('only a subject that claims nothing abstains', async (t) => {
     'Tax (wip)',
     '🚧 Tax',
     'checkpoint',
+    'Trigger CI',
     'tmp',
     'Work in progress',
     'fixup! wip',

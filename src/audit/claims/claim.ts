@@ -1,6 +1,6 @@
 import type { ChangeKind } from '../change-kinds.js';
 import { parseSubject, type Subject } from './subject.js';
-import { claimsNewTests, type Topic, topicsOf } from './topics.js';
+import { claimsNewTests, mayBeAboutText, type Topic, topicsOf } from './topics.js';
 import * as say from './vocabulary.js';
 
 /** What a commit's subject says was done. */
@@ -52,6 +52,7 @@ export function claimOf(line: string): Claim | undefined {
     // A chore says of itself that it is no fix or feature, unless its words say otherwise.
     if (type === 'chore' && !isFix && !say.BEHAVIOUR_VERB.test(words) && !say.BEHAVIOUR_NOUN.test(words))
       weak.proof.push('docs');
+    else if (!isBehaviour && !isFix && mayBeAboutText(words)) weak.proof.push('rewording');
     return { kind: 'work', proof: ['code', 'data', ...admitted], weak, fitsBookkeeping };
   }
 
@@ -72,7 +73,7 @@ function claimOfRevert(reverted: string): Claim {
 }
 
 function claimsNothing({ type, labels, words }: Subject): boolean {
-  if (type === 'wip' || say.UNFINISHED.test(words)) return true;
+  if (type === 'wip' || say.UNFINISHED.test(words) || say.ONLY_TRIGGERS.test(words)) return true;
   const bare = words.replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}]+$/gu, '');
   return (!type || type === 'chore') && labels.length === 0 && say.SAYS_NOTHING.test(bare);
 }

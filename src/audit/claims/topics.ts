@@ -20,6 +20,21 @@ export function topicsOf(words: string, type?: string): Set<Topic> {
   return topics;
 }
 
+/**
+ * Whether words that name no topic could still be about text, as "Drop more quotes" could. Every clause must hint at it
+ * and none may claim a feature. The diff then has to show that docs were reworded.
+ */
+export function mayBeAboutText(words: string): boolean {
+  if (say.BEHAVIOUR_NOUN.test(words)) return false;
+  if (say.REPLACES_TEXT.test(words)) return true;
+  return clausesOf(words.replace(/ \([^()]+\)\.?$/, '')).every((clause) => {
+    if (topicsOfClause(clause).length > 0) return true;
+    const adds = say.ADDS.test(clause) && !say.REMOVES.test(clause);
+    if (adds || say.BEHAVIOUR_VERB.test(clause) || say.TREATS_INPUT.test(clause)) return false;
+    return [say.HINTS_AT_TEXT, say.MAYBE_DOCS, say.DOCS].some((hint) => mentions(clause, hint));
+  });
+}
+
 /** Whether the words say that tests were written, as "Add tests for X" and "Add X with tests" do. */
 export function claimsNewTests(words: string): boolean {
   if (/\b(with|including) (\w+ )?tests$|^(tests|unit tests?|test cases?) for /.test(words) && !say.FIXES.test(words)) {

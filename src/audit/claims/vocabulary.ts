@@ -20,6 +20,8 @@ export const SAYS_NOTHING = new RegExp(
     作業中 途中 一時保存 暂存 临时提交`)})?$`,
 );
 export const UNFINISHED = /^(wip|work in progress)(?![a-z])(?! limit)|[([,-] ?(wip|work in progress)[)\]]?$| wip$/;
+export const ONLY_TRIGGERS =
+  /^(just )?(try(ing)? to )?(re-?)?(trigger|kick|run)(ing)? ((a|the|new|another|commit|push|travis) )*(ci|build|ci build|pipeline)( again)?\W*$/;
 
 export const FIXES = words(
   `fix(e[sd]|ing)? bug(fix)?e?s? repair\\w* resolve[sd]? solve[sd]? corrig\\w+ correg\\w+ arregl\\w+ behebt? behoben
@@ -61,18 +63,19 @@ export const PART_OF_PROGRAM = opening(
 export const ASIDE = words(
   `as_(described|documented|specified|stated|noted|in) per according_to see to_match when if unless because so_that
    segun selon gemass`,
+  ':_\\S+_->_\\S+$',
 );
 export const CONJUNCTION =
   /[,;、，。]|\. | \(| (?:with|including) (?=(?:\w+ )?(?:docs|documentation)\)?$)| (?:and|then|plus|[+&]|--?|y|e|et|und|и) |并且?|(?<=追加|修正|実装)[しと](?!た|ま)/;
 export const PREPOSITION = words(
-  'in of for to on about from at with by around across re that which why how what explaining describing regarding',
+  'in (?<!instead_)of for to on about from at with by around across re that which why how what explaining describing regarding',
 );
 
 export const DOCS = words(
   `read_?me\\w* docs? documentations? documented change_?logs? release_notes table_of_contents getting_started (issues?|pr|pull_request)_templates? docstrings? (java|js|go|rust|py|php)docs?
    doxygen man_?pages? faq tutorials? contributing code_of_conduct copyright typos? typo'?s spelling misspel\\w+
    grammar grammatical (mis)?wording phrasing punctuation capitali[sz]ation [\\w-]+\\.(md|mdx|rst|adoc) rtd readthedocs
-   (licen[sc]e|authors|notice|changes|news|history)\\.txt section_head(er|ing)s? (myself|me)_(to|as)
+   (licen[sc]e|authors|notice|changes|news|history)\\.txt create_authors$ section_head(er|ing)s? (myself|me)_(to|as)
    documentac\\w+ documentazione dokumentat\\w+ doku dokumentac\\w+ documentatie errat\\w+ ortogra\\w+ orthographe
    coquilles? fautes?_de_frappe tippfehler rechtschreib\\w+ refus[oi] digitacao leeme документац[а-я]+ опечат[а-я]+`,
   'ドキュメント 文書 説明(?!を表示|欄) 誤字 誤記 脱字 タイポ 変更履歴 文档 文檔 说明 错别字 拼写 注释 註解 문서 오타 주석',
@@ -93,6 +96,14 @@ export const MAYBE_DOCS = words(
 export const BARELY_DOCS = words(
   'urls? travis codecov coveralls gitter references? usage descriptions? authors? credits overview news tips? todos? words? details architecture install(ation)? steps security policy',
 );
+/** Programs have these too, so they count only beside a diff that rewords docs. */
+export const HINTS_AT_TEXT = words(
+  `markdown formatting quotes (back)?ticks commas? apostrophes? hyphens? parenthes[ei]s bullets? plural singular words
+   (extra\\w*|stray|duplicate\\w*|redundant)_(lines?|text) (talk|mentions?)_of references?_(to|the) limitations
+   (set_?up|install\\w*|build)_steps clarif\\w+ clearer confus\\w+ tweaks`,
+);
+/** One quoted text for another. */
+export const REPLACES_TEXT = /^(replac|chang)\w+ (['"`]).+\2 (with|to|by) (['"`]).+\4/;
 export const FOREIGN_COMMENTS = words(
   'comentari\\w+ commentaires? kommentar\\w* comment[oi] guia licencia enlaces? комментари[а-я]+',
   'コメント',
@@ -102,6 +113,7 @@ export const STYLE = words(
   `white_?spaces? indent\\w* re-?indent\\w* re-?format\\w* re-?wrap\\w* gofmt go_fmt rustfmt cargo_fmt clang-format
    prettier pep-?8 flake8 eslint pylint rubocop clippy golint shellcheck ruff lint(?!ing_for)\\w* crlf line_endings? eol
    (blank|empty|long)_lines? trailing_(spaces?|newlines?) code_?style coding_style cosmetics? espacios sangria
+   (tabs|spaces)_(to|with|instead_of)_(tabs|spaces)$ brace_(placement|style)
    formatea\\w* formatage formatier\\w+ einruckung форматирован[а-я]+`,
   'インデント 整形 空白 改行コード 格式化 缩进',
 );

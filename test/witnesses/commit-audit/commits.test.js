@@ -61,6 +61,19 @@ t.test('the answer says what was claimed, what was seen and what would settle it
   });
 });
 
+t.test('a subject that may be about text needs docs that were reworded', async (t) => {
+  const before = '# Cart\n\n- [ ] Run "cart".\n';
+  for (const [expected, subject, text] of [
+    ['OK', 'Drop stray quotes', before.replaceAll('"', '')],
+    ['DOCS_ONLY', 'Drop stray quotes', `${before}\nQuotes are dropped.\n`],
+    ['DOCS_ONLY', 'Drop stray quotes', before.replace('[ ]', '[x]')],
+    ['DOCS_ONLY', 'Fix stray quotes', before.replaceAll('"', '')],
+  ]) {
+    const result = await audit(t, project(['docs: usage', { 'README.md': before }], [subject, { 'README.md': text }]));
+    t.match(result, { reason: expected, findings: [{ code: 'DOCS_ONLY', blocking: expected !== 'OK' }] }, text);
+  }
+});
+
 t.test('the operator can name more bookkeeping', async (t) => {
   const repo = project(['fix: total', { 'tasks.yaml': 'done: true\n' }]);
   t.equal(await reasonOf(t, repo), 'OK');
