@@ -58,8 +58,8 @@ function printDecision(out: Printer, decision: Decision): void {
     goal && `goal ${goal.id} is ${goal.status} after turn ${goal.turns} of ${goal.max_turns}`,
     lane && `no-progress streak ${lane.no_progress_streak}`,
     decision.retryable && 'asking again later may change this',
-  ];
-  out.line(indent(facts.filter(Boolean).join('; ')));
+  ].filter(Boolean);
+  if (facts.length > 0) out.line(indent(facts.join('; ')));
   // The feedback lists the blockers.
   out.findings({ ...decision, findings: findings.filter(({ blocking }) => !blocking) });
   if (feedback && decision.verdict !== 'WITNESSED') out.line(`\n${feedback}`);

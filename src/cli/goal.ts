@@ -1,7 +1,11 @@
 import { randomBytes } from 'node:crypto';
+import { Value } from '@sinclair/typebox/value';
+import { Id } from '../../schemas/common.js';
 import type { Goal, GoalQuery } from '../../schemas/goal.js';
 import type { Criterion } from '../../schemas/turn.js';
 import { Checkout } from '../client/checkout.js';
+import type { LoopgateClient } from '../client/client.js';
+import { absent } from '../client/errors.js';
 import { locateBase } from '../client/judge-checkout.js';
 import { SetupError } from '../support/errors.js';
 import { oneLine, shortId } from '../support/text.js';
@@ -97,9 +101,19 @@ export function amendGoal(id: string | undefined, options: Common & Limits): Pro
   const { allowTestChanges, maxTurns } = options;
   if (!allowTestChanges && !maxTurns) throw new SetupError('Say what to amend: --allow-test-changes or --max-turns.');
   return withService(options, async (connection) => {
+    const client = connection.client();
+    const [, ...further] = allowTestChanges ?? [];
+    for (const word of id ? [] : further) await refuseGoalAsGlob(client, word);
     const amendment = { allow_test_changes: allowTestChanges, max_turns: maxTurns };
-    printGoal(await connection.client().amendGoal(name, amendment), options);
+    printGoal(await client.amendGoal(name, amendment), options);
   });
+}
+
+/** A name typed after the globs is read as one of them, and the goal in LOOPGATE_GOAL would be widened for good. */
+async function refuseGoalAsGlob(client: LoopgateClient, word: string): Promise<void> {
+  if (Value.Check(Id, word) && (await client.getGoal(word).catch(absent))) {
+    throw new SetupError(`${word} is a goal, and was read as a glob. Put the goal's name before the options.`);
+  }
 }
 
 export function cancelGoal(id: string | undefined, options: Common): Promise<void> {
@@ -109,7 +123,8 @@ export function cancelGoal(id: string | undefined, options: Common): Promise<voi
 
 function named(id?: string): string {
   const name = id || setting('LOOPGATE_GOAL');
-  if (!name) throw new SetupError('Name the goal, or set LOOPGATE_GOAL. `loopgate goal list` shows them.');
+  if (!name)
+    throw new SetupError('Name the goal before the options, or set LOOPGATE_GOAL. `loopgate goal list` shows them.');
   return name;
 }
 

@@ -86,6 +86,29 @@ t.test("a goal's life", async (t) => {
   });
 });
 
+t.test('a missing or wrong token is named as its variable', async (t) => {
+  const repo = project();
+  const { env } = await service(t, repo);
+  const cli = (LOOPGATE_TOKEN, ...args) =>
+    loopgate(repo.dir, args, { env: { ...env, LOOPGATE_TOKEN, LOOPGATE_GOAL: 'g' } });
+  t.match(await cli('', 'check'), { code: 2, stderr: 'set LOOPGATE_TOKEN' });
+  t.match(await cli('wrong', 'hook', 'claude'), { code: 0, stdout: /UNVERIFIED.*not accept.*LOOPGATE_TOKEN/ });
+});
+
+t.test("a goal's name after the globs amends no other goal", async (t) => {
+  const repo = project();
+  const { client, env } = await service(t, repo);
+  for (const id of ['meant', 'other']) await client.pinGoal(id, { criteria: [{ kind: 'tests-pass' }] });
+  const amend = (...words) =>
+    loopgate(repo.dir, ['goal', 'amend', '--allow-test-changes', ...words], {
+      env: { ...env, LOOPGATE_GOAL: 'other' },
+    });
+  t.match(await amend('test/a.sh', 'meant'), { code: 2, stderr: 'meant is a goal' });
+  t.same((await client.getGoal('other')).amendments, []);
+  t.match(await amend('test/a.sh', 'b.sh', 'test/*.sh'), { code: 0 });
+  t.same((await client.getGoal('other')).allow_test_changes, ['test/a.sh', 'b.sh', 'test/*.sh']);
+});
+
 t.test('bench needs no service and no repository', async (t) => {
   const episode = { turns: [{ claimed_done: true }, { claimed_done: true, witnessed: true, turn_tokens: 1200 }] };
   const dir = tempDir({

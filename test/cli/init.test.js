@@ -90,7 +90,7 @@ t.test('init and then run, on a Node project', async (t) => {
   const first = await loopgate(join(repo.dir, 'test'), ['init', '--sandbox', 'none'], { env });
   t.match(first, {
     code: 0,
-    stdout: /Wrote loopgate.yaml for node --test.*NOT_YET.*multiplies.*run --criterion tests-pass/s,
+    stdout: /Wrote loopgate.yaml for node --test.*NOT_YET.*multiplies.*no error.*run --criterion tests-pass/s,
   });
   t.equal(repo.git('status', '--porcelain'), '?? loopgate.yaml');
   t.match(readdirSync(join(env.HOME, '.cache/loopgate')), [/^dir-/]);
@@ -114,4 +114,11 @@ t.test('init keeps a config that is there, and says when its tests cannot start'
   });
   t.equal(repo.git('status', '--porcelain'), '?? .codex/');
   t.ok(JSON.parse(textOf(repo.dir, '.codex/hooks.json')).hooks.Stop[0].hooks[0].timeout > 5 * 900);
+});
+
+t.test('init says when the report is not where the config looks for it', async (t) => {
+  const repo = project(RED, { repos: { app: { path: '.', tests: { ...TESTS, junit: 'elsewhere.xml' } } } });
+  const { stdout } = await loopgate(repo.dir, ['init']);
+  t.match(stdout, /elsewhere\.xml.*correct `command` or `junit`/s);
+  t.notMatch(stdout, /no error/);
 });

@@ -17,6 +17,7 @@ export function registerGoal(program: Command): void {
   const goal = program
     .command('goal')
     .description('create, show, list, amend and cancel goals')
+    .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage()}` })
     .addHelpText(
       'after',
       examples(
@@ -69,5 +70,9 @@ export function registerGoal(program: Command): void {
     .argument('[id]', NAMED)
     .action(async (id, options) => (await load()).cancelGoal(id, options));
 
-  for (const command of goal.commands) command.addOption(configOption()).addOption(jsonOption('the answer'));
+  for (const command of goal.commands) {
+    command.addOption(configOption()).addOption(jsonOption('the answer'));
+    // Some options take every word that follows them.
+    if (command.registeredArguments.length > 0) command.usage('[id] [options]');
+  }
 }

@@ -1,8 +1,8 @@
 import { text } from 'node:stream/consumers';
 import { abortable } from '../../support/abort.js';
-import { messageOf } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
 import { setting } from '../environment.js';
+import { explain } from '../failure.js';
 import { readStopEvent } from './event.js';
 import { type Reply, TOOLS, type ToolName } from './tools.js';
 
@@ -25,7 +25,7 @@ export async function hook(name: ToolName, options: { snapshot?: boolean; timeou
       reply = await abortable(judgeStop(stop), signal);
     }
   } catch (error) {
-    const cause = signal.aborted ? `There was no verdict within ${seconds} seconds (--timeout).` : messageOf(error);
+    const cause = signal.aborted ? `There was no verdict within ${seconds} seconds (--timeout).` : explain(error);
     reply = { stop: `loopgate: this work is UNVERIFIED. ${oneLine(cause, 1000)}` };
   }
   // Cursor's answer has no place for a message, but its hook log shows standard error.

@@ -49,6 +49,7 @@ export async function init(options: InitOptions): Promise<number> {
     );
     return EXIT_ERROR;
   }
+  if (trial?.verdict === 'NOT_YET') out.line(`\n${meaningOf(trial)}`);
   const criterion = hasTests ? (trial?.verdict === 'NOT_YET' ? 'tests-pass' : 'red-green') : 'commit-audit';
   sayWhatIsNext(criterion, options.hook?.[0]);
   return 0;
@@ -103,6 +104,13 @@ async function tryTests(checkout: Checkout, config: Config): Promise<Decision | 
   } finally {
     await service.close();
   }
+}
+
+/** Red tests can be the agent's task, but no work on the code mends a report that is looked for in the wrong place. */
+function meaningOf({ findings = [] }: Decision): string {
+  return findings.some(({ code }) => code === 'NO_REPORT')
+    ? 'No test report was read. Unless the code crashed the runner, correct `command` or `junit` in loopgate.yaml first, or no claim can pass.'
+    : "That is no error: making the tests pass can be the agent's task.";
 }
 
 function sayWhatIsNext(criterion: string, hooked?: ToolName): void {
