@@ -1,5 +1,5 @@
 import { execFile, spawnSync } from 'node:child_process';
-import { chmodSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import t from 'tap';
@@ -7,7 +7,8 @@ import { needs } from '../support/needs.js';
 import { gitEnv, tempDir } from '../support/repo.js';
 import { FIX, project, scriptedAgent, service } from './support.js';
 
-const page = readFileSync(new URL('../../docs/client.md', import.meta.url), 'utf8');
+const ROOT = new URL('../../', import.meta.url);
+const page = readFileSync(new URL('docs/client.md', ROOT), 'utf8');
 const example = (language) => page.split(`\`\`\`${language}\n`)[1].split('```')[0];
 
 async function loopsUntilWitnessed(t, program, args) {
@@ -32,3 +33,28 @@ const hasTools = spawnSync('sh', ['-c', 'command -v curl && command -v jq']).sta
 t.test('the loop in curl works as printed', needs('curl with jq', hasTools), (t) =>
   loopsUntilWitnessed(t, 'sh', ['-c', example('sh')]),
 );
+
+const proseOf = (url) => readFileSync(url, 'utf8').replace(/^```.*?^```/gms, '');
+const anchorOf = ([, heading]) =>
+  `#${heading
+    .toLowerCase()
+    .replace(/[^\w -]/g, '')
+    .replaceAll(' ', '-')}`;
+
+function resolves(link) {
+  if (!existsSync(link)) return false;
+  return !link.hash || [...proseOf(link).matchAll(/^#+ (.*)/gm)].map(anchorOf).includes(link.hash);
+}
+
+t.test('every link between the docs leads to its file and heading', async (t) => {
+  const pages = readdirSync(new URL('docs', ROOT)).filter((name) => name.endsWith('.md'));
+  for (const path of ['README.md', ...pages.map((name) => `docs/${name}`)]) {
+    const url = new URL(path, ROOT);
+    const links = [...proseOf(url).matchAll(/\]\((?!https?:)([^)]+)\)/g)].map(([, link]) => link);
+    t.same(
+      links.filter((link) => !resolves(new URL(link, url))),
+      [],
+      path,
+    );
+  }
+});
