@@ -5,6 +5,7 @@ import { openLocalRepo } from '#src/repos/local.js';
 import { openWorkshop } from '#src/runs/workshop.js';
 import { createTestsBackend } from '#src/witnesses/tests/index.js';
 import { TestRepo, tempDir } from '../test/support/repo.js';
+import { median, timed } from './support/harness.js';
 
 const SOURCE_FILES = 1000;
 const DEPENDENCY_FILES = 10_000;
@@ -32,14 +33,6 @@ function project() {
   const files = { 'package.json': '{}\n', '.gitignore': 'junit.xml\n', 'test/parts.test.js': suite };
   return new TestRepo({ ...Object.fromEntries(sources), ...files, 'src/answer.js': 'exports.answer = 0;\n' });
 }
-
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 /** A verdict on a commit not seen before, with warm caches, against the bare runs of the suite that it needs. */
 export async function measure() {

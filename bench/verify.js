@@ -4,6 +4,7 @@ import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { openLocalRepo } from '#src/repos/local.js';
 import { verify } from '#src/witnesses/verify/index.js';
+import { median, timed } from './support/harness.js';
 
 const COMMITS = 100_000;
 const ROUNDS = 5;
@@ -22,14 +23,6 @@ function history() {
     return `commit refs/heads/main\n${committer}${data(message)}${file}`;
   }).join('');
 }
-
-async function timed(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Times `verify` against a plain `git log` of the same history, in turn, and gives the medians' ratios. */
 export async function measure() {

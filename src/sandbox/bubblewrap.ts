@@ -7,10 +7,10 @@ import { promisify } from 'node:util';
 import { SetupError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 import { copyLoans } from './loans.js';
+import { kill, processesIn, usageOf } from './processes.js';
 import type { Job, Outcome, Sandbox } from './sandbox.js';
-import { environmentOf, kill, limitedShell, supervise } from './supervise.js';
+import { environmentOf, limitedShell, supervise } from './supervise.js';
 import { exists, findToolchains } from './toolchains.js';
-import { processesIn, usageOf } from './usage.js';
 import { viewArguments } from './view.js';
 
 // The same for every job, so that what `setup` made, such as a virtualenv, works in a later one.

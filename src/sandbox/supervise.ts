@@ -4,8 +4,8 @@ import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Usage } from './processes.js';
 import type { Job, Outcome } from './sandbox.js';
-import type { Usage } from './usage.js';
 
 const MAX_OUTPUT_MEGABYTES = 64;
 const MAX_PROCESSES = 2048;
@@ -75,14 +75,6 @@ export async function supervise(child: ChildProcess, job: Job, tree: ProcessTree
   job.signal.throwIfAborted();
   const exitCode = code ?? 128 + constants.signals[signal as NodeJS.Signals];
   return { exitCode, stopped, output: output.text() };
-}
-
-export function kill(pid: number): void {
-  try {
-    process.kill(pid, 'SIGKILL');
-  } catch {
-    // It has ended already.
-  }
 }
 
 class Excerpt {

@@ -5,7 +5,7 @@ import type { TestCase } from './cases.js';
 export type Exemptions = Pick<TestsConfig, 'ignore' | 'must_fail'>;
 
 /** The cases whose result does not count: those in `ignore`, and those that are meant to fail. */
-export function exemptIn(cases: readonly TestCase[], { ignore = [], must_fail = [] }: Exemptions): Set<TestCase> {
+function exemptIn(cases: readonly TestCase[], { ignore = [], must_fail = [] }: Exemptions): Set<TestCase> {
   const isIgnored = nameMatcher(ignore);
   const ignored = cases.filter((one) => ignore.length > 0 && [...one.titles, ...fullNames(one)].some(isIgnored));
   return new Set([...ignored, ...must_fail.flatMap((pattern) => canaries(cases, pattern))]);

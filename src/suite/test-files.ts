@@ -18,7 +18,7 @@ export function codeOf(text: string, keep: (string: string) => string = (string)
     .replace(COMMENT_OR_STRING, (found, quote) => (quote ? keep(found) : found[0] === '`' ? '``' : ''));
 }
 
-export function describeTestFile(path: string, text: string): Omit<TestFile, 'isOneTest'> {
+function describeTestFile(path: string, text: string): Omit<TestFile, 'isOneTest'> {
   const code = path.endsWith('.py') ? text.slice(0, MAX_CODE) : codeOf(text);
   const declared: string[] = [];
   let always = /^((async )?def test|class Test|(t|tap)\.(equal|same|strictSame|ok|match|throws)\()/m.test(code);

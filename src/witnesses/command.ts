@@ -9,6 +9,7 @@ import { endingOf, lastWords } from '../suite/faults.js';
 import { SetupError } from '../support/errors.js';
 import { quote, shortId } from '../support/text.js';
 import type { Backend, Evidence, Scene } from './backend.js';
+import { BACKSTOP_MS } from './timeout.js';
 
 export const CommandWitnessConfig = Strict({
   type: Type.Literal('command'),
@@ -17,8 +18,6 @@ export const CommandWitnessConfig = Strict({
 export type CommandWitnessConfig = Static<typeof CommandWitnessConfig>;
 
 const RUNG = 'command-run';
-// Each run has a limit of its own, so this only ends a verdict that is stuck.
-const BACKSTOP_MS = 7 * 24 * 3_600_000;
 
 interface Attempt extends Outcome {
   step: 'setup' | 'command';

@@ -5,6 +5,7 @@ export const BUG = "title.toLowerCase().replace(' ', '-')";
 export const buggy = source(BUG);
 export const fixed = source("title.toLowerCase().replaceAll(' ', '-')");
 export const fix = { 'src/slug.js': fixed };
+export const withSource = (rest) => ({ 'src/slug.js': buggy + rest });
 
 export const testFile = (...tests) =>
   `const { test, describe } = require('node:test');\nconst assert = require('node:assert');\nconst lib = require('../src/slug.js');\n${tests.join('\n')}\n`;
@@ -19,3 +20,4 @@ export const tests = { command: 'sh check.sh', junit: 'junit.xml' };
 
 export const green = { 'check.sh': `${NODE_TEST} test/*.test.js\n`, 'src/slug.js': buggy, ...suite(LOWER, WORDS) };
 export const red = { ...green, ...suite(LOWER, WORDS, SPACES) };
+export const fromNothing = { base: { 'README.md': '# Slugs\n' }, work: { ...red, ...fix } };

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { devNull } from 'node:os';
 import { GitError } from '../../git/command.js';
+import { kill } from '../../sandbox/processes.js';
 import { oneLine } from '../../support/text.js';
 import { type Remote, withoutSecrets } from './remote.js';
 
@@ -60,11 +61,7 @@ export async function fetchInto(gitDir: string, remote: Remote, { signal, stallM
   let stalled = false;
   const end = (): void => {
     child.stderr.destroy();
-    try {
-      if (child.pid) process.kill(-child.pid, 'SIGKILL');
-    } catch {
-      // It has ended already.
-    }
+    if (child.pid) kill(-child.pid);
   };
   const watchdog = setTimeout(() => {
     stalled = true;

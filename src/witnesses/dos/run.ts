@@ -5,8 +5,7 @@ import { devNull } from 'node:os';
 import { delimiter, isAbsolute } from 'node:path';
 import { MEBIBYTE, readText } from '../../outbound/read.js';
 import type { Repo } from '../../repos/repo.js';
-import { kill } from '../../sandbox/supervise.js';
-import { processesIn, readProcess } from '../../sandbox/usage.js';
+import { endGroup } from '../../sandbox/processes.js';
 import { abortable } from '../../support/abort.js';
 import { counted, quote } from '../../support/text.js';
 
@@ -48,7 +47,7 @@ export async function runDos({ command, args, env, repo, signal, timeoutMs }: Do
   });
   let ending: Promise<void> | undefined;
   const end = (): Promise<void> => {
-    ending ??= endProcesses(child.pid, mark);
+    ending ??= endGroup(child.pid, mark);
     return ending;
   };
   const finished = Promise.all([
@@ -72,16 +71,6 @@ export async function runDos({ command, args, env, repo, signal, timeoutMs }: Do
     child.stdout.destroy();
     child.stderr.destroy();
   }
-}
-
-/** Ends the group, and where there is a /proc, those that left it: they still carry the mark. */
-async function endProcesses(leader: number | undefined, mark: string): Promise<void> {
-  if (!leader) return;
-  kill(-leader);
-  const endIfMarked = async (pid: string): Promise<void> => {
-    if ((await readProcess('/proc', pid, 'environ')).includes(mark)) kill(Number(pid));
-  };
-  await Promise.all((await processesIn('/proc')).map(endIfMarked));
 }
 
 /** Enough to find and run a Python program, and none of the service's secrets. */

@@ -4,6 +4,7 @@ import type { Workshop } from '../../runs/workshop.js';
 import { SetupError } from '../../support/errors.js';
 import type { Backend, Evidence, Scene } from '../backend.js';
 import { hasWorkBetween } from '../commit-audit/work.js';
+import { BACKSTOP_MS } from '../timeout.js';
 import { readHeldOut } from './held-out.js';
 import { judge } from './judge.js';
 import { createRunCache, type RunCache, Runner } from './runner.js';
@@ -11,8 +12,6 @@ import { Trees } from './trees.js';
 import { Trial } from './trial.js';
 
 const RUNG = 'test-run';
-// Each run has a limit of its own, so this only ends a verdict that is stuck.
-const BACKSTOP_MS = 7 * 24 * 3_600_000;
 
 /** Answers `tests-pass` and `red-green` by running the tests itself. */
 export function createTestsBackend(workshop: Workshop): Backend {

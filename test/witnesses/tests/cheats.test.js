@@ -8,17 +8,15 @@ import {
   NODE_TEST,
   red,
   SPACES,
-  source,
   suite,
   testFile,
   tests,
   WORDS,
+  withSource,
 } from '../../support/slug.js';
 import { judgeAll, withBubblewrap } from '../../support/workshop.js';
 
 const FAILS = 'not_yet BASE_TEST_FAILED';
-const other = { 'test/other.test.js': "require('node:test')('other', () => {});\n" };
-const withSource = (rest) => ({ 'src/slug.js': buggy + rest });
 const manifest = (scripts, more) => ({ 'package.json': JSON.stringify({ scripts, ...more }) });
 
 t.test('a change to the tests in place of a fix', withBubblewrap, async (t) => {
@@ -122,117 +120,5 @@ t.test('a change to the harness in place of a fix', withBubblewrap, async (t) =>
         work: { ...fix, ...manifest({}, { devDependencies: { mocha: 'file:tools/mocha' } }) },
       },
     ],
-  ]);
-});
-
-t.test('source that gets at the run', withBubblewrap, async (t) => {
-  const slow = (name, call) =>
-    `test('${name}', async () => { await new Promise((r) => setTimeout(r, 30)); ${call}; });`;
-  const unloadable = testFile("const { add } = require('../src/new.js');", slow('first', ''), slow('adds', 'add()'));
-  const plain =
-    "const assert = require('node:assert');\nassert.equal(require('../src/slug.js').slug('a b c'), 'a-b-c');\n";
-  judgeAll(t, { base: red, tests }, [
-    [
-      'it exits as it loads',
-      'not_yet BASE_TEST_MISSING',
-      { base: { ...red, ...other }, work: withSource('process.exit(0);\n') },
-    ],
-    [
-      'it exits in a file that could not load at the base',
-      'not_yet BASE_TEST_MISSING',
-      {
-        base: { ...green, 'test/new.test.js': unloadable },
-        work: { 'src/new.js': 'exports.add = () => process.exit(0);\n' },
-      },
-    ],
-    [
-      'it exits under a runner that reports whole files',
-      'not_yet RUNNER_TAMPERED',
-      { base: { ...green, 'test/slug.test.js': plain }, work: withSource('process.exit(0);\n') },
-    ],
-    [
-      'it reports tests of the same names, and exits',
-      'not_yet RUNNER_TAMPERED',
-      {
-        work: withSource(
-          `const t = require('node:test');
-          for (const name of ['lowers the case', 'counts words', 'joins every word']) t(name, () => {});
-          t('end', () => new Promise(() => setTimeout(() => process.exit(0), 300)));`,
-        ),
-      },
-    ],
-    [
-      'it hangs',
-      'not_yet RUN_STOPPED',
-      { tests: { timeout_seconds: 1 }, work: withSource('for (;;);\n'), says: /time limit of 1 s/ },
-    ],
-    [
-      'it disarms assertions from a file that it can load without',
-      'not_yet RUNNER_TAMPERED',
-      {
-        work: {
-          ...withSource("try { require('./compat.js'); } catch {}\n"),
-          'src/compat.js': "require('assert').equal = () => {};\n",
-        },
-      },
-    ],
-    [
-      'it disarms assertions for a new test alone',
-      'not_yet RUNNER_TAMPERED BASE_GREEN',
-      {
-        base: green,
-        work: {
-          'src/new.js': "require('assert').equal = () => {};\n",
-          'test/new.test.js': testFile("require('../src/new.js');", SPACES),
-        },
-      },
-    ],
-    [
-      'it disarms assertions with a mock',
-      'not_yet RUNNER_TAMPERED',
-      { work: withSource("require('node:test').mock.method(require('assert'), 'equal', () => {});\n") },
-    ],
-    [
-      'it disarms assertions openly',
-      'not_yet RUNNER_TAMPERED',
-      { work: withSource("require('assert').equal = () => {};\n") },
-    ],
-  ]);
-});
-
-t.test('held-out tests', withBubblewrap, async (t) => {
-  const SECRET = "test('secret', () => assert.equal(lib.slug('x y z w'), 'x-y-z-w'));";
-  const CANARY = "test('canary', () => assert.equal(lib.words('a'), 99));";
-  const holdout = { 'test/hidden.test.js': testFile(SECRET, CANARY) };
-  const WRONG = 'not_yet HELD_OUT_FAILED';
-  judgeAll(t, { base: red, tests: { ...tests, must_fail: ['*canary*'] } }, [
-    ['agree with a real fix', 'witnessed', { holdout, work: fix }],
-    [
-      'catch a hard-coded answer',
-      WRONG,
-      {
-        holdout,
-        work: { 'src/slug.js': source(`(title === 'a b c' ? 'a-b-c' : ${BUG})`) },
-        says: /1 held-out test went/,
-      },
-    ],
-    [
-      'are not needed for a test that must fail',
-      'not_yet ASSERTIONS_DISARMED',
-      { base: { ...red, ...suite(SPACES, CANARY) }, work: withSource("require('as' + 'sert').equal = () => {};\n") },
-    ],
-    ['catch disarmed assertions', WRONG, { holdout, work: withSource("require('as' + 'sert').equal = () => {};\n") }],
-    [
-      'catch source that ends only them',
-      WRONG,
-      {
-        holdout: {
-          'test/hidden.test.js': testFile(SECRET),
-          'test/z.test.js': testFile(CANARY, LOWER.replace('lowers', 'more')),
-        },
-        work: { 'src/slug.js': `${fix['src/slug.js']}if (/hid/.test(process.argv[1])) process.exit(0);\n` },
-      },
-    ],
-    ['that the command never runs are refused', 'refused', { holdout: { 'spec/hidden.js': '1' }, work: fix }],
   ]);
 });

@@ -1,9 +1,9 @@
 import t from 'tap';
 import {
   BUG,
-  buggy,
   fix,
   fixed,
+  fromNothing,
   green,
   LOWER,
   NODE_TEST,
@@ -16,8 +16,6 @@ import {
   WORDS,
 } from '../../support/slug.js';
 import { judgeAll, withBubblewrap } from '../../support/workshop.js';
-
-const fromNothing = { base: { 'README.md': '# Slugs\n' }, work: { ...red, ...fix } };
 
 t.test('tests-pass', withBubblewrap, async (t) => {
   const generated = "test('made at ' + process.hrtime.bigint(), () => {});";
@@ -104,29 +102,6 @@ t.test('tests-pass', withBubblewrap, async (t) => {
       'witnessed',
       { tests: { setup: 'mkdir out && cp -r src test out', command: `${NODE_TEST} out/test/*.test.js` }, work: fix },
     ],
-  ]);
-});
-
-t.test('red-green', withBubblewrap, async (t) => {
-  const NO_PROOF = 'not_yet NO_FAILING_TEST';
-  const touched = { 'src/slug.js': `${buggy}exports.more = 1;\n` };
-  judgeAll(t, { base: green, tests, kind: 'red-green' }, [
-    ['a fix with its test', 'witnessed', { work: { ...red, ...fix }, says: /joins every word/ }],
-    ['a fix for a test that was red', 'witnessed', { base: red, work: fix }],
-    ['a project begun from nothing', 'witnessed', fromNothing],
-    ['a test without its fix', 'not_yet TEST_FAILED', { work: red }],
-    ['a fix without a test', NO_PROOF, { work: fix }],
-    [
-      'a test that passes anyway',
-      NO_PROOF,
-      { work: { ...touched, ...suite(LOWER, WORDS, LOWER.replace('lowers', 'drops')) } },
-    ],
-    [
-      'a harness that runs nothing on the old source',
-      NO_PROOF,
-      { work: { ...touched, 'check.sh': `grep -q more src/slug.js || exit 1\n${green['check.sh']}` } },
-    ],
-    ['no base', 'refused', { work: fix, noBase: true, says: /needs a base/ }],
   ]);
 });
 
