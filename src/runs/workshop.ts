@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { RunsConfig } from '../../schemas/config.js';
 import type { SandboxKind } from '../../schemas/witness.js';
@@ -8,6 +7,7 @@ import type { Repo } from '../repos/repo.js';
 import { Bubblewrap } from '../sandbox/bubblewrap.js';
 import { createNoSandbox } from '../sandbox/none.js';
 import { makeDataFolder } from '../support/data-folder.js';
+import { runsRoot } from './root.js';
 import { type Premises, type Recipe, Session } from './session.js';
 import { SetupCache } from './setup-cache.js';
 import { type Slot, sweepSlots, takeSlot } from './slot.js';
@@ -37,7 +37,7 @@ export interface Workshop {
 
 /** Until the first run, it writes nothing and needs no sandbox. */
 export async function openWorkshop({ dataDir, runs = {}, log, ...options }: WorkshopOptions): Promise<Workshop> {
-  const root = join(dataDir, 'runs');
+  const root = runsRoot(dataDir, options.sandbox);
   const sandbox = options.sandbox === 'none' ? createNoSandbox() : new Bubblewrap([dataDir, ...options.hidden]);
   const closing = new AbortController();
   const active = new Set<Promise<unknown>>();

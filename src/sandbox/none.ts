@@ -20,7 +20,7 @@ async function run(job: Job): Promise<Outcome> {
   const mark = randomUUID();
   const env = {
     ...(await findToolchains()).env,
-    // The data folder often lies in the judged repository, which git would find from the checkout.
+    // A home folder can be a repository, which git would find from the checkout.
     GIT_CEILING_DIRECTORIES: job.room,
     ...environmentOf(job, join(job.room, 'home'), join(job.room, 'tmp')),
     LOOPGATE_RUN: mark,

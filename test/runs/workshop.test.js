@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { ReportPlace } from '#src/runs/reports.js';
-import { TestRepo, tempDir } from '../support/repo.js';
+import { putFiles, TestRepo, tempDir } from '../support/repo.js';
 import { sceneOf } from '../support/scene.js';
 import { eventually } from '../support/wait.js';
 import { withBubblewrap, workshopFor } from '../support/workshop.js';
@@ -123,6 +123,15 @@ t.test("a crash's checkouts are removed, and a live service's are not", async (t
   const isGone = () =>
     !/State:\s[RS]/.test(existsSync(`/proc/${job}`) ? readFileSync(`/proc/${job}/status`, 'utf8') : '');
   t.ok(await eventually(isGone), 'its job died with it');
+});
+
+t.test('with no sandbox, a data folder in the working copy puts nothing uncommitted within reach', async (t) => {
+  const repo = new TestRepo({ 'main.js': "console.log(require('never-committed'));\n" });
+  putFiles(repo.dir, { 'node_modules/never-committed/index.js': "module.exports = 'found';\n" });
+  process.env.XDG_CACHE_HOME = tempDir();
+  const workshop = await workshopFor(t, { dataDir: join(repo.dir, '.loopgate'), sandbox: 'none' });
+  t.match(await run(t, workshop, repo, 'node main.js'), /Cannot find module 'never-committed'/);
+  t.match(await run(t, workshop, repo, 'cat where', { setup: 'pwd > where' }), process.env.XDG_CACHE_HOME);
 });
 
 t.test('reading reports', withBubblewrap, async (t) => {
