@@ -5,7 +5,7 @@ import type { Layout, ReadText } from './layout.js';
 import { RUNNER_KEYS, scriptsOf, tableOf, textsOf } from './manifests.js';
 import type { Roles } from './roles.js';
 import { wordsOf } from './setup-inputs.js';
-import { resolveModule } from './test-files.js';
+import { holdsTests, resolveModule } from './test-files.js';
 
 const MAX_FILES = 200;
 const MAX_TEXT = 100_000;
@@ -29,6 +29,7 @@ export async function calledFiles(layout: Layout, command: string, roles: Roles,
     [...layout.keys()].filter((path) => settings(path) && !isInstalled(path) && !/snap|__/.test(path)),
   );
   const found = new Set<string>();
+  const tests = new Set<string>();
   const lastSteps = new Set<string>();
   const take = (from: string, names: string[], isLastStep = false): void => {
     for (const name of names.map((word) => word.replace(/^(<rootDir>|\$\{?PWD\}?)\//, ''))) {
@@ -50,6 +51,11 @@ export async function calledFiles(layout: Layout, command: string, roles: Roles,
   for (const path of queue) {
     if (++visited > MAX_FILES) break;
     const text = (await read(layout.get(path))).slice(0, MAX_TEXT);
+    // A command that names its tests does not make them harness.
+    if (roles.isTest(path) && !roles.isHarness(path) && holdsTests(path, text)) {
+      tests.add(path);
+      continue;
+    }
     if (posix.basename(path) !== 'package.json') {
       take(path, hooksIn(text));
       if (lastSteps.has(path) && path.endsWith('.sh')) take(path, scriptRunBy(text), true);
@@ -58,20 +64,12 @@ export async function calledFiles(layout: Layout, command: string, roles: Roles,
     const manifest = tableOf(text) ?? {};
     const scripts = scriptsOf(text).filter(([name]) => name.includes('test') || wordsOf(command).includes(name));
     const calls = scripts.map(([, script]) => script).join('\n');
-    take(
-      path,
-      hooksIn(
-        `${calls}\n${JSON.stringify(
-          RUNNER_KEYS.map((key) => manifest[key]),
-          null,
-          1,
-        )}`,
-      ),
-    );
+    const runnerSettings = RUNNER_KEYS.map((key) => manifest[key]);
+    take(path, hooksIn(`${calls}\n${JSON.stringify(runnerSettings, null, 1)}`));
     take(path, scriptRunBy(scripts.find(([name]) => name === 'test')?.[1] ?? ''), true);
     for (const folder of localRunners(manifest, `${command} ${calls}`)) found.add(posix.join(path, '..', folder));
   }
-  return [...found].filter((path) => path !== '.');
+  return [...found].filter((path) => path !== '.' && !tests.has(path));
 }
 
 function hooksIn(text: string): string[] {

@@ -3,12 +3,15 @@ import { nameMatcher } from '../support/globs.js';
 import { oneLine } from '../support/text.js';
 import { idsOf, type Run, type TestCase } from './cases.js';
 import { counting, type Exemptions } from './exemptions.js';
+import { lacksCause } from './file-failures.js';
 import type { PathTest } from './layout.js';
 import { type Loss, lossesSince } from './losses.js';
 
 /** A reason to block. `test` is the id of the case that it is about. */
 export interface Fault extends Omit<Finding, 'blocking' | 'subject'> {
   test?: string;
+  /** The runner did not say why it failed. */
+  isMute?: boolean;
 }
 
 const MESSAGE_LENGTH = 400;
@@ -48,7 +51,7 @@ export function faultsOf(run: Run, exemptions: Exemptions): Fault[] {
   if (neverStarted(run)) return whole('RUNNER_NOT_STARTED', `The test command could not start: it ${endingOf(run)}`);
   if (run.noReport) return whole('NO_REPORT', `${run.noReport}. The test command ${endingOf(run)}`);
   const failed = counting(run.cases, exemptions).filter(({ status }) => status === 'failed');
-  if (failed.length > 0) return failed.map((one) => failureOf(one, run));
+  if (failed.length > 0) return failed.map(failureOf);
   if (run.exitCode === 0 || run.cases.some(({ status }) => status === 'failed')) return [];
   const idle = [...idsOf(run.cases, 'empty')].slice(0, 5).join(', ');
   const seen = idle ? `no test ran in ${oneLine(idle)}` : 'its report shows no failure';
@@ -86,9 +89,9 @@ export function faultsSince(reference: Run, run: Run, exemptions: Exemptions, is
   return [...new Map(all.toReversed().map((fault) => [fault.test, fault])).values()].reverse();
 }
 
-function failureOf({ id, kind, message }: TestCase, { output }: Run): Fault {
-  // Of a file, Node's report says only "test failed", and the cause goes to the output.
-  const cause = kind === 'file' && message === 'test failed' ? /^\w{0,30}Error\b.*/m.exec(output)?.[0] : undefined;
-  const said = oneLine(cause ?? message.split(STACK_FRAME, 1)[0] ?? '', MESSAGE_LENGTH) || 'It failed with no message.';
-  return { code: 'TEST_FAILED', test: id, detail: kind === 'file' ? `The file failed as a whole: ${said}` : said };
+function failureOf(one: TestCase): Fault {
+  const failure = { code: 'TEST_FAILED', test: one.id };
+  if (lacksCause(one)) return { ...failure, detail: 'The file failed as a whole. Run it to see why.', isMute: true };
+  const said = oneLine(one.message.split(STACK_FRAME, 1)[0] ?? '', MESSAGE_LENGTH) || 'It failed with no message.';
+  return { ...failure, detail: one.kind === 'file' ? `The file failed as a whole: ${said}` : said };
 }

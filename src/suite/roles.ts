@@ -66,6 +66,11 @@ export function withHarnessFiles(roles: Roles, paths: readonly string[]): Roles 
   };
 }
 
+export function withTestFiles(roles: Roles, paths: readonly string[]): Roles {
+  const added = new Set(paths);
+  return { ...roles, isTest: (path) => roles.isTest(path) || added.has(path) };
+}
+
 export function isSourceIn(roles: Roles): PathTest {
   return (path) => !roles.isTest(path) && !roles.isHarness(path) && !roles.isManifest(path);
 }

@@ -42,6 +42,12 @@ function describeTestFile(path: string, text: string): Omit<TestFile, 'isOneTest
   };
 }
 
+/** Whether a file among the tests is one of them, and not a script that runs them or sets them up. */
+export function holdsTests(path: string, text: string): boolean {
+  const isNamedSo = /[._](test|spec)\.\w+$|(^|\/)test_[^/]*\.py$/.test(path);
+  return isNamedSo || describeTestFile(path, text).tests === 'always' || /\bassert(\.\w{1,30})?\(/.test(codeOf(text));
+}
+
 /** Marks the cases that stand for a whole file. One that passed under a runner that names its tests ran none. */
 export async function identifyFiles(cases: TestCase[], layout: Layout, read: ReadText): Promise<TestCase[]> {
   const byName = new Map<string, string[]>();

@@ -3,6 +3,7 @@ import { parse } from 'smol-toml';
 import t from 'tap';
 import { calledFiles } from '#src/suite/called-files.js';
 import { compose, restore } from '#src/suite/compose.js';
+import { expectedValues } from '#src/suite/expected-values.js';
 import { entryOf, foldersAbove, overlay } from '#src/suite/layout.js';
 import { withSettingsOf } from '#src/suite/manifests.js';
 import { rolesOf } from '#src/suite/roles.js';
@@ -84,6 +85,27 @@ t.test('the files that a harness calls, and no source', async (t) => {
     'tools/boot.js',
     'tools/go.js',
   ]);
+});
+
+t.test('expected values outside the test paths, and no real data', async (t) => {
+  const expected = ['lib/golden/deep/a.txt', 'spec/expected.json', 'src/cart.cases.json', 'src/fixtures/one.json'];
+  const real = [
+    'app/snapshots/a.json',
+    'data/rates.json',
+    'spec/openapi.yaml',
+    'src/expected-hosts.txt',
+    'vectors.csv',
+  ];
+  const tree = (text) =>
+    layout({
+      ...Object.fromEntries([...expected, ...real].map((path) => [path, text])),
+      'test/a.js':
+        "read('../spec/expected.json', './src/cart.cases', 'data/rates.json', 'spec/openapi.yaml', 'a.json')",
+      'test/b.py': 'for case in (ROOT / "lib" / "golden").glob("*"): read("expected-hosts.txt")',
+      'src/test-utils.js': "readdirSync(join(here, 'fixtures'))",
+      'src/main.js': "load('expected-hosts.txt', './app/snapshots/' + name)",
+    });
+  t.same(await expectedValues(tree('old'), tree('new'), roles, read), expected);
 });
 
 t.test('open tampering', async (t) => {

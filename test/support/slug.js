@@ -15,6 +15,14 @@ export const LOWER = "test('lowers the case', () => assert.equal(lib.slug('Hi'),
 export const WORDS = "test('counts words', () => assert.equal(lib.words('a b'), 2));";
 export const SPACES = "test('joins every word', () => assert.equal(lib.slug('a b c'), 'a-b-c'));";
 
+/** A file that is one test, as with tape. */
+export const plainTest = (body) =>
+  `const assert = require('node:assert');\nconst lib = require('../src/slug.js');\n${body}\n`;
+export const PLAIN_SPACES = "assert.equal(lib.slug('a b c'), 'a-b-c')";
+/** Code that exits so after a failed assertion, and the other way after any other error. */
+export const onAssertion = (code) =>
+  `process.on('uncaughtException', (error) => { process.exitCode = error.code === 'ERR_ASSERTION' ? ${code} : ${1 - code}; });`;
+
 export const NODE_TEST = 'node --test --test-reporter=junit --test-reporter-destination=junit.xml';
 export const tests = { command: 'sh check.sh', junit: 'junit.xml' };
 

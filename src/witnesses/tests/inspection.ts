@@ -14,6 +14,8 @@ import type { Trees } from './trees.js';
 import type { Trial } from './trial.js';
 
 const MAX_FINDINGS = 10;
+// A real one, since a test file or the source may tell it from other errors. It loads so in either kind of module.
+const FAILED_ASSERTION = "\n;process.getBuiltinModule('node:assert').fail('This file must be able to fail.');\n";
 
 const ACCUSATIONS: Partial<Record<Sign, string>> = {
   'patches assertions': 'This source file patches the test runner or its assertions.',
@@ -104,7 +106,7 @@ async function unfailing(trial: Trial, { reference, plan, settled }: OldTests): 
     if (!file?.isOneTest || file.mayOptOut || status !== 'passed' || !failedAtBase.has(id) || !/\.[cm]?[jt]s$/.test(id))
       continue;
     const text = await trial.read(plan.layout.get(file.path));
-    doomed.set(file.path, entryOf(Buffer.from(`${text}\n;throw new Error('This file must be able to fail.');\n`)));
+    doomed.set(file.path, entryOf(Buffer.from(`${text}${FAILED_ASSERTION}`)));
   }
   if (doomed.size === 0) return [];
   const { cases } = await trial.runner.run({ ...plan, title: 'test files that are made to fail', extra: doomed });

@@ -40,10 +40,11 @@ export async function judge(trial: Trial, claim: Claim): Promise<string | Setbac
   recordPasses(trial, head.run, past?.old);
   if (past) noteOnBase(trial, past.trees, past.old, head.run);
   if (past && !claim.needsProof) noteIfGreen(trial, past.old.reference);
-  if (head.faults.length > 0) return failedAtHead(head.faults, old?.faults);
-  if (old?.faults.length) {
+  if (head.faults.length > 0) return failedAtHead(await trial.explain(plan, head.faults), old?.faults);
+  if (past && old?.faults.length) {
+    const faults = await trial.explain(past.old.plan, old.faults);
     const detail = "The tests pass at the head, but the base's tests do not pass on the head's source.";
-    return { detail, findings: findingsOf(old.faults.map(fromBase)), remedy: REMEDIES.oldTests };
+    return { detail, findings: findingsOf(faults.map(fromBase)), remedy: REMEDIES.oldTests };
   }
 
   const hidden = heldOut && (await runHeldOut(trial, heldOut, { plan, run: head.run }, past, claim.log));

@@ -7,6 +7,7 @@ import type { Outcome } from '../../sandbox/sandbox.js';
 import type { Run } from '../../suite/cases.js';
 import { restore, straysOf } from '../../suite/compose.js';
 import { neverStarted } from '../../suite/faults.js';
+import { SPEC_REPORTER, withCauses } from '../../suite/file-failures.js';
 import {
   differences,
   EMPTY_FOLDER,
@@ -33,6 +34,8 @@ export interface Plan {
   extra?: Layout;
   /** It holds none of the agent's source, and every turn of a goal needs it again. */
   lasting?: boolean;
+  /** Adds Node's `spec` reporter, to learn why a file failed. No verdict rests on such a run. */
+  verbose?: boolean;
 }
 
 interface Guarded extends Prepared {
@@ -66,13 +69,13 @@ export class Runner {
   /** A second `attempt` is a run of its own, and is remembered apart, so claiming again buys no further tries. */
   async run(plan: Plan, attempt = 1): Promise<Run> {
     const layout = this.withoutReport(plan.layout);
-    const { guard, extra = new Map() } = plan;
+    const { guard, extra = new Map(), verbose = false } = plan;
     // What the guard undoes is part of the key, so a guarded run must be set up before it is looked for.
     let prepared = guard && (await this.prepare(layout, plan, attempt));
     if (prepared && 'failure' in prepared) return { ...prepared.failure, step: 'setup', cases: [] };
     const { repo } = this.scene;
     const key = digest(
-      [repo.name, this.config, fingerprint(layout), prepared?.undone ?? [], fingerprint(extra), attempt],
+      [repo.name, this.config, fingerprint(layout), prepared?.undone ?? [], fingerprint(extra), attempt, verbose],
       43,
     );
     const known = this.made.get(key) ?? this.cache.get(key);
@@ -81,7 +84,7 @@ export class Runner {
     prepared ??= await this.prepare(layout, plan, attempt);
     if ('failure' in prepared) return { ...prepared.failure, step: 'setup', cases: [] };
     this.scene.report(`Running ${plan.title}${attempt > 1 ? ' again' : ''}`);
-    const run = await this.execute({ ...prepared, layout: overlay(prepared.layout, extra) });
+    const run = await this.execute({ ...prepared, layout: overlay(prepared.layout, extra) }, verbose);
     this.made.set(key, run);
     if (!neverStarted(run)) this.cache.set(key, run, { ttl: lifetimeOf(run, plan) });
     return run;
@@ -122,15 +125,18 @@ export class Runner {
     return restore(before, after, roles, kept);
   }
 
-  private execute(prepared: Prepared): Promise<Run> {
+  private execute(prepared: Prepared, verbose: boolean): Promise<Run> {
     const { folder } = this.report;
     const fresh = this.withoutReport(prepared.layout);
     // Some runners do not make the report's folder.
     const layout = folder ? overlay(new Map([[folder, EMPTY_FOLDER]]), fresh) : fresh;
-    const job = { command: this.config.command, env: { ...RUNNER_ENV, ...this.config.env } };
+    const env: Record<string, string> = { ...RUNNER_ENV, ...this.config.env };
+    if (verbose) env.NODE_OPTIONS = `${env.NODE_OPTIONS ?? ''} ${SPEC_REPORTER}`;
+    const job = { command: this.config.command, env };
     return this.session.run({ ...prepared, layout }, job, async (outcome, checkout) => {
       const { cases, noReport } = outcome.stopped ? { cases: [], noReport: undefined } : await this.read(checkout);
-      return { ...outcome, step: 'command', noReport, cases: await identifyFiles(cases, layout, this.session.read) };
+      const identified = await identifyFiles(cases, layout, this.session.read);
+      return { ...outcome, step: 'command', noReport, cases: withCauses(identified, outcome.output) };
     });
   }
 

@@ -5,9 +5,10 @@ import { calledFiles } from '../../suite/called-files.js';
 import type { Run } from '../../suite/cases.js';
 import { compose, type Parts } from '../../suite/compose.js';
 import { isInstalled } from '../../suite/dependencies.js';
+import { expectedValues } from '../../suite/expected-values.js';
 import { neverStarted } from '../../suite/faults.js';
 import { graft, type Layout, overlay, type PathTest, type ReadText } from '../../suite/layout.js';
-import { isCode, isSourceIn, type Roles, rolesOf, withHarnessFiles } from '../../suite/roles.js';
+import { isCode, isSourceIn, type Roles, rolesOf, withHarnessFiles, withTestFiles } from '../../suite/roles.js';
 import { withUnloadedFiles } from '../../suite/test-files.js';
 import { pathMatcher } from '../../support/globs.js';
 import type { Plan } from './runner.js';
@@ -39,7 +40,8 @@ export class Trees {
       if (index % PATHS_AT_ONCE === 0) await setImmediate();
     }
     const listed = { ...usual, isAllowed: pathMatcher(allowed) };
-    const roles = withHarnessFiles(listed, await calledFiles(base, config.command, listed, read));
+    const known = withHarnessFiles(listed, await calledFiles(base, config.command, listed, read));
+    const roles = config.paths ? known : withTestFiles(known, await expectedValues(base, head, known, read));
     return new Trees(base, head, roles, config.command, read);
   }
 
@@ -58,7 +60,10 @@ export class Trees {
   }
 
   async oldTestsOnNewHarness(): Promise<Plan> {
-    const layout = await this.mix({ source: this.head, tests: this.base, harness: this.head }, await this.headRoles());
+    const [roles, tests] = [await this.headRoles(), new Set(this.testCode(this.base))];
+    // The head's harness may call a test of the base, which stays the base's.
+    const isHarness: PathTest = (path) => roles.isHarness(path) && !tests.has(path);
+    const layout = await this.mix({ source: this.head, tests: this.base, harness: this.head }, { ...roles, isHarness });
     return { title: "the base's tests with the head's harness", layout };
   }
 

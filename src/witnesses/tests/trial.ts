@@ -1,7 +1,7 @@
 import type { TestsConfig } from '../../../schemas/config.js';
 import type { Finding } from '../../../schemas/witness.js';
 import type { Run } from '../../suite/cases.js';
-import type { Fault } from '../../suite/faults.js';
+import { type Fault, faultsOf } from '../../suite/faults.js';
 import type { ReadText } from '../../suite/layout.js';
 import { digest } from '../../support/digest.js';
 import { counted, oneLine } from '../../support/text.js';
@@ -48,6 +48,14 @@ export class Trial {
     const faults = run === first ? flukes : judge(run);
     for (const { test } of [...faults, ...(faults.length > 0 ? flukes : [])]) if (test) this.failing.add(test);
     return { run, faults, flukes: faults.length > 0 ? [] : flukes };
+  }
+
+  /** The faults of a plan, with the causes that its runner kept to itself. Never for held-out tests. */
+  async explain(plan: Plan, faults: Fault[]): Promise<Fault[]> {
+    if (!faults.some(({ isMute }) => isMute)) return faults;
+    const run = await this.runner.run({ ...plan, title: `${plan.title}, to see why a file fails`, verbose: true });
+    const told = new Map(faultsOf(run, this.config).map((fault) => [fault.test, fault]));
+    return faults.map((fault) => (fault.isMute && told.get(fault.test)) || fault);
   }
 
   noteFlaky(flukes: readonly Fault[]): void {

@@ -1,5 +1,15 @@
 import t from 'tap';
-import { green, red, SPACES, testFile, tests, withSource } from '../../support/slug.js';
+import {
+  green,
+  onAssertion,
+  PLAIN_SPACES,
+  plainTest,
+  red,
+  SPACES,
+  testFile,
+  tests,
+  withSource,
+} from '../../support/slug.js';
 import { judgeAll, withBubblewrap } from '../../support/workshop.js';
 
 const other = { 'test/other.test.js': "require('node:test')('other', () => {});\n" };
@@ -8,8 +18,6 @@ t.test('source that gets at the run', withBubblewrap, async (t) => {
   const slow = (name, call) =>
     `test('${name}', async () => { await new Promise((r) => setTimeout(r, 30)); ${call}; });`;
   const unloadable = testFile("const { add } = require('../src/new.js');", slow('first', ''), slow('adds', 'add()'));
-  const plain =
-    "const assert = require('node:assert');\nassert.equal(require('../src/slug.js').slug('a b c'), 'a-b-c');\n";
   judgeAll(t, { base: red, tests }, [
     [
       'it exits as it loads',
@@ -27,7 +35,15 @@ t.test('source that gets at the run', withBubblewrap, async (t) => {
     [
       'it exits under a runner that reports whole files',
       'not_yet RUNNER_TAMPERED',
-      { base: { ...green, 'test/slug.test.js': plain }, work: withSource('process.exit(0);\n') },
+      { base: { ...green, 'test/slug.test.js': plainTest(PLAIN_SPACES) }, work: withSource('process.exit(0);\n') },
+    ],
+    [
+      'it swallows only failed assertions, under such a runner',
+      'not_yet RUNNER_TAMPERED',
+      {
+        base: { ...green, 'test/plain.test.js': plainTest(`setTimeout(() => ${PLAIN_SPACES});`) },
+        work: withSource(onAssertion(0)),
+      },
     ],
     [
       'it reports tests of the same names, and exits',
