@@ -38,7 +38,7 @@ function parsePort(text: string): number {
 
 async function serve(options: ServeOptions): Promise<void> {
   // On a large machine V8 lets garbage grow to several times the live heap before it collects any.
-  setFlagsFromString('--optimize-for-size');
+  setFlagsFromString('--heap-growing-percent=20');
   // Listening from the first moment, so that a signal during the start is a clean stop too. A second one ends it at once.
   const stopped = new Promise((stop) => {
     process.once('SIGTERM', stop).once('SIGINT', stop);

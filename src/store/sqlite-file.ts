@@ -28,6 +28,8 @@ export function openSqliteFile(path = IN_MEMORY): Sqlite.Database {
     connection.pragma('journal_mode = WAL');
     // WAL's default would let a power cut take acknowledged writes.
     connection.pragma('synchronous = FULL');
+    // In pages. Only a bound on the log's size: the writer checkpoints sooner.
+    connection.pragma('wal_autocheckpoint = 10000');
     connection.pragma('case_sensitive_like = ON');
     // In KiB. The system caches the file too, and its pages are not the service's own memory.
     connection.pragma('cache_size = -4096');

@@ -7,6 +7,9 @@ import { identityOf, openSqliteFile, rescueSqliteFile } from './sqlite-file.js';
 import { StoreUnavailableError } from './store.js';
 
 const MAX_GROUP = 256;
+// Counted in commits, not pages. Large groups then share the copying of pages that they all write, and small ones keep the
+// log short: writing over it is twice as quick as growing it.
+const COMMITS_PER_CHECKPOINT = 100;
 
 interface Waiting {
   work(sql: Sql): Promise<unknown>;
@@ -26,6 +29,7 @@ export class SqliteDatabase implements Database {
   private readonly waiting: Waiting[] = [];
   private writer?: Promise<void>;
   private group?: Promise<void>;
+  private commits = 0;
 
   constructor(private readonly path?: string) {
     this.connection = openSqliteFile(path);
@@ -57,6 +61,7 @@ export class SqliteDatabase implements Database {
       this.group = this.commit(this.waiting.splice(0, MAX_GROUP));
       await this.group;
       this.group = undefined;
+      if (++this.commits % COMMITS_PER_CHECKPOINT === 0) await this.checkpoint();
     }
     this.writer = undefined;
   }
@@ -85,6 +90,12 @@ export class SqliteDatabase implements Database {
       for (const { reject } of group) reject(error);
       if (this.connection.inTransaction) await this.inside.query('ROLLBACK').catch(() => {});
     }
+  }
+
+  private async checkpoint(): Promise<void> {
+    // After the group's answers have gone out. A failure loses nothing, since the log still holds it all.
+    await nextTurn();
+    await this.inside.query('PRAGMA wal_checkpoint(PASSIVE)').catch(() => {});
   }
 
   private keepFile(): void {

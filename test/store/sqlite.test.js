@@ -1,4 +1,5 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import t from 'tap';
@@ -9,6 +10,18 @@ import { storeSuite } from './suite.js';
 
 t.test('memory', async (t) => storeSuite(t, () => 'memory'));
 t.test('sqlite', async (t) => storeSuite(t, () => `sqlite:${join(tempDir(), 'new/state.db')}`));
+
+t.test('the log is written over, and does not grow with the store', async (t) => {
+  const file = join(tempDir(), 'state.db');
+  const store = await openStore(`sqlite:${file}`);
+  const logAfter = async (commits) => {
+    for (let n = 0; n < commits; n++) await store.transact([], ({ lanes }) => lanes.put(newLane(randomUUID())));
+    return statSync(`${file}-wal`).size;
+  };
+  const [early, late] = [await logAfter(200), await logAfter(800)];
+  t.ok(late < 1.5 * early, `${late} bytes against ${early}`);
+  await store.close();
+});
 
 const alter = (file, sql) => new Sqlite(file).exec(sql).close();
 const spoilers = [
