@@ -17,6 +17,7 @@ import { openStore } from './store/open.js';
 import type { Store } from './store/store.js';
 import { isPostgres, sqlitePath } from './store/url.js';
 import { makeDataFolder } from './support/data-folder.js';
+import { digest } from './support/digest.js';
 import { messageOf, SetupError, withKey } from './support/errors.js';
 import type { EmbeddedWitness } from './witnesses/embedded.js';
 import { chooseBackends } from './witnesses/registry.js';
@@ -64,7 +65,17 @@ export async function assemble(
   };
 }
 
-function settingsOf({ lanes, runs, goals, retention_days }: Config): Settings {
+function settingsOf({
+  lanes,
+  runs,
+  goals,
+  retention_days,
+  repos,
+  witnesses,
+  kinds,
+  citations,
+  sandbox,
+}: Config): Settings {
   return {
     laneThreshold: lanes?.threshold ?? DEFAULT_THRESHOLD,
     // Half the cores, so that test runs leave room for the service itself.
@@ -72,6 +83,7 @@ function settingsOf({ lanes, runs, goals, retention_days }: Config): Settings {
     maxWaitingRuns: runs?.max_waiting ?? DEFAULT_MAX_WAITING_RUNS,
     retryableAlarmMs: (goals?.retryable_alarm_seconds ?? DEFAULT_RETRYABLE_ALARM_SECONDS) * 1000,
     retentionMs: retention_days && Math.round(retention_days * 86_400_000),
+    rules: digest({ repos, witnesses, kinds, citations, sandbox }),
   };
 }
 

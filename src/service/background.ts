@@ -9,7 +9,7 @@ import { deliverStream, isDue, settleDelivery } from './deliver.js';
 import { withLease } from './lease.js';
 import { prune } from './prune.js';
 import { deliveryTask, wake } from './raise.js';
-import { runQueuedTurn, TURN_TASK } from './turn/queued.js';
+import { runQueuedTurn, TURN_TASK, upholdRules } from './turn/queued.js';
 
 const SWEEP_MS = 1000;
 const PRUNE_MS = 600_000;
@@ -99,7 +99,9 @@ async function requeue(context: Context, startedAt: number): Promise<void> {
   const addIfFree = async (task: string, key: string): Promise<void> => {
     if (!held.has(leaseName(task, key))) await queue.add(task, key);
   };
-  for (const { id } of await store.pending.all()) await addIfFree(TURN_TASK, id);
+  const turns = await store.pending.all();
+  if (turns.length > 0) await store.transact([], (tables) => upholdRules(context, tables));
+  for (const { id } of turns) await addIfFree(TURN_TASK, id);
   for (const delivery of await store.outbox.heads()) {
     if (receivers.has(delivery.receiver)) {
       if (isDue(delivery, startedAt)) await addIfFree(deliveryTask(delivery.receiver), streamOf(delivery));

@@ -20,6 +20,8 @@ export interface Settings {
   maxWaitingRuns: number;
   retryableAlarmMs: number;
   retentionMs?: number;
+  /** A digest of all in the configuration that can change a verdict. */
+  rules: string;
 }
 
 export interface Observer {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Store } from '../store/store.js';
 
-const LEASE_MS = 5000;
+export const LEASE_MS = 5000;
 const RENEW_MS = 1000;
 
 /**

@@ -90,6 +90,8 @@ export interface PendingTurn {
   lane?: string;
   commit: string;
   base?: string;
+  /** The `Settings.rules` of the process that took it in. */
+  rules?: string;
 }
 
 export interface PendingTurns {

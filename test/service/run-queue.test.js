@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
 import { ASYNC, decisionAt, heldRun } from '../support/held-run.js';
 import { TestRepo, tempDir } from '../support/repo.js';
@@ -101,3 +102,31 @@ for (const signal of ['SIGKILL', 'SIGTERM']) {
     t.match(await decisionAt(second, headers.location), { verdict: 'WITNESSED', lane: { cycle: 1 } });
   });
 }
+
+t.test('a turn is left to the configuration that it was asked under, while a service has it', async (t) => {
+  const run = heldRun(t);
+  const shared = {
+    store: `sqlite:${join(tempDir(), 's.db')}`,
+    repos: { app: { path: new TestRepo({ 'a.js': 'one();\n' }).dir } },
+    runs: { concurrency: 1 },
+    sandbox: 'none',
+  };
+  const { command } = run.config.witnesses.held;
+  const strict = await startService(t, {
+    ...shared,
+    witnesses: { held: { type: 'command', command: `${command}; exit 1` } },
+  });
+  const lax = await startService(t, { ...shared, witnesses: { held: { type: 'command', command: 'true' } } });
+  const ask = async (api, subject) =>
+    (await api.post('/adjudicate', { claimed_done: true, criterion: { ...run.criterion, subject } }, ASYNC)).headers
+      .location;
+  await ask(strict, 'running');
+  await run.started();
+  const waiting = await ask(strict, 'waiting');
+  // Longer than a lease, and so over several sweeps of the service that has a place free.
+  await sleep(6500);
+  t.match(await lax.get(waiting), { status: 202, body: { status: 'queued' } });
+  t.match(await decisionAt(lax, await ask(lax, 'own')), { verdict: 'WITNESSED' });
+  await strict.close();
+  t.match(await decisionAt(lax, waiting), { verdict: 'WITNESSED' }, 'and is not stranded when none has');
+});

@@ -2,6 +2,7 @@ import type { Decision } from '../../../schemas/decision.js';
 import type { PendingTurn, Tables } from '../../store/store.js';
 import { RequestError } from '../../support/errors.js';
 import type { Context } from '../context.js';
+import { LEASE_MS } from '../lease.js';
 import { type Raise, transactAndRaise } from '../raise.js';
 import { judge } from './judge.js';
 import { locate } from './locate.js';
@@ -19,11 +20,21 @@ export function pendingLock(id: string): string {
   return `pending ${id}`;
 }
 
+/** Says for a few seconds that a process with this configuration lives, so that its turns are left to it. */
+export async function upholdRules({ settings: { rules } }: Context, { leases }: Tables): Promise<void> {
+  await leases.hold(`rules ${rules}`, rules, Date.now(), Date.now() + LEASE_MS);
+}
+
+/** Processes can share a store and not a configuration, as `serve` does with a `check` after the file was edited. */
+async function isForAnother({ store, settings }: Context, { rules }: PendingTurn): Promise<boolean> {
+  return rules !== settings.rules && (await store.leases.heldAt(Date.now())).includes(`rules ${rules}`);
+}
+
 /** Judges a turn from the run queue. If `stopping` fires, the turn stays queued for another process. */
 export async function runQueuedTurn(context: Context, id: string, stopping: AbortSignal): Promise<void> {
   const { store } = context;
   const pending = await store.pending.get(id);
-  if (!pending) return;
+  if (!pending || (await isForAnother(context, pending))) return;
   const withdrawn = new AbortController();
   const watch = setInterval(async () => {
     if (!(await store.pending.get(id).catch(() => pending))) withdrawn.abort();

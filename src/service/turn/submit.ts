@@ -12,7 +12,7 @@ import { transactAndRaise, wake } from '../raise.js';
 import { judge, runsJudgedCode } from './judge.js';
 import { locate } from './locate.js';
 import { type Plan, planTurn } from './plan.js';
-import { OVERTAKEN, pendingLock, TURN_TASK } from './queued.js';
+import { OVERTAKEN, pendingLock, TURN_TASK, upholdRules } from './queued.js';
 import { recordTurn, turnLocks } from './record.js';
 
 const POLL_MS = 40;
@@ -82,7 +82,7 @@ async function enqueue(
   ticket?: Ticket,
 ): Promise<Answer> {
   const { caller, turn, repo, lane } = plan;
-  const { runConcurrency, maxWaitingRuns } = context.settings;
+  const { runConcurrency, maxWaitingRuns, rules } = context.settings;
   const answer = await context.store.transact(['run queue', ...lockOn(ticket)], async (tables) => {
     const raced = await earlierAnswer(tables, caller, ticket);
     if (raced) return raced;
@@ -90,7 +90,17 @@ async function enqueue(
       throw new RequestError(503, 'The queue of test runs is full. Ask again shortly.', RETRY_AFTER_SECONDS);
     }
     const view: PendingDecision = { id, status: 'queued', created_at: new Date().toISOString() };
-    await tables.pending.add({ view, caller, turn, repo: repo.name, lane, commit: place.commit, base: place.base });
+    await tables.pending.add({
+      view,
+      caller,
+      turn,
+      repo: repo.name,
+      lane,
+      commit: place.commit,
+      base: place.base,
+      rules,
+    });
+    await upholdRules(context, tables);
     await spend(tables, ticket, { decision: id });
     return view;
   });
