@@ -1,17 +1,5 @@
 import t from 'tap';
-import {
-  buggy,
-  fix,
-  green,
-  LOWER,
-  NODE_TEST,
-  red,
-  SPACES,
-  suite,
-  testFile,
-  tests,
-  withSource,
-} from '../../support/slug.js';
+import { buggy, fix, green, NODE_TEST, red, SPACES, suite, testFile, tests, withSource } from '../../support/slug.js';
 import { judgeAll } from '../../support/workshop.js';
 
 const FAILS = 'not_yet BASE_TEST_FAILED';
@@ -33,7 +21,7 @@ t.test('a test file that the command names is still a test', async (t) => {
       },
     ],
     ...['test/slug.test.js', 'test/tests.js'].flatMap((path) => {
-      const base = { 'src/slug.js': buggy, [path]: testFile(LOWER, SPACES) };
+      const base = { 'src/slug.js': buggy, [path]: testFile(SPACES) };
       const gutted = { ...withSource('exports.more = 1;\n'), [path]: "require('node:test')('passes', () => {});\n" };
       const manifest = JSON.stringify({ scripts: { test: `${NODE_TEST} ${path}` } });
       return [
