@@ -29,8 +29,9 @@ const NO_BYTES = Buffer.alloc(0);
 export class ObjectBatch {
   private child?: ChildProcessWithoutNullStreams;
   private waiting: Question[] = [];
+  private unsent = '';
   private answered = 0;
-  private header: Buffer = NO_BYTES;
+  private header = '';
   private body?: { object: GitObject; filled: number };
   private timer?: NodeJS.Timeout;
   private lastActive = 0;
@@ -49,15 +50,18 @@ export class ObjectBatch {
   private send(question: Question): void {
     if (this.answered === this.waiting.length) this.lastActive = performance.now();
     this.waiting.push(question);
-    const { stdin } = this.child ?? this.start();
-    // Questions asked in the same tick go out in one write.
-    stdin.cork();
-    stdin.write(`${question.name}\n`);
-    process.nextTick(() => stdin.uncork());
+    if (!this.unsent) process.nextTick(() => this.flush());
+    this.unsent += `contents ${question.name}\n`;
+  }
+
+  /** The questions of one tick go out together, and are answered together: each wake of a process costs more than a read. */
+  private flush(): void {
+    if (this.unsent) (this.child ?? this.start()).stdin.write(`${this.unsent}flush\n`);
+    this.unsent = '';
   }
 
   private start(): ChildProcessWithoutNullStreams {
-    const child = spawnGit(this.location, ['cat-file', '--batch']);
+    const child = spawnGit(this.location, ['cat-file', '--batch-command', '--buffer']);
     let complaint = '';
     const ended = (cause: string): void => {
       if (this.child === child) this.restart(`git could not read the repository: ${oneLine(cause)}`, 1);
@@ -93,14 +97,14 @@ export class ObjectBatch {
       return chunk.subarray(length);
     }
     const end = chunk.indexOf(10);
-    this.header = Buffer.concat([this.header, end < 0 ? chunk : chunk.subarray(0, end)]);
+    this.header += chunk.toString('latin1', 0, end < 0 ? chunk.length : end);
     if (end < 0) return NO_BYTES;
-    this.readHeader(this.header.toString());
+    this.readHeader(this.header);
     return chunk.subarray(end + 1);
   }
 
   private readHeader(line: string): void {
-    this.header = NO_BYTES;
+    this.header = '';
     const question = this.waiting[this.answered];
     const [, id, type = '', digits] = HEADER.exec(line) ?? [];
     const size = Number(digits);
@@ -138,8 +142,9 @@ export class ObjectBatch {
     this.child?.kill('SIGKILL');
     this.child = undefined;
     this.body = undefined;
-    this.header = NO_BYTES;
+    this.header = '';
     this.waiting = [];
+    this.unsent = '';
     this.answered = 0;
     return unanswered;
   }

@@ -46,17 +46,20 @@ function kindOf(mode: number): EntryKind {
 /** A folder's entries by name. Names that could lead a checkout out of its folder are refused. */
 export function parseTree(id: string, content: Buffer): Map<string, TreeEntry> {
   const entries = new Map<string, TreeEntry>();
-  for (let at = 0; at < content.length; ) {
-    const space = content.indexOf(32, at);
-    const nameEnd = content.indexOf(0, space);
+  // Decoded whole and then cut up, which is much quicker than decoding each field.
+  const [text, hex] = [content.toString('latin1'), content.toString('hex')];
+  for (let at = 0; at < text.length; ) {
+    const space = text.indexOf(' ', at);
+    const nameEnd = text.indexOf('\0', space);
     const next = nameEnd + 1 + id.length / 2;
-    if (space < 0 || nameEnd < 0 || next > content.length) throw new GitError(`The tree ${id} is malformed.`);
-    const path = content.toString('utf8', space + 1, nameEnd);
+    if (space < 0 || nameEnd < 0 || next > text.length) throw new GitError(`The tree ${id} is malformed.`);
+    const name = text.slice(space + 1, nameEnd);
+    const path = /[\x80-\xff]/.test(name) ? content.toString('utf8', space + 1, nameEnd) : name;
     if (/^(\.{0,2}|\.git)$|\//i.test(path) || entries.has(path)) {
       throw new GitError(`The tree ${id} holds a repeated or forbidden name: ${JSON.stringify(path.slice(0, 100))}.`);
     }
-    const kind = kindOf(Number.parseInt(content.toString('latin1', at, space), 8));
-    entries.set(path, { path, kind, id: content.toString('hex', nameEnd + 1, next) });
+    const kind = kindOf(Number.parseInt(text.slice(at, space), 8));
+    entries.set(path, { path, kind, id: hex.slice(2 * (nameEnd + 1), 2 * next) });
     at = next;
   }
   return entries;

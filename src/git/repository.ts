@@ -8,6 +8,9 @@ import { type Commit, isGenuine, parseCommit, parseTree, type TreeEntry } from '
 
 const MAX_COMMIT_OR_TREE_BYTES = 32 * 2 ** 20;
 const RECENT_COMMITS_BYTES = 128 * 1024;
+// A commit's parent, its tree and its parent's tree: what is nearly always read after it.
+const NEXT_STEPS = ['^', '^{tree}', '^^{tree}'];
+const MAX_EARLY_BYTES = 64 * 1024;
 
 // A name or id with ~ and ^ steps. Left out: options, ranges, reflogs, index look-ups and message searches.
 const PLAIN_REVISION = /^(?!-)(?!.*(\.\.|@\{|\^\{))[^\p{Cc}\s:?*[\\]{1,1000}$/u;
@@ -19,6 +22,8 @@ export class GitRepository {
   private readonly batch: ObjectBatch;
   // A turn reads the same few commits to locate, to walk and to judge, and each read is a wait for git.
   private readonly recent = new LRUCache<string, Commit>({ maxSize: RECENT_COMMITS_BYTES });
+  // Fetched along with the revision that was last resolved, and not yet checked against their ids.
+  private early: (GitObject | undefined)[] = [];
 
   constructor(readonly location: GitLocation) {
     this.batch = new ObjectBatch(location);
@@ -30,7 +35,11 @@ export class GitRepository {
     if (!PLAIN_REVISION.test(plain)) {
       throw new UnknownRevisionError(`${quote(revision)} is not a branch, tag or commit id (with any ~ and ^ steps).`);
     }
-    const object = await this.batch.ask(`${plain}^{commit}`, MAX_COMMIT_OR_TREE_BYTES);
+    const [object, ...early] = await Promise.all([
+      this.batch.ask(`${plain}^{commit}`, MAX_COMMIT_OR_TREE_BYTES),
+      ...NEXT_STEPS.map((step) => this.batch.ask(plain + step, MAX_EARLY_BYTES).catch(() => undefined)),
+    ]);
+    this.early = early;
     return object && this.remember(object.id, object).id;
   }
 
@@ -45,11 +54,11 @@ export class GitRepository {
   }
 
   async commit(id: string): Promise<Commit> {
-    return this.recent.get(id) ?? this.remember(id, await this.batch.ask(id, MAX_COMMIT_OR_TREE_BYTES));
+    return this.recent.get(id) ?? this.remember(id, await this.commitOrTree(id));
   }
 
   async tree(id: string): Promise<Map<string, TreeEntry>> {
-    return parseTree(id, wholeContent(id, 'tree', await this.batch.ask(id, MAX_COMMIT_OR_TREE_BYTES)));
+    return parseTree(id, wholeContent(id, 'tree', await this.commitOrTree(id)));
   }
 
   /** A file's bytes, or undefined where it has more than `limit`. */
@@ -67,6 +76,12 @@ export class GitRepository {
   /** Ends the git process. A later read starts another. */
   close(): void {
     this.batch.close();
+  }
+
+  private commitOrTree(id: string): GitObject | Promise<GitObject | undefined> {
+    return (
+      this.early.find((object) => object?.id === id && object.content) ?? this.batch.ask(id, MAX_COMMIT_OR_TREE_BYTES)
+    );
   }
 
   private remember(id: string, object?: GitObject): Commit {

@@ -112,6 +112,21 @@ t.test("a partial clone's config starts no program", async (t) => {
   t.equal(await git.resolve('HEAD'), repo.base, 'and the next read works');
 });
 
+t.test('a commit whose trees are lost or rewritten still resolves, and its trees are refused', async (t) => {
+  const repo = new TestRepo({ a: 'a' });
+  const head = repo.commit('Next', { a: 'b' });
+  const [lost, rewritten] = ['HEAD^{tree}', 'HEAD^^{tree}'].map((name) => repo.git('rev-parse', name));
+  const fileOf = (id) => join(repo.dir, '.git/objects', id.slice(0, 2), id.slice(2));
+  for (const id of [lost, rewritten]) rmSync(fileOf(id));
+  writeFileSync(fileOf(rewritten), deflateSync('tree 0\0'));
+  // git then dies for want of the object, where it would otherwise call it missing.
+  repo.git('config', 'remote.origin.promisor', 'true');
+  const git = await open(t, repo.dir);
+  t.equal(await git.resolve('HEAD'), head);
+  await t.rejects(git.tree(lost), /could not read|lacks/);
+  await t.rejects(git.tree(rewritten), /tampered/);
+});
+
 t.test('a tree that would lead out of a checkout, or that explodes, is refused', async (t) => {
   const repo = new TestRepo({ a: 'a' });
   const git = await open(t, repo.dir);
