@@ -1,5 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { Agent, type Dispatcher, request } from 'undici';
+import type { Dispatcher } from 'undici';
 import { SetupError } from '../support/errors.js';
 import { counted } from '../support/text.js';
 import { RejectedError, TransientError, UnreadableError } from './faults.js';
@@ -32,8 +32,7 @@ export interface Reply {
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const MAX_REDIRECTS = 5;
 
-// Each call has one deadline of its own, which may be longer than undici's.
-const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+let dispatcher: Dispatcher | undefined;
 
 /** One HTTP exchange within limits on time and size. Any status is a reply. No error holds a URL or a header. */
 export async function call(wanted: Call): Promise<Reply> {
@@ -59,6 +58,10 @@ export async function call(wanted: Call): Promise<Reply> {
 }
 
 async function exchange({ name, url, method, headers, body, signal, maxBytes = MEBIBYTE }: Call): Promise<Reply> {
+  // Loaded at the first call: it takes 10 MB, and many services never make one.
+  const { Agent, request } = await import('undici');
+  // Each call has one deadline of its own, which may be longer than undici's.
+  dispatcher ??= new Agent({ headersTimeout: 0, bodyTimeout: 0 });
   signal.throwIfAborted();
   const response = await request(url, {
     dispatcher,
