@@ -86,14 +86,14 @@ t.test('a hook is added once, and the rest of the settings stay as they were wri
 
 t.test('init and then run, on a Node project', async (t) => {
   const repo = new TestRepo({ ...PROJECT, ...manifest('node --test') });
-  const env = { HOME: tempDir() };
+  const env = { XDG_CACHE_HOME: tempDir() };
   const first = await loopgate(join(repo.dir, 'test'), ['init', '--sandbox', 'none'], { env });
   t.match(first, {
     code: 0,
     stdout: /Wrote loopgate.yaml for node --test.*NOT_YET.*multiplies.*no error.*run --criterion tests-pass/s,
   });
   t.equal(repo.git('status', '--porcelain'), '?? loopgate.yaml');
-  t.match(readdirSync(join(env.HOME, '.cache/loopgate')), [/^dir-/]);
+  t.same(readdirSync(join(env.XDG_CACHE_HOME, 'loopgate')), ['runs']);
   const fix = tempDir(SCRIPT.at(-1).commit.files);
   const agent = scriptedAgent(`cp '${fix}/cart.js' .; git commit -qam 'fix: count quantities'`);
   t.match(

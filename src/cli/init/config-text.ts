@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { stringify } from 'yaml';
 import type { TestsConfig } from '../../../schemas/config.js';
 import { indent } from '../output.js';
@@ -32,17 +31,11 @@ export function configText(repo: string, tests: TestsConfig | undefined, sandbox
 
 # bubblewrap (Linux) isolates the code under test. With none, it runs with all your rights.
 sandbox: ${sandbox}
-${sandbox === 'none' ? dataElsewhere(repo) : ''}
+
 repos:
   ${stringify(repo).trim()}:
     path: .
 ${indent(section, '    ')}`;
-}
-
-function dataElsewhere(repo: string): string {
-  const why =
-    "# Outside the checkout, or test runners would find the working copy's packages and settings above their own.";
-  return `${why}\ndata_dir: "\${HOME}/.cache/loopgate/${repo}-${randomBytes(3).toString('hex')}"\n`;
 }
 
 function pair(key: string, value: unknown): string {

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 
-export const LAST_LINES = 5;
+const LAST_LINES = 5;
 const CONTEXT_LINES = 3;
 
 /** Whether `word` stands alone on one of the last lines of `output`, other than in an echo of `input`. */

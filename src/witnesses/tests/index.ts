@@ -31,8 +31,11 @@ async function look(workshop: Workshop, cache: RunCache, { kind }: Request, scen
   const { repo, base, commit } = scene;
   const config = repo.config.tests;
   if (!config)
-    throw new SetupError(`${kind} needs repos.${repo.name}.tests in the configuration: a command and its junit.`);
-  if (kind === 'red-green' && !base) throw new SetupError('red-green needs a base: name a goal, or send base_ref.');
+    throw new SetupError(
+      `${kind} needs repos.${repo.name}.tests in the configuration: a command and its junit. loopgate init writes them.`,
+    );
+  if (kind === 'red-green' && !base)
+    throw new SetupError('red-green needs a base: name a goal, or give one (base_ref, or --base).');
   const report = new ReportPlace(config.junit);
   const heldOut = config.holdout === undefined ? undefined : await readHeldOut(config.holdout);
   const log = workshop.log.child({ repo: repo.name, commit });
