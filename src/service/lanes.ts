@@ -30,6 +30,7 @@ export async function requireFreeLane(tables: Tables, lane: string, goal?: strin
 export async function saveCycle(
   tables: Tables,
   raise: Raise,
+  before: Lane,
   transition: Transition,
   cycle: Cycle,
   stamp: { time: string; decision?: string },
@@ -43,7 +44,7 @@ export async function saveCycle(
     no_progress_streak: lane.streak,
     usage_sample: cycle.usage_sample,
   };
-  await tables.lanes.put(lane);
+  await tables.lanes.put(lane, before);
   await tables.lanes.addCycle(lane.id, record);
   if (transition.alert) await raise(stallAlerts(transition, unmovedIn(cycle), stamp.time));
 }
@@ -62,8 +63,9 @@ export async function recordCycle(
     if (earlier?.laneState) return earlier.laneState;
     await requireFreeLane(tables, id);
     const time = new Date().toISOString();
-    const transition = advanceLane(await loadLane(context, tables, id), cycle, { time, escalationId: randomUUID() });
-    await saveCycle(tables, raise, transition, cycle, { time });
+    const lane = await loadLane(context, tables, id);
+    const transition = advanceLane(lane, cycle, { time, escalationId: randomUUID() });
+    await saveCycle(tables, raise, lane, transition, cycle, { time });
     const state = laneState(transition.lane);
     await spend(tables, ticket, { laneState: state });
     return state;

@@ -44,7 +44,8 @@ export interface Scope {
 
 export interface Lanes {
   get(id: string): Promise<Lane | undefined>;
-  put(lane: Lane): Promise<void>;
+  /** `before` is the lane as this transaction read it. Giving it saves a write. */
+  put(lane: Lane, before?: Lane): Promise<void>;
   /** By id. */
   list(query: LaneQuery, scope?: Scope): Promise<Page<Lane>>;
   /** Only a lane's latest 200 cycles are kept. */

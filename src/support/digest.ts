@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** A short name for a JSON value that does not depend on the order of its keys. */
 export function digest(value: unknown, length = 22): string {
-  return createHash('sha256').update(JSON.stringify(value, sortKeys)).digest('base64url').slice(0, length);
+  return hash('sha256', JSON.stringify(value, sortKeys), 'base64url').slice(0, length);
 }
 
 function sortKeys(_key: string, value: unknown): unknown {

@@ -149,6 +149,19 @@ export function storeSuite(t, freshUrl) {
     t.same(await store.lanes.alarms(), { stalled: 0, silent: 1 });
   });
 
+  test('a lane reads back as it was put, and its alarms follow it where the earlier lane is given', async (t, store) => {
+    const calm = { ...newLane('a'), recent: ['progress', 'no_progress', 'idle', 'held'] };
+    const stalled = { ...calm, escalation: { id: 'e' } };
+    for (const [lane, before, count] of [
+      [stalled, calm, 1],
+      [{ ...stalled, cycle: 9 }, stalled, 1],
+      [calm, stalled, 0],
+    ]) {
+      await store.transact([], ({ lanes }) => lanes.put(lane, before));
+      t.same([await store.lanes.get('a'), (await store.lanes.alarms()).stalled], [lane, count]);
+    }
+  });
+
   test('goals are found by lane, time and trouble', async (t, store, putAll) => {
     const retrying = { retryingSince: at(50) };
     await putAll('goals', [

@@ -77,7 +77,7 @@ async function moveLane(
   // The goal is the work in view. An item id has no @, which would mention someone.
   const cycle = { actionable: true, guard, items: goal && [{ id: goal.id.replaceAll('@', ':') }] };
   const transition = countCycle({ ...lane, trail }, cycle, progress, { time, escalationId: randomUUID() });
-  await saveCycle(tables, raise, transition, cycle, { time, decision: decision.id });
+  await saveCycle(tables, raise, lane, transition, cycle, { time, decision: decision.id });
   return laneState(transition.lane);
 }
 

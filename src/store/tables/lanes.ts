@@ -1,42 +1,48 @@
 import type { Page, PageQuery } from '../../../schemas/common.js';
-import type { CycleRecord, LaneQuery } from '../../../schemas/lane.js';
+import type { CycleRecord, LaneQuery, Outcome } from '../../../schemas/lane.js';
 import type { Lane } from '../../lanes/lane.js';
 import { silentAt } from '../../lanes/silence.js';
+import type { Parameter } from '../database.js';
 import type { Lanes, Scope } from '../store.js';
 import { matching, Table } from './table.js';
 
 const CYCLES_KEPT = 200;
 const NEEDING_ATTENTION = 'SELECT id FROM lane_alarms WHERE escalated = 1 OR silent = 1';
+const OUTCOME_OF: Record<string, Outcome> = { p: 'progress', n: 'no_progress', i: 'idle', h: 'held' };
+
+/** Each recent outcome is its first letter. Spelled out, they are half of what a cycle reads and writes. */
+type StoredLane = Omit<Lane, 'recent'> & { recent: string };
 
 export class LanesTable extends Table implements Lanes {
-  get(id: string): Promise<Lane | undefined> {
-    return this.doc('SELECT doc FROM lanes WHERE id = ?', id);
+  async get(id: string): Promise<Lane | undefined> {
+    const stored = await this.doc<StoredLane>('SELECT doc FROM lanes WHERE id = ?', id);
+    return stored && unpack(stored);
   }
 
-  async put(lane: Lane): Promise<void> {
+  async put(lane: Lane, before?: Lane): Promise<void> {
     await this.run(
       'INSERT INTO lanes VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET doc = excluded.doc',
       lane.id,
-      JSON.stringify(lane),
+      JSON.stringify(pack(lane)),
     );
     // Apart from the lanes, whose memories are large, so that looking for alarms reads little.
-    if (!lane.escalation && !lane.watch) return this.run('DELETE FROM lane_alarms WHERE id = ?', lane.id);
+    const alarms = alarmsOf(lane);
+    if (before && String(alarmsOf(before)) === String(alarms)) return;
+    if (!alarms) return this.run('DELETE FROM lane_alarms WHERE id = ?', lane.id);
     return this.run(
       `INSERT INTO lane_alarms VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET escalated = excluded.escalated,
        silent = excluded.silent, silent_at = excluded.silent_at, period_ms = excluded.period_ms`,
       lane.id,
-      Number(lane.escalation !== null),
-      Number(lane.silent),
-      silentAt(lane) ?? null,
-      lane.watch ? lane.watch.seconds * 1000 : null,
+      ...alarms,
     );
   }
 
-  list(query: LaneQuery, scope?: Scope): Promise<Page<Lane>> {
-    return this.page('lanes', 'id', query, [
+  async list(query: LaneQuery, scope?: Scope): Promise<Page<Lane>> {
+    const page = await this.page<StoredLane>('lanes', 'id', query, [
       query.attention === undefined ? undefined : [`id ${query.attention ? 'IN' : 'NOT IN'} (${NEEDING_ATTENTION})`],
       scope && matching('id', scope.lanes),
     ]);
+    return { ...page, items: page.items.map(unpack) };
   }
 
   addCycle(lane: string, record: CycleRecord): Promise<void> {
@@ -64,4 +70,19 @@ export class LanesTable extends Table implements Lanes {
     );
     return { stalled: row?.stalled ?? 0, silent: row?.silent ?? 0 };
   }
+}
+
+function pack(lane: Lane): StoredLane {
+  return { ...lane, recent: lane.recent.reduce((letters, outcome) => letters + outcome[0], '') };
+}
+
+function unpack(stored: StoredLane): Lane {
+  return { ...stored, recent: stored.recent.split('').map((letter) => OUTCOME_OF[letter] as Outcome) };
+}
+
+/** The lane's row of `lane_alarms`, where it has one. */
+function alarmsOf(lane: Lane): Parameter[] | undefined {
+  const { escalation, silent, watch } = lane;
+  if (!escalation && !watch) return undefined;
+  return [Number(escalation !== null), Number(silent), silentAt(lane) ?? null, watch ? watch.seconds * 1000 : null];
 }
