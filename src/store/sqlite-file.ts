@@ -25,11 +25,13 @@ export function openSqliteFile(path = IN_MEMORY): Sqlite.Database {
     if (existsSync(path)) inspect(path);
     else if (path !== IN_MEMORY) makeDataFolder(dirname(path));
     const connection = new Sqlite(path);
+    // A cycle changes a few hundred bytes on two pages, and whole pages go to the disk. It applies to a new file only.
+    connection.pragma('page_size = 1024');
     connection.pragma('journal_mode = WAL');
     // WAL's default would let a power cut take acknowledged writes.
     connection.pragma('synchronous = FULL');
     // In pages. Only a bound on the log's size: the writer checkpoints sooner.
-    connection.pragma('wal_autocheckpoint = 10000');
+    connection.pragma('wal_autocheckpoint = 40000');
     connection.pragma('case_sensitive_like = ON');
     // In KiB. The system caches the file too, and its pages are not the service's own memory.
     connection.pragma('cache_size = -4096');

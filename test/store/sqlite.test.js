@@ -26,7 +26,7 @@ t.test('the log is written over, and does not grow with the store', async (t) =>
 const alter = (file, sql) => new Sqlite(file).exec(sql).close();
 const spoilers = [
   ['not a database', (file) => writeFileSync(file, 'hello, '.repeat(500)), /is corrupt/],
-  ['cut short', (file) => writeFileSync(file, readFileSync(file).subarray(0, 30_000)), /is corrupt/],
+  ['cut short', (file) => writeFileSync(file, readFileSync(file).subarray(0, 20_000)), /is corrupt/],
   ['damaged inside', (file) => writeFileSync(file, readFileSync(file).fill(0xff, 4096, 12_288)), /is corrupt/],
   [
     'from a newer version',
