@@ -16,8 +16,10 @@ t.test(
   needs('prlimit', spawnSync('prlimit').status === 0),
   async (t) => {
     const api = await spawnService(t, { store: freshStore() }, { launcher: ['prlimit', '--fsize=600000:unlimited'] });
-    const cycle = () => api.post('/lanes/a/streak', { actionable: true });
-    let [acknowledged, response] = [0, await cycle()];
+    let acknowledged = 0;
+    // Each key is stored with its answer, which is what fills the store: a lane alone stays small.
+    const cycle = () => api.post('/lanes/a/streak', { actionable: true }, { 'idempotency-key': String(acknowledged) });
+    let response = await cycle();
     for (; response.status === 200 && acknowledged < 5000; response = await cycle()) acknowledged += 1;
     t.match(response, { status: 503, headers: { 'retry-after': '2' }, body: { detail: /store/ } });
     const others = [
