@@ -22,16 +22,12 @@ t.test(
     let response = await cycle();
     for (; response.status === 200 && acknowledged < 5000; response = await cycle()) acknowledged += 1;
     t.match(response, { status: 503, headers: { 'retry-after': '2' }, body: { detail: /store/ } });
-    const others = [
-      await api.post('/adjudicate', { claimed_done: true }),
-      await api.get('/readyz'),
-      await api.get('/healthz'),
-    ];
-    t.same(
-      others.map(({ status }) => status),
-      [503, 503, 200],
-    );
-    execFileSync('prlimit', ['--pid', String(api.pid), '--fsize=unlimited']);
+    t.match([await api.get('/readyz'), await api.get('/healthz')], [{ status: 503 }, { status: 200 }]);
+    const limitTo = (bytes) => execFileSync('prlimit', ['--pid', String(api.pid), `--fsize=${bytes}:unlimited`]);
+    // A smaller write could still fit in what the failed one left.
+    limitTo(0);
+    t.match(await api.post('/adjudicate', { claimed_done: true }), { status: 503 });
+    limitTo('unlimited');
     t.match([await api.get('/readyz'), await cycle()], [{ status: 200 }, { body: { cycle: acknowledged + 1 } }]);
   },
 );
