@@ -9,7 +9,7 @@ import { oneLine } from '../support/text.js';
 import { copyLoans } from './loans.js';
 import { kill, processesIn, usageOf } from './processes.js';
 import type { Job, Outcome, Sandbox } from './sandbox.js';
-import { environmentOf, limitedShell, supervise } from './supervise.js';
+import { environmentOf, LIMITED_SHELL, supervise } from './supervise.js';
 import { exists, findToolchains } from './toolchains.js';
 import { viewArguments } from './view.js';
 
@@ -47,7 +47,7 @@ export class Bubblewrap implements Sandbox {
     await this.check();
     const args = await this.argumentsFor(job);
     // Through a pipe, since any user can read a command line, and `env` may hold a registry's token.
-    const child = spawn('bwrap', ['--args', '3', '/bin/sh', '-c', limitedShell(job), 'sh', job.command], {
+    const child = spawn('bwrap', ['--args', '3', '/bin/sh', '-c', LIMITED_SHELL, 'sh', job.command], {
       env: { PATH: process.env.PATH },
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'],

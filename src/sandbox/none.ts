@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { copyLoans } from './loans.js';
 import { endGroup, marked, usageOf } from './processes.js';
 import type { Job, Outcome, Sandbox } from './sandbox.js';
-import { environmentOf, limitedShell, supervise } from './supervise.js';
+import { environmentOf, LIMITED_SHELL, supervise } from './supervise.js';
 import { findToolchains } from './toolchains.js';
 
 // Descriptor 3 closes when the service dies, however it dies, and the job's group goes with it.
@@ -25,7 +25,7 @@ async function run(job: Job): Promise<Outcome> {
     ...environmentOf(job, join(job.room, 'home'), join(job.room, 'tmp')),
     LOOPGATE_RUN: mark,
   };
-  const child = spawn('/bin/sh', ['-c', `${LIFELINE} ${limitedShell(job)}`, 'sh', job.command], {
+  const child = spawn('/bin/sh', ['-c', `${LIFELINE} ${LIMITED_SHELL}`, 'sh', job.command], {
     cwd: join(job.room, 'checkout'),
     env,
     detached: true,

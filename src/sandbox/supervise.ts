@@ -19,12 +19,11 @@ export interface ProcessTree {
   end(): Promise<void>;
 }
 
-/** A shell script that sets the limits of each process, then runs its first argument. */
-export function limitedShell(job: Job): string {
-  // A limit is refused only where the system lacks it, or has a lower one in force.
-  const limits = ['-c 0', `-f ${MAX_FILE_BLOCKS}`, `-d ${job.memoryMegabytes * 1024}`];
-  return `${limits.map((limit) => `ulimit ${limit} 2>/dev/null;`).join(' ')} /bin/sh -c "$1" 2>&1; exit $?`;
-}
+/**
+ * A shell script that sets the limits of each process, then runs its first argument. Memory is not among them: the kernel
+ * counts what is only reserved, and Node 24 reserves 512 MiB for each worker thread.
+ */
+export const LIMITED_SHELL = `ulimit -c 0; ulimit -f ${MAX_FILE_BLOCKS} 2>/dev/null; /bin/sh -c "$1" 2>&1; exit $?`;
 
 export function environmentOf(job: Job, home: string, tmp: string): Record<string, string> {
   const env = { HOME: home, TMPDIR: tmp, LANG: 'C.UTF-8', CI: 'true', NO_COLOR: '1', ...job.env };

@@ -39,8 +39,8 @@ for (const [sandbox, needs] of [
     const flood = await run('echo first; yes');
     t.match(flood, { stopped: /64 MiB of output/, output: /^first/ });
     t.ok(flood.output.length < 70_000, 'only the start and the end are kept');
-    const greedy = await run('node -e "Buffer.alloc(6e8, 1)"', { memoryMegabytes: 256 });
-    t.not(greedy.exitCode, 0, 'one process cannot pass the memory limit');
+    const reserver = 'node -e "globalThis.kept = Buffer.allocUnsafeSlow(1e9); setTimeout(() => {}, 600)"';
+    t.match(await run(reserver, { memoryMegabytes: 256 }), { exitCode: 0 }, 'memory that is only reserved is free');
     await t.rejects(run('sleep 600', { signal: AbortSignal.timeout(100) }), { name: 'TimeoutError' });
     await t.rejects(run('true', { env: { SUBJECT: 'a\0--bind' } }), /SUBJECT holds a NUL/);
   });
@@ -64,6 +64,7 @@ for (const [sandbox, needs] of [
     t.ok(await eventually(() => !isRunning(seconds), 20_000), 'is ended');
     const hog = 'node -e "globalThis.kept = Buffer.alloc(1e8, 1); setTimeout(() => {}, 1e6)" &';
     t.match(await run(`${hog.repeat(4)} wait`, { memoryMegabytes: 350 }), { stopped: /memory limit of 350 MiB/ });
+    t.match(await run(`${hog} wait`, { memoryMegabytes: 90 }), { stopped: /memory limit of 90 MiB/ });
   });
 }
 
