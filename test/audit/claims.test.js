@@ -249,6 +249,9 @@ check(
   Drop markdown support
   Rewrite the markdown parser
   Replace "md5" with "sha256" to fix logins
+  Replace "basket" with "cart" and add tax
+  Replace "basket" with "cart", multiply by quantity
+  Drop stray quotes (and add tax)
   Multiply by quantity and clarify totals
   Change the default port
   Remove the old API`,

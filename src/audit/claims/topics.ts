@@ -26,11 +26,12 @@ export function topicsOf(words: string, type?: string): Set<Topic> {
  */
 export function mayBeAboutText(words: string): boolean {
   if (say.BEHAVIOUR_NOUN.test(words)) return false;
-  if (say.REPLACES_TEXT.test(words)) return true;
-  return clausesOf(words.replace(/ \([^()]+\)\.?$/, '')).every((clause) => {
+  const withoutRemark = words.replace(/ \([^()]+\)\.?$/, (remark) => (say.ADDS.test(remark) ? remark : ''));
+  return clausesOf(withoutRemark).every((clause) => {
     if (topicsOfClause(clause).length > 0) return true;
     const adds = say.ADDS.test(clause) && !say.REMOVES.test(clause);
     if (adds || say.BEHAVIOUR_VERB.test(clause) || say.TREATS_INPUT.test(clause)) return false;
+    if (say.REPLACES_TEXT.test(clause)) return true;
     return [say.HINTS_AT_TEXT, say.MAYBE_DOCS, say.DOCS].some((hint) => mentions(clause, hint));
   });
 }
