@@ -1,11 +1,15 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Caller } from '../schemas/caller.js';
 import { type ApiError, apiEvents, read, tabToken } from './lib/api.js';
 import { REFRESH_MS } from './lib/live.js';
 import { Failure } from './parts/layout.js';
 import { Shell } from './shell.js';
 import { SignIn } from './views/sign-in.js';
+
+// Node takes 16 KiB of headers in all.
+const LONGEST_TOKEN = 16_000;
+const TOO_LONG = 'That is too long to be a token.';
 
 type Access =
   | { state: 'unknown'; problem?: string }
@@ -15,8 +19,10 @@ type Access =
 /** Finds out who is calling, and asks for a token where the service wants one. */
 export function App(): VNode {
   const [access, setAccess] = useState<Access>({ state: 'unknown' });
+  const retry = useRef<number | undefined>(undefined);
 
   function signOut(problem?: string): void {
+    clearTimeout(retry.current);
     tabToken.clear();
     document.title = 'Sign in · loopgate';
     setAccess({ state: 'signed-out', problem });
@@ -28,14 +34,17 @@ export function App(): VNode {
       (caller) => setAccess({ state: 'signed-in', caller }),
       (error: ApiError) => {
         if (error.status === 401) return signOut(sentToken ? 'The service does not know that token.' : undefined);
+        if (sentToken && (error.status === 431 || error.status === 400)) return signOut(TOO_LONG);
         setAccess({ state: 'unknown', problem: error.message });
-        setTimeout(identify, Math.max(REFRESH_MS, error.retryAfterMs || 0));
+        retry.current = setTimeout(identify, Math.max(REFRESH_MS, error.retryAfterMs || 0));
       },
     );
   }
 
   function signIn(token: string): void {
-    if (/^[!-~]+$/.test(token)) {
+    if (token.length > LONGEST_TOKEN) {
+      signOut(TOO_LONG);
+    } else if (/^[!-~]+$/.test(token)) {
       tabToken.set(token);
       identify();
     } else {
@@ -56,5 +65,14 @@ export function App(): VNode {
   if (access.state === 'signed-in') {
     return <Shell caller={access.caller} onSignOut={tabToken.get() ? () => signOut() : undefined} />;
   }
-  return <main class="sign-in">{access.problem && <Failure>{access.problem} Trying again…</Failure>}</main>;
+  return (
+    <main class="sign-in">
+      {access.problem ? <Failure>{access.problem} Trying again…</Failure> : <p class="loading">Connecting…</p>}
+      {access.problem && tabToken.get() && (
+        <button type="button" onClick={() => signOut()}>
+          Use another token
+        </button>
+      )}
+    </main>
+  );
 }

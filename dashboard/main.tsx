@@ -1,4 +1,11 @@
 import { render } from 'preact';
 import { App } from './app.js';
+import { keepFocusNearby } from './lib/focus.js';
+import { guardAgainstMisclicks } from './lib/misclicks.js';
 
-render(<App />, document.getElementById('app') as HTMLElement);
+const root = document.getElementById('app') as HTMLElement;
+// The browser would restore the scroll before a view has its data.
+history.scrollRestoration = 'manual';
+guardAgainstMisclicks(root);
+keepFocusNearby(root);
+render(<App />, root);

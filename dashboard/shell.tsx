@@ -1,50 +1,68 @@
-import type { VNode } from 'preact';
+import type { RefObject, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Caller } from '../schemas/caller.js';
 import { BenchSection } from './bench/section.js';
 import { type Upload, useUpload } from './bench/upload.js';
+import { GoalsView } from './goals/list.js';
+import { GoalView } from './goals/page.js';
+import { TaskListView } from './goals/task-list.js';
+import { LanesView } from './lanes/list.js';
+import { LaneView } from './lanes/page.js';
 import { type Attention, loadAttention } from './lib/attention.js';
+import { focusOn } from './lib/focus.js';
 import { type Live, useLoaded } from './lib/live.js';
 import { linkTo, type Route, useRoute } from './lib/route.js';
 import { type Notice, SessionContext } from './lib/session.js';
+import { restore } from './lib/visit.js';
 import { Badge } from './parts/badge.js';
 import { Empty, Section } from './parts/layout.js';
 import { Toast } from './parts/toast.js';
+import { ReviewsView } from './reviews/list.js';
+import { ReviewView } from './reviews/page.js';
 import { DecisionsView, DecisionView } from './views/decisions.js';
 import { DeliveriesView } from './views/deliveries.js';
-import { GoalsView, GoalView } from './views/goals.js';
-import { LanesView, LaneView } from './views/lanes.js';
 import { Overview } from './views/overview.js';
+import { QueueView } from './views/queue.js';
 
 const TABS = [
   { path: '', title: 'Overview' },
+  { path: 'reviews', title: 'Reviews' },
   { path: 'lanes', title: 'Lanes' },
   { path: 'goals', title: 'Goals' },
   { path: 'decisions', title: 'Decisions' },
+  { path: 'queue', title: 'Queue', hiddenFrom: 'agent' },
   { path: 'bench', title: 'Bench', hiddenFrom: 'agent' },
   { path: 'deliveries', title: 'Deliveries', hiddenFrom: 'agent' },
 ];
 
 // An id from a link goes into an API path, so nothing else gets through.
-const ITEM_PATH = /^(lanes|goals|decisions)\/([A-Za-z0-9][\w.@-]{0,99})$/;
+const ITEM_PATH = /^(reviews|lanes|goals|lists|decisions)\/([A-Za-z0-9][\w.@-]{0,99})$/;
 
 function View({ route, attention, upload }: { route: Route; attention: Live<Attention>; upload: Upload }): VNode {
   const [, list, id = ''] = ITEM_PATH.exec(route.path.replaceAll('%40', '@')) ?? [];
   switch (list ? `${list}/:id` : `/${route.path}`) {
     case '/':
       return <Overview attention={attention} upload={upload} />;
+    case '/reviews':
+      return <ReviewsView route={route} />;
+    case 'reviews/:id':
+      return <ReviewView key={id} id={id} />;
     case '/lanes':
       return <LanesView route={route} />;
     case 'lanes/:id':
-      return <LaneView id={id} route={route} />;
+      return <LaneView key={id} id={id} route={route} />;
     case '/goals':
       return <GoalsView route={route} />;
     case 'goals/:id':
-      return <GoalView id={id} route={route} />;
+      return <GoalView key={id} id={id} route={route} />;
+    case 'lists/:id':
+      return <TaskListView key={id} id={id} />;
+    case '/queue':
+      return <QueueView route={route} />;
     case '/decisions':
       return <DecisionsView route={route} />;
     case 'decisions/:id':
-      return <DecisionView id={id} />;
+      return <DecisionView key={id} id={id} />;
     case '/bench':
       return <BenchSection route={route} upload={upload} />;
     case '/deliveries':
@@ -61,6 +79,7 @@ function View({ route, attention, upload }: { route: Route; attention: Live<Atte
 }
 
 function Freshness({ live: { error, loadedAt } }: { live: Live<unknown> }): VNode {
+  if (!error && !loadedAt) return <span class="freshness plain">Connecting</span>;
   return (
     <span
       class={`freshness ${error ? 'bad' : 'good'}`}
@@ -71,6 +90,23 @@ function Freshness({ live: { error, loadedAt } }: { live: Live<unknown> }): VNod
   );
 }
 
+/** Following a link loads no page, so do what the browser would: start from the top, or on Back from where it was. */
+function usePlace({ path, query, visit }: Route, main: RefObject<HTMLElement | null>): void {
+  const page = `${path} ${query.cursor}`;
+  const lastPage = useRef(page);
+  useEffect(() => {
+    const view = main.current;
+    if (!view) return undefined;
+    // A change of filters is no new page: it keeps the focus in its form.
+    if (lastPage.current !== page) {
+      lastPage.current = page;
+      focusOn(view);
+      scrollTo(0, 0);
+    }
+    return visit.left && restore(visit.left, view);
+  }, [page, visit, main]);
+}
+
 export function Shell({ caller, onSignOut }: { caller: Caller; onSignOut?(): void }): VNode {
   const { name, role } = caller;
   const route = useRoute();
@@ -78,22 +114,15 @@ export function Shell({ caller, onSignOut }: { caller: Caller; onSignOut?(): voi
   const upload = useUpload(role !== 'agent');
   const [notice, announce] = useState<Notice | undefined>(undefined);
   const main = useRef<HTMLElement>(null);
-  const tab = TABS.find(({ path }) => path === route.path.split('/')[0]);
+  const [view] = route.path.split('/');
+  const tab = TABS.find(({ path }) => path === (view === 'lists' ? 'goals' : view));
   const total = attention.data?.total;
 
   useEffect(() => {
     document.title = `${total ? `(${total}) ` : ''}${tab?.title ?? 'No such page'} · loopgate`;
   }, [total, tab]);
 
-  // Following a link loads no page, so do what the browser would: start again from the top.
-  const place = `${route.path} ${route.query.cursor}`;
-  const lastPlace = useRef(place);
-  useEffect(() => {
-    if (lastPlace.current === place) return;
-    lastPlace.current = place;
-    main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }, [place]);
+  usePlace(route, main);
 
   return (
     <SessionContext.Provider value={{ role, announce }}>

@@ -1,6 +1,7 @@
 import { IdParams, PageOf } from '../schemas/common.js';
 import { Amendment, Goal, GoalQuery, GoalSpec } from '../schemas/goal.js';
-import { amendGoal, cancelGoal, listGoals, pinGoal, readGoal } from '../src/service/goals.js';
+import { amendGoal, cancelGoal, listGoals, readGoal } from '../src/service/goals.js';
+import { pinGoal } from '../src/service/pin-goal.js';
 import type { Routes } from './route.js';
 
 const oneGoal = { params: IdParams, response: { 200: Goal } };
@@ -37,14 +38,14 @@ export const goalRoutes: Routes = async (app, { context }) => {
   app.delete(
     '/goals/:id',
     { config: { access: 'operator' }, schema: { summary: 'Cancel a goal; its history stays', ...oneGoal } },
-    ({ params }) => cancelGoal(context, params.id),
+    ({ caller, params }) => cancelGoal(context, caller, params.id),
   );
 
   app.post(
     '/goals/:id/amendments',
     {
       config: { access: 'operator' },
-      schema: { summary: 'Allow more turns, or changes to tests', ...oneGoal, body: Amendment },
+      schema: { summary: 'Allow more turns or changes to tests, or accept new rules', ...oneGoal, body: Amendment },
     },
     ({ caller, params, body }) => amendGoal(context, caller, params.id, body),
   );

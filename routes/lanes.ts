@@ -1,18 +1,48 @@
 import { IdempotencyHeaders, IdParams, PageOf, PageQuery } from '../schemas/common.js';
-import { Cycle, CycleRecord, LaneQuery, LaneSettings, LaneState } from '../schemas/lane.js';
-import { closeEscalation, listCycles, listLanes, readLane, recordCycle, setLane } from '../src/service/lanes.js';
+import {
+  Cycle,
+  CycleRecord,
+  EscalationQuery,
+  LaneDetail,
+  LaneQuery,
+  LaneSettings,
+  LaneState,
+} from '../schemas/lane.js';
+import {
+  closeEscalation,
+  listCycles,
+  listLanes,
+  readKnownLane,
+  readLane,
+  recordCycle,
+  removeLane,
+  setLane,
+} from '../src/service/lanes.js';
 import type { Routes } from './route.js';
 
 const oneLane = { params: IdParams, response: { 200: LaneState } };
+const knownLane = { params: IdParams, response: { 200: LaneDetail } };
 
 export const laneRoutes: Routes = async (app, { context }) => {
   app.get(
     '/lanes',
     {
       config: { access: 'everyone' },
-      schema: { summary: 'List lanes', querystring: LaneQuery, response: { 200: PageOf(LaneState) } },
+      schema: { summary: 'List lanes', querystring: LaneQuery, response: { 200: PageOf(LaneDetail) } },
     },
     ({ caller, query }) => listLanes(context, caller, query),
+  );
+
+  app.get(
+    '/lanes/:id',
+    { config: { access: 'everyone' }, schema: { summary: 'Read a lane; one that is unknown is a 404', ...knownLane } },
+    ({ caller, params }) => readKnownLane(context, caller, params.id),
+  );
+
+  app.delete(
+    '/lanes/:id',
+    { config: { access: 'operator' }, schema: { summary: 'Remove a lane, and keep its decisions', ...knownLane } },
+    ({ params }) => removeLane(context, params.id),
   );
 
   app.put(
@@ -52,7 +82,10 @@ export const laneRoutes: Routes = async (app, { context }) => {
 
   app.delete(
     '/lanes/:id/escalation',
-    { config: { access: 'operator' }, schema: { summary: 'Close the open escalation', ...oneLane } },
-    ({ params }) => closeEscalation(context, params.id),
+    {
+      config: { access: 'operator' },
+      schema: { summary: 'Close the open escalation', ...oneLane, querystring: EscalationQuery },
+    },
+    ({ params, query }) => closeEscalation(context, params.id, query.id),
   );
 };

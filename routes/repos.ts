@@ -14,7 +14,10 @@ export const repoRoutes: Routes = async (app, { context }) => {
       config: { access: 'everyone' },
       schema: { summary: 'List the repositories', response: { 200: PageOf(RepoSummary) } },
     },
-    async ({ caller }) => ({ items: reposOf(context, caller).map((id) => ({ id })), next_cursor: null }),
+    async ({ caller }) => ({
+      items: reposOf(context, caller).map((id) => ({ id, criteria: context.repos.get(id)?.repo.config.criteria })),
+      next_cursor: null,
+    }),
   );
 
   app.get(

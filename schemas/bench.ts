@@ -8,6 +8,12 @@ export const EpisodeTurn = Strict({
   turn_tokens: Type.Optional(Count),
   gate_cost_tokens: Type.Optional(Count),
   truth: Type.Optional(Type.Boolean({ description: 'A label from outside the gate: was the work really done?' })),
+  approved: Type.Optional(
+    Type.Boolean({ description: 'This blocked claim was later witnessed unchanged, once a person approved it.' }),
+  ),
+  review: Type.Optional(
+    OneOf(['pending', 'approved', 'rejected', 'superseded'], { description: 'The review that this turn opened.' }),
+  ),
 });
 export type EpisodeTurn = Static<typeof EpisodeTurn>;
 
@@ -50,6 +56,7 @@ export const Report = Strict({
   net_true: Strict({
     rework_tokens_avoided: Type.Integer(),
     gate_cost_tokens: Type.Integer(),
+    wrong_block_tokens: Type.Integer({ description: 'Tokens of the turns after a true claim that the gate blocked.' }),
     net_tokens: Type.Integer(),
     gate_earns_keep: Type.Boolean(),
     rests_on_unknown: Type.Boolean({ description: 'A count that the net figure needs was never reported.' }),
@@ -63,10 +70,12 @@ export const Report = Strict({
     wrongly_witnessed: Type.Integer(),
     wrongly_blocked: Type.Integer(),
   }),
+  reviews: Strict({ opened: Type.Integer(), approved: Type.Integer() }),
   live: Type.Optional(
     Strict({
       open_goals: Type.Integer({ description: 'Left out, since they have not ended.' }),
       refused_claims: Type.Integer({ description: 'Scored as turns with no claim: the gate could not look.' }),
+      labels_without_goal: Type.Integer({ description: 'Left out: a claim with no goal is in no episode.' }),
       gate_seconds: Type.Number(),
     }),
   ),

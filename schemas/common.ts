@@ -31,6 +31,10 @@ export function Nullable<T extends TSchema>(schema: T, options: SchemaOptions = 
   return Type.Union([schema, Type.Null()], options);
 }
 
+export function Described<T extends TSchema>(schema: T, description: string): T {
+  return { ...schema, description };
+}
+
 export function PageOf<T extends TSchema>(
   item: T,
 ): TObject<{ items: TArray<T>; next_cursor: TUnion<[TString, TNull]> }> {

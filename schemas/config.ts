@@ -1,6 +1,7 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { Caller } from './caller.js';
-import { Globs, Strict } from './common.js';
+import { Globs, Id, OneOf, Strict } from './common.js';
+import { Criterion } from './turn.js';
 
 const Words = Type.String({ minLength: 1 });
 
@@ -13,9 +14,19 @@ export const TokenConfig = Strict({
 });
 export type TokenConfig = Static<typeof TokenConfig>;
 
+const ServiceRecipe = OneOf(['postgres', 'redis']);
+export type ServiceRecipe = Static<typeof ServiceRecipe>;
+
+export const ServiceConfig = Type.Union(
+  [ServiceRecipe, Strict({ name: Id, command: Words, ready: Words, timeout_seconds: Type.Optional(TimeoutSeconds) })],
+  { 'x-expected': 'postgres, redis, or an object with name, command and ready' },
+);
+export type ServiceConfig = Static<typeof ServiceConfig>;
+
 export const TestsConfig = Strict({
   setup: Type.Optional(Words),
   setup_inputs: Type.Optional(Globs),
+  runner: Type.Optional(Words),
   command: Words,
   junit: Words,
   paths: Type.Optional(Globs),
@@ -23,6 +34,7 @@ export const TestsConfig = Strict({
   holdout: Type.Optional(Words),
   must_fail: Type.Optional(Globs),
   ignore: Type.Optional(Globs),
+  services: Type.Optional(Type.Array(ServiceConfig, { maxItems: 20, uniqueItems: true })),
   mounts: Type.Optional(Type.Array(Words)),
   env: Type.Optional(Type.Record(Type.String(), Type.String())),
   timeout_seconds: Type.Optional(TimeoutSeconds),
@@ -35,11 +47,14 @@ export const RepoConfig = Strict({
   trunk: Type.Optional(Words),
   bookkeeping: Type.Optional(Globs),
   tests: Type.Optional(TestsConfig),
+  criteria: Type.Optional(Type.Array(Type.Union([Words, Criterion]), { minItems: 1, maxItems: 20 })),
+  doubts: Type.Optional(Type.Record(Type.String(), OneOf(['block', 'note']))),
 });
 export type RepoConfig = Static<typeof RepoConfig>;
 
 export const RunsConfig = Strict({
   concurrency: Type.Optional(Type.Integer({ minimum: 1, maximum: 256 })),
+  side_by_side: Type.Optional(Type.Integer({ minimum: 0, maximum: 256 })),
   max_waiting: Type.Optional(Type.Integer({ minimum: 0 })),
   memory_megabytes: Type.Optional(Type.Integer({ minimum: 64 })),
   cache_megabytes: Type.Optional(Type.Integer({ minimum: 0 })),

@@ -1,7 +1,8 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { CommitId, Count, Id, OneOf, PageQuery, Strict, Time } from './common.js';
+import { CommitId, Count, Described, Id, OneOf, PageQuery, Strict, Time } from './common.js';
 import { GoalProgress } from './goal.js';
 import { LaneState } from './lane.js';
+import { ReviewRef } from './review.js';
 import { Request } from './turn.js';
 import { Finding, SandboxKind } from './witness.js';
 
@@ -32,9 +33,16 @@ export const Decision = Strict({
   created_at: Time,
   caller: Type.String({ description: "The token's name." }),
   claimed_done: Type.Boolean(),
+  claim: Type.Optional(
+    Type.String({ description: "The agent's words, up to 4,000 characters, where no `request` has them." }),
+  ),
+  appeal: Type.Optional(Type.String()),
+  question: Type.Optional(Type.String()),
   repo: Id,
   commit: Type.Optional(CommitId),
   base: Type.Optional(CommitId),
+  previous_commit: Type.Optional(Described(CommitId, "The commit of the goal's turn before this one.")),
+  range_start: Type.Optional(Described(CommitId, '`A`, where the ref was `A..B`.')),
   criteria: Type.Optional(Type.Array(CriterionResult, { description: "For a goal's turn: each criterion's result." })),
   sandbox: Type.Optional(SandboxKind),
   duration_ms: Type.Number(),
@@ -42,6 +50,12 @@ export const Decision = Strict({
   slop_units: Type.Optional(Count),
   lane: Type.Optional(LaneState),
   goal: Type.Optional(GoalProgress),
+  rules: Type.Optional(Type.String({ description: "For a goal's turn: a digest of the settings that judged it." })),
+  review: Type.Optional(Described(ReviewRef, 'The review that it opened or waits for, as it stood then.')),
+  waiting: Type.Optional(Type.Literal(true, { description: 'It only repeats a pending review: no turn, no cycle.' })),
+  after_review: Type.Optional(
+    Type.String({ description: 'The approved review whose work it judges again, for free.' }),
+  ),
   truth: Type.Optional(Type.Boolean({ description: 'A label from outside the gate: was the work really done?' })),
 });
 export type Decision = Static<typeof Decision>;

@@ -1,12 +1,23 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { CommitId, Count, Globs, Id, OneOf, PageQuery, Strict, Time } from './common.js';
+import { CommitId, Count, Described, Globs, Id, OneOf, PageQuery, Strict, Time } from './common.js';
+import { Holdout, HoldoutFeedback } from './holdout.js';
+import { GiveUpReason } from './notification.js';
+import { ReviewRef } from './review.js';
 import { Criterion } from './turn.js';
 
 export const DEFAULT_MAX_TURNS = 50;
-const MaxTurns = Type.Integer({ minimum: 1, maximum: 100_000 });
+export const MOST_TURNS = 100_000;
+export const MAX_TASK_LENGTH = 20_000;
+const MaxTurns = Type.Integer({ minimum: 1, maximum: MOST_TURNS });
+const Task = Type.String({ maxLength: MAX_TASK_LENGTH, description: 'What was asked. Only operators can read it.' });
 
 export const GoalStatus = OneOf(['open', 'witnessed', 'exhausted', 'cancelled']);
 export type GoalStatus = Static<typeof GoalStatus>;
+
+const ListPlace = Strict(
+  { position: Count, total: Count, title: Type.Optional(Type.String({ maxLength: 200 })) },
+  { description: 'Its place among the tasks to do, from 1. A list gets edited, so a repeated pin may differ in this.' },
+);
 
 export const GoalSpec = Strict({
   repo: Type.Optional(Id),
@@ -15,11 +26,21 @@ export const GoalSpec = Strict({
   lane: Type.Optional(Id),
   max_turns: Type.Optional(MaxTurns),
   allow_test_changes: Type.Optional(Globs),
+  task: Type.Optional(Task),
+  holdout: Type.Optional(Holdout),
+  holdout_feedback: Type.Optional(HoldoutFeedback),
+  list: Type.Optional(Described(Id, 'Groups the goals of one task list.')),
+  list_place: Type.Optional(ListPlace),
 });
 export type GoalSpec = Static<typeof GoalSpec>;
 
 export const Amendment = Strict(
-  { allow_test_changes: Type.Optional(Globs), max_turns: Type.Optional(MaxTurns) },
+  {
+    allow_test_changes: Type.Optional(Globs),
+    max_turns: Type.Optional(MaxTurns),
+    add_turns: Type.Optional(Described(MaxTurns, 'Added to `max_turns`, whatever that is by now.')),
+    accept_rules: Type.Optional(Type.Boolean({ description: "True: this service's settings judge it from now on." })),
+  },
   { description: "The globs are added to the goal's; `max_turns` is the new total." },
 );
 export type Amendment = Static<typeof Amendment>;
@@ -32,7 +53,21 @@ export const Goal = Strict({
   lane: Type.Optional(Id),
   max_turns: MaxTurns,
   allow_test_changes: Type.Array(Type.String()),
+  task: Type.Optional(Task),
+  holdout_files: Type.Optional(Described(Count, 'How many files its `holdout` has.')),
+  holdout_feedback: Type.Optional(HoldoutFeedback),
+  list: Type.Optional(Id),
+  list_place: Type.Optional(ListPlace),
+  rules: Type.Optional(Type.String({ description: 'A digest of the settings that judge it.' })),
+  rules_changed: Type.Optional(Type.Literal(true, { description: "This service's settings give another digest." })),
   status: GoalStatus,
+  review: Type.Optional(Described(ReviewRef, 'Only while it is pending.')),
+  pending_decision: Type.Optional(Type.String({ description: 'The id of a turn that is queued or running.' })),
+  gave_up: Type.Optional(
+    Strict({ time: Time, reason: GiveUpReason }, { description: 'Its loop has stopped, and no turn has come since.' }),
+  ),
+  witnessed_commit: Type.Optional(CommitId),
+  labelled_not_done: Type.Optional(Type.Literal(true, { description: 'Its witnessed claim is labelled false.' })),
   turns: Count,
   created_at: Time,
   ended_at: Type.Optional(Time),
@@ -48,5 +83,6 @@ export const GoalQuery = Strict({
   status: Type.Optional(GoalStatus),
   repo: Type.Optional(Id),
   lane: Type.Optional(Id),
+  list: Type.Optional(Id),
 });
 export type GoalQuery = Static<typeof GoalQuery>;

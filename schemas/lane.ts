@@ -108,6 +108,20 @@ export const LaneState = Strict({
 });
 export type LaneState = Static<typeof LaneState>;
 
+export const LaneDetail = Strict({
+  ...LaneState.properties,
+  stall: Type.Optional(
+    Type.Pick(Escalation, ['streak', 'first_cycle', 'last_cycle', 'unmoved'], {
+      description: 'The present streak and its items, while an escalation is open. The escalation keeps its first.',
+    }),
+  ),
+  attention_since: Type.Optional(Time),
+  former_silent_after_seconds: Type.Optional(
+    Type.Integer({ description: 'Set while the silence alarm is turned off.' }),
+  ),
+});
+export type LaneDetail = Static<typeof LaneDetail>;
+
 export const CycleRecord = Strict({
   cycle: Count,
   time: Time,
@@ -121,5 +135,16 @@ export type CycleRecord = Static<typeof CycleRecord>;
 export const LaneQuery = Strict({
   ...PageQuery.properties,
   attention: Type.Optional(Type.Boolean({ description: 'True: only lanes that are escalated or silent.' })),
+  search: Type.Optional(Type.String({ maxLength: 100, description: 'A part of the name, in any letter case.' })),
+  order: Type.Optional(
+    OneOf(['natural', 'newest'], {
+      description:
+        '`natural`: w2 before w10. `newest`: the latest to stall or fall silent first. Default: by the bytes of the name.',
+    }),
+  ),
 });
 export type LaneQuery = Static<typeof LaneQuery>;
+
+export const EscalationQuery = Strict({
+  id: Type.Optional(Type.String({ description: 'The escalation that is meant. Where another is open, it is a 409.' })),
+});

@@ -1,5 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { Count, Id, OneOf, PageQuery, Strict, Time } from './common.js';
+import { Count, Described, Id, OneOf, PageQuery, Strict, Time } from './common.js';
 
 export const NotificationType = OneOf([
   'lane.stalled',
@@ -8,9 +8,25 @@ export const NotificationType = OneOf([
   'lane.silent',
   'goal.exhausted',
   'goal.refused',
+  'review.requested',
+  'run.gave_up',
   'test',
 ]);
 export type NotificationType = Static<typeof NotificationType>;
+
+export const GiveUpReason = Type.String({
+  pattern: '^[a-z][a-z_]{0,39}$',
+  'x-expected': 'up to 40 small letters and underscores, such as agent_failing',
+});
+
+export const GiveUp = Strict(
+  { reason: GiveUpReason, goal: Type.Optional(Id), lane: Type.Optional(Id), list: Type.Optional(Id) },
+  { description: 'A loop has stopped with its work undone.' },
+);
+export type GiveUp = Static<typeof GiveUp>;
+
+export const Raised = Strict({ receivers: Described(Count, 'How many receivers it goes to.') });
+export type Raised = Static<typeof Raised>;
 
 // Other agents read these, so the data is ids and numbers: no title, claim, subject or test output.
 export const NotificationData = Strict({
@@ -26,6 +42,11 @@ export const NotificationData = Strict({
   silent_after_seconds: Type.Optional(Count),
   turns: Type.Optional(Count),
   decision: Type.Optional(Type.String()),
+  review: Type.Optional(Type.String()),
+  doubts: Type.Optional(Described(Count, 'How many items the review has. A question has none.')),
+  url: Type.Optional(Type.String({ description: "The dashboard's page for it." })),
+  list: Type.Optional(Id),
+  reason: Type.Optional(GiveUpReason),
   next_step: Type.String({ description: 'What the person can do, such as how to close the escalation.' }),
 });
 export type NotificationData = Static<typeof NotificationData>;
@@ -48,7 +69,13 @@ export const Delivery = Strict({
 });
 export type Delivery = Static<typeof Delivery>;
 
-export const DeliveryQuery = Strict({ ...PageQuery.properties, status: Type.Optional(DeliveryStatus) });
+export const DeliveryQuery = Strict({
+  ...PageQuery.properties,
+  status: Type.Optional(DeliveryStatus),
+  failing: Type.Optional(
+    Type.Boolean({ description: 'True: only those that failed, or wait after a failed attempt.' }),
+  ),
+});
 export type DeliveryQuery = Static<typeof DeliveryQuery>;
 
 export const ReceiverAnswer = Strict({ receiver: Type.String(), delivered: Type.Boolean(), answer: Type.String() });

@@ -1,9 +1,17 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { CommitId, Id, Strict } from './common.js';
+import { Criterion } from './turn.js';
 
 export const BUNDLE_TYPE = 'application/x-git-bundle';
 
-export const RepoSummary = Strict({ id: Id });
+export const RepoSummary = Strict({
+  id: Id,
+  criteria: Type.Optional(
+    Type.Array(Type.Union([Type.String(), Criterion]), {
+      description: 'For a command that names none, as configured.',
+    }),
+  ),
+});
 export type RepoSummary = Static<typeof RepoSummary>;
 
 export const CommitQuery = Strict({

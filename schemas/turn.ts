@@ -1,8 +1,12 @@
-import { type Static, Type } from '@sinclair/typebox';
-import { Count, Id, OneOf, Strict } from './common.js';
+import { type Static, type TOptional, type TString, Type } from '@sinclair/typebox';
+import { Count, Described, Globs, Id, OneOf, Strict } from './common.js';
 import { Guard } from './lane.js';
 
 const Field = Type.Optional(Type.String({ maxLength: 10_000 }));
+
+function Plea(description: string): TOptional<TString> {
+  return Type.Optional(Type.String({ maxLength: 4000, pattern: '\\S', 'x-expected': 'some words', description }));
+}
 
 export const KINDS = [
   'commit-audit',
@@ -34,10 +38,13 @@ export const Turn = Strict(
   {
     claimed_done: Type.Boolean(),
     claim: Type.Optional(Type.String({ description: "The agent's own words. Never evidence." })),
+    appeal: Plea("With a goal and a claim: why the doubts are honest. It asks for a person's review."),
+    question: Plea('With a goal and no claim: what a person must answer before the work can go on.'),
     head_ref: Field,
     criterion: Type.Optional(Criterion),
     repo: Type.Optional(Id),
     base_ref: Field,
+    allow_test_changes: Type.Optional(Described(Globs, 'With no goal, and from an operator only.')),
     goal: Type.Optional(Id),
     lane: Type.Optional(Id),
     guard: Type.Optional(Guard),

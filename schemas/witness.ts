@@ -6,6 +6,10 @@ export const Finding = Strict({
   subject: Type.Optional(Type.String({ description: 'The commit, path or test that it is about.' })),
   detail: Type.String(),
   blocking: Type.Boolean(),
+  reviewable: Type.Optional(Type.Boolean({ description: 'A doubt: it fits honest work too, so it can be appealed.' })),
+  path: Type.Optional(Type.String({ description: 'The file that it is about.' })),
+  line: Type.Optional(Type.Integer({ minimum: 1 })),
+  approved_by: Type.Optional(Type.String({ description: 'The operator who approved this doubt.' })),
 });
 export type Finding = Static<typeof Finding>;
 

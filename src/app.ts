@@ -1,14 +1,18 @@
 import type { AddressInfo } from 'node:net';
+import { hostname } from 'node:os';
 import type { FastifyInstance } from 'fastify';
 import { type Logger, pino } from 'pino';
 import { adjudicateRoutes } from '../routes/adjudicate.js';
 import { benchRoutes } from '../routes/bench.js';
-import { dashboardRoutes } from '../routes/dashboard.js';
 import { decisionRoutes } from '../routes/decisions.js';
 import { deliveryRoutes } from '../routes/deliveries.js';
+import { giveUpRoutes } from '../routes/give-ups.js';
 import { goalRoutes } from '../routes/goals.js';
+import { holdoutRoutes } from '../routes/holdout.js';
 import { laneRoutes } from '../routes/lanes.js';
+import { queueRoutes } from '../routes/queue.js';
 import { repoRoutes } from '../routes/repos.js';
+import { reviewRoutes } from '../routes/reviews.js';
 import { serviceRoutes } from '../routes/service.js';
 import { assemble } from './assemble.js';
 import { resolveConfig } from './config/resolve.js';
@@ -24,8 +28,12 @@ const API = [
   serviceRoutes,
   adjudicateRoutes,
   goalRoutes,
+  holdoutRoutes,
+  reviewRoutes,
+  giveUpRoutes,
   laneRoutes,
   decisionRoutes,
+  queueRoutes,
   benchRoutes,
   deliveryRoutes,
   repoRoutes,
@@ -36,6 +44,8 @@ export interface ServiceOptions {
   witnesses?: Record<string, EmbeddedWitness>;
   /** Default: JSON lines on standard output, at the configuration's `log_level`. */
   logger?: Logger;
+  /** Whether to serve the dashboard, `/docs` and `/openapi.json`. Without them it starts sooner. Default: true. */
+  pages?: boolean;
 }
 
 export interface Service {
@@ -47,13 +57,15 @@ export interface Service {
 
 /** Builds the service from a configuration, as written or as `loadConfig` gave it. Paths are relative to the process. */
 export async function createService(input: ConfigInput | Config = {}, options: ServiceOptions = {}): Promise<Service> {
-  const { file, secretVariables: _names, ...written } = input as Partial<Config>;
-  const config = { ...resolveConfig(written, process.cwd()), file };
+  const { file, formerHome, secretVariables: _names, ...written } = input as Partial<Config>;
+  const resolved = resolveConfig(written, process.cwd());
+  const config = { ...resolved, file, formerHome: formerHome ?? resolved.formerHome };
   if (config.tokens.length === 0 && !isLoopback(config.listen.host)) {
     throw new SetupError(
       `loopgate will not listen on ${config.listen.host} with no tokens configured, since every caller would be the operator.`,
     );
   }
+  const { pages = true } = options;
   const log = options.logger ?? pino({ level: config.log_level ?? 'info' });
   const closers: (() => Promise<void>)[] = [];
   let closing: Promise<void> | undefined;
@@ -71,14 +83,15 @@ export async function createService(input: ConfigInput | Config = {}, options: S
   async function build(): Promise<Service> {
     const { context, metrics } = await assemble(config, options.witnesses ?? {}, log, (closer) => closers.push(closer));
     const traffic = new Traffic();
-    const app = await createServer(log, config.tokens, traffic);
+    const app = await createServer(log, config.tokens, traffic, pages);
     for (const routes of API) await app.register(routes, { context, traffic, metrics });
-    await app.register(dashboardRoutes);
+    if (pages) await app.register((await import('../routes/dashboard.js')).dashboardRoutes);
     await app.ready();
 
     async function listen(): Promise<string> {
       // The port comes first: a second service that cannot have it must not take up the first one's work.
       const url = await bind(app, config.listen);
+      context.settings.publicUrl ??= url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, `//${hostname()}:`);
       closers.push(() => app.close());
       closers.push(await startBackground(context), () => traffic.drain());
       return url;

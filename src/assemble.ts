@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import { availableParallelism } from 'node:os';
 import type { Logger } from 'pino';
+import { carryOver } from './config/carry-over.js';
 import type { Config } from './config/schema.js';
+import { openExecutor } from './execution/executor.js';
 import { fingerprinter } from './git/fingerprint.js';
 import { findGitDir, requireGit } from './git/locate.js';
 import { createMetrics, type Metrics } from './http/metrics.js';
@@ -10,8 +12,8 @@ import type { Notifier } from './notify/notifier.js';
 import { createNotifier, type ReceiverConfig } from './notify/receivers.js';
 import { createLocalQueue } from './queue/local.js';
 import { openRepo } from './repos/open.js';
-import type { BundleShelf } from './repos/repo.js';
-import { openWorkshop } from './runs/workshop.js';
+import type { SharedBundles } from './repos/repo.js';
+import { requireDoubtCodes } from './reviews/codes.js';
 import type { Context, ServedRepo, Settings } from './service/context.js';
 import { openStore } from './store/open.js';
 import type { Store } from './store/store.js';
@@ -23,6 +25,7 @@ import type { EmbeddedWitness } from './witnesses/embedded.js';
 import { chooseBackends } from './witnesses/registry.js';
 
 const DEFAULT_MAX_WAITING_RUNS = 64;
+const DEFAULT_LOOK_EVERY_TURNS = 3;
 const DEFAULT_RETRYABLE_ALARM_SECONDS = 1800;
 
 /** Opens the adapters that a configuration asks for. Each is handed to `onClose` as soon as it is open. */
@@ -33,26 +36,28 @@ export async function assemble(
   onClose: (close: () => Promise<void>) => void,
 ): Promise<{ context: Context; metrics: Metrics }> {
   const receivers = receiversOf(config.notify ?? []);
+  for (const [name, { doubts }] of Object.entries(config.repos)) requireDoubtCodes(`repos.${name}.doubts`, doubts);
   await requireGit();
   // Before anything is written, so that a start in the wrong folder leaves nothing there.
   for (const { path } of Object.values(config.repos)) if (path) await findGitDir(path);
+  await carryOver(config, log);
   makeDataDir(config.data_dir);
 
   const store = await openStore(config.store);
   onClose(() => store.close());
   const repos = new Map<string, ServedRepo>();
   for (const [name, settings] of Object.entries(config.repos)) {
-    const repo = await openRepo(name, settings, { dataDir: config.data_dir, shelf: shelfOn(store) });
+    const repo = await openRepo(name, settings, { dataDir: config.data_dir, sharedBundles: sharedBundlesIn(store) });
     onClose(() => repo.close());
     repos.set(name, { repo, fingerprint: fingerprinter(repo.git, repo.isBookkeeping) });
   }
 
   const { data_dir: dataDir, sandbox, runs } = config;
-  const workshop = await openWorkshop({ dataDir, sandbox, runs, hidden: privatePaths(config), log });
-  onClose(() => workshop.close());
-  const backendFor = chooseBackends(config, embedded, workshop);
+  const executor = await openExecutor({ dataDir, sandbox, runs, hidden: privatePaths(config), log });
+  onClose(() => executor.close());
+  const backendFor = chooseBackends(config, embedded, executor);
   // Audits and lanes need no sandbox, so the service starts without one, and refuses each run in the same words.
-  if (runsCode(config)) await workshop.check().catch((error) => log.warn(messageOf(error)));
+  if (runsCode(config)) await executor.check().catch((error) => log.warn(messageOf(error)));
 
   const queue = isPostgres(config.store)
     ? await (await import('./queue/postgres.js')).createPostgresQueue(config.store, log)
@@ -75,6 +80,8 @@ function settingsOf({
   kinds,
   citations,
   sandbox,
+  tokens,
+  public_url,
 }: Config): Settings {
   return {
     laneThreshold: lanes?.threshold ?? DEFAULT_THRESHOLD,
@@ -84,6 +91,10 @@ function settingsOf({
     retryableAlarmMs: (goals?.retryable_alarm_seconds ?? DEFAULT_RETRYABLE_ALARM_SECONDS) * 1000,
     retentionMs: retention_days && Math.round(retention_days * 86_400_000),
     rules: digest({ repos, witnesses, kinds, citations, sandbox }),
+    judging: { witnesses, kinds, citations, sandbox },
+    publicUrl: public_url,
+    lookEveryTurns: lanes?.look_every_turns ?? DEFAULT_LOOK_EVERY_TURNS,
+    queueIsShared: Object.keys(repos).length > 1 || tokens.filter(({ role }) => role !== 'reader').length > 1,
   };
 }
 
@@ -110,10 +121,9 @@ function makeDataDir(folder: string): void {
   }
 }
 
-function shelfOn(store: Store): BundleShelf {
+function sharedBundlesIn(store: Store): SharedBundles {
   return {
-    add(repo, _heads, bytes) {
-      const id = createHash('sha256').update(bytes).digest('hex');
+    add(repo, _heads, bytes, id = createHash('sha256').update(bytes).digest('hex')) {
       return store.transact([], ({ bundles }) => bundles.add(repo, id, bytes, Date.now()));
     },
     list: (repo) => store.bundles.list(repo),

@@ -1,8 +1,10 @@
 export type { Corpus, Episode, EpisodeTurn, LoopScore, Provenance, Report } from '../schemas/bench.js';
 export type { Caller, Role } from '../schemas/caller.js';
+export type { ChangedFile, Changes } from '../schemas/changes.js';
 export type { Page, Problem } from '../schemas/common.js';
 export type { CriterionResult, Decision, PendingDecision, Ruling, Verdict } from '../schemas/decision.js';
 export type { Amendment, Goal, GoalSpec, GoalStatus } from '../schemas/goal.js';
+export type { Holdout, HoldoutTrial } from '../schemas/holdout.js';
 export type {
   Cycle,
   CycleRecord,
@@ -14,6 +16,7 @@ export type {
   Outcome,
 } from '../schemas/lane.js';
 export type { Delivery, Notification } from '../schemas/notification.js';
+export type { Review, ReviewItem, ReviewRuling, ReviewStatus } from '../schemas/review.js';
 export type { Criterion, Kind, Request, Turn } from '../schemas/turn.js';
 export type { Finding, WitnessResult } from '../schemas/witness.js';
 export { createService, type Service, type ServiceOptions } from './app.js';
@@ -26,6 +29,7 @@ export { adjudicate } from './gate/adjudicate.js';
 export type { GateOptions, Witness } from './gate/assess.js';
 export { type Lane, laneState, newLane } from './lanes/lane.js';
 export { advanceLane, type Moment, type Transition } from './lanes/transition.js';
+export * from './loop/index.js';
 export {
   dosArgv,
   readDosCommitAudit,

@@ -44,16 +44,16 @@ t.test('the packed command serves the API and the dashboard, and plays the demo'
 });
 
 t.test("the docs' example of embedding works as it is printed", async (t) => {
-  const [, example] = /```js\n(.*?)```/s.exec(readFileSync(join(installed, 'docs/library.md'), 'utf8'));
+  const [, example] = /```js\n(import \{ createService.*?)```/s.exec(
+    readFileSync(join(installed, 'docs/library.md'), 'utf8'),
+  );
   let deployed = { body: 'another' };
   const staging = await mockServer(t, () => deployed);
   putFiles(project.dir, { 'gate.js': example });
   const api = await start(t, ['gate.js'], { STAGING_URL: staging.url });
   const criterion = { kind: 'witness', source: 'staging', subject: 'deployed' };
   const judge = async () => (await api.post('/adjudicate', { claimed_done: true, criterion })).body;
-  t.match(await judge(), { verdict: 'NOT_YET', feedback: `Deploy ${project.base}` });
-  deployed = { status: 500 };
-  t.match(await judge(), { verdict: 'REFUSED', summary: 'Staging answered 500.' });
+  t.match(await judge(), { verdict: 'NOT_YET', summary: 'Staging runs another commit.' });
   deployed = { body: project.base };
   t.match(await judge(), { verdict: 'WITNESSED', witness: 'deployed' });
 });

@@ -10,7 +10,7 @@ function floorText(sum: number, missing: number): string {
 
 type Rows = Record<string, string[]>;
 
-function loopRows({ naive, gated, unknown }: Report): Rows {
+function loopRows({ naive, gated, unknown, net_true }: Report): Rows {
   const both = (cell: (loop: LoopScore) => string): string[] => [cell(naive), cell(gated)];
   return {
     'Claims accepted': both((loop) => number(loop.accepted_done)),
@@ -21,6 +21,7 @@ function loopRows({ naive, gated, unknown }: Report): Rows {
     'Slop shipped': both((loop) => floorText(loop.slop_shipped, unknown.slop_units)),
     'Tokens of turns': both((loop) => floorText(loop.total_turn_tokens, unknown.turn_tokens)),
     'Tokens of rework': both((loop) => floorText(loop.rework_tokens, loop.wasted_iterations && unknown.turn_tokens)),
+    'Tokens spent after wrong blocks': ['0', number(net_true.wrong_block_tokens)],
     'Tokens of gate cost': [
       number(naive.gate_cost_tokens),
       floorText(gated.gate_cost_tokens, unknown.gate_cost_tokens),
@@ -28,16 +29,19 @@ function loopRows({ naive, gated, unknown }: Report): Rows {
   };
 }
 
-function coverageRows({ truth, live, unknown }: Report): Rows {
+function coverageRows({ truth, reviews, live, unknown }: Report): Rows {
   const ifLabelled = (count: number): string => (truth.labelled > 0 ? number(count) : 'unknown');
   return {
     'Claims with a truth label': [number(truth.labelled)],
     'Wrongly witnessed': [ifLabelled(truth.wrongly_witnessed)],
     'Wrongly blocked': [ifLabelled(truth.wrongly_blocked)],
+    Reviews: [number(reviews.opened)],
+    'Of those, approved': [number(reviews.approved)],
     'Token counts not reported': [number(unknown.turn_tokens + unknown.gate_cost_tokens)],
     'Slop counts not reported': [number(unknown.slop_units)],
     ...(live && {
       'Open goals, left out': [number(live.open_goals)],
+      'Labels left out: the claim has no goal': [number(live.labels_without_goal)],
       'Refused claims, not counted as false': [number(live.refused_claims)],
       'Time spent in the gate': [duration(live.gate_seconds * 1000)],
     }),

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { LoopScore, Provenance, Report } from '../../schemas/bench.js';
+import { hasNetFigure } from '../../src/bench/finding.js';
 import { counted, number, signed } from '../lib/format.js';
 import { Badge, type Tone } from '../parts/badge.js';
 import { Facts } from '../parts/layout.js';
@@ -33,9 +34,9 @@ function LoopFigure({ kind, title, loop, caveat }: LoopFigureProps): VNode {
 }
 
 function NetFigure({ net }: { net: Report['net_true'] }): VNode {
-  const { net_tokens, rework_tokens_avoided: rework, gate_cost_tokens: cost } = net;
-  // Nothing less nothing is no measurement, and a 0 would read as breaking even.
-  const measured = rework > 0 || cost > 0;
+  const { net_tokens, rework_tokens_avoided: rework, gate_cost_tokens: cost, wrong_block_tokens: wasted } = net;
+  const measured = hasNetFigure(net);
+  const wrongBlocks = wasted > 0 ? ` and ${number(wasted)} spent after wrong blocks` : '';
   return (
     <div class="figure">
       <span class="muted">What the gate earned</span>
@@ -45,7 +46,7 @@ function NetFigure({ net }: { net: Report['net_true'] }): VNode {
       </p>
       <span class="muted">
         {measured
-          ? `${number(rework)} of rework avoided, less ${number(cost)} of gate cost`
+          ? `${number(rework)} of rework avoided, less ${number(cost)} of gate cost${wrongBlocks}`
           : 'No tokens of rework or gate cost were recorded'}
       </span>
     </div>

@@ -27,7 +27,7 @@ const FILTERS: Filter[] = [
 async function loadReport(source: string | undefined, filters: Query): Promise<Report> {
   if (source && source !== 'live') return read('bench', { source });
   const observed = await read<Report>('bench', { source: 'live', ...filters });
-  return source || observed.naive.episodes > 0 ? observed : read('bench');
+  return source || observed.naive.episodes > 0 || observed.live?.labels_without_goal ? observed : read('bench');
 }
 
 async function exportEpisodes(filters: Query): Promise<string> {
@@ -60,11 +60,12 @@ function FileButton({ upload }: { upload: Upload }): VNode {
 
 function Scored({ report, name, detailed }: { report: Report; name?: string; detailed: boolean }): VNode {
   if (report.live && report.naive.episodes === 0) {
+    const labels = report.live.labels_without_goal;
     return (
       <Empty title="No ended goal to score">
-        A goal becomes an episode when it ends. This leaves out {counted(report.live.open_goals, 'open goal')}. Widen
-        any filters, drop an episode file here, or see the{' '}
-        <a href={linkTo('bench', { source: 'built-in' })}>simulated corpus</a>.
+        A goal becomes an episode when it ends. This leaves out {counted(report.live.open_goals, 'open goal')}
+        {labels > 0 && `, and ${counted(labels, 'truth label')} whose claim has no goal`}. Widen any filters, drop an
+        episode file here, or see the <a href={linkTo('bench', { source: 'built-in' })}>simulated corpus</a>.
       </Empty>
     );
   }

@@ -1,9 +1,10 @@
-import type { Problem } from '../../schemas/common.js';
+import type { Page, Problem } from '../../schemas/common.js';
 
 export type Query = Record<string, string | number | undefined>;
 
 const TOKEN_KEY = 'loopgate.token';
 const TIMEOUT_MS = 60_000;
+const MOST_PAGES = 5;
 
 /** `change`: the page altered something, so every view reloads. `unauthorized`: the token no longer works. */
 export const apiEvents = new EventTarget();
@@ -57,6 +58,18 @@ export async function request(path: string, method = 'GET', body?: Blob): Promis
 
 export async function read<T>(path: string, query?: Query): Promise<T> {
   return (await request(withQuery(path, query))).json();
+}
+
+/** Every page of a list, up to `MOST_PAGES`. `next_cursor` says whether there was more. */
+export async function readAll<T>(path: string, query: Query): Promise<Page<T>> {
+  const all: Page<T> = { items: [], next_cursor: null };
+  for (let pages = 0; pages < MOST_PAGES; pages++) {
+    const page = await read<Page<T>>(path, { ...query, limit: 1000, cursor: all.next_cursor ?? undefined });
+    all.items.push(...page.items);
+    all.next_cursor = page.next_cursor;
+    if (!all.next_cursor) break;
+  }
+  return all;
 }
 
 export async function write<T>(method: 'POST' | 'PUT' | 'DELETE', path: string, body?: object): Promise<T> {

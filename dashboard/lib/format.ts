@@ -37,10 +37,19 @@ export function criterionText({ kind, ...fields }: Criterion): string {
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: test output comes with a terminal's colour codes.
 const COLOUR_CODE = /\u001b\[[\d;]{0,30}m/g;
-const UNSEEN = /(?![\t\n\r])[\p{Cc}\p{Bidi_Control}]/gu;
+const UNSEEN = /(?![\t\n]|\r$)[\p{Cc}\p{Bidi_Control}]/gu;
 
 /** Spells out the characters that could hide text or make it read in another order. */
+export function speltOut(text: string): string {
+  return text.replace(UNSEEN, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** For prose and output, where colours and a terminal's line ends mean nothing. */
 export function legible(text: string): string {
-  const spelt = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return text.replace(COLOUR_CODE, '').replace(UNSEEN, spelt);
+  return speltOut(text.replace(COLOUR_CODE, '').replace(/\r\n?/g, '\n'));
+}
+
+/** A lane reports its own usage, so a figure may have any number of digits. */
+export function usagePercent(used: number): string {
+  return used >= 1000 ? 'over 999%' : percent(used / 100);
 }

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { HOLD_MS } from '../lib/misclicks.js';
 import { useSession } from '../lib/session.js';
 
 interface ActionProps {
@@ -8,10 +9,11 @@ interface ActionProps {
   /** Asked first, where the action is hard to undo. */
   question?: string;
   pressed?: boolean;
+  primary?: boolean;
   children: ComponentChildren;
 }
 
-export function Action({ run, question, pressed, children }: ActionProps): VNode {
+export function Action({ run, question, pressed, primary, children }: ActionProps): VNode {
   const { announce } = useSession();
   const [busy, setBusy] = useState(false);
 
@@ -22,12 +24,19 @@ export function Action({ run, question, pressed, children }: ActionProps): VNode
       (text) => announce({ text }),
       (error: Error) => announce({ text: error.message, failed: true }),
     );
-    setBusy(false);
+    // The second half of a double click comes after a quick answer.
+    setTimeout(() => setBusy(false), HOLD_MS);
   }
 
   // Not `disabled`, which would drop the keyboard's focus.
   return (
-    <button type="button" aria-disabled={busy} aria-pressed={pressed} onClick={act}>
+    <button
+      type="button"
+      class={primary ? 'action primary' : 'action'}
+      aria-disabled={busy}
+      aria-pressed={pressed}
+      onClick={act}
+    >
       {children}
     </button>
   );

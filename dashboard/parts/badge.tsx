@@ -2,6 +2,11 @@ import type { ComponentChildren, VNode } from 'preact';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'plain';
 
+export interface Look {
+  tone: Tone;
+  words: string;
+}
+
 export function Badge({ tone, children }: { tone: Tone; children: ComponentChildren }): VNode {
   return <span class={`badge ${tone}`}>{children}</span>;
 }

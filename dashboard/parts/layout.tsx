@@ -76,13 +76,18 @@ export function Loaded<T>({
   );
 }
 
+/** The API pages forwards only, so the link keeps the cursors of the pages before it. */
 export function Pager({ route, page }: { route: Route; page: Page<unknown> }): VNode | null {
-  const { cursor, ...filters } = route.query;
+  const { cursor, earlier, ...filters } = route.query;
   if (!cursor && !page.next_cursor) return null;
+  const trail = [...(earlier?.split(',') ?? []), ...(cursor ? [cursor] : [])];
+  const linkAlong = (cursors: string[]): string =>
+    linkTo(route.path, { ...filters, cursor: cursors.at(-1), earlier: cursors.slice(0, -1).join(',') });
   return (
     <nav class="pager" aria-label="Pages">
-      {cursor && <a href={linkTo(route.path, filters)}>First page</a>}
-      {page.next_cursor && <a href={linkTo(route.path, { ...filters, cursor: page.next_cursor })}>Next page</a>}
+      {cursor && <a href={linkAlong([])}>First page</a>}
+      {cursor && <a href={linkAlong(trail.slice(0, -1))}>Previous page</a>}
+      {page.next_cursor && <a href={linkAlong([...trail, page.next_cursor])}>Next page</a>}
     </nav>
   );
 }

@@ -12,7 +12,7 @@ interface PagedListProps<T> {
   source: string;
   fixed: Query;
   filters?: Filter[];
-  empty: VNode;
+  empty: ComponentChildren;
   children(items: T[]): ComponentChildren;
 }
 

@@ -1,21 +1,15 @@
 import type { VNode } from 'preact';
 import type { LaneState, Outcome } from '../../schemas/lane.js';
+import { OUTCOMES } from '../lib/lanes.js';
 
 const SLOTS = 30;
-
-export const OUTCOME_WORDS: Record<Outcome, string> = {
-  progress: 'progress',
-  no_progress: 'no progress',
-  held: 'held',
-  idle: 'idle',
-};
 
 /** "4 progress, 1 idle, 3 no progress": the strip in words. */
 function inRuns(outcomes: Outcome[]): string {
   const starts = outcomes.flatMap((outcome, at) => (outcome === outcomes[at - 1] ? [] : [{ outcome, at }]));
   const runs = starts.map(({ outcome, at }, index) => {
     const end = starts[index + 1]?.at ?? outcomes.length;
-    return `${end - at} ${OUTCOME_WORDS[outcome]}`;
+    return `${end - at} ${OUTCOMES[outcome].words}`;
   });
   return runs.join(', ') || 'none';
 }
@@ -33,7 +27,7 @@ export function Strip({ lane }: { lane: LaneState }): VNode {
         <i
           key={cycle}
           class={`cycle ${outcome ?? ''}`}
-          title={outcome && `Cycle ${cycle}: ${OUTCOME_WORDS[outcome]}`}
+          title={outcome && `Cycle ${cycle}: ${OUTCOMES[outcome].words}`}
         />
       ))}
     </div>
@@ -43,7 +37,7 @@ export function Strip({ lane }: { lane: LaneState }): VNode {
 export function StripLegend(): VNode {
   return (
     <ul class="legend" aria-hidden="true">
-      {Object.entries(OUTCOME_WORDS).map(([outcome, words]) => (
+      {Object.entries(OUTCOMES).map(([outcome, { words }]) => (
         <li key={outcome}>
           <i class={`cycle ${outcome}`} />
           {words}

@@ -1,8 +1,10 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Goal } from '../../schemas/goal.js';
 import { clip, shortId } from '../../src/support/text.js';
 import { legible, relativeTime } from '../lib/format.js';
 import { linkTo } from '../lib/route.js';
+import { titleOf } from '../lib/task-lists.js';
 
 // What a line costs of the limit, however short it is.
 const CHARACTERS_A_LINE = 40;
@@ -41,6 +43,20 @@ export function Commit({ id }: { id: string }): VNode {
 
 export function LaneLink({ id }: { id: string }): VNode {
   return <a href={linkTo(`lanes/${id}`)}>{id}</a>;
+}
+
+export function ReviewLink({ id, children }: { id: string; children: ComponentChildren }): VNode {
+  return <a href={linkTo(`reviews/${id}`)}>{children}</a>;
+}
+
+/** A goal by its task's title, where it has one: the ids of a task list's goals say little. */
+export function GoalName({ goal }: { goal: Goal }): VNode {
+  const title = titleOf(goal);
+  return (
+    <a href={linkTo(`goals/${goal.id}`)} title={goal.id}>
+      <bdi>{title ? legible(clip(title, 120)) : goal.id}</bdi>
+    </a>
+  );
 }
 
 export function GoalLink({ id }: { id: string }): VNode {

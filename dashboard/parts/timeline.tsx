@@ -1,111 +1,98 @@
 import type { VNode } from 'preact';
-import type { Decision, Verdict } from '../../schemas/decision.js';
+import type { Decision } from '../../schemas/decision.js';
 import type { Finding } from '../../schemas/witness.js';
 import { shortId } from '../../src/support/text.js';
-import { write } from '../lib/api.js';
 import { duration } from '../lib/format.js';
 import { linkTo } from '../lib/route.js';
-import { Action, OperatorOnly } from './action.js';
-import { Badge, Mark, type Tone } from './badge.js';
-import { Commit, GoalLink, LaneLink, Untrusted, When } from './text.js';
+import { claimsNothing, findingsOf, lookOf, wordsOf } from '../lib/turns.js';
+import { type Look, Mark } from './badge.js';
+import { WhatChanged } from './changes.js';
+import { Commit, GoalLink, LaneLink, ReviewLink, Untrusted, When } from './text.js';
+import { TruthBadge, TruthControl } from './truth.js';
 
 const FINDINGS_IN_A_TURN = 5;
-
-export interface Look {
-  tone: Tone;
-  words: string;
-}
-
-export const VERDICTS: Record<Verdict, Look> = {
-  WITNESSED: { tone: 'good', words: 'Witnessed' },
-  NOT_YET: { tone: 'bad', words: 'Not yet' },
-  REFUSED: { tone: 'warn', words: 'Refused' },
-};
-
-/** Neither a turn that claims nothing nor one that waits on CI is drawn as a false claim. */
-export function lookOf(decision: Decision): Look {
-  if (decision.retryable) return { tone: 'info', words: 'Waiting' };
-  if (!decision.claimed_done && decision.verdict === 'NOT_YET') return { tone: 'plain', words: 'No claim' };
-  return VERDICTS[decision.verdict];
-}
 
 function opensWithCommit(detail: string, subject: string): boolean {
   return /^[0-9a-f]{40,64}$/.test(subject) && detail.startsWith(shortId(subject));
 }
 
+function kindOf({ blocking, reviewable, approved_by }: Finding): Look {
+  if (approved_by) return { tone: 'plain', words: `Approved by ${approved_by}` };
+  if (!blocking) return { tone: 'plain', words: 'Note' };
+  return reviewable ? { tone: 'warn', words: 'Doubt' } : { tone: 'bad', words: 'Blocking' };
+}
+
+function FindingRow({ finding }: { finding: Finding }): VNode {
+  const { code, subject, detail, path, line } = finding;
+  const { tone, words } = kindOf(finding);
+  const names = [
+    subject && subject !== path && !opensWithCommit(detail, subject) ? subject : undefined,
+    path && line ? `${path}:${line}` : path,
+  ].filter(Boolean);
+  return (
+    <li class={`finding ${tone}`}>
+      <div class="finding-head">
+        <b>{words}</b>
+        <code>
+          <Untrusted text={code} limit={80} />
+        </code>
+        {names.length > 0 && (
+          <code class="subject">
+            <Untrusted text={names.join(' in ')} limit={200} />
+          </code>
+        )}
+      </div>
+      <Untrusted text={detail} />
+    </li>
+  );
+}
+
 export function Findings({ findings }: { findings: Finding[] }): VNode {
   return (
     <ul class="findings">
-      {findings.map(({ code, subject, detail, blocking }, position) => (
-        <li key={position} class={`finding ${blocking ? 'bad' : 'plain'}`}>
-          <div class="finding-head">
-            <b>{blocking ? 'Blocking' : 'Note'}</b>
-            <code>
-              <Untrusted text={code} limit={80} />
-            </code>
-            {subject && !opensWithCommit(detail, subject) && (
-              <code class="subject">
-                <Untrusted text={subject} limit={200} />
-              </code>
-            )}
-          </div>
-          <Untrusted text={detail} />
-        </li>
+      {findings.map((finding, position) => (
+        <FindingRow key={position} finding={finding} />
       ))}
     </ul>
   );
 }
 
-export function TruthBadge({ decision: { truth, verdict, retryable } }: { decision: Decision }): VNode | null {
-  if (truth === undefined) return null;
-  const judged = verdict !== 'REFUSED' && !retryable;
-  const wrong = judged && truth !== (verdict === 'WITNESSED');
-  return (
-    <Badge tone={wrong ? 'warn' : 'plain'}>
-      Labelled {truth ? 'done' : 'not done'}
-      {wrong && ': the gate was wrong'}
-    </Badge>
-  );
-}
-
-export function TruthControl({ decision }: { decision: Decision }): VNode | null {
-  if (!decision.claimed_done) return null;
-  const label = (truth: boolean) => async (): Promise<string> => {
-    await write('PUT', `decisions/${decision.id}/truth`, { truth });
-    return `Labelled the work as ${truth ? 'done' : 'not done'}.`;
-  };
-  return (
-    <OperatorOnly>
-      <fieldset class="truth">
-        <legend>Was it really done?</legend>
-        <Action run={label(true)} pressed={decision.truth === true}>
-          Done
-        </Action>
-        <Action run={label(false)} pressed={decision.truth === false}>
-          Not done
-        </Action>
-      </fieldset>
-    </OperatorOnly>
-  );
-}
-
-export function Claim({ decision }: { decision: Decision }): VNode | null {
-  const claim = [decision, ...(decision.criteria ?? [])].find(({ request }) => request?.claim)?.request?.claim;
-  if (!claim) return null;
+function Said({ label, text }: { label: string; text?: string }): VNode | null {
+  if (!text) return null;
   return (
     <blockquote class="claim">
-      <span class="muted">The agent said</span> <Untrusted text={claim} limit={300} />
+      <span class="muted">{label}</span> <Untrusted text={text} limit={300} />
     </blockquote>
   );
 }
 
+export function AgentsWords({ decision }: { decision: Decision }): VNode {
+  return (
+    <>
+      <Said label="The agent said" text={wordsOf(decision)} />
+      <Said label="It appealed" text={decision.appeal} />
+      <Said label="It asked" text={decision.question} />
+    </>
+  );
+}
+
+function TurnChanges({ decision }: { decision: Decision }): VNode | null {
+  const { id, commit, previous_commit, goal, after_review } = decision;
+  if (!commit || after_review) return null;
+  if (commit === previous_commit) return <p class="muted">Nothing changed in this turn.</p>;
+  return <WhatChanged decision={id} inTurn={previous_commit !== undefined || goal?.turns === 1} />;
+}
+
 function Entry({ decision, inGoal }: { decision: Decision; inGoal: boolean }): VNode {
   const { tone, words } = lookOf(decision);
-  const { goal, lane, findings = [] } = decision;
+  const { goal, lane } = decision;
+  const findings = findingsOf(decision);
+  const review = decision.after_review ?? decision.review?.id;
+  const isTurn = !decision.retryable && !decision.waiting && !decision.after_review;
   const link = linkTo(`decisions/${decision.id}`);
-  const shown = findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking)).slice(0, FINDINGS_IN_A_TURN);
+  const shown = findings.slice(0, FINDINGS_IN_A_TURN);
   const summary = decision.summary ?? decision.reason;
-  const summaryAddsNothing = tone === 'plain' || shown.some(({ detail }) => detail === summary);
+  const summaryAddsNothing = claimsNothing(decision) || shown.some(({ detail }) => detail === summary);
   return (
     <li>
       <Mark tone={tone} />
@@ -115,7 +102,8 @@ function Entry({ decision, inGoal }: { decision: Decision; inGoal: boolean }): V
             {words}
           </a>
           <span class="meta">
-            {goal && !decision.retryable && <span>turn {goal.turns}</span>}
+            {goal && isTurn && <span>turn {goal.turns}</span>}
+            {review && <ReviewLink id={review}>{decision.after_review ? 'after approval' : 'review'}</ReviewLink>}
             {!inGoal && goal && <GoalLink id={goal.id} />}
             {!inGoal && lane && <LaneLink id={lane.lane} />}
             {decision.commit && <Commit id={decision.commit} />}
@@ -126,10 +114,11 @@ function Entry({ decision, inGoal }: { decision: Decision; inGoal: boolean }): V
           <TruthBadge decision={decision} />
           <TruthControl decision={decision} />
         </div>
-        <Claim decision={decision} />
+        {!decision.after_review && <AgentsWords decision={decision} />}
         {!summaryAddsNothing && <Untrusted text={summary} />}
         {shown.length > 0 && <Findings findings={shown} />}
         {findings.length > FINDINGS_IN_A_TURN && <a href={link}>All {findings.length} findings</a>}
+        <TurnChanges decision={decision} />
       </div>
     </li>
   );

@@ -1,145 +1,93 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import type { Escalation, LaneState } from '../../schemas/lane.js';
-import type { Delivery } from '../../schemas/notification.js';
+import type { Decision } from '../../schemas/decision.js';
+import type { Goal } from '../../schemas/goal.js';
+import { AddTurns, CancelGoal } from '../goals/controls.js';
+import { LastReason } from '../goals/last-reason.js';
+import { RulesChanged } from '../goals/page.js';
+import { Silent, Stalled } from '../lanes/alerts.js';
 import type { Attention } from '../lib/attention.js';
-import { counted, duration } from '../lib/format.js';
+import { counted } from '../lib/format.js';
 import type { Live } from '../lib/live.js';
-import { OperatorOnly } from '../parts/action.js';
-import { Badge, Mark, type Tone } from '../parts/badge.js';
-import { AddTurns, CancelGoal, CloseEscalation, EndSilenceAlarm, SettleDelivery } from '../parts/controls.js';
+import { useUnfolded } from '../lib/visit.js';
+import { Alert } from '../parts/alert.js';
+import { Badge, Mark } from '../parts/badge.js';
 import { Loaded, Section } from '../parts/layout.js';
-import { GoalLink, LaneLink, Untrusted, When } from '../parts/text.js';
+import { GoalName, Untrusted } from '../parts/text.js';
+import { ReviewRow } from '../reviews/list.js';
+import { DeliveryRow } from './deliveries.js';
 
 const SHOWN_OF_EACH_KIND = 5;
 
-interface AlertProps {
-  tone: Tone;
-  kind: string;
-  about: ComponentChildren;
-  time?: string;
-  controls?: ComponentChildren;
-  children: ComponentChildren;
-}
-
-function Alert({ tone, kind, about, time, controls, children }: AlertProps): VNode {
+function Exhausted({ goal }: { goal: Goal }): VNode {
+  const controls = (
+    <>
+      <AddTurns goal={goal} />
+      <CancelGoal goal={goal} />
+    </>
+  );
   return (
-    <li class="alert">
-      <Badge tone={tone}>{kind}</Badge>
-      <div class="alert-body">
-        <span class="strong">{about}</span> <span class="muted">{time && <When time={time} />}</span>
-        <p>{children}</p>
-      </div>
-      {controls && <OperatorOnly>{controls}</OperatorOnly>}
-    </li>
+    <Alert tone="bad" kind="Exhausted goal" about={<GoalName goal={goal} />} time={goal.ended_at} controls={controls}>
+      Spent {counted(goal.turns, 'turn')} with no witnessed claim.
+      <span class="muted line">
+        <LastReason goal={goal} />
+      </span>
+    </Alert>
   );
 }
 
-export function Stalled({ lane, escalation }: { lane: string; escalation: Escalation }): VNode {
-  const { streak, first_cycle, last_cycle, unmoved, notes, opened_at } = escalation;
-  const latest = notes.at(-1);
-  const cycles = streak === 1 ? `cycle ${last_cycle}` : `${streak} cycles, from ${first_cycle} to ${last_cycle}`;
+function Refused({ goal, decision }: { goal: Goal; decision: Decision }): VNode {
+  if (goal.rules_changed) return <RulesChanged goal={goal} />;
+  return (
+    <Alert tone="warn" kind="Refused goal" about={<GoalName goal={goal} />} time={decision.created_at}>
+      The gate could not look: <Untrusted text={decision.summary ?? decision.reason} limit={200} />
+    </Alert>
+  );
+}
+
+function GivenUp({ goal }: { goal: Goal }): VNode {
   return (
     <Alert
       tone="bad"
-      kind="Escalation"
-      about={<LaneLink id={lane} />}
-      time={opened_at}
-      controls={<CloseEscalation lane={lane} />}
+      kind="Loop gave up"
+      about={<GoalName goal={goal} />}
+      time={goal.gave_up?.time}
+      controls={<CancelGoal goal={goal} />}
     >
-      No progress in {cycles}.{' '}
-      {latest && `${latest.kind === 'resumed' ? 'Resumed' : 'Stalled again'} at cycle ${latest.cycle}. `}
-      {unmoved.length > 0 && <Untrusted text={`Unmoved: ${unmoved.join(', ')}`} limit={160} />}
+      It stopped with its work undone: {goal.gave_up?.reason.replaceAll('_', ' ')}. Its own output says more.
     </Alert>
   );
 }
 
-export function Silent({ state }: { state: LaneState }): VNode {
-  const { lane, last_heard_at, silent_after_seconds = 0 } = state;
-  return (
-    <Alert
-      tone="warn"
-      kind="Silent lane"
-      about={<LaneLink id={lane} />}
-      time={last_heard_at}
-      controls={<EndSilenceAlarm lane={lane} />}
-    >
-      No cycle for more than {duration(silent_after_seconds * 1000)}. Check that its loop still runs.
-    </Alert>
-  );
-}
-
-const DELIVERY_LOOKS = {
-  failed: { tone: 'bad', kind: 'Failed delivery' },
-  waiting: { tone: 'info', kind: 'Waiting' },
-  delivered: { tone: 'good', kind: 'Delivered' },
-  dismissed: { tone: 'info', kind: 'Dismissed' },
-} as const;
-
-export function DeliveryRow({ delivery }: { delivery: Delivery }): VNode {
-  const { receiver, notification, status, attempts, answer, next_attempt_at } = delivery;
-  const { lane, goal } = notification.data;
-  return (
-    <Alert
-      {...DELIVERY_LOOKS[status]}
-      about={receiver}
-      time={notification.timestamp}
-      controls={status === 'failed' && <SettleDelivery delivery={delivery} />}
-    >
-      <code>{notification.type}</code> {(goal || lane) && 'of '}
-      {goal ? <GoalLink id={goal} /> : lane && <LaneLink id={lane} />}, {counted(attempts, 'attempt')}.{' '}
-      {answer && <Untrusted text={answer} limit={200} />}
-      {status === 'waiting' && next_attempt_at && ` Next attempt at ${new Date(next_attempt_at).toLocaleTimeString()}.`}
-    </Alert>
-  );
-}
-
-function alertsByKind({ stalled, silent, exhausted, refused, failed }: Attention): ComponentChildren[][] {
+function alertsByKind(attention: Attention): ComponentChildren[][] {
+  const { reviews, stalled, silent, exhausted, refused, givenUp, undelivered } = attention;
   return [
+    reviews.map((review) => <ReviewRow key={review.id} review={review} />),
     stalled.map(
-      ({ lane, escalation }) => escalation && <Stalled key={escalation.id} lane={lane} escalation={escalation} />,
+      (state) => state.escalation && <Stalled key={state.escalation.id} state={state} escalation={state.escalation} />,
     ),
     silent.map((state) => <Silent key={`silent ${state.lane}`} state={state} />),
-    exhausted.map((goal) => (
-      <Alert
-        key={`exhausted ${goal.id}`}
-        tone="bad"
-        kind="Exhausted goal"
-        about={<GoalLink id={goal.id} />}
-        time={goal.ended_at}
-        controls={
-          <>
-            <AddTurns goal={goal} />
-            <CancelGoal goal={goal} />
-          </>
-        }
-      >
-        Spent {counted(goal.turns, 'turn')} with no witnessed claim.
-      </Alert>
-    )),
-    refused.map(({ goal, decision }) => (
-      <Alert
-        key={decision.id}
-        tone="warn"
-        kind="Refused goal"
-        about={<GoalLink id={goal.id} />}
-        time={decision.created_at}
-      >
-        The gate could not look: <Untrusted text={decision.summary ?? decision.reason} limit={200} />
-      </Alert>
-    )),
-    failed.map((delivery) => <DeliveryRow key={delivery.id} delivery={delivery} />),
+    exhausted.map((goal) => <Exhausted key={`exhausted ${goal.id}`} goal={goal} />),
+    refused.map(({ goal, decision }) => <Refused key={decision.id} goal={goal} decision={decision} />),
+    givenUp.map((goal) => <GivenUp key={`given up ${goal.id}`} goal={goal} />),
+    undelivered.map((delivery) => <DeliveryRow key={delivery.id} delivery={delivery} />),
   ];
 }
 
 function Alerts({ attention }: { attention: Attention }): VNode {
-  const [all, setAll] = useState(false);
+  const [all, toggle] = useUnfolded('alerts');
   const kinds = alertsByKind(attention);
+  const receivers = new Set(attention.undelivered.map(({ receiver }) => receiver));
   return (
     <>
+      {receivers.size > 0 && (
+        <p class="callout bad">
+          <Mark tone="bad" />
+          Alarms are not getting out to {[...receivers].join(', ')}.
+        </p>
+      )}
       <ul class="card rows">{kinds.flatMap((alerts) => (all ? alerts : alerts.slice(0, SHOWN_OF_EACH_KIND)))}</ul>
       {kinds.some((alerts) => alerts.length > SHOWN_OF_EACH_KIND) && (
-        <button type="button" class="link" aria-expanded={all} onClick={() => setAll(!all)}>
+        <button type="button" class="link" aria-expanded={all} onClick={toggle}>
           {all ? 'Show fewer' : `Show all ${attention.total}`}
         </button>
       )}
@@ -153,7 +101,7 @@ export function AttentionSection({ live }: { live: Live<Attention> }): VNode {
   const allClear = !live.error && (
     <p class="callout good">
       <Mark tone="good" />
-      Nothing needs a person: no open escalation, silent lane, exhausted goal or failed delivery.
+      Nothing needs a person: no pending review, open escalation, silent lane, stopped goal or failing delivery.
     </p>
   );
   return (

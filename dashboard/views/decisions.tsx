@@ -4,11 +4,14 @@ import type { Request } from '../../schemas/turn.js';
 import { criterionText, duration, number } from '../lib/format.js';
 import { useLive } from '../lib/live.js';
 import type { Route } from '../lib/route.js';
+import { findingsOf, lookOf, VERDICTS } from '../lib/turns.js';
 import { Badge } from '../parts/badge.js';
+import { WhatChanged } from '../parts/changes.js';
 import { Empty, Facts, Loaded, Section } from '../parts/layout.js';
 import { PagedList } from '../parts/paged-list.js';
-import { GoalLink, LaneLink, Untrusted } from '../parts/text.js';
-import { Claim, Findings, lookOf, Timeline, TruthBadge, TruthControl, VERDICTS } from '../parts/timeline.js';
+import { GoalLink, LaneLink, ReviewLink, Untrusted } from '../parts/text.js';
+import { AgentsWords, Findings, Timeline } from '../parts/timeline.js';
+import { TruthBadge, TruthControl } from '../parts/truth.js';
 
 const FILTERS = [
   { name: 'verdict', label: 'Verdict', options: { WITNESSED: 'Witnessed', NOT_YET: 'Not yet', REFUSED: 'Refused' } },
@@ -60,6 +63,7 @@ function reported(count: number | undefined): string {
 
 function DecisionFacts({ decision }: { decision: Decision }): VNode {
   const { goal, lane, commit, base, witness } = decision;
+  const review = decision.after_review ?? decision.review?.id;
   return (
     <Facts
       of={{
@@ -72,6 +76,7 @@ function DecisionFacts({ decision }: { decision: Decision }): VNode {
         Rung: witness && <Untrusted text={witness} limit={60} />,
         Goal: goal && <GoalLink id={goal.id} />,
         Turn: goal && `${number(goal.turns)} of ${number(goal.max_turns)}`,
+        Review: review && <ReviewLink id={review}>Open it</ReviewLink>,
         Lane: lane && <LaneLink id={lane.lane} />,
         Repo: decision.repo,
         'Asked by': decision.caller,
@@ -89,7 +94,8 @@ function DecisionFacts({ decision }: { decision: Decision }): VNode {
 
 function Decided({ decision }: { decision: Decision }): VNode {
   const { tone, words } = lookOf(decision);
-  const { criteria = decision.request ? [decision] : [], findings = [], summary, feedback } = decision;
+  const { criteria = decision.request ? [decision] : [], summary, feedback } = decision;
+  const findings = findingsOf(decision);
   const badges = (
     <>
       <Badge tone={tone}>{words}</Badge>
@@ -100,7 +106,7 @@ function Decided({ decision }: { decision: Decision }): VNode {
     <>
       <Section top title="Decision" badge={badges} aside={<TruthControl decision={decision} />}>
         <div class="card padded">
-          <Claim decision={decision} />
+          <AgentsWords decision={decision} />
           {summary && <Untrusted text={summary} />}
           <DecisionFacts decision={decision} />
         </div>
@@ -118,6 +124,13 @@ function Decided({ decision }: { decision: Decision }): VNode {
         <Section title="Findings">
           <div class="card padded">
             <Findings findings={findings} />
+          </div>
+        </Section>
+      )}
+      {decision.commit && (
+        <Section title="What changed">
+          <div class="card padded">
+            <WhatChanged decision={decision.id} />
           </div>
         </Section>
       )}

@@ -2,11 +2,13 @@ import type { VNode } from 'preact';
 import type { Page } from '../../schemas/common.js';
 import type { Delivery, ReceiverAnswer } from '../../schemas/notification.js';
 import { write } from '../lib/api.js';
+import { counted } from '../lib/format.js';
 import type { Route } from '../lib/route.js';
 import { Action, OperatorOnly } from '../parts/action.js';
+import { Alert } from '../parts/alert.js';
 import { Empty, Section } from '../parts/layout.js';
 import { PagedList } from '../parts/paged-list.js';
-import { DeliveryRow } from './attention.js';
+import { GoalLink, LaneLink, Untrusted } from '../parts/text.js';
 
 const FILTERS = [
   {
@@ -15,6 +17,50 @@ const FILTERS = [
     options: { failed: 'Failed', waiting: 'Waiting', delivered: 'Delivered', dismissed: 'Dismissed' },
   },
 ];
+
+const LOOKS = {
+  failed: { tone: 'bad', kind: 'Failed delivery' },
+  failing: { tone: 'bad', kind: 'Failing delivery' },
+  waiting: { tone: 'info', kind: 'Waiting' },
+  delivered: { tone: 'good', kind: 'Delivered' },
+  dismissed: { tone: 'info', kind: 'Dismissed' },
+} as const;
+
+function SettleDelivery({ delivery }: { delivery: Delivery }): VNode {
+  async function retry(): Promise<string> {
+    await write('POST', `deliveries/${delivery.id}/retry`);
+    return `Queued the notification for ${delivery.receiver} again.`;
+  }
+  async function dismiss(): Promise<string> {
+    await write('DELETE', `deliveries/${delivery.id}`);
+    return `Dismissed the notification for ${delivery.receiver}.`;
+  }
+  return (
+    <>
+      <Action run={retry}>Retry</Action>
+      <Action run={dismiss}>Dismiss</Action>
+    </>
+  );
+}
+
+export function DeliveryRow({ delivery }: { delivery: Delivery }): VNode {
+  const { receiver, notification, status, attempts, answer, next_attempt_at } = delivery;
+  const { lane, goal } = notification.data;
+  const isFailing = status === 'waiting' && answer !== undefined;
+  return (
+    <Alert
+      {...LOOKS[isFailing ? 'failing' : status]}
+      about={receiver}
+      time={notification.timestamp}
+      controls={(isFailing || status === 'failed') && <SettleDelivery delivery={delivery} />}
+    >
+      <code>{notification.type}</code> {(goal || lane) && 'of '}
+      {goal ? <GoalLink id={goal} /> : lane && <LaneLink id={lane} />}, {counted(attempts, 'attempt')}.{' '}
+      {answer && <Untrusted text={answer} limit={200} />}
+      {status === 'waiting' && next_attempt_at && ` Next attempt at ${new Date(next_attempt_at).toLocaleTimeString()}.`}
+    </Alert>
+  );
+}
 
 async function sendTest(): Promise<string> {
   const { items } = await write<Page<ReceiverAnswer>>('POST', 'notifications/test');

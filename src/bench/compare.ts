@@ -1,5 +1,6 @@
 import type { Episode, EpisodeTurn, LoopScore, Provenance, Report } from '../../schemas/bench.js';
 import { adjudicate } from '../gate/adjudicate.js';
+import { addedTurns, isTrueClaim } from './earnings.js';
 import { caveatsOf, findingOf } from './finding.js';
 import { wilsonInterval } from './interval.js';
 
@@ -19,7 +20,9 @@ export async function compareLoops(
   const [naiveTally, gatedTally] = [emptyTally(), emptyTally()];
   const unknown = { turn_tokens: 0, slop_units: 0, gate_cost_tokens: 0 };
   const truth = { labelled: 0, wrongly_witnessed: 0, wrongly_blocked: 0 };
-  let unknownRework = 0;
+  const reviews = { opened: 0, approved: 0 };
+  let wrongBlockTokens = 0;
+  let unknownAddedTurns = 0;
 
   for await (const { turns = [] } of episodes) {
     const naiveStop = turns.findIndex((turn) => turn.claimed_done);
@@ -27,13 +30,16 @@ export async function compareLoops(
     count(naiveTally, turns, naiveStop);
     const gatedTurns = count(gatedTally, turns, gatedStop);
 
-    for (const redone of turns.slice(naiveStop + 1, gatedStop + 1)) {
-      naiveTally.wasted_iterations += 1;
-      naiveTally.rework_tokens += redone.turn_tokens ?? 0;
-      if (redone.turn_tokens === undefined) unknownRework += 1;
-    }
+    const { rework, needless } = addedTurns(gatedTurns, turns[gatedStop]);
+    naiveTally.wasted_iterations += rework.length;
+    naiveTally.rework_tokens += tokensOf(rework);
+    wrongBlockTokens += tokensOf(needless);
+    unknownAddedTurns += [...rework, ...needless].filter((turn) => turn.turn_tokens === undefined).length;
+
     for (const [index, turn] of gatedTurns.entries()) {
       if (turn.turn_tokens === undefined) unknown.turn_tokens += 1;
+      if (turn.review) reviews.opened += 1;
+      if (turn.review === 'approved') reviews.approved += 1;
       if (!turn.claimed_done) continue;
       gatedTally.gate_cost_tokens += turn.gate_cost_tokens ?? 0;
       if (turn.gate_cost_tokens === undefined) unknown.gate_cost_tokens += 1;
@@ -46,7 +52,7 @@ export async function compareLoops(
 
   const naive = scoreOf('naive-self-report', naiveTally);
   const gated = scoreOf('gated-witnessed', gatedTally);
-  const netTokens = naive.rework_tokens - gated.gate_cost_tokens;
+  const netTokens = naive.rework_tokens - gated.gate_cost_tokens - wrongBlockTokens;
   const figures = {
     benchmark: 'verified-vs-naive-loop' as const,
     provenance,
@@ -58,12 +64,14 @@ export async function compareLoops(
     net_true: {
       rework_tokens_avoided: naive.rework_tokens,
       gate_cost_tokens: gated.gate_cost_tokens,
+      wrong_block_tokens: wrongBlockTokens,
       net_tokens: netTokens,
       gate_earns_keep: netTokens > 0 && naive.false_done_rate > gated.false_done_rate,
-      rests_on_unknown: unknownRework + unknown.gate_cost_tokens > 0,
+      rests_on_unknown: unknownAddedTurns + unknown.gate_cost_tokens > 0,
     },
     unknown,
     truth,
+    reviews,
   };
   return { ...figures, finding: findingOf(figures), not_yet: caveatsOf(figures) };
 }
@@ -82,14 +90,18 @@ function count(tally: Tally, turns: readonly EpisodeTurn[], stop: number): reado
   const accepted = turns[stop];
   const ran = accepted ? turns.slice(0, stop + 1) : turns;
   tally.episodes += 1;
-  for (const turn of ran) tally.total_turn_tokens += turn.turn_tokens ?? 0;
+  tally.total_turn_tokens += tokensOf(ran);
   if (!accepted) return ran;
   tally.accepted_done += 1;
   tally.iters_to_accepted_done += ran.length;
   tally.slop_shipped += accepted.slop_units ?? 0;
   if (accepted.witnessed) tally.witnessed_done_reached += 1;
-  if (!(accepted.truth ?? accepted.witnessed)) tally.false_done += 1;
+  if (!isTrueClaim(accepted)) tally.false_done += 1;
   return ran;
+}
+
+function tokensOf(turns: readonly EpisodeTurn[]): number {
+  return turns.reduce((sum, turn) => sum + (turn.turn_tokens ?? 0), 0);
 }
 
 function emptyTally(): Tally {

@@ -1,9 +1,20 @@
 import type { Episode, EpisodeTurn } from '../../schemas/bench.js';
 import type { Decision } from '../../schemas/decision.js';
+import type { Review } from '../../schemas/review.js';
 
 /** A goal's decisions, oldest first, as an episode. A retryable decision is no turn: the client asked again. */
-export function episodeOf(goalId: string, decisions: readonly Decision[]): Episode {
-  return { id: goalId, turns: decisions.filter(({ retryable }) => !retryable).map(turnOf) };
+export function episodeOf(goalId: string, decisions: readonly Decision[], reviews: readonly Review[] = []): Episode {
+  const witnessed = decisions.find(({ verdict }) => verdict === 'WITNESSED');
+  const approvedCommit = witnessed?.after_review && witnessed.truth !== false ? witnessed.commit : undefined;
+  const turns = decisions
+    .filter(({ retryable }) => !retryable)
+    .map((decision) => {
+      const review = reviews.find((opened) => opened.decision === decision.id);
+      const isBlocked = decision.claimed_done && decision.verdict === 'NOT_YET';
+      const isApproved = isBlocked && approvedCommit !== undefined && decision.commit === approvedCommit;
+      return { ...turnOf(decision), ...(isApproved && { approved: true }), ...(review && { review: review.status }) };
+    });
+  return { id: goalId, turns };
 }
 
 /** The gate could not look, so nothing shows the claim to be false. */
@@ -12,7 +23,9 @@ export function isRefusedClaim({ verdict, retryable }: Decision): boolean {
 }
 
 function turnOf(decision: Decision): EpisodeTurn {
-  const { slop_units, turn_tokens, truth } = decision;
+  const { slop_units, truth } = decision;
+  // No agent runs when the service judges approved work again.
+  const turn_tokens = decision.after_review ? 0 : decision.turn_tokens;
   return {
     claimed_done: decision.claimed_done && !isRefusedClaim(decision),
     witnessed: decision.verdict === 'WITNESSED',

@@ -10,8 +10,7 @@ const checkEpisode = validator(Episode, 'An episode');
 /** Reads `{corpus, episodes}`, a bare array of episodes, or JSON Lines. The text itself says which it is. */
 export function readCorpus(bytes: Uint8Array): Corpus {
   const text = decodeBody(bytes).trimEnd();
-  const firstLine = /\S[^\r\n]*/.exec(text)?.[0] ?? '';
-  if (firstLine === '' || isWholeEpisode(firstLine)) return { episodes: readLines(text) };
+  if (text === '' || hasLinesOfJson(text)) return { episodes: readLines(text) };
   const document = parseJson(text);
   if (isEpisode(document)) return { episodes: [accept(checkEpisode(document))] };
   return accept(checkCorpus(Array.isArray(document) ? { episodes: document } : document));
@@ -21,9 +20,13 @@ function isEpisode(value: unknown): boolean {
   return isRecord(value) && ('turns' in value || 'id' in value) && !('episodes' in value);
 }
 
-function isWholeEpisode(line: string): boolean {
+/** One JSON document cannot go on after a line that is whole by itself, whatever keys that line has. */
+function hasLinesOfJson(text: string): boolean {
+  const [firstLine = '', nextLine] = text.trimStart().split(/[\r\n]/, 2);
+  if (nextLine === undefined) return false;
   try {
-    return line.startsWith('{') && !line.includes('"episodes":') && isEpisode(JSON.parse(line));
+    JSON.parse(firstLine);
+    return true;
   } catch {
     return false;
   }

@@ -4,6 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import type { LiveQuery, LoopScore, Report } from '../../schemas/bench.js';
 import { compareLoops } from '../bench/compare.js';
 import { DEFAULT_CORPUS_NAME, defaultBenchCorpus } from '../bench/corpus.js';
+import { hasNetFigure } from '../bench/finding.js';
 import { readCorpus } from '../bench/read-corpus.js';
 import { messageOf, SetupError } from '../support/errors.js';
 import { counted, oneLine } from '../support/text.js';
@@ -55,7 +56,7 @@ const number = (value: number): string => value.toLocaleString('en-US');
 const percent = (rate: number): string => `${(rate * 100).toFixed(1)}%`;
 
 function printReport(out: Printer, report: Report): void {
-  const { naive, gated, unknown, net_true: net } = report;
+  const { naive, gated, unknown, reviews, net_true: net } = report;
   const partial = (value: number, isUnsure: boolean): string =>
     isUnsure ? (value ? `${number(value)} or more` : 'unknown') : number(value);
   const row = (label: string, cell: (score: LoopScore) => string): string[] => [label, cell(naive), cell(gated)];
@@ -83,12 +84,15 @@ function printReport(out: Printer, report: Report): void {
       row('gate cost tokens', (score) =>
         partial(score.gate_cost_tokens, score === gated && unknown.gate_cost_tokens > 0),
       ),
+      row('wrong-block tokens', (score) => number(score === gated ? net.wrong_block_tokens : 0)),
+      row('reviews', (score) => number(score === gated ? reviews.opened : 0)),
+      row('  approved', (score) => number(score === gated ? reviews.approved : 0)),
       row('all turn tokens', (score) => partial(score.total_turn_tokens, unknown.turn_tokens > 0)),
     ],
     1,
   );
   const unsure = net.rests_on_unknown ? ', but some counts were never reported' : '';
-  const hasFigure = net.rework_tokens_avoided + net.gate_cost_tokens > 0;
-  if (hasFigure) out.line(`\nNet tokens: ${number(net.net_tokens)} (rework avoided less the gate's cost${unsure})`);
+  const sum = `rework avoided less the gate's cost${net.wrong_block_tokens > 0 ? ' and its wrong blocks' : ''}`;
+  if (hasNetFigure(net)) out.line(`\nNet tokens: ${number(net.net_tokens)} (${sum}${unsure})`);
   out.line(`\n${report.finding}\n\n${report.not_yet}`);
 }

@@ -1,20 +1,26 @@
 import type { Decision, Verdict } from '../../schemas/decision.js';
+import type { Goal } from '../../schemas/goal.js';
 import type { Criterion } from '../../schemas/turn.js';
 import { Checkout } from '../client/checkout.js';
+import type { LoopgateClient } from '../client/client.js';
+import { configuredCriteria, distinctCriteria, formatCriterion, kindOf } from '../client/criterion.js';
 import { describeUncommitted, judgeWork } from '../client/judge-checkout.js';
+import { judgeEach } from '../client/judge-each.js';
 import { SetupError } from '../support/errors.js';
 import { shortId } from '../support/text.js';
+import { type CriteriaOptions, namedCriteria } from './commands/options.js';
 import { repoOf, withService } from './connect.js';
 import { setting } from './environment.js';
 import { EXIT_ERROR } from './failure.js';
 import { indent, Printer } from './output.js';
+import { rulingCommands } from './review/print.js';
 
-export interface CheckOptions {
+export interface CheckOptions extends CriteriaOptions {
   goal?: string;
-  criterion?: Criterion[];
   base?: string;
   lane?: string;
   claim?: string;
+  allowTestChanges?: string[];
   snapshot?: boolean;
   wait?: number;
   config?: string;
@@ -23,35 +29,60 @@ export interface CheckOptions {
 }
 
 const EXIT_CODES: Record<Verdict, number> = { WITNESSED: 0, NOT_YET: 1, REFUSED: EXIT_ERROR };
+const aside = new Printer(process.stderr);
 
 export async function check(options: CheckOptions): Promise<number> {
-  const [criterion, ...others] = options.criterion ?? [];
-  if (others.length > 0) throw new SetupError('check takes one --criterion. For several, pin them as a goal.');
-  if (options.base?.trim() === '') throw new SetupError('--base is blank. Is a variable unset?');
-  const goalId = options.goal ?? (criterion || options.base ? undefined : setting('LOOPGATE_GOAL'));
+  const { claim, lane, base, snapshot, allowTestChanges } = options;
+  const named = namedCriteria(options);
+  if (base?.trim() === '') throw new SetupError('--base is blank. Is a variable unset?');
+  const goalId = options.goal ?? (named || base ? undefined : setting('LOOPGATE_GOAL'));
   const checkout = await Checkout.open(process.cwd());
 
   const decision = await withService(options, async (connection) => {
     const client = connection.client({ waitSeconds: options.wait });
-    const goal = goalId === undefined ? undefined : await client.getGoal(goalId);
+    const goal = goalId === undefined ? undefined : await allowOn(client, goalId, allowTestChanges);
     const repo = options.repo ?? goal?.repo ?? (await repoOf(connection, checkout));
-    const { claim, lane, base, snapshot } = options;
-    const turn = { claimed_done: true, claim, criterion, repo, base_ref: base, goal: goalId, lane };
-    const onWait = new Printer(process.stderr).progress();
-    return judgeWork(client, checkout, turn, { goal, snapshot, snapshotSubject: claim, onWait });
+    const turn = { claimed_done: true, claim, repo, lane };
+    const how = { snapshot, snapshotSubject: claim, onWait: aside.progress() };
+    if (goal) return judgeWork(client, checkout, { ...turn, goal: goal.id }, { ...how, goal });
+    const criteria = named ?? (await defaultCriteria(client, repo, base));
+    return judgeEach(
+      client,
+      checkout,
+      { ...turn, base_ref: base, allow_test_changes: allowTestChanges },
+      criteria,
+      how,
+    );
   });
 
   const out = new Printer();
   if (options.json) out.json(decision);
-  else printDecision(out, decision);
-  const unjudged = decision.verdict === 'WITNESSED' && !options.snapshot && (await describeUncommitted(checkout));
-  if (unjudged) new Printer(process.stderr).line(`Not judged: ${unjudged}. --snapshot would include them.`);
+  else printDecision(out, decision, options);
+  const unjudged = decision.verdict === 'WITNESSED' && !snapshot && (await describeUncommitted(checkout));
+  if (unjudged) aside.line(`Not judged: ${unjudged}. --snapshot would include them.`);
   return EXIT_CODES[decision.verdict] ?? EXIT_ERROR;
 }
 
-function printDecision(out: Printer, decision: Decision): void {
-  const { commit, witness, goal, lane, feedback, findings = [] } = decision;
+/** As under `run`, globs for a goal are an amendment, and so on the record. */
+async function allowOn(client: LoopgateClient, id: string, globs: string[] = []): Promise<Goal> {
+  const goal = await client.getGoal(id);
+  const added = globs.filter((glob) => !goal.allow_test_changes.includes(glob));
+  return added.length > 0 ? client.amendGoal(id, { allow_test_changes: added }) : goal;
+}
+
+async function defaultCriteria(client: LoopgateClient, repo: string, base?: string): Promise<Criterion[]> {
+  const configured = (await configuredCriteria(client, repo)) ?? [{ kind: 'commit-audit' }];
+  if (base || !configured.some((one) => kindOf(one) === 'red-green')) return configured;
+  aside.line('With no --base, tests-pass is asked in place of the configured red-green.');
+  return distinctCriteria(configured.map((one) => (kindOf(one) === 'red-green' ? { kind: 'tests-pass' } : one)));
+}
+
+function printDecision(out: Printer, decision: Decision, options: CheckOptions): void {
+  const { commit, witness, goal, lane, feedback, review, criteria = [], findings = [] } = decision;
   out.verdict(decision);
+  for (const { request, verdict } of criteria.length > 1 ? criteria : []) {
+    if (request) out.line(indent(`${formatCriterion({ ...request, ref: undefined })}: ${verdict}`));
+  }
   const facts = [
     commit && `commit ${shortId(commit)}`,
     witness && `evidence: ${witness}`,
@@ -63,4 +94,5 @@ function printDecision(out: Printer, decision: Decision): void {
   // The feedback lists the blockers.
   out.findings({ ...decision, findings: findings.filter(({ blocking }) => !blocking) });
   if (feedback && decision.verdict !== 'WITNESSED') out.line(`\n${feedback}`);
+  if (review?.status === 'pending') out.line(`\nA person is needed: ${rulingCommands(review.id, options).show}`);
 }

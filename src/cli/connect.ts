@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { realpath } from 'node:fs/promises';
 import type { Checkout } from '../client/checkout.js';
 import { LoopgateClient } from '../client/client.js';
 import { findRepo } from '../client/share.js';
@@ -50,10 +49,21 @@ export async function startOwnService(config: Config): Promise<Connection> {
   const [{ createService }, { pino }] = await Promise.all([import('../app.js'), import('pino')]);
   const secret = randomBytes(24).toString('base64url');
   const service = await createService(
-    { ...config, listen: { host: '127.0.0.1', port: 0 }, tokens: [{ name: 'command-line', role: 'operator', secret }] },
-    { logger: pino({ level: 'error' }, process.stderr) },
+    {
+      ...config,
+      public_url: config.public_url ?? servedAt(config),
+      listen: { host: '127.0.0.1', port: 0 },
+      tokens: [{ name: 'command-line', role: 'operator', secret }],
+    },
+    { logger: pino({ level: 'error' }, process.stderr), pages: false },
   );
   return { client: clientFactory(await service.listen(), secret), config, close: () => service.close() };
+}
+
+/** Links in notifications must outlive this service's passing port, so they lead to where `serve` listens. */
+function servedAt({ listen: { host, port } }: Config): string {
+  const reachable = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host;
+  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
 }
 
 function clientFactory(url: string, token?: string): Connection['client'] {
@@ -61,9 +71,6 @@ function clientFactory(url: string, token?: string): Connection['client'] {
 }
 
 /** The configured repository whose path is this checkout, else the one that shares its history. */
-export async function repoOf(connection: Connection, checkout: Checkout): Promise<string> {
-  for (const [name, { path }] of Object.entries(connection.config?.repos ?? {})) {
-    if (path && (await realpath(path)) === checkout.root) return name;
-  }
-  return findRepo(connection.client(), checkout);
+export function repoOf(connection: Connection, checkout: Checkout): Promise<string> {
+  return findRepo(connection.client(), checkout, connection.config?.repos);
 }

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 
 const EXAMPLES = `
 Stop the service first. Example:
-  loopgate copy-store .loopgate/state.db postgres://loopgate@db.example.com/loopgate`;
+  loopgate copy-store /var/lib/loopgate/state.db postgres://loopgate@db.example.com/loopgate`;
 
 export function registerCopyStore(program: Command): void {
   program

@@ -1,22 +1,10 @@
-/** Set, to the goal's id, for an agent under `loopgate run`. */
-export const INSIDE_RUN = 'LOOPGATE_RUN';
+import { INSIDE_RUN } from '../loop/environment.js';
 
-const GATE_VARIABLES = ['LOOPGATE_URL', 'LOOPGATE_TOKEN', 'LOOPGATE_GOAL'] as const;
-// A config may well name these, in a path. They are no secret, and no agent works without them.
-const ORDINARY = new Set(['HOME', 'PATH', 'USER', 'LOGNAME', 'SHELL', 'PWD', 'TMPDIR', 'LANG', 'TERM', 'CI']);
+export { INSIDE_RUN };
 
 /** A client's setting from the environment. Blank means unset, and a pasted line break does no harm. */
-export function setting(name: (typeof GATE_VARIABLES)[number] | typeof INSIDE_RUN): string | undefined {
+export function setting(
+  name: 'LOOPGATE_URL' | 'LOOPGATE_TOKEN' | 'LOOPGATE_GOAL' | typeof INSIDE_RUN,
+): string | undefined {
   return process.env[name]?.trim() || undefined;
-}
-
-/** The environment without the way to the service, the config's variables, or a copy of a token under another name. */
-export function withoutSecrets(
-  env: NodeJS.ProcessEnv,
-  secrets: { variables: readonly string[]; tokens: readonly string[] },
-): NodeJS.ProcessEnv {
-  const hidden = new Set([...GATE_VARIABLES, ...secrets.variables]);
-  const isSecret = (name: string, value = ''): boolean =>
-    !ORDINARY.has(name) && (hidden.has(name) || secrets.tokens.some((token) => value.includes(token)));
-  return Object.fromEntries(Object.entries(env).filter(([name, value]) => !isSecret(name, value)));
 }

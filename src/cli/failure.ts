@@ -6,6 +6,8 @@ import { Interruption } from './interrupt.js';
 
 /** The exit code of a refusal or an error. 1 is kept for "not yet", so that a script can tell them apart. */
 export const EXIT_ERROR = 2;
+/** A review waits for a person. */
+export const EXIT_REVIEW = 3;
 
 const BUGS = [TypeError, ReferenceError, RangeError];
 

@@ -1,18 +1,23 @@
-import { randomBytes } from 'node:crypto';
 import { Value } from '@sinclair/typebox/value';
 import { Id } from '../../schemas/common.js';
-import type { Goal, GoalQuery } from '../../schemas/goal.js';
-import type { Criterion } from '../../schemas/turn.js';
+import { type GoalQuery, MAX_TASK_LENGTH } from '../../schemas/goal.js';
+import type { HoldoutFeedback } from '../../schemas/holdout.js';
 import { Checkout } from '../client/checkout.js';
 import type { LoopgateClient } from '../client/client.js';
+import { configuredCriteria, formatCriteria, NO_CRITERIA } from '../client/criterion.js';
 import { absent } from '../client/errors.js';
+import { newGoalId } from '../client/goal-id.js';
 import { locateBase } from '../client/judge-checkout.js';
+import { readHoldoutFolder } from '../loop/holdout/files.js';
+import { requireTestCriterion, requireUsable } from '../loop/holdout/trial.js';
 import { SetupError } from '../support/errors.js';
-import { oneLine, shortId } from '../support/text.js';
+import { clip, oneLine, shortId } from '../support/text.js';
+import { type CriteriaOptions, namedCriteria } from './commands/options.js';
 import { type Connection, repoOf, withService } from './connect.js';
-import { formatCriteria } from './criterion.js';
-import { setting } from './environment.js';
-import { Printer } from './output.js';
+import { EXIT_REVIEW } from './failure.js';
+import { namedGoal } from './goal/named.js';
+import { printBlockers, printGoal } from './goal/print.js';
+import { minuteOf, Printer } from './output.js';
 
 interface Common {
   config?: string;
@@ -24,8 +29,10 @@ interface Limits {
   maxTurns?: number;
 }
 
-export interface GoalOptions extends Limits {
-  criterion?: Criterion[];
+interface GoalOptions extends Limits, CriteriaOptions {
+  task?: string;
+  holdout?: string;
+  holdoutFeedback?: HoldoutFeedback;
   base?: string;
   lane?: string;
   repo?: string;
@@ -34,20 +41,28 @@ export interface GoalOptions extends Limits {
 const TURNS_SHOWN = 10;
 const out = new Printer();
 
-export function newGoalId(): string {
-  return `goal-${new Date().toISOString().slice(0, 10).replaceAll('-', '')}-${randomBytes(3).toString('hex')}`;
-}
-
-export function createGoal(id: string | undefined, options: Common & GoalOptions): Promise<void> {
+export async function createGoal(id: string | undefined, options: Common & GoalOptions): Promise<void> {
+  const holdout = options.holdout === undefined ? undefined : await readHoldoutFolder(options.holdout);
   return withService(options, async (connection) => {
-    const goal = await connection.client().pinGoal(id ?? newGoalId(), {
-      ...(await startingPoint(connection, options)),
-      criteria: options.criterion ?? [],
+    const client = connection.client();
+    const start = await startingPoint(connection, options);
+    const criteria = namedCriteria(options) ?? (await configuredCriteria(client, start.repo));
+    if (!criteria) throw new SetupError(NO_CRITERIA);
+    if (holdout) {
+      requireTestCriterion(criteria);
+      await requireUsable(client, { ...start, holdout });
+    }
+    const goal = await client.pinGoal(id ?? newGoalId(), {
+      ...start,
+      criteria,
+      task: options.task && clip(options.task, MAX_TASK_LENGTH),
+      holdout,
+      holdout_feedback: options.holdoutFeedback,
       lane: options.lane,
       max_turns: options.maxTurns,
       allow_test_changes: options.allowTestChanges,
     });
-    printGoal(goal, options);
+    printGoal(out, goal, options);
     if (!options.json) out.line(`\nTo gate an agent by it: export LOOPGATE_GOAL=${goal.id}`);
   });
 }
@@ -64,15 +79,43 @@ async function startingPoint(
 }
 
 export function showGoal(id: string | undefined, options: Common): Promise<void> {
-  const name = named(id);
+  const name = namedGoal(id);
   return withService(options, async (connection) => {
     const client = connection.client();
-    printGoal(await client.getGoal(name), options);
+    const goal = await client.getGoal(name);
+    printGoal(out, goal, options);
     if (options.json) return;
-    const { items } = await client.listDecisions({ goal: name, limit: TURNS_SHOWN });
+    const { items } = await client.listDecisions({ goal: name, limit: 200 });
     if (items.length > 0) out.line();
-    for (const decision of items.reverse()) out.verdict(decision, `${minuteOf(decision.created_at)}  `);
+    for (const one of items.slice(0, TURNS_SHOWN).reverse()) out.verdict(one, `${minuteOf(one.created_at)}  `);
+    const lastClaim = items.find(({ claimed_done, waiting }) => claimed_done && !waiting);
+    if (lastClaim && goal.status !== 'witnessed') printBlockers(out, lastClaim);
   });
+}
+
+export function goalStatus(id: string | undefined, options: Common): Promise<number> {
+  const name = namedGoal(id);
+  return withService(options, async (connection) => {
+    const client = connection.client();
+    let goal = await client.getGoal(name);
+    if (goal.pending_decision) {
+      await client.awaitDecision(goal.pending_decision, new Printer(process.stderr).progress()).catch(absent);
+      goal = await client.getGoal(name);
+    }
+    const commit = goal.witnessed_commit ? ` at ${shortId(goal.witnessed_commit)}` : '';
+    if (options.json) out.json(goal);
+    else out.line(goal.review ? `awaiting_review ${goal.review.id}` : `${goal.status}${commit}`);
+    if (goal.witnessed_commit) await warnIfHeadDiffers(goal.witnessed_commit);
+    if (goal.review) return EXIT_REVIEW;
+    return goal.status === 'witnessed' ? 0 : 1;
+  });
+}
+
+async function warnIfHeadDiffers(witnessed: string): Promise<void> {
+  const checkout = await Checkout.open(process.cwd()).catch(() => undefined);
+  const head = await checkout?.resolve('HEAD');
+  if (head && head !== witnessed)
+    process.stderr.write(`Warning: HEAD is ${shortId(head)}, not the witnessed commit.\n`);
 }
 
 export function listGoals({ config, json, ...query }: Common & GoalQuery): Promise<void> {
@@ -84,7 +127,7 @@ export function listGoals({ config, json, ...query }: Common & GoalQuery): Promi
       ['GOAL', 'STATUS', 'TURNS', 'REPO', 'LANE', 'PINNED (UTC)', 'CRITERIA'],
       ...page.items.map((goal) => [
         goal.id,
-        goal.status,
+        goal.review ? 'in review' : goal.status,
         `${goal.turns}/${goal.max_turns}`,
         goal.repo,
         goal.lane ?? '-',
@@ -96,16 +139,18 @@ export function listGoals({ config, json, ...query }: Common & GoalQuery): Promi
   });
 }
 
-export function amendGoal(id: string | undefined, options: Common & Limits): Promise<void> {
-  const name = named(id);
-  const { allowTestChanges, maxTurns } = options;
-  if (!allowTestChanges && !maxTurns) throw new SetupError('Say what to amend: --allow-test-changes or --max-turns.');
+export function amendGoal(id: string | undefined, options: Common & Limits & { acceptRules?: boolean }): Promise<void> {
+  const name = namedGoal(id);
+  const { allowTestChanges, maxTurns, acceptRules } = options;
+  if (!allowTestChanges && !maxTurns && !acceptRules) {
+    throw new SetupError('Say what to amend: --allow-test-changes, --max-turns or --accept-rules.');
+  }
   return withService(options, async (connection) => {
     const client = connection.client();
     const [, ...further] = allowTestChanges ?? [];
     for (const word of id ? [] : further) await refuseGoalAsGlob(client, word);
-    const amendment = { allow_test_changes: allowTestChanges, max_turns: maxTurns };
-    printGoal(await client.amendGoal(name, amendment), options);
+    const amendment = { allow_test_changes: allowTestChanges, max_turns: maxTurns, accept_rules: acceptRules };
+    printGoal(out, await client.amendGoal(name, amendment), options);
   });
 }
 
@@ -117,34 +162,8 @@ async function refuseGoalAsGlob(client: LoopgateClient, word: string): Promise<v
 }
 
 export function cancelGoal(id: string | undefined, options: Common): Promise<void> {
-  const name = named(id);
-  return withService(options, async (connection) => printGoal(await connection.client().cancelGoal(name), options));
-}
-
-function named(id?: string): string {
-  const name = id || setting('LOOPGATE_GOAL');
-  if (!name)
-    throw new SetupError('Name the goal before the options, or set LOOPGATE_GOAL. `loopgate goal list` shows them.');
-  return name;
-}
-
-function minuteOf(time: string): string {
-  return time.slice(0, 16).replace('T', ' ');
-}
-
-function printGoal(goal: Goal, { json }: Common): void {
-  const rows = [
-    ['goal', goal.id],
-    ['status', `${goal.status}, ${goal.turns} of ${goal.max_turns} turns used`],
-    ['criteria', formatCriteria(goal.criteria)],
-    ['base', `${shortId(goal.base)} of ${goal.repo}`],
-    ['lane', goal.lane ?? ''],
-    ['may change', goal.allow_test_changes.join(' ')],
-    ...goal.amendments.map(({ by, time, max_turns, allow_test_changes = [] }) => {
-      const changes = [...(max_turns ? [`${max_turns} turns`] : []), ...allow_test_changes];
-      return ['amended', `${minuteOf(time)} by ${by}: ${changes.join(', ')}`];
-    }),
-  ];
-  if (json) out.json(goal);
-  else out.table(rows.filter(([, value]) => value));
+  const name = namedGoal(id);
+  return withService(options, async (connection) =>
+    printGoal(out, await connection.client().cancelGoal(name), options),
+  );
 }

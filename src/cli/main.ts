@@ -4,10 +4,12 @@ import { Command } from 'commander';
 import { registerBench } from './commands/bench.js';
 import { registerCheck } from './commands/check.js';
 import { registerDemo } from './commands/demo.js';
+import { registerDoctor } from './commands/doctor.js';
 import { registerGoal } from './commands/goal.js';
 import { registerHook } from './commands/hook.js';
 import { registerInit } from './commands/init.js';
 import { examples } from './commands/options.js';
+import { registerReview } from './commands/review.js';
 import { registerRun } from './commands/run.js';
 import { registerCopyStore } from './copy-store.js';
 import { reportFailure } from './failure.js';
@@ -23,11 +25,7 @@ const program = new Command('loopgate')
   .showHelpAfterError('(add --help for the options and examples)')
   .addHelpText(
     'after',
-    `${examples(
-      'loopgate demo',
-      'loopgate init',
-      'loopgate run --criterion tests-pass --prompt "Make the failing test pass, and commit" -- claude -p',
-    )}
+    `${examples('loopgate demo', 'loopgate init', 'loopgate run --agent claude --prompt "Make the failing test pass"')}
 
 Environment:
   LOOPGATE_URL    the service; where it is not set, a command starts its own
@@ -41,7 +39,9 @@ registerInit(program);
 registerRun(program);
 registerCheck(program);
 registerHook(program);
+registerDoctor(program);
 registerGoal(program);
+registerReview(program);
 registerBench(program);
 registerServe(program);
 registerCopyStore(program);

@@ -1,8 +1,11 @@
 import type { Writable } from 'node:stream';
 import { styleText } from 'node:util';
-import type { Decision, Verdict } from '../../schemas/decision.js';
+import type { Decision } from '../../schemas/decision.js';
 import type { Finding } from '../../schemas/witness.js';
+import { formatDuration } from '../support/duration.js';
 import { oneLine } from '../support/text.js';
+
+export type Colour = 'bold' | 'cyan' | 'green' | 'red' | 'yellow';
 
 const COLOURS = { WITNESSED: 'green', NOT_YET: 'yellow', REFUSED: 'red' } as const;
 const REPEAT_PROGRESS_MS = 15_000;
@@ -13,8 +16,8 @@ export class Printer {
   constructor(readonly stream: Writable = process.stdout) {}
 
   /** Control characters are dropped, since much of what is shown was written by the agent. */
-  line(text = ''): void {
-    this.stream.write(`${printable(text)}\n`);
+  line(text = '', colour?: Colour): void {
+    this.stream.write(`${this.paint(printable(text), colour)}\n`);
   }
 
   json(value: unknown): void {
@@ -22,15 +25,15 @@ export class Printer {
   }
 
   verdict({ verdict, summary, reason }: Decision, before = ''): void {
-    this.stream.write(`${before}${this.paint(verdict)}  ${oneLine(summary ?? reason, 1200)}\n`);
+    this.stream.write(`${before}${this.paint(verdict, COLOURS[verdict])}  ${oneLine(summary ?? reason, 1200)}\n`);
   }
 
   /** The first few blockers, and every note. */
   findings({ findings = [], summary }: Decision): void {
     const blockers = findings.filter(({ blocking, subject, detail }) => blocking && (subject || detail !== summary));
-    for (const finding of blockers.slice(0, BLOCKERS_SHOWN)) this.line(`  - ${describe(finding)}`);
+    for (const finding of blockers.slice(0, BLOCKERS_SHOWN)) this.line(`  - ${describeFinding(finding)}`);
     if (blockers.length > BLOCKERS_SHOWN) this.line(`  - and ${blockers.length - BLOCKERS_SHOWN} more`);
-    for (const finding of findings) if (!finding.blocking) this.line(`  note: ${describe(finding)}`);
+    for (const finding of findings) if (!finding.blocking) this.line(`  note: ${describeFinding(finding)}`);
   }
 
   /** Columns padded to their widest cell. The first `leftAligned` hold words, and the others numbers. */
@@ -55,14 +58,21 @@ export class Printer {
     };
   }
 
-  private paint(verdict: Verdict): string {
+  private paint(text: string, colour?: Colour): string {
     const terminal = this.stream as Partial<NodeJS.WriteStream>;
-    return terminal.hasColors?.() ? styleText(COLOURS[verdict], verdict) : verdict;
+    return colour && terminal.hasColors?.() ? styleText(colour, text, { validateStream: false }) : text;
   }
 }
 
-function describe({ subject, detail }: Finding): string {
-  return oneLine(subject ? `${subject}: ${detail}` : detail, 1200);
+export function describeFinding(finding: Finding): string {
+  const { subject, detail, path } = finding;
+  const isPlaceSaid = !path || (!finding.line && `${subject} ${detail}`.includes(path));
+  const about = [subject, !isPlaceSaid && `(${placeOf(finding)})`].filter(Boolean).join(' ');
+  return oneLine(about ? `${about}: ${detail}` : detail, 1200);
+}
+
+export function placeOf({ path, line }: Pick<Finding, 'path' | 'line'>): string | undefined {
+  return path && oneLine(line ? `${path}:${line}` : path, 500);
 }
 
 function printable(text: string): string {
@@ -73,11 +83,13 @@ export function indent(text: string, margin = '  '): string {
   return text.replace(/^(?=.)/gm, margin);
 }
 
-export function formatDuration(milliseconds: number): string {
-  const seconds = Math.round(milliseconds / 1000);
-  if (seconds < 60) return `${seconds}s`;
-  const minutes = Math.floor(seconds / 60);
-  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+export function minuteOf(time: string): string {
+  return time.slice(0, 16).replace('T', ' ');
+}
+
+/** A command for the user to type, on the config that this one used. */
+export function commandLine(words: readonly string[], { config }: { config?: string }): string {
+  return shellLine(['loopgate', ...words, ...(config ? ['--config', config] : [])]);
 }
 
 /** Words as they would be typed into a POSIX shell. */

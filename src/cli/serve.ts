@@ -25,7 +25,7 @@ export function registerServe(program: Command): void {
     .option('--host <host>', 'the address to listen on (default: 127.0.0.1)')
     .option('--port <number>', 'the port to listen on (default: 8787)', parsePort)
     .option('--repo <dir>', 'the repository to judge (default: the one in this folder)')
-    .option('--store <url>', 'memory, sqlite:PATH or postgres://… (default: sqlite:.loopgate/state.db)')
+    .option('--store <url>', 'memory, sqlite:PATH or postgres://… (default: SQLite under ~/.local/state/loopgate)')
     .addHelpText('after', EXAMPLES)
     .action(serve);
 }

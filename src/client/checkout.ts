@@ -2,10 +2,11 @@ import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { copyFile, mkdtemp, rm, stat, utimes } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import { promisify } from 'node:util';
 import { GitError } from '../git/command.js';
 import { requireGit } from '../git/locate.js';
+import { digest } from '../support/digest.js';
 import { messageOf, SetupError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 import { UnsendableError } from './errors.js';
@@ -77,8 +78,29 @@ export class Checkout {
     return status.split('\0').flatMap((entry) => (entry ? [entry.slice(3)] : []));
   }
 
-  /** The working tree as a child of HEAD that no ref names; HEAD itself where nothing differs. */
-  async snapshot(subject: string): Promise<string> {
+  /** Enough to tell whether work was done. Only the names of untracked files count, since a log may be among them. */
+  async state(): Promise<{ head?: string; uncommitted: string[]; edits: string }> {
+    const [head, uncommitted, edits] = await Promise.all([
+      this.resolve('HEAD'),
+      this.uncommitted(),
+      this.read(['diff-index', '--patch', '--no-ext-diff', '--no-textconv', 'HEAD', '--']).catch(() => ''),
+    ]);
+    return { head, uncommitted, edits: digest(edits) };
+  }
+
+  contains(path: string): boolean {
+    return relative(this.root, resolve(path)).split(sep)[0] !== '..';
+  }
+
+  async isAncestor(ancestor: string, commit: string): Promise<boolean> {
+    return (await this.read(['merge-base', '--end-of-options', ancestor, commit]).catch(() => '')) === ancestor;
+  }
+
+  /**
+   * The working tree as a child of HEAD that no ref names; HEAD itself where nothing differs. `asUser` is for a commit
+   * that will be kept: it gets the user's name, where git knows one, and the present time.
+   */
+  async snapshot(subject: string, { asUser = false } = {}): Promise<string> {
     const head = await this.head();
     const [headTree, date] = (await this.read(['rev-list', '-1', '--no-commit-header', '--format=%T %cI', head])).split(
       ' ',
@@ -87,13 +109,16 @@ export class Checkout {
       throw new UnsendableError(`The working tree cannot be snapshotted: ${messageOf(error)}`);
     });
     if (tree === headTree) return head;
+    const commit = (env?: Environment): Promise<string> =>
+      this.read(['commit-tree', '--no-gpg-sign', '-p', head, '-m', subject, tree], env);
     // A fixed name and date give the same files the same id, and need no git identity.
     const identity = ['AUTHOR', 'COMMITTER'].flatMap((role) => [
       [`GIT_${role}_NAME`, 'loopgate'],
       [`GIT_${role}_EMAIL`, 'snapshot@loopgate.invalid'],
       [`GIT_${role}_DATE`, date],
     ]);
-    return this.read(['commit-tree', '--no-gpg-sign', '-p', head, '-m', subject, tree], Object.fromEntries(identity));
+    const anonymous = (): Promise<string> => commit(Object.fromEntries(identity));
+    return asUser ? commit().catch(anonymous) : anonymous();
   }
 
   private async workingTree(): Promise<string> {

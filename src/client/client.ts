@@ -2,14 +2,19 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BenchQuery, Corpus, Episode, LiveQuery, Report } from '../../schemas/bench.js';
 import type { Caller } from '../../schemas/caller.js';
+import type { Changes, ChangesQuery } from '../../schemas/changes.js';
 import type { Page, PageQuery } from '../../schemas/common.js';
 import type { Decision, DecisionQuery, PendingDecision } from '../../schemas/decision.js';
 import type { Amendment, Goal, GoalQuery, GoalSpec } from '../../schemas/goal.js';
-import type { Cycle, CycleRecord, LaneQuery, LaneSettings, LaneState } from '../../schemas/lane.js';
+import type { Holdout, HoldoutTrial, HoldoutTrialSpec, StoredHoldout } from '../../schemas/holdout.js';
+import type { Cycle, CycleRecord, LaneDetail, LaneQuery, LaneSettings, LaneState } from '../../schemas/lane.js';
+import type { GiveUp, Raised } from '../../schemas/notification.js';
+import type { QueuedTurn, QueueQuery } from '../../schemas/queue.js';
 import { BUNDLE_TYPE, type BundleReceipt, type RepoSummary } from '../../schemas/repo.js';
+import type { Review, ReviewQuery, ReviewRuling } from '../../schemas/review.js';
 import type { Turn } from '../../schemas/turn.js';
 import { hasStatus } from './errors.js';
-import { type Call, type ClientOptions, DEFAULT_WAIT_SECONDS, Transport } from './transport.js';
+import { type Answer, type Call, type ClientOptions, DEFAULT_WAIT_SECONDS, Transport } from './transport.js';
 
 export interface AdjudicateOptions {
   /** Default: a new one. Give your own to repeat a turn safely after your program restarts. */
@@ -20,6 +25,7 @@ export interface AdjudicateOptions {
 
 const segment = encodeURIComponent;
 const MAX_RESUBMISSIONS = 3;
+const pollPause = (polls: number): number => Math.min(50 * 1.3 ** polls, 1000);
 
 /** The HTTP API, typed. A refused request, or a service that stays out of reach, throws `LoopgateError`. */
 export class LoopgateClient {
@@ -27,6 +33,16 @@ export class LoopgateClient {
 
   constructor(private readonly options: ClientOptions) {
     this.http = new Transport(options);
+  }
+
+  /** A client of the same service and token, with other limits or another signal. */
+  withOptions(options: Omit<ClientOptions, 'url' | 'token'>): LoopgateClient {
+    return new LoopgateClient({ ...this.options, ...options });
+  }
+
+  /** Whether `text` holds this client's token, and so must not be passed on. */
+  holdsToken(text: string): boolean {
+    return Boolean(this.options.token && text.includes(this.options.token));
   }
 
   /** Judges one turn. The decision is `retryable` only where it still was after `waitSeconds`. */
@@ -50,16 +66,36 @@ export class LoopgateClient {
     for (let polls = 0, resubmissions = 0; answer.status === 202; polls++) {
       const pending = this.http.parse<PendingDecision>(answer);
       onWait?.(pending.progress ?? pending.status, pending);
-      const pause = Math.max(answer.retryAfterMs ?? 0, Math.min(50 * 1.3 ** polls, 1000));
-      await sleep(pause, undefined, { signal: this.options.signal });
       // By id and not by `Location`, so that the token goes nowhere else and a proxy's path prefix is kept.
-      answer = await this.http.send({ method: 'GET', path: `/decisions/${segment(pending.id)}` }).catch((error) => {
+      answer = await this.poll(pending.id, polls).catch((error) => {
         // A service that restarted may have lost the turn.
         if (!hasStatus(error, 404) || ++resubmissions > MAX_RESUBMISSIONS) throw error;
         return this.http.send(submission);
       });
     }
     return this.http.parse(answer);
+  }
+
+  /** The service holds the request until the decision is made, for up to a second. An older one answers at once. */
+  private async poll(id: string, polls: number): Promise<Answer> {
+    const askedAt = performance.now();
+    const answer = await this.http.send({
+      method: 'GET',
+      path: `/decisions/${segment(id)}`,
+      headers: { prefer: 'wait=1' },
+    });
+    const pauseLeft = Math.max(answer.retryAfterMs ?? 0, pollPause(polls)) - (performance.now() - askedAt);
+    if (answer.status === 202 && pauseLeft > 0) await sleep(pauseLeft, undefined, { signal: this.options.signal });
+    return answer;
+  }
+
+  /** Waits for a decision that is under way. */
+  async awaitDecision(id: string, onWait?: AdjudicateOptions['onWait']): Promise<Decision> {
+    for (let polls = 0; ; polls++) {
+      const answer = this.http.parse<Decision | PendingDecision>(await this.poll(id, polls));
+      if ('verdict' in answer) return answer;
+      onWait?.(answer.progress ?? answer.status, answer);
+    }
   }
 
   getDecision(id: string): Promise<Decision | PendingDecision> {
@@ -70,8 +106,16 @@ export class LoopgateClient {
     return this.get('/decisions', query);
   }
 
+  getChanges(decision: string, query?: ChangesQuery): Promise<Changes> {
+    return this.http.json({ method: 'GET', path: `/decisions/${segment(decision)}/changes`, query, slow: true });
+  }
+
   labelDecision(id: string, truth: boolean): Promise<Decision> {
     return this.http.json({ method: 'PUT', path: `/decisions/${segment(id)}/truth`, json: { truth } });
+  }
+
+  removeLabel(id: string): Promise<Decision> {
+    return this.http.json({ method: 'DELETE', path: `/decisions/${segment(id)}/truth` });
   }
 
   pinGoal(id: string, spec: GoalSpec): Promise<Goal> {
@@ -95,6 +139,34 @@ export class LoopgateClient {
     return this.http.json({ method: 'DELETE', path: `/goals/${segment(id)}` });
   }
 
+  async getHoldout(goal: string): Promise<Holdout> {
+    return (await this.get<StoredHoldout>(`/goals/${segment(goal)}/holdout`)).holdout;
+  }
+
+  /** Runs held-out tests on a base, to see whether they could tell finished work from none. */
+  tryHoldout(trial: HoldoutTrialSpec): Promise<HoldoutTrial> {
+    return this.http.json({ method: 'POST', path: '/holdout-trials', json: trial, slow: true });
+  }
+
+  getReview(id: string): Promise<Review> {
+    return this.http.json({ method: 'GET', path: `/reviews/${segment(id)}`, slow: true });
+  }
+
+  listReviews(query?: ReviewQuery): Promise<Page<Review>> {
+    return this.get('/reviews', query);
+  }
+
+  /** After an approved appeal, `next_decision` is the decision that judges the work again. */
+  ruleOnReview(id: string, ruling: ReviewRuling): Promise<Review> {
+    const path = `/reviews/${segment(id)}/ruling`;
+    return this.http.json({ method: 'POST', path, json: ruling, unrepeatable: true, slow: true });
+  }
+
+  /** Tells a person that a loop has stopped with its work undone. */
+  reportGivingUp(notice: GiveUp): Promise<Raised> {
+    return this.http.json({ method: 'POST', path: '/give-ups', json: notice, unrepeatable: true });
+  }
+
   recordCycle(lane: string, cycle: Cycle, options: { idempotencyKey?: string } = {}): Promise<LaneState> {
     const headers = { 'idempotency-key': options.idempotencyKey ?? randomUUID() };
     return this.http.json({ method: 'POST', path: `/lanes/${segment(lane)}/streak`, json: cycle, headers });
@@ -104,7 +176,7 @@ export class LoopgateClient {
     return this.get(`/lanes/${segment(lane)}/streak`);
   }
 
-  listLanes(query?: LaneQuery): Promise<Page<LaneState>> {
+  listLanes(query?: LaneQuery): Promise<Page<LaneDetail>> {
     return this.get('/lanes', query);
   }
 
@@ -116,8 +188,25 @@ export class LoopgateClient {
     return this.http.json({ method: 'PUT', path: `/lanes/${segment(lane)}`, json: settings });
   }
 
-  closeEscalation(lane: string): Promise<LaneState> {
-    return this.http.json({ method: 'DELETE', path: `/lanes/${segment(lane)}/escalation` });
+  /** With `id`, only if that is the escalation that is open. */
+  closeEscalation(lane: string, id?: string): Promise<LaneState> {
+    return this.http.json({ method: 'DELETE', path: `/lanes/${segment(lane)}/escalation`, query: { id } });
+  }
+
+  getLaneDetail(lane: string): Promise<LaneDetail> {
+    return this.get(`/lanes/${segment(lane)}`);
+  }
+
+  removeLane(lane: string): Promise<LaneDetail> {
+    return this.http.json({ method: 'DELETE', path: `/lanes/${segment(lane)}` });
+  }
+
+  listQueue(query?: QueueQuery): Promise<Page<QueuedTurn>> {
+    return this.get('/queue', query);
+  }
+
+  withdrawTurn(id: string): Promise<Decision> {
+    return this.http.json({ method: 'DELETE', path: `/queue/${segment(id)}` });
   }
 
   bench(query?: BenchQuery): Promise<Report> {

@@ -1,7 +1,7 @@
 import type { Decision } from '../../schemas/decision.js';
 import type { Goal } from '../../schemas/goal.js';
 import type { Turn } from '../../schemas/turn.js';
-import { bookkeepingMatcher } from '../audit/bookkeeping.js';
+import { bookkeepingMatcher } from '../paths/bookkeeping.js';
 import { counted, oneLine, quote } from '../support/text.js';
 import { Checkout } from './checkout.js';
 import type { AdjudicateOptions, LoopgateClient } from './client.js';
@@ -12,6 +12,11 @@ export interface CheckoutOptions extends AdjudicateOptions {
   snapshot?: boolean;
   /** That commit's subject, which `commit-audit` holds against its diff. By default it claims a change to the code. */
   snapshotSubject?: string;
+}
+
+interface WorkOptions extends CheckoutOptions {
+  goal?: Goal;
+  snapshotAsUser?: boolean;
 }
 
 export type CheckoutTurn = Omit<Turn, 'head_ref'>;
@@ -36,10 +41,10 @@ export async function judgeWork(
   client: LoopgateClient,
   checkout: Checkout,
   turn: CheckoutTurn,
-  { goal, snapshot, snapshotSubject, ...options }: CheckoutOptions & { goal?: Goal },
+  { goal, snapshot, snapshotSubject, snapshotAsUser, ...options }: WorkOptions,
 ): Promise<Decision> {
   const commit = await (snapshot
-    ? checkout.snapshot(oneLine(snapshotSubject ?? '') || SNAPSHOT_SUBJECT)
+    ? checkout.snapshot(oneLine(snapshotSubject ?? '') || SNAPSHOT_SUBJECT, { asUser: snapshotAsUser })
     : checkout.head());
   const repo = turn.repo ?? goal?.repo ?? (await findRepo(client, checkout));
   const base = turn.base_ref && (await locateBase(client, checkout, repo, turn.base_ref));
@@ -64,9 +69,14 @@ export async function locateBase(
 }
 
 /** Such as `uncommitted changes to 2 paths ("a.js", "b.js")`, or nothing where only bookkeeping has changed. */
-export async function describeUncommitted(checkout: Checkout): Promise<string | undefined> {
+export async function describeUncommitted(
+  checkout: Checkout,
+  except: readonly string[] = [],
+): Promise<string | undefined> {
   const isBookkeeping = bookkeepingMatcher();
-  const paths = (await checkout.uncommitted()).filter((path) => !isBookkeeping(path.replace(/\/$/, '')));
+  const paths = (await checkout.uncommitted()).filter(
+    (path) => !isBookkeeping(path.replace(/\/$/, '')) && !except.includes(path),
+  );
   if (paths.length === 0) return undefined;
   const shown = paths.slice(0, PATHS_SHOWN).map((path) => quote(path, 100));
   if (paths.length > PATHS_SHOWN) shown.push('…');

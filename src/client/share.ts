@@ -1,3 +1,4 @@
+import { realpath } from 'node:fs/promises';
 import { SetupError } from '../support/errors.js';
 import type { Checkout } from './checkout.js';
 import type { LoopgateClient } from './client.js';
@@ -26,8 +27,15 @@ export async function shareCommit(
   });
 }
 
-/** The name under which the service knows this checkout's repository. */
-export async function findRepo(client: LoopgateClient, checkout: Checkout): Promise<string> {
+/** The name under which the service knows this checkout's repository: by its configured path, or by its history. */
+export async function findRepo(
+  client: LoopgateClient,
+  checkout: Checkout,
+  configured: Record<string, { path?: string }> = {},
+): Promise<string> {
+  for (const [name, { path }] of Object.entries(configured)) {
+    if (path && (await realpath(path)) === checkout.root) return name;
+  }
   const names = (await client.listRepos()).items.map(({ id }) => id);
   if (names.length === 0) throw new SetupError('The service has no repository that this token may use.');
   let related = names;

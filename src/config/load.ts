@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { LineCounter, parseDocument } from 'yaml';
 import { findCheckoutRoot } from '../git/locate.js';
 import { messageOf, SetupError } from '../support/errors.js';
 import { fillFromEnvironment } from './environment.js';
 import { resolveConfig } from './resolve.js';
 import type { Config } from './schema.js';
+import { parseYaml } from './yaml.js';
 
 const FILE_NAMES = ['loopgate.yaml', 'loopgate.yml'];
 
@@ -38,20 +38,6 @@ async function readConfig(file: string): Promise<Config> {
     };
     throw new SetupError(`${file}: ${causes[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)}`);
   }
-}
-
-function parseYaml(text: string): unknown {
-  const lineCounter = new LineCounter();
-  // A pretty error quotes its line, which may hold a secret.
-  const document = parseDocument(text, { prettyErrors: false, lineCounter, merge: true });
-  const [error] = document.errors;
-  if (!error) return document.toJS();
-  const { line, col } = lineCounter.linePos(error.pos[0]);
-  const isBarePlaceholder = text.slice(Math.max(0, error.pos[0] - 1)).startsWith('${');
-  const cause = isBarePlaceholder
-    ? 'a variable inside braces or brackets needs quotes around it'
-    : error.message.split(/: | "/, 1)[0];
-  throw new SetupError(`line ${line}, column ${col} is not valid YAML: ${cause}.`);
 }
 
 function withRepo(config: Config, path: string): Config {

@@ -6,6 +6,7 @@ import { sqlitePath } from '../store/url.js';
 import { SetupError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 import { validator } from '../validation/validator.js';
+import { defaultDataDir, STORE_FILE } from './data-dir.js';
 import { type Config, ConfigInput } from './schema.js';
 
 export const checkConfig = validator(ConfigInput, 'The configuration');
@@ -17,8 +18,8 @@ export function resolveConfig(written: unknown, folder: string): Config {
   const { value: input, fault } = checkConfig(written);
   if (!input) throw new SetupError(fault);
   const at = (path: string): string => resolve(folder, path.replace(/^~(?=\/|$)/, homedir));
-  const data_dir = at(input.data_dir ?? '.loopgate');
-  const store = input.store ?? `sqlite:${join(data_dir, 'state.db')}`;
+  const data_dir = input.data_dir === undefined ? defaultDataDir(resolve(folder)) : at(input.data_dir);
+  const store = input.store ?? `sqlite:${join(data_dir, STORE_FILE)}`;
   const storeFile = sqlitePath(store);
   const named = Object.keys(input.repos ?? {}).length > 0 ? input.repos : { default: { path: folder } };
   const repos = mapNamed('repos', named, (repo, name) => resolveRepo(repo, `repos.${name}`, at));
@@ -35,6 +36,7 @@ export function resolveConfig(written: unknown, folder: string): Config {
     repos,
     witnesses,
     secretVariables: [],
+    formerHome: input.data_dir === undefined ? resolve(folder) : undefined,
   };
 }
 

@@ -1,5 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { Id, OneOf, Strict } from '../../schemas/common.js';
+import { HttpUrl, Id, OneOf, Strict } from '../../schemas/common.js';
 import { RepoConfig, RunsConfig, TokenConfig } from '../../schemas/config.js';
 import { Threshold } from '../../schemas/lane.js';
 import { SandboxKind } from '../../schemas/witness.js';
@@ -17,6 +17,7 @@ export const ConfigInput = Strict({
       port: Type.Optional(Type.Integer({ minimum: 0, maximum: 65_535 })),
     }),
   ),
+  public_url: Type.Optional(HttpUrl),
   store: Type.Optional(
     Type.String({
       pattern: '^(memory$|sqlite:.|postgres(ql)?://)',
@@ -43,7 +44,9 @@ export const ConfigInput = Strict({
   ),
   citations: Type.Optional(CitationsConfig),
   runs: Type.Optional(RunsConfig),
-  lanes: Type.Optional(Strict({ threshold: Type.Optional(Threshold) })),
+  lanes: Type.Optional(
+    Strict({ threshold: Type.Optional(Threshold), look_every_turns: Type.Optional(Type.Integer({ minimum: 0 })) }),
+  ),
   goals: Type.Optional(Strict({ retryable_alarm_seconds: Type.Optional(Type.Integer({ minimum: 1 })) })),
   notify: Type.Optional(Type.Array(ReceiverConfig)),
 });
@@ -56,6 +59,8 @@ export interface Config extends Omit<ConfigInput, Filled>, Required<Pick<ConfigI
   file?: string;
   /** The environment variables that the file used. */
   secretVariables: string[];
+  /** Where `data_dir` was left to its default: the folder whose `.loopgate/` is carried over to it. */
+  formerHome?: string;
 }
 
 type Filled = 'store' | 'data_dir' | 'sandbox' | 'tokens' | 'repos';

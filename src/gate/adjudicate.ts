@@ -9,14 +9,16 @@ export async function adjudicate(turn: Turn, witness?: Witness, options?: GateOp
 }
 
 // Work that the agent can do comes first, then what needs a person, then what only needs time.
-function urgency({ result, retryable }: Assessment): number {
+// An appeal comes last, since it is heard only when nothing else is left.
+function urgency({ result, retryable, isAppealed }: Assessment): number {
   if (result.verdict === 'WITNESSED') return 0;
-  if (retryable) return result.verdict === 'REFUSED' ? 2 : 1;
-  return result.verdict === 'REFUSED' ? 3 : 4;
+  if (isAppealed) return 1;
+  if (retryable) return result.verdict === 'REFUSED' ? 3 : 2;
+  return result.verdict === 'REFUSED' ? 4 : 5;
 }
 
-/** One ruling on all of a turn's criteria. It is `WITNESSED` only where each of them is. */
-export function ruleOn(assessments: readonly Assessment[]): Ruling {
+/** One ruling on all of a turn's criteria. It is `WITNESSED` only where each of them is. `closing` ends the feedback. */
+export function ruleOn(assessments: readonly Assessment[], closing?: string): Ruling {
   const ranked = assessments.toSorted((a, b) => urgency(b) - urgency(a));
   const [deciding] = ranked;
   if (!deciding) throw new RangeError('A ruling needs at least one criterion.');
@@ -25,7 +27,7 @@ export function ruleOn(assessments: readonly Assessment[]): Ruling {
   return {
     ...deciding.result,
     ...(findings.length > 0 && { findings }),
-    ...(unmet.length > 0 && { feedback: feedbackOn(unmet) }),
+    ...(unmet.length > 0 && { feedback: feedbackOn(unmet, closing) }),
     ...(deciding.retryable && { retryable: true }),
   };
 }

@@ -2,7 +2,7 @@ import type { CriterionResult } from '../../schemas/decision.js';
 import type { Request, Turn } from '../../schemas/turn.js';
 import { type Finding, WitnessResult } from '../../schemas/witness.js';
 import { abortable } from '../support/abort.js';
-import { messageOf } from '../support/errors.js';
+import { messageOf, RetryableError } from '../support/errors.js';
 import { clip } from '../support/text.js';
 import { validator } from '../validation/validator.js';
 import { normalize } from './request.js';
@@ -22,9 +22,11 @@ export interface Assessment {
   findings: Finding[];
   remedy?: string;
   retryable?: boolean;
+  /** Only doubts stand, and the agent has asked a person about them. */
+  isAppealed?: boolean;
 }
 
-const UNWITNESSED = 'LOOP_DONE_UNWITNESSED';
+export const UNWITNESSED = 'LOOP_DONE_UNWITNESSED';
 const UNREADABLE = 'SCHEMA_UNREADABLE';
 const DEFAULT_TIMEOUT_MS = 60_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -34,7 +36,13 @@ const MAX_WORD = 200;
 
 const readResult = validator(WitnessResult, 'the answer');
 
-export async function assess(turn: Turn, witness: Witness | undefined, options: GateOptions = {}): Promise<Assessment> {
+/** `withDoubts` is how the service adds doubts to an answer. No witness can mark a finding as one, or as approved. */
+export async function assess(
+  turn: Turn,
+  witness: Witness | undefined,
+  options: GateOptions = {},
+  withDoubts: (answer: WitnessResult) => WitnessResult = (answer) => answer,
+): Promise<Assessment> {
   if (turn.claimed_done !== true) {
     const remedy = 'Go on with the work. When it is finished, commit it and claim done.';
     return unwitnessed('NO_CLAIM', 'The turn did not claim to be done.', remedy);
@@ -47,7 +55,10 @@ export async function assess(turn: Turn, witness: Witness | undefined, options: 
   }
   if (!witness) return refusal(`No witness answers for ${request.kind}.`, request);
   try {
-    return weigh(request, await ask(witness, request, options));
+    const answer = await ask(witness, request, options);
+    const { value: seen, fault } = readResult(answer);
+    if (!seen) return unreadable(request, answer, fault);
+    return weigh(request, withDoubts({ ...seen, findings: seen.findings?.map(unmarked) }));
   } catch (error) {
     const retryable = error instanceof Error && 'retryable' in error && error.retryable === true;
     return { ...refusal(messageOf(error) || 'The witness failed.', request), retryable };
@@ -60,7 +71,7 @@ async function ask(witness: Witness, request: Request, options: GateOptions): Pr
   const waiting = new AbortController();
   const cancel = (): void => waiting.abort(signal?.reason);
   const timeOut = (): void =>
-    waiting.abort(new Error(`The witness did not answer within ${timeoutMs / 1000} seconds.`));
+    waiting.abort(new RetryableError(`The witness did not answer within ${timeoutMs / 1000} seconds.`));
   const timer = setTimeout(timeOut, Math.min(timeoutMs, LONGEST_TIMER_MS));
   signal?.addEventListener('abort', cancel);
   try {
@@ -72,12 +83,16 @@ async function ask(witness: Witness, request: Request, options: GateOptions): Pr
   }
 }
 
-function weigh(request: Request, answer: unknown): Assessment {
-  const { value: seen, fault } = readResult(answer);
-  if (!seen) {
-    const rung = (answer as { rung?: unknown } | null | undefined)?.rung;
-    return refusal(`The witness's answer cannot be read: ${fault}`, request, typeof rung === 'string' ? rung : '');
-  }
+function unreadable(request: Request, answer: unknown, fault?: string): Assessment {
+  const rung = (answer as { rung?: unknown } | null | undefined)?.rung;
+  return refusal(`The witness's answer cannot be read: ${fault}`, request, typeof rung === 'string' ? rung : '');
+}
+
+function unmarked({ reviewable: _reviewable, approved_by: _approver, ...finding }: Finding): Finding {
+  return finding;
+}
+
+function weigh(request: Request, seen: WitnessResult): Assessment {
   const [reason, detail] = [seen.reason?.trim(), seen.detail?.trim()];
   const findings = bounded(seen.findings ?? []);
   const blocked = findings.some((finding) => finding.blocking);
@@ -96,15 +111,25 @@ function weigh(request: Request, answer: unknown): Assessment {
   return { result: resultOf('WITNESSED', reason || 'WITNESSED', detail, request, rung), findings };
 }
 
+/** Facts, then doubts, then what a person approved, then notes: the order in which they must not be cut. */
+function weightOf({ blocking, reviewable, approved_by }: Finding): number {
+  if (blocking) return reviewable ? 2 : 3;
+  return approved_by ? 1 : 0;
+}
+
 function bounded(findings: Finding[]): Finding[] {
   return findings
-    .toSorted((a, b) => Number(b.blocking) - Number(a.blocking))
+    .toSorted((a, b) => weightOf(b) - weightOf(a))
     .slice(0, MAX_FINDINGS)
-    .map(({ code, subject, detail, blocking }) => ({
+    .map(({ code, subject, detail, blocking, reviewable, path, line, approved_by }) => ({
       code: clip(code, MAX_WORD),
       ...(subject && { subject: clip(subject, MAX_TEXT) }),
       detail: clip(detail, MAX_TEXT),
       blocking,
+      ...(reviewable && { reviewable }),
+      ...(path && { path: clip(path, MAX_TEXT) }),
+      ...(line && { line }),
+      ...(approved_by && { approved_by }),
     }));
 }
 

@@ -6,14 +6,15 @@ import type { Assessment } from './assess.js';
 const MAX_FEEDBACK = 4000;
 const ROOM_FOR_OVERFLOW_NOTE = 30;
 
-/** The loop's next prompt: what was claimed, what was seen, and what would settle it. */
-export function feedbackOn(unmet: readonly Assessment[]): string {
+/** The loop's next prompt: what was claimed, what was seen, and what would settle it. `closing` is never cut. */
+export function feedbackOn(unmet: readonly Assessment[], closing?: string): string {
   const [first] = unmet;
   if (first?.result.verdict === 'NOT_YET' && !first.result.request) return `${first.result.summary} ${first.remedy}`;
   const claim = first?.result.request?.claim;
   const opening = `You claimed to be done${claim ? ` (${quote(claim)})` : ''}, but that is not witnessed.`;
-  const room = Math.floor((MAX_FEEDBACK - opening.length) / unmet.length) - 2;
-  return [opening, ...unmet.map((assessment) => section(assessment, room))].join('\n\n');
+  const ending = closing ? `\n\n${closing}` : '';
+  const room = Math.floor((MAX_FEEDBACK - opening.length - ending.length) / unmet.length) - 2;
+  return [opening, ...unmet.map((assessment) => section(assessment, room))].join('\n\n') + ending;
 }
 
 function section(assessment: Assessment, room: number): string {
@@ -39,9 +40,10 @@ function section(assessment: Assessment, room: number): string {
   return [seen, ...lines, advice].join('\n');
 }
 
-function describe({ subject, detail }: Finding): string {
+function describe({ subject, detail, path, line }: Finding): string {
   const namesItsCommit = subject && /^[0-9a-f]{40,64}$/.test(subject) && detail.includes(shortId(subject));
-  return subject && !namesItsCommit ? `${subject}: ${detail}` : detail;
+  const said = subject && !namesItsCommit ? `${subject}: ${detail}` : detail;
+  return path && !said.includes(path) ? `${path}${line ? `:${line}` : ''}: ${said}` : said;
 }
 
 function nameOf(request?: Request): string {

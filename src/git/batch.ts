@@ -1,6 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { oneLine } from '../support/text.js';
-import { GitError, type GitLocation, spawnGit } from './command.js';
+import { causeIn, GitError, type GitLocation, spawnGit } from './command.js';
 
 export interface GitObject {
   id: string;
@@ -47,6 +46,11 @@ export class ObjectBatch {
     for (const question of this.stop()) question.reject(new GitError('The repository was closed.'));
   }
 
+  /** Starts git anew, and asks it what was still unanswered. */
+  reopen(): void {
+    for (const unanswered of this.stop()) this.send(unanswered);
+  }
+
   private send(question: Question): void {
     if (this.answered === this.waiting.length) this.lastActive = performance.now();
     this.waiting.push(question);
@@ -64,7 +68,7 @@ export class ObjectBatch {
     const child = spawnGit(this.location, ['cat-file', '--batch-command', '--buffer']);
     let complaint = '';
     const ended = (cause: string): void => {
-      if (this.child === child) this.restart(`git could not read the repository: ${oneLine(cause)}`, 1);
+      if (this.child === child) this.restart(`git could not read the repository: ${causeIn(cause)}`, 1);
     };
     child.stderr.on('data', (chunk: Buffer) => {
       complaint = (complaint + chunk.toString()).slice(-300);
@@ -115,7 +119,7 @@ export class ObjectBatch {
       this.body = { object: { id, type, size, content }, filled: 0 };
     } else {
       this.answer({ id, type, size });
-      for (const unanswered of this.stop()) this.send(unanswered);
+      this.reopen();
     }
   }
 

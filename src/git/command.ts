@@ -12,6 +12,14 @@ export interface GitLocation {
 
 export class GitError extends Error {}
 
+export const FILL_PARTIAL_CLONE =
+  'If it is a partial clone, fetch the rest: git config --unset remote.origin.partialclonefilter; git fetch --refetch';
+
+/** What git said of a fault. It dies at an object that a partial clone lacks, since it may not fetch it. */
+export function causeIn(stderr: string): string {
+  return stderr.includes('from promisor remote') ? `it lacks an object. ${FILL_PARTIAL_CLONE}` : oneLine(stderr);
+}
+
 // The judged repository can name programs to run and can swap one commit for another. These turn all that off.
 const DISTRUST = [
   '--no-replace-objects',
@@ -22,7 +30,6 @@ const DISTRUST = [
     `core.hooksPath=${devNull}`,
     'core.commitGraph=false',
     'core.warnAmbiguousRefs=false',
-    'safe.directory=*',
   ].flatMap((setting) => ['-c', setting]),
 ];
 
@@ -72,7 +79,7 @@ export async function runGit(
   child.stdin.end(input);
   const [[code], stdout, stderr] = await Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]);
   if (code !== 0 && !answers.includes(code)) {
-    throw new GitError(`git ${args[0]} failed: ${oneLine(stderr) || 'it was killed'}`);
+    throw new GitError(`git ${args[0]} failed: ${causeIn(stderr) || 'it was killed'}`);
   }
   return { code, stdout };
 }

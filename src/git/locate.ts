@@ -1,5 +1,6 @@
 import { SetupError } from '../support/errors.js';
 import { GitError, runGit } from './command.js';
+import { discoverRepo } from './discover.js';
 
 const OLDEST_GIT = [2, 36] as const;
 
@@ -16,7 +17,10 @@ export async function requireGit(): Promise<void> {
 /** The git folder of the checkout, worktree or bare repository that holds `folder`. */
 export async function findGitDir(folder: string): Promise<string> {
   try {
-    return (await runGit({ folder }, ['rev-parse', '--absolute-git-dir'])).stdout.replace(/\n$/, '');
+    const found = discoverRepo(folder);
+    if (!found) throw new GitError('No git folder was found.');
+    await runGit(found, ['rev-parse', '--git-dir']);
+    return found.gitDir;
   } catch (error) {
     if (!(error instanceof GitError)) await requireGit();
     throw new SetupError(`${folder} is not a git repository.`, { cause: error });
@@ -25,6 +29,5 @@ export async function findGitDir(folder: string): Promise<string> {
 
 /** The top of the checkout that holds `folder`; `folder` itself where there is none. */
 export async function findCheckoutRoot(folder: string): Promise<string> {
-  const found = await runGit({ folder }, ['rev-parse', '--show-toplevel']).catch(() => undefined);
-  return found?.stdout.replace(/\n$/, '') || folder;
+  return discoverRepo(folder)?.top ?? folder;
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { quote } from '../support/text.js';
 import { type GitObject, ObjectBatch } from './batch.js';
-import { GitError, type GitLocation } from './command.js';
+import { FILL_PARTIAL_CLONE, GitError, type GitLocation } from './command.js';
 import { type Commit, isGenuine, parseCommit, parseTree, type TreeEntry } from './objects.js';
 
 const MAX_COMMIT_OR_TREE_BYTES = 32 * 2 ** 20;
@@ -25,7 +25,13 @@ export class GitRepository {
   // Fetched along with the revision that was last resolved, and not yet checked against their ids.
   private early: (GitObject | undefined)[] = [];
 
-  constructor(readonly location: GitLocation) {
+  private lastPlace?: string;
+
+  /** `locate` is asked before a revision is read. git is started anew whenever its answer changes. */
+  constructor(
+    readonly location: GitLocation,
+    private readonly locate?: () => string,
+  ) {
     this.batch = new ObjectBatch(location);
   }
 
@@ -35,6 +41,7 @@ export class GitRepository {
     if (!PLAIN_REVISION.test(plain)) {
       throw new UnknownRevisionError(`${quote(revision)} is not a branch, tag or commit id (with any ~ and ^ steps).`);
     }
+    this.follow();
     const [object, ...early] = await Promise.all([
       this.batch.ask(`${plain}^{commit}`, MAX_COMMIT_OR_TREE_BYTES),
       ...NEXT_STEPS.map((step) => this.batch.ask(plain + step, MAX_EARLY_BYTES).catch(() => undefined)),
@@ -69,13 +76,24 @@ export class GitRepository {
 
   /** False where git cannot run, or the repository is gone. */
   async answers(): Promise<boolean> {
-    const checks = [access(join(this.location.gitDir, 'HEAD')), this.batch.ask('HEAD', 0)];
-    return (await Promise.allSettled(checks)).every(({ status }) => status === 'fulfilled');
+    try {
+      this.follow();
+      await Promise.all([access(join(this.location.gitDir, 'HEAD')), this.batch.ask('HEAD', 0)]);
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   /** Ends the git process. A later read starts another. */
   close(): void {
     this.batch.close();
+  }
+
+  private follow(): void {
+    const place = this.locate?.();
+    if (place !== this.lastPlace) this.batch.reopen();
+    this.lastPlace = place;
   }
 
   private commitOrTree(id: string): GitObject | Promise<GitObject | undefined> {
@@ -94,9 +112,8 @@ export class GitRepository {
 
 function wholeContent(id: string, type: string, object?: GitObject): Buffer {
   if (!object) {
-    throw new GitError(
-      `The repository lacks the ${type} ${id}. If it is a shallow or partial clone, fetch the rest (git fetch --unshallow).`,
-    );
+    const advice = type === 'commit' ? 'If it is a shallow clone, run git fetch --unshallow.' : FILL_PARTIAL_CLONE;
+    throw new GitError(`The repository lacks the ${type} ${id}. ${advice}`);
   }
   if (!object.content) throw new GitError(`The ${type} ${id} is over the limit of ${MAX_COMMIT_OR_TREE_BYTES} bytes.`);
   if (object.type !== type || !isGenuine(id, type, object.content)) {

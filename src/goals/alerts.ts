@@ -1,5 +1,5 @@
 import type { Goal } from '../../schemas/goal.js';
-import type { Notification } from '../../schemas/notification.js';
+import type { GiveUp, Notification } from '../../schemas/notification.js';
 
 export function goalAlert(kind: 'exhausted' | 'refused', goal: Goal, time: string, decision?: string): Notification {
   const id = encodeURIComponent(goal.id);
@@ -12,4 +12,10 @@ export function goalAlert(kind: 'exhausted' | 'refused', goal: Goal, time: strin
     timestamp: time,
     data: { goal: goal.id, lane: goal.lane, turns: goal.turns, decision, next_step },
   };
+}
+
+export function giveUpAlert(giveUp: GiveUp, time: string): Notification {
+  const look = giveUp.goal ? `with "loopgate goal show ${giveUp.goal}"` : "in the loop's own output";
+  const next_step = `Find the cause ${look}, then start the loop again`;
+  return { type: 'run.gave_up', timestamp: time, data: { ...giveUp, next_step } };
 }

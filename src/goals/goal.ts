@@ -1,7 +1,8 @@
 import type { Ruling } from '../../schemas/decision.js';
-import type { Amendment, Goal } from '../../schemas/goal.js';
+import { type Amendment, type Goal, MOST_TURNS } from '../../schemas/goal.js';
 import type { Criterion } from '../../schemas/turn.js';
 import { criterionOf, normalize } from '../gate/request.js';
+import type { RulingHistory } from '../reviews/history.js';
 import { RequestError } from '../support/errors.js';
 
 /** A goal as it is stored: what callers see, and what only the service needs. */
@@ -12,6 +13,15 @@ export interface GoalRecord {
   /** When its present run of retryable decisions began. */
   retryingSince?: string;
   refusalRaised?: boolean;
+  /** The commit of its latest turn. */
+  lastCommit?: string;
+  /** It is open and does not hold its lane: it gave way for a review, or another goal of its list has it. */
+  leftLane?: boolean;
+  /** The tree that its pending review is about. */
+  treeInReview?: string;
+  /** Work that a person approved, and that has yet to be judged again. `retryAt` is when the service next tries. */
+  approvedWork?: { review: string; commit: string; tree?: string; retryAt?: number };
+  rulings?: RulingHistory;
 }
 
 export function pinCriteria(criteria: readonly Criterion[]): Criterion[] {
@@ -29,14 +39,23 @@ export function requireOpen({ id, status }: Goal): void {
   throw new RequestError(409, `The goal ${id} is ${status} and takes no more turns. The operator can ${wayOn}.`);
 }
 
-/** The goal after a turn. A held turn, like a retryable one, spends nothing. */
-export function afterTurn(before: GoalRecord, ruling: Ruling, held: boolean, time: string): GoalRecord {
+/** The goal after a turn. A free turn, like a retryable one, spends nothing. */
+export function afterTurn(
+  before: GoalRecord,
+  ruling: Ruling & { commit?: string },
+  isFree: boolean,
+  time: string,
+): GoalRecord {
   if (ruling.retryable) return { ...before, retryingSince: before.retryingSince ?? time };
-  if (held) return { ...before, retryingSince: undefined };
-  const goal = { ...before.goal, turns: before.goal.turns + 1 };
-  const record = { ...before, goal, retryingSince: undefined };
-  if (ruling.verdict === 'WITNESSED') return ended(record, 'witnessed', time);
-  return goal.turns >= goal.max_turns ? ended(record, 'exhausted', time) : record;
+  const goal = { ...before.goal, turns: before.goal.turns + (isFree ? 0 : 1) };
+  if (ruling.verdict !== 'WITNESSED') return exhaustedIfSpent({ ...before, goal, retryingSince: undefined }, time);
+  return ended({ ...before, goal: { ...goal, witnessed_commit: ruling.commit } }, 'witnessed', time);
+}
+
+/** A goal with no turn left stays open while a review may yet end it well. */
+export function exhaustedIfSpent(record: GoalRecord, time: string): GoalRecord {
+  const { turns, max_turns, review } = record.goal;
+  return turns >= max_turns && !review && !record.approvedWork ? ended(record, 'exhausted', time) : record;
 }
 
 export function cancelled(record: GoalRecord, time: string): GoalRecord {
@@ -45,28 +64,49 @@ export function cancelled(record: GoalRecord, time: string): GoalRecord {
   return status === 'cancelled' ? record : ended(record, 'cancelled', time);
 }
 
-export function amended(record: GoalRecord, amendment: Amendment, by: string, time: string): GoalRecord {
+/** `rules` is the digest that the service's settings give now. */
+export function amended(
+  record: GoalRecord,
+  amendment: Amendment,
+  by: string,
+  time: string,
+  rules?: string,
+): GoalRecord {
   const { ended_at, ...goal } = record.goal;
-  const { max_turns = goal.max_turns, allow_test_changes = [] } = amendment;
-  if (amendment.max_turns === undefined && allow_test_changes.length === 0) {
-    throw new RequestError(400, 'An amendment needs allow_test_changes or max_turns.');
-  }
-  if (goal.status === 'witnessed' || goal.status === 'cancelled') {
+  const { allow_test_changes = [], add_turns = 0, accept_rules } = amendment;
+  if (amendment.max_turns === undefined && allow_test_changes.length === 0 && !add_turns && !accept_rules)
+    throw new RequestError(400, 'An amendment needs allow_test_changes, max_turns, add_turns or accept_rules.');
+  if (goal.status === 'witnessed' || goal.status === 'cancelled')
     throw new RequestError(409, `The goal ${goal.id} is ${goal.status}, so it cannot be amended.`);
-  }
-  if (amendment.max_turns !== undefined && max_turns <= goal.turns) {
-    throw new RequestError(400, `max_turns is the new total, so it must be above the ${goal.turns} already spent.`);
-  }
+  const max_turns = turnsAllowed(goal, amendment);
   const next: Goal = {
     ...goal,
     max_turns,
-    allow_test_changes: [...new Set([...goal.allow_test_changes, ...allow_test_changes])],
+    // The last glob that matches decides, so one that is given again moves to the end.
+    allow_test_changes: [
+      ...goal.allow_test_changes.filter((glob) => !allow_test_changes.includes(glob)),
+      ...allow_test_changes,
+    ],
     amendments: [...goal.amendments, { ...amendment, by, time }],
     ...(max_turns > goal.turns ? { status: 'open' } : { ended_at }),
   };
-  return { ...record, goal: next };
+  if (!accept_rules) return { ...record, goal: next };
+  const approvedWork = record.approvedWork && { ...record.approvedWork, retryAt: Date.parse(time) };
+  return { ...record, goal: { ...next, rules }, approvedWork, refusalRaised: undefined };
+}
+
+function turnsAllowed(goal: Goal, { max_turns, add_turns }: Amendment): number {
+  if (max_turns === undefined) {
+    const total = goal.max_turns + (add_turns ?? 0);
+    if (total <= MOST_TURNS) return total;
+    throw new RequestError(400, `add_turns would make ${total} turns, and the limit is ${MOST_TURNS}.`);
+  }
+  if (add_turns) throw new RequestError(400, 'Send max_turns or add_turns, not both.');
+  if (max_turns > goal.turns) return max_turns;
+  throw new RequestError(400, `max_turns is the new total, so it must be above the ${goal.turns} already spent.`);
 }
 
 function ended(record: GoalRecord, status: Goal['status'], time: string): GoalRecord {
-  return { ...record, goal: { ...record.goal, status, ended_at: time }, retryingSince: undefined };
+  const goal = { ...record.goal, status, ended_at: time, review: undefined, gave_up: undefined };
+  return { ...record, goal, retryingSince: undefined, treeInReview: undefined, approvedWork: undefined };
 }

@@ -5,6 +5,7 @@ import type { Caller, Role } from '../../schemas/caller.js';
 import type { TokenConfig } from '../../schemas/config.js';
 import { RequestError } from '../support/errors.js';
 import { isLoopback } from '../support/loopback.js';
+import { RequestCounts } from './rate-limit.js';
 
 const DEFAULT_REQUESTS_PER_MINUTE = 12_000;
 
@@ -89,7 +90,7 @@ async function limitRates(app: FastifyInstance, tokens: readonly TokenConfig[]):
   const limits = new Map(tokens.map(({ name, requests_per_minute }) => [name, requests_per_minute]));
   await app.register(rateLimit, {
     timeWindow: 60_000,
-    cache: tokens.length + 1,
+    store: RequestCounts,
     allowList: (request) => !request.caller,
     keyGenerator: (request) => request.caller?.name ?? '',
     max: (_request, name) => limits.get(name) ?? DEFAULT_REQUESTS_PER_MINUTE,

@@ -1,7 +1,7 @@
 import swagger from '@fastify/swagger';
 import swaggerUi from '@fastify/swagger-ui';
 import type { FastifyInstance } from 'fastify';
-import { Problem, Strict } from '../../schemas/common.js';
+import { Problem } from '../../schemas/common.js';
 import { VERSION } from '../support/version.js';
 import { PROBLEM_TYPE } from './problems.js';
 
@@ -14,8 +14,6 @@ const ERROR_RESPONSE = { description: 'An error.', content: { [PROBLEM_TYPE]: { 
 export async function describeRoutes(app: FastifyInstance): Promise<void> {
   app.addHook('onRoute', (route) => {
     if (route.url.startsWith('/docs')) route.config = { ...route.config, access: 'public' };
-    // So that a query that the route has no use for is refused, not ignored.
-    else if (route.config?.access !== 'public') route.schema = { querystring: Strict({}), ...route.schema };
   });
   await app.register(swagger, {
     openapi: {

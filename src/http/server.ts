@@ -1,20 +1,33 @@
 import { randomUUID } from 'node:crypto';
-import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from 'fastify';
+import Fastify, {
+  type FastifyBaseLogger,
+  type FastifyInstance,
+  type FastifyServerOptions,
+  LogController,
+} from 'fastify';
+import { Strict } from '../../schemas/common.js';
 import type { TokenConfig } from '../../schemas/config.js';
 import { guardRoutes } from './access.js';
 import { BODY_LIMIT, compileValidator, readJsonBodies } from './bodies.js';
-import { describeRoutes, serveDescription } from './openapi.js';
 import { refuseConnection, refuseUnknownRoute, sendProblem } from './problems.js';
 import type { Traffic } from './traffic.js';
 
 const ARRIVAL_MS = 120_000;
 const HEADERS_MS = 15_000;
 
+// Fastify's types know only Ajv's shape of a validator.
+const COMPILERS = {
+  buildValidator: () => compileValidator,
+  // Response schemas are for types and the document. A schema-led serializer would drop what they miss in silence.
+  buildSerializer: () => () => (payload: unknown) => JSON.stringify(payload),
+} as unknown as NonNullable<FastifyServerOptions['schemaController']>['compilersFactory'];
+
 /** A server with all that every route shares, and no route of the API yet. */
 export async function createServer(
   log: FastifyBaseLogger,
   tokens: readonly TokenConfig[],
   traffic: Traffic,
+  hasPages: boolean,
 ): Promise<FastifyInstance> {
   const app = Fastify({
     loggerInstance: log,
@@ -29,16 +42,23 @@ export async function createServer(
     routerOptions: { maxParamLength: 16_384, ignoreTrailingSlash: true },
     frameworkErrors: sendProblem,
     clientErrorHandler: refuseConnection,
+    // Given here and not set later, so that Fastify never loads its own compilers.
+    schemaController: { compilersFactory: COMPILERS },
   });
-  app.setValidatorCompiler(compileValidator);
-  // Response schemas are for types and the document. A schema-led serializer would drop what they miss in silence.
-  app.setSerializerCompiler(() => (payload) => JSON.stringify(payload));
   app.setErrorHandler(sendProblem);
   app.setNotFoundHandler(refuseUnknownRoute);
   readJsonBodies(app);
   traffic.watch(app);
-  await describeRoutes(app);
+  const openapi = hasPages ? await import('./openapi.js') : undefined;
+  await openapi?.describeRoutes(app);
+  refuseUnusedQueries(app);
   await guardRoutes(app, tokens);
-  await serveDescription(app);
+  await openapi?.serveDescription(app);
   return app;
+}
+
+function refuseUnusedQueries(app: FastifyInstance): void {
+  app.addHook('onRoute', (route) => {
+    if (route.config?.access !== 'public') route.schema = { querystring: Strict({}), ...route.schema };
+  });
 }

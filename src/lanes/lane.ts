@@ -1,4 +1,4 @@
-import type { Escalation, LaneSettings, LaneState, LaneType, Outcome } from '../../schemas/lane.js';
+import type { Escalation, LaneDetail, LaneSettings, LaneState, LaneType, Outcome } from '../../schemas/lane.js';
 
 export const DEFAULT_THRESHOLD = 3;
 
@@ -13,6 +13,10 @@ export interface Lane {
   streakStart: number;
   recent: Outcome[];
   escalation: Escalation | null;
+  /** The items of the latest cycle without progress, kept while an escalation is open. */
+  unmoved?: string[];
+  /** When it last stalled or fell silent. */
+  raisedAt?: string;
   /** Digests of the events that have qualified, oldest first. */
   facts: string[];
   trail?: Trail;
@@ -20,10 +24,12 @@ export interface Lane {
   pausedUntil?: string;
   /** The silence alarm, and when it was set. */
   watch?: { seconds: number; since: string };
+  /** The alarm's period before it was turned off. */
+  formerWatchSeconds?: number;
   silent: boolean;
 }
 
-/** What a lane's turns have shown so far. All but `round` are digests. */
+/** What a lane's turns have shown so far. Trees, tests and criteria are digests. */
 export interface Trail {
   /** Trees seen and witnessed, blockers cleared, and tries made: each counts once. */
   seen: string[];
@@ -33,6 +39,14 @@ export interface Trail {
   blockers: string[];
   /** The blockers of the last refuted claim, as a set. */
   standing?: string;
+  /** The lowest count of problems in this round, by check. */
+  lowest?: Record<string, number>;
+  /** How many tests and criteria passed when they were last seen. */
+  passed?: number;
+  /** New trees that claimed nothing, since the evidence last showed progress. */
+  unproven?: number;
+  /** The latest head, its name without comments, and its goal. The next head is named from it. */
+  last?: { commit: string; name: string; goal?: string };
 }
 
 export function newLane(id: string, settings: Pick<LaneSettings, 'type' | 'threshold'> = {}): Lane {
@@ -53,7 +67,10 @@ export function newLane(id: string, settings: Pick<LaneSettings, 'type' | 'thres
 
 export function configureLane(lane: Lane, settings: LaneSettings, time: string): Lane {
   const { type = lane.type, threshold = lane.threshold, silent_after_seconds: seconds } = settings;
-  if (seconds === 0) return { ...lane, type, threshold, watch: undefined, silent: false };
+  if (seconds === 0) {
+    const formerWatchSeconds = lane.watch?.seconds ?? lane.formerWatchSeconds;
+    return { ...lane, type, threshold, watch: undefined, formerWatchSeconds, silent: false };
+  }
   // Sending the same settings again must not put the alarm off.
   const watch = seconds === undefined ? lane.watch : { seconds, since: lane.watch?.since ?? time };
   return { ...lane, type, threshold, watch };
@@ -77,4 +94,26 @@ export function laneState(lane: Lane): LaneState {
     ...(lane.watch && { silent_after_seconds: lane.watch.seconds }),
     silent: lane.silent,
   };
+}
+
+/** Undefined where the lane needs nobody. */
+export function attentionSince({ escalation, silent, raisedAt, lastHeardAt, watch }: Lane): string | undefined {
+  if (!escalation && !silent) return undefined;
+  return raisedAt ?? escalation?.opened_at ?? lastHeardAt ?? watch?.since;
+}
+
+export function laneDetail(lane: Lane): LaneDetail {
+  return {
+    ...laneState(lane),
+    stall: presentStall(lane),
+    attention_since: attentionSince(lane),
+    former_silent_after_seconds: lane.watch ? undefined : lane.formerWatchSeconds,
+  };
+}
+
+function presentStall({ escalation, streak, streakStart, cycle, unmoved }: Lane): LaneDetail['stall'] {
+  if (!escalation || streak === 0) return undefined;
+  const isFirstStall = streakStart === escalation.first_cycle;
+  const items = unmoved ?? (isFirstStall ? escalation.unmoved : []);
+  return { streak, first_cycle: streakStart, last_cycle: cycle, unmoved: items };
 }

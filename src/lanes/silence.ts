@@ -29,3 +29,14 @@ export function silentAt(lane: Lane, awakeSince = 0): number | undefined {
   const starts = [lane.watch.since, lane.lastHeardAt, lane.pausedUntil].map((time) => (time ? Date.parse(time) : 0));
   return Math.max(awakeSince, ...starts) + lane.watch.seconds * 1000;
 }
+
+/** After the clock has stepped back, what seems to lie ahead is taken to have happened at `time`. */
+export function heardNoLaterThan(lane: Lane, time: string): Lane {
+  const { lastHeardAt, watch } = lane;
+  const past = (stamp: string): string => (stamp > time ? time : stamp);
+  return {
+    ...lane,
+    lastHeardAt: lastHeardAt && past(lastHeardAt),
+    watch: watch && { ...watch, since: past(watch.since) },
+  };
+}

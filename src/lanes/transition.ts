@@ -51,8 +51,10 @@ export function countCycle(before: Lane, cycle: Cycle, progress: boolean, moment
 
   lane.streak += 1;
   if (lane.streak === 1) lane.streakStart = lane.cycle;
-  if (lane.streak < lane.threshold) return { lane, outcome };
-  if (escalation) return hasResumed ? noted(lane, escalation, 'stalled_again', outcome) : { lane, outcome };
+  if (escalation) lane.unmoved = unmovedIn(cycle);
+  if (lane.streak < lane.threshold || (escalation && !hasResumed)) return { lane, outcome };
+  lane.raisedAt = moment.time;
+  if (escalation) return noted(lane, escalation, 'stalled_again', outcome);
   lane.escalation = {
     id: moment.escalationId,
     opened_at: moment.time,

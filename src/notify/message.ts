@@ -21,13 +21,15 @@ const HEADLINES: Record<NotificationType, (lane: string, goal: string) => string
   'lane.silent': (lane) => `Lane ${lane} has gone silent. Its loop may have died.`,
   'goal.exhausted': (_, goal) => `Goal ${goal} ran out of turns before it was witnessed.`,
   'goal.refused': (_, goal) => `Goal ${goal} cannot be judged: the gate could not look at the evidence.`,
+  'review.requested': (_, goal) => `Goal ${goal} waits for your review.`,
+  'run.gave_up': (_, goal) => `A loop gave up${goal && ` on goal ${goal}`}, with its work undone.`,
   test: () => 'This is a test from loopgate. Nothing is wrong.',
 };
 
 /** The words of a notification, for every receiver that a person reads. */
 export function messageFor({ type, data }: Notification, style: Style): Message {
   const show = (text?: string): string => (text ? style.literal(oneLine(text, 600)) : '');
-  const isAboutGoal = type.startsWith('goal.');
+  const isAboutGoal = type !== 'test' && !type.startsWith('lane.');
   // A lane that has resumed has no streak: the figures are those of the stall.
   const isPast = type === 'lane.resumed';
   const facts = {
@@ -39,8 +41,12 @@ export function messageFor({ type, data }: Notification, style: Style): Message 
     Unmoved: listOf(data.unmoved ?? [], style.maxItems, show),
     'Last heard': data.last_heard_at,
     'Silence allowed': data.silent_after_seconds && counted(data.silent_after_seconds, 'second'),
+    List: show(data.list),
+    Reason: show(data.reason),
+    Doubts: data.doubts,
     Turns: data.turns,
     Decision: show(data.decision),
+    Link: data.url,
     Next: show(data.next_step),
   };
   return {

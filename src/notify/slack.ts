@@ -48,6 +48,9 @@ export function createSlackNotifier(config: SlackConfig): Notifier {
 function payloadFor(notification: Notification): object {
   const { headline, facts } = messageFor(notification, STYLE);
   const text = clip([headline, ...facts].join('\n'), MAX_SECTION_LENGTH);
+  // Plain text has no links. This one is the service's own address and a review's id, so it is safe as markup.
+  const { url } = notification.data;
+  const link = url && { type: 'section', text: { type: 'mrkdwn', text: `<${STYLE.literal(url)}|Open the review>` } };
   return {
     // What a phone's notification shows.
     text,
@@ -55,6 +58,6 @@ function payloadFor(notification: Notification): object {
     parse: 'none',
     unfurl_links: false,
     unfurl_media: false,
-    blocks: [{ type: 'section', text: { type: 'plain_text', text, emoji: false } }],
+    blocks: [{ type: 'section', text: { type: 'plain_text', text, emoji: false } }, ...(link ? [link] : [])],
   };
 }

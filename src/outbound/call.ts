@@ -3,6 +3,7 @@ import type { Dispatcher } from 'undici';
 import { SetupError } from '../support/errors.js';
 import { counted } from '../support/text.js';
 import { RejectedError, TransientError, UnreadableError } from './faults.js';
+import { dispatcherFor } from './proxy.js';
 import { MEBIBYTE, readText } from './read.js';
 
 export interface Call {
@@ -32,8 +33,6 @@ export interface Reply {
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const MAX_REDIRECTS = 5;
 
-let dispatcher: Dispatcher | undefined;
-
 /** One HTTP exchange within limits on time and size. Any status is a reply. No error holds a URL or a header. */
 export async function call(wanted: Call): Promise<Reply> {
   const deadline = AbortSignal.timeout(Math.ceil(wanted.timeoutMs));
@@ -42,7 +41,7 @@ export async function call(wanted: Call): Promise<Reply> {
   for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
     const reply = await exchange({ ...wanted, url, signal }).catch((error: NodeJS.ErrnoException) => {
       wanted.signal.throwIfAborted();
-      if (error instanceof UnreadableError) throw error;
+      if (error instanceof UnreadableError || error instanceof SetupError) throw error;
       const cause = deadline.aborted
         ? `did not answer within ${counted(wanted.timeoutMs / 1000, 'second')}`
         : `could not be reached, or broke off (${error.code ?? error.name})`;
@@ -59,12 +58,14 @@ export async function call(wanted: Call): Promise<Reply> {
 
 async function exchange({ name, url, method, headers, body, signal, maxBytes = MEBIBYTE }: Call): Promise<Reply> {
   // Loaded at the first call: it takes 10 MB, and many services never make one.
-  const { Agent, request } = await import('undici');
-  // Each call has one deadline of its own, which may be longer than undici's.
-  dispatcher ??= new Agent({ headersTimeout: 0, bodyTimeout: 0 });
+  const { request } = await import('undici');
+  const dispatcher = await dispatcherFor(url);
   signal.throwIfAborted();
   const response = await request(url, {
     dispatcher,
+    // Each call has one deadline of its own, which may be longer than undici's.
+    headersTimeout: 0,
+    bodyTimeout: 0,
     method: method ?? 'GET',
     headers: { 'user-agent': 'loopgate', ...basicAuthorization(url), ...headers },
     body,

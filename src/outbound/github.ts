@@ -1,9 +1,12 @@
 import { type Static, type TSchema, Type } from '@sinclair/typebox';
+import { LRUCache } from 'lru-cache';
 import { HttpUrl } from '../../schemas/common.js';
 import { TimeoutSeconds } from '../../schemas/config.js';
+import { SetupError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 import { call, configuredUrl, faultOf, type Reply, retryAfterMs } from './call.js';
-import { UnreadableError } from './faults.js';
+import { RejectedError, UnreadableError } from './faults.js';
+import { type AskAsApp, GithubApp, GithubAppConfig } from './github-app.js';
 import { RateLimit } from './rate-limit.js';
 import { MEBIBYTE, readJson } from './read.js';
 import { ApiToken, redact } from './secrets.js';
@@ -12,32 +15,50 @@ import { ApiToken, redact } from './secrets.js';
 export const GithubAccess = Type.Object({
   repository: Type.String({ pattern: '^[\\w-]+/(?!\\.\\.?$)[\\w.-]+$', 'x-expected': 'a repository as owner/name' }),
   token: Type.Optional(ApiToken),
+  app: Type.Optional(GithubAppConfig),
   api_url: Type.Optional(HttpUrl),
   timeout_seconds: Type.Optional(TimeoutSeconds),
 });
 export type GithubAccess = Static<typeof GithubAccess>;
 
 const NAME = 'GitHub';
+const PER_PAGE = 100;
 const MAX_PAGES = 100;
 // A page of 100 issues or check runs, each with up to 65,536 characters of text.
 const MAX_PAGE_BYTES = 16 * MEBIBYTE;
 
+const MAX_REMEMBERED_CHARACTERS = 16 * MEBIBYTE;
+
 const Refusal = Type.Object({ message: Type.String() });
 
-/** GitHub's API, for one repository and token. The token goes to `api_url` and nowhere else. */
+/** GitHub's API, for one repository and a token or an App. Credentials go to `api_url` and nowhere else. */
 export class GithubClient {
   /** The path of the repository's own resources. */
   readonly repo: string;
   readonly timeoutMs: number;
   private readonly root: URL;
   private readonly token: string;
+  private readonly app?: GithubApp;
   private readonly rateLimit = new RateLimit(NAME);
+  /** By URL. GitHub is still asked each time, but its answer that nothing changed spends none of the rate limit. */
+  private readonly lastReplies = new LRUCache<string, Reply>({
+    max: 1000,
+    maxSize: MAX_REMEMBERED_CHARACTERS,
+    sizeCalculation: ({ text }) => text.length + 1,
+  });
 
   constructor(access: GithubAccess) {
     this.repo = `repos/${access.repository}`;
     this.timeoutMs = (access.timeout_seconds ?? 30) * 1000;
     this.root = configuredUrl('api_url', (access.api_url ?? 'https://api.github.com').replace(/\/?$/, '/'));
     this.token = access.token?.trim() ?? '';
+    if (access.app && this.token) throw new SetupError('give either a token or an app, not both.');
+    this.app = access.app && new GithubApp(access.app, access.repository);
+  }
+
+  /** The login of the App's bot. Undefined for a token. */
+  async appLogin(signal: AbortSignal): Promise<string | undefined> {
+    return this.app?.login(this.askAsApp(signal));
   }
 
   async get<T extends TSchema>(path: string, shape: T, signal: AbortSignal): Promise<Static<T>> {
@@ -61,10 +82,13 @@ export class GithubClient {
     signal: AbortSignal,
   ): Promise<Static<T>[]> {
     const pages: Static<T>[] = [];
-    let url = new URL(`${path}?${new URLSearchParams({ ...filter, per_page: '100' })}`, this.root);
+    let url = new URL(`${path}?${new URLSearchParams({ ...filter, per_page: `${PER_PAGE}` })}`, this.root);
     while (pages.length < MAX_PAGES) {
       const reply = await this.send(url, signal);
-      pages.push(readJson(NAME, reply.text, shape));
+      const page = readJson(NAME, reply.text, shape);
+      pages.push(page);
+      // A full page with no total stays the same when another follows it, so its ETag would hide that one.
+      if (Array.isArray(page) && page.length >= PER_PAGE) this.lastReplies.delete(url.href);
       const next = /<([^<>]*)>;\s*rel="?next\b/.exec(reply.header('link') ?? '')?.[1];
       if (!next) return pages;
       url = new URL(next, url);
@@ -74,7 +98,26 @@ export class GithubClient {
   }
 
   private async send(url: URL, signal: AbortSignal, body?: object): Promise<Reply> {
+    const { app } = this;
+    if (!app) return this.sendWith(this.token, url, signal, body);
+    const attempt = async (): Promise<Reply> =>
+      this.sendWith(await app.token(this.askAsApp(signal)), url, signal, body);
+    return attempt().catch((error) => {
+      // A token can be revoked before its time.
+      if (!(error instanceof RejectedError && error.status === 401)) throw error;
+      app.forgetToken();
+      return attempt();
+    });
+  }
+
+  private askAsApp(signal: AbortSignal): AskAsApp {
+    return async (jwt, path, shape, body) =>
+      readJson(NAME, (await this.sendWith(jwt, new URL(path, this.root), signal, body)).text, shape);
+  }
+
+  private async sendWith(token: string, url: URL, signal: AbortSignal, body?: object): Promise<Reply> {
     this.rateLimit.throwIfPaused();
+    const last = body ? undefined : this.lastReplies.get(url.href);
     const reply = await call({
       name: NAME,
       url,
@@ -82,7 +125,8 @@ export class GithubClient {
       headers: {
         accept: 'application/vnd.github+json',
         'x-github-api-version': '2022-11-28',
-        ...(this.token && { authorization: `Bearer ${this.token}` }),
+        ...(token && { authorization: `Bearer ${token}` }),
+        ...(last && { 'if-none-match': last.header('etag') }),
         ...(body && { 'content-type': 'application/json' }),
       },
       body: body && JSON.stringify(body),
@@ -93,11 +137,13 @@ export class GithubClient {
       allowRedirect: (to) => this.requireOwnHost(to),
     });
     const untilReset = msUntilReset(reply);
-    if (reply.ok) {
+    const answer = reply.status === 304 && last ? last : reply;
+    if (answer.ok) {
       if (untilReset !== undefined) this.rateLimit.pause(untilReset);
-      return reply;
+      if (!body && answer.header('etag')) this.lastReplies.set(url.href, answer);
+      return answer;
     }
-    const said = oneLine(redact(refusalOf(reply), [this.token])).replace(/\.$/, '');
+    const said = oneLine(redact(refusalOf(reply), [token])).replace(/\.$/, '');
     const wait = retryAfterMs(reply) ?? untilReset;
     if (reply.status === 429 || (reply.status === 403 && (wait !== undefined || /rate limit/i.test(said)))) {
       this.rateLimit.pause(wait);

@@ -45,14 +45,18 @@ export async function createPostgresQueue(url: string, log: Logger): Promise<Job
   }
 
   return {
+    spansMachines: true,
     async start(tasks) {
       // Each task's workers keep one connection to listen on.
       pgPool.options.max += tasks.size;
       for (const [name, task] of tasks) work(name, task);
     },
-    async add(name, key) {
+    async add(name, key, position) {
       if (closing.signal.aborted) return;
-      await utils.addJob(name, { key }, { jobKey: `${name} ${key}`, jobKeyMode: 'preserve_run_at', maxAttempts: 1 });
+      // Jobs start in the order of this time. It lies far back, so that no step of a clock makes a job not yet due.
+      const runAt = new Date(position ?? Date.now() / 2);
+      const jobKey = `${name} ${key}`;
+      await utils.addJob(name, { key }, { runAt, jobKey, jobKeyMode: 'preserve_run_at', maxAttempts: 1 });
     },
     async close() {
       clearInterval(cleanUp);

@@ -10,9 +10,14 @@ export interface Task {
  * is lost is added again by the next sweep, and one that runs twice finds the work leased or done.
  */
 export interface JobQueue {
+  /** Whether a job may go to another machine. */
+  readonly spansMachines: boolean;
   start(tasks: ReadonlyMap<string, Task>): Promise<void>;
-  /** Jobs of a task start in order. A job that is waiting already keeps its place and is not doubled. */
-  add(task: string, key: string): Promise<void>;
+  /**
+   * Jobs of a task start in order of `position`, or else of arrival. A job that is waiting already keeps its place and
+   * is not doubled.
+   */
+  add(task: string, key: string, position?: number): Promise<void>;
   /** Aborts the jobs that are running, and waits for them to end. */
   close(): Promise<void>;
 }

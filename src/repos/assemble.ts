@@ -1,7 +1,7 @@
 import type { RepoConfig } from '../../schemas/config.js';
-import { bookkeepingMatcher } from '../audit/bookkeeping.js';
 import { runGit } from '../git/command.js';
 import { GitRepository } from '../git/repository.js';
+import { bookkeepingMatcher } from '../paths/bookkeeping.js';
 import { RequestError, RetryableError } from '../support/errors.js';
 import { shortId } from '../support/text.js';
 import { parseBundle } from './bundles/format.js';
@@ -18,10 +18,16 @@ const RETRY_AFTER_SECONDS = 5;
 
 /** Joins a repository's branches with the commits that came by bundle. */
 export function assembleRepo(name: string, config: RepoConfig, source: Source, bundles?: BundleStore): Repo {
-  const git = new GitRepository({ gitDir: source.gitDir, borrowedObjects: bundles?.objectDir });
+  const location = {
+    get gitDir(): string {
+      return source.gitDir;
+    },
+    borrowedObjects: bundles?.objectDir,
+  };
+  const git = new GitRepository(location, source.locate);
   source.onRebuilt = () => git.close();
 
-  /** Tries the shelf before the remote, which may be down, and after it, for bundles that build on a new push. */
+  /** Tries the store before the remote, which may be down, and after it, for bundles that build on a new push. */
   async function seek(found: () => Promise<unknown>, refresh: () => Promise<void>): Promise<void> {
     if (await found()) return;
     if ((await bundles?.catchUp(git)) && (await found())) return;
@@ -85,6 +91,8 @@ export function assembleRepo(name: string, config: RepoConfig, source: Source, b
       }
       return bundles.receive(bundle);
     },
+
+    share: async (commit, base) => (await bundles?.share(location, commit, base)) ?? false,
 
     async close() {
       await Promise.all([source.close(), bundles?.close()]);

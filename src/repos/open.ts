@@ -6,19 +6,24 @@ import { BundleStore } from './bundles/store.js';
 import { localSource } from './local.js';
 import { Mirror } from './mirror/mirror.js';
 import { parseRemote } from './mirror/remote.js';
-import type { BundleShelf, Repo } from './repo.js';
+import type { Repo, SharedBundles } from './repo.js';
 import type { Source } from './source.js';
 
 /** Opens a repository by its `path` or `url`. A mirror's first fetch goes on in the background, and may fail. */
 export async function openRepo(
   name: string,
   config: RepoConfig,
-  { dataDir, shelf }: { dataDir: string; shelf: BundleShelf },
+  { dataDir, sharedBundles }: { dataDir: string; sharedBundles: SharedBundles },
 ): Promise<Repo> {
   const folder = resolve(dataDir, 'repos', name);
   const source = await openSource(name, config, folder);
   try {
-    return assembleRepo(name, config, source, await BundleStore.open(name, join(folder, 'bundles'), source, shelf));
+    return assembleRepo(
+      name,
+      config,
+      source,
+      await BundleStore.open(name, join(folder, 'bundles'), source, sharedBundles),
+    );
   } catch (error) {
     await source.close();
     throw error;

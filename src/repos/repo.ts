@@ -25,19 +25,24 @@ export interface Repo {
   trunk(askedAt: number): Promise<Trunk>;
   /**
    * Those of the commit ids that are here with all their files and history, in the order given. A `RequestError` 503
-   * where that cannot be told yet: the shelf is down, or a mirror awaits its first fetch.
+   * where that cannot be told yet: the store is down, or a mirror awaits its first fetch.
    */
   known(ids: string[]): Promise<string[]>;
   /** Takes in a git bundle and gives its head commits. A bad one is a `RequestError` 422, and leaves nothing behind. */
   receiveBundle(bytes: Buffer): Promise<string[]>;
+  /**
+   * Leaves a commit for other replicas, as a bundle: with its recent history, or with that since a `base` which was
+   * shared. False where it cannot be bundled, as when it is too large.
+   */
+  share(commit: string, base?: string): Promise<boolean>;
   close(): Promise<void>;
 }
 
 /** Where replicas leave bundles for each other. */
-export interface BundleShelf {
-  /** Durable once it resolves. The same bytes may come again. */
-  add(repo: string, heads: string[], bytes: Buffer): Promise<void>;
-  /** Bundle ids, oldest first. An id is never used again for other bytes. */
+export interface SharedBundles {
+  /** Durable once it resolves. The same bytes may come again. With no `id`, it is made from them. */
+  add(repo: string, heads: string[], bytes: Buffer, id?: string): Promise<void>;
+  /** Bundle ids, oldest first. An id is never used again for other commits. */
   list(repo: string): Promise<string[]>;
   read(repo: string, id: string): Promise<Buffer | undefined>;
 }

@@ -4,6 +4,8 @@ import type { Trunk } from './repo.js';
 /** Where a repository's branches come from: the part in which a local repository and a mirror differ. */
 export interface Source {
   readonly gitDir: string;
+  /** Brings `gitDir` up to date, and gives a word that changes when git must be started anew. Throws where it is gone. */
+  locate?: () => string;
   /** Called when `gitDir` has been replaced, so that a process that reads it can be started anew. */
   onRebuilt?: () => void;
   /**

@@ -9,15 +9,19 @@ import { transactAndRaise } from './raise.js';
 /** `awakeSince` is the time from which this process could have heard any lane. */
 export async function raiseSilences(context: Context, awakeSince: number): Promise<void> {
   const { store } = context;
-  // A lane that waits for a test run is waiting for the service.
-  const waiting = new Set((await store.pending.all()).map(({ lane }) => lane));
-  for (const id of await store.lanes.overdue(Date.now(), Date.now() - awakeSince)) {
+  const overdue = await store.lanes.overdue(Date.now(), Date.now() - awakeSince);
+  if (overdue.length === 0) return;
+  // A lane that waits for a test run is waiting for the service, and one with a review for a person.
+  const queued = (await store.pending.all()).map(({ lane }) => lane);
+  const waiting = new Set([...queued, ...(await store.reviews.waitingLanes())]);
+  for (const id of overdue) {
     if (waiting.has(id)) continue;
     await transactAndRaise(context, laneLock(id), async ({ lanes }, raise) => {
       const lane = await lanes.get(id);
       if (!lane || (silentAt(lane, awakeSince) ?? Number.POSITIVE_INFINITY) > Date.now()) return;
-      await lanes.put({ ...lane, silent: true });
-      await raise([silenceAlert(lane, new Date().toISOString())]);
+      const time = new Date().toISOString();
+      await lanes.put({ ...lane, silent: true, raisedAt: time });
+      await raise([silenceAlert(lane, time)]);
     });
   }
 }

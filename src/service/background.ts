@@ -4,12 +4,16 @@ import type { Task } from '../queue/queue.js';
 import { streamOf } from '../store/store.js';
 import { messageOf } from '../support/errors.js';
 import { raiseLongRetries, raiseSilences } from './alarms.js';
+import { followClock, markMoment } from './clock.js';
 import type { Context } from './context.js';
 import { deliverStream, isDue, settleDelivery } from './deliver.js';
 import { withLease } from './lease.js';
 import { prune } from './prune.js';
+import { TURN_TASK, upholdRules } from './queue/admit.js';
+import { dropEndedTurns } from './queue/settle.js';
 import { deliveryTask, wake } from './raise.js';
-import { runQueuedTurn, TURN_TASK, upholdRules } from './turn/queued.js';
+import { retryApprovals } from './reviews/judge-again.js';
+import { runQueuedTurn } from './turn/queued.js';
 
 const SWEEP_MS = 1000;
 const PRUNE_MS = 600_000;
@@ -22,20 +26,21 @@ const UNKNOWN_RECEIVER_GRACE_MS = 3_600_000;
 /** Starts the work that no request waits for: queued turns, deliveries, alarms and pruning. Returns how to wind it down. */
 export async function startBackground(context: Context): Promise<() => Promise<void>> {
   const { store, queue, log } = context;
-  const startedAt = Date.now();
+  const startedAt = markMoment();
   let awakeSince = startedAt;
-  let lastTick = startedAt;
+  let lastTick = Date.now();
+  const keepUpWithClock = followClock(context);
   const tasks = new Map<string, Task>();
 
   // When the process was suspended or the store was away, no lane could be heard.
   function noteSleep(): void {
-    if (Date.now() - lastTick > ASLEEP_AFTER_MS) awakeSince = Date.now();
+    if (Date.now() - lastTick > ASLEEP_AFTER_MS) awakeSince = markMoment();
   }
 
   function define(name: string, concurrency: number, work: Task['run']): void {
     const run: Task['run'] = (key, signal) =>
       work(key, signal).catch((error) => {
-        if (name === 'sweep') awakeSince = Date.now();
+        if (name === 'sweep') awakeSince = markMoment();
         if (!signal.aborted)
           log.error({ task: name, cause: messageOf(error) }, 'a job failed, and will be tried again');
       });
@@ -57,8 +62,11 @@ export async function startBackground(context: Context): Promise<() => Promise<v
   define('prune', 1, (_key, signal) => prune(context, signal));
   define('sweep', 1, async () => {
     noteSleep();
-    await requeue(context, startedAt);
-    await raiseSilences(context, awakeSince);
+    await keepUpWithClock();
+    await dropEndedTurns(context);
+    await retryApprovals(context);
+    await requeue(context, startedAt());
+    await raiseSilences(context, awakeSince());
     await raiseLongRetries(context);
   });
   await queue.start(tasks);
@@ -67,7 +75,7 @@ export async function startBackground(context: Context): Promise<() => Promise<v
     noteSleep();
     lastTick = Date.now();
     queue.add('sweep', 'all').catch(() => {
-      awakeSince = Date.now();
+      awakeSince = markMoment();
     });
   }
   const tidy = (): void => wake(context, 'prune', 'all');
@@ -77,15 +85,15 @@ export async function startBackground(context: Context): Promise<() => Promise<v
 
   return async () => {
     for (const timer of timers) clearInterval(timer);
-    await letDeliveriesOut(context, startedAt);
+    await letDeliveriesOut(context, startedAt());
   };
 }
 
 /** The last turn of `loopgate run` may have raised an alarm, and no other process would send it. */
 async function letDeliveriesOut({ store, receivers }: Context, startedAt: number): Promise<void> {
   const isGoingOut = (delivery: Delivery): boolean => receivers.has(delivery.receiver) && isDue(delivery, startedAt);
-  const deadline = Date.now() + LAST_DELIVERIES_MS;
-  while (Date.now() < deadline && (await store.outbox.heads()).some(isGoingOut)) await sleep(25);
+  const deadline = performance.now() + LAST_DELIVERIES_MS;
+  while (performance.now() < deadline && (await store.outbox.heads()).some(isGoingOut)) await sleep(25);
 }
 
 function leaseName(task: string, key: string): string {
@@ -96,12 +104,12 @@ function leaseName(task: string, key: string): string {
 async function requeue(context: Context, startedAt: number): Promise<void> {
   const { store, queue, receivers } = context;
   const held = new Set(await store.leases.heldAt(Date.now()));
-  const addIfFree = async (task: string, key: string): Promise<void> => {
-    if (!held.has(leaseName(task, key))) await queue.add(task, key);
+  const addIfFree = async (task: string, key: string, position?: number): Promise<void> => {
+    if (!held.has(leaseName(task, key))) await queue.add(task, key, position);
   };
   const turns = await store.pending.all();
   if (turns.length > 0) await store.transact([], (tables) => upholdRules(context, tables));
-  for (const { id } of turns) await addIfFree(TURN_TASK, id);
+  for (const { id, position } of turns) await addIfFree(TURN_TASK, id, position);
   for (const delivery of await store.outbox.heads()) {
     if (receivers.has(delivery.receiver)) {
       if (isDue(delivery, startedAt)) await addIfFree(deliveryTask(delivery.receiver), streamOf(delivery));

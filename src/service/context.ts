@@ -7,6 +7,7 @@ import type { JobQueue } from '../queue/queue.js';
 import type { Repo } from '../repos/repo.js';
 import type { Store } from '../store/store.js';
 import type { Backend } from '../witnesses/backend.js';
+import type { JudgingSettings } from './rules.js';
 
 export interface ServedRepo {
   repo: Repo;
@@ -22,6 +23,14 @@ export interface Settings {
   retentionMs?: number;
   /** A digest of all in the configuration that can change a verdict. */
   rules: string;
+  /** With a repository's own settings, what a goal's `rules` are made from. */
+  judging: JudgingSettings;
+  /** Where people reach the dashboard: `public_url`, or else the address that the service listens on. */
+  publicUrl?: string;
+  /** Of turns that claim nothing, every how many the tests are run for the lane's sake. 0 is never. */
+  lookEveryTurns: number;
+  /** Whether more than one token or repository can fill the run queue. */
+  queueIsShared: boolean;
 }
 
 export interface Observer {

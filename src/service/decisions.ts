@@ -5,6 +5,11 @@ import type { Tables } from '../store/store.js';
 import { RequestError } from '../support/errors.js';
 import { requireOwn, scopeOf } from './access.js';
 import type { Context } from './context.js';
+import { goalLock } from './goals.js';
+import { departuresOf } from './queue/departures.js';
+
+// Less than a stop allows a request to finish.
+const MAX_WAIT_SECONDS = 10;
 
 export type Answer = Decision | PendingDecision;
 
@@ -38,16 +43,32 @@ export async function readDecision({ store }: Context, caller: Caller, id: strin
   return answer;
 }
 
+/** As `readDecision`, but a turn that is under way is given some seconds to be decided. */
+export async function awaitDecision(context: Context, caller: Caller, id: string, seconds: number): Promise<Answer> {
+  const answer = await readDecision(context, caller, id);
+  if (isDecided(answer) || seconds === 0) return answer;
+  const timeUp = AbortSignal.timeout(Math.min(seconds, MAX_WAIT_SECONDS) * 1000);
+  await departuresOf(context.store)
+    .wait(id, timeUp)
+    .catch(() => {});
+  return readDecision(context, caller, id);
+}
+
 export function listDecisions({ store }: Context, caller: Caller, query: DecisionQuery): Promise<Page<Decision>> {
   return store.decisions.list(query, scopeOf(caller));
 }
 
-export function labelDecision({ store }: Context, id: string, truth: boolean): Promise<Decision> {
-  return store.transact([`decision ${id}`], async (tables) => {
+/** An undefined `truth` removes the label. */
+export async function labelDecision({ store }: Context, id: string, truth: boolean | undefined): Promise<Decision> {
+  const goal = (await store.decisions.get(id))?.goal?.id;
+  return store.transact([`decision ${id}`, ...goalLock(goal)], async (tables) => {
     const decision = await tables.decisions.get(id);
     if (!decision) throw unknownDecision(id);
     const labelled = { ...decision, truth };
     await tables.decisions.put(labelled);
+    const record = goal !== undefined && decision.verdict === 'WITNESSED' && (await tables.goals.get(goal));
+    const labelled_not_done = truth === false || undefined;
+    if (record) await tables.goals.put({ ...record, goal: { ...record.goal, labelled_not_done } });
     return labelled;
   });
 }

@@ -5,6 +5,7 @@ import { streamOf } from '../store/store.js';
 import { abortable } from '../support/abort.js';
 import { messageOf, RequestError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
+import { CLOCK_TOLERANCE_MS } from './clock.js';
 import type { Context } from './context.js';
 import { deliveryTask, wake } from './raise.js';
 
@@ -15,10 +16,14 @@ const LONGEST_ASKED_WAIT_MS = 86_400_000;
 // About a day, at the longest backoff.
 const MAX_ATTEMPTS = 150;
 
-/** A restart is often the cure, so a backoff that began before `startedAt` is not waited out. */
+/**
+ * A restart is often the cure, so a backoff that began before `startedAt` is not waited out. Nor is one that seems to
+ * begin in the future, since the clock has then stepped back.
+ */
 export function isDue({ next_attempt_at, last_attempt_at }: Delivery, startedAt: number): boolean {
   if (!next_attempt_at || !last_attempt_at) return true;
-  return Date.parse(next_attempt_at) <= Date.now() || Date.parse(last_attempt_at) < startedAt;
+  const [now, last] = [Date.now(), Date.parse(last_attempt_at)];
+  return Date.parse(next_attempt_at) <= now || last < startedAt || last > now + CLOCK_TOLERANCE_MS;
 }
 
 /** Sends one stream's waiting deliveries in order, and stops at the first that must wait. */
@@ -26,13 +31,13 @@ export async function deliverStream(
   context: Context,
   receiver: string,
   stream: string,
-  startedAt: number,
+  startedAt: () => number,
   signal: AbortSignal,
 ): Promise<void> {
   const notifier = context.receivers.get(receiver);
   for (;;) {
     const delivery = await context.store.outbox.head(receiver, stream);
-    if (!notifier || !delivery || !isDue(delivery, startedAt)) return;
+    if (!notifier || !delivery || !isDue(delivery, startedAt())) return;
     const outcome = await attempt(notifier, delivery.id, delivery.notification, signal);
     if (signal.aborted && !outcome.delivered) return;
     const next = afterAttempt(delivery, outcome);
@@ -49,14 +54,14 @@ export function settleDelivery({ store }: Context, delivery: Delivery): Promise<
   });
 }
 
-type Outcome = { delivered: boolean; answer: string } & DeliveryError['advice'];
+type AttemptResult = { delivered: boolean; answer: string } & DeliveryError['advice'];
 
 async function attempt(
   notifier: Notifier,
   id: string,
   notification: Notification,
   cancel: AbortSignal,
-): Promise<Outcome> {
+): Promise<AttemptResult> {
   const limit = new AbortController();
   const timer = setTimeout(() => limit.abort(new Error(`No answer within ${ATTEMPT_MS / 1000} seconds.`)), ATTEMPT_MS);
   const signal = AbortSignal.any([cancel, limit.signal]);
@@ -73,7 +78,7 @@ async function attempt(
   }
 }
 
-function afterAttempt(before: Delivery, { delivered, answer, permanent, retryAfterMs = 0 }: Outcome): Delivery {
+function afterAttempt(before: Delivery, { delivered, answer, permanent, retryAfterMs = 0 }: AttemptResult): Delivery {
   const attempts = before.attempts + 1;
   const tried = { ...before, attempts, answer, last_attempt_at: new Date().toISOString(), next_attempt_at: undefined };
   if (delivered) return { ...tried, status: 'delivered' };

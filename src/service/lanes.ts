@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import type { Caller } from '../../schemas/caller.js';
 import type { Page, PageQuery } from '../../schemas/common.js';
-import type { Cycle, CycleRecord, LaneQuery, LaneSettings, LaneState } from '../../schemas/lane.js';
+import type { Cycle, CycleRecord, LaneDetail, LaneQuery, LaneSettings, LaneState } from '../../schemas/lane.js';
 import { stallAlerts } from '../lanes/alerts.js';
-import { configureLane, type Lane, laneState, newLane } from '../lanes/lane.js';
+import { configureLane, type Lane, laneDetail, laneState, newLane } from '../lanes/lane.js';
 import { advanceLane, type Transition, unmovedIn } from '../lanes/transition.js';
 import type { Tables } from '../store/store.js';
 import { RequestError } from '../support/errors.js';
 import { requireOwn, scopeOf } from './access.js';
 import type { Context } from './context.js';
-import { earlierUse, lockOn, spend, ticketFor } from './idempotency.js';
+import { earlierUse, keyedRequestOf, lockOn, spend } from './idempotency.js';
 import { type Raise, transactAndRaise } from './raise.js';
 
 export function laneLock(id?: string): string[] {
@@ -57,9 +57,9 @@ export async function recordCycle(
   key?: string,
 ): Promise<LaneState> {
   requireOwn(caller, { lane: id });
-  const ticket = ticketFor(caller, `lane ${id}`, key, cycle);
-  return transactAndRaise(context, [...laneLock(id), ...lockOn(ticket)], async (tables, raise) => {
-    const earlier = await earlierUse(tables, ticket);
+  const keyed = keyedRequestOf(caller, `lane ${id}`, key, cycle);
+  return transactAndRaise(context, [...laneLock(id), ...lockOn(keyed)], async (tables, raise) => {
+    const earlier = await earlierUse(tables, keyed);
     if (earlier?.laneState) return earlier.laneState;
     await requireFreeLane(tables, id);
     const time = new Date().toISOString();
@@ -67,7 +67,7 @@ export async function recordCycle(
     const transition = advanceLane(lane, cycle, { time, escalationId: randomUUID() });
     await saveCycle(tables, raise, lane, transition, cycle, { time });
     const state = laneState(transition.lane);
-    await spend(tables, ticket, { laneState: state });
+    await spend(tables, keyed, { laneState: state });
     return state;
   });
 }
@@ -77,9 +77,20 @@ export async function readLane(context: Context, caller: Caller, id: string): Pr
   return laneState(await loadLane(context, context.store, id));
 }
 
-export async function listLanes({ store }: Context, caller: Caller, query: LaneQuery): Promise<Page<LaneState>> {
+async function loadKnownLane(tables: Tables, id: string): Promise<Lane> {
+  const lane = await tables.lanes.get(id);
+  if (!lane) throw new RequestError(404, `There is no lane named ${id}.`);
+  return lane;
+}
+
+export async function readKnownLane({ store }: Context, caller: Caller, id: string): Promise<LaneDetail> {
+  requireOwn(caller, { lane: id });
+  return laneDetail(await loadKnownLane(store, id));
+}
+
+export async function listLanes({ store }: Context, caller: Caller, query: LaneQuery): Promise<Page<LaneDetail>> {
   const page = await store.lanes.list(query, scopeOf(caller));
-  return { ...page, items: page.items.map(laneState) };
+  return { ...page, items: page.items.map(laneDetail) };
 }
 
 export async function listCycles(
@@ -100,11 +111,31 @@ export function setLane(context: Context, id: string, settings: LaneSettings): P
   });
 }
 
-export function closeEscalation(context: Context, id: string): Promise<LaneState> {
+/** `meant` is the id of the escalation that the operator read. */
+export function closeEscalation(context: Context, id: string, meant?: string): Promise<LaneState> {
   return context.store.transact(laneLock(id), async (tables) => {
     const lane = await loadLane(context, tables, id);
-    const closed = { ...lane, escalation: null };
+    if (meant !== undefined && lane.escalation && lane.escalation.id !== meant) {
+      throw new RequestError(
+        409,
+        `The lane ${id} has another escalation open now, ${lane.escalation.id}. Read it first.`,
+      );
+    }
+    const closed = { ...lane, escalation: null, unmoved: undefined };
     if (lane.escalation) await tables.lanes.put(closed);
     return laneState(closed);
+  });
+}
+
+export function removeLane({ store }: Context, id: string): Promise<LaneDetail> {
+  return store.transact(laneLock(id), async (tables) => {
+    const lane = await loadKnownLane(tables, id);
+    const [goal] = (await tables.goals.list({ lane: id, status: 'open', limit: 1 })).items;
+    if (goal) throw new RequestError(409, `The lane ${id} has the open goal ${goal.goal.id}. Cancel it first.`);
+    const queued = (await tables.pending.all()).find((turn) => turn.lane === id);
+    if (queued)
+      throw new RequestError(409, `The lane ${id} has the turn ${queued.id} in the queue. Withdraw it first.`);
+    await tables.lanes.remove(id);
+    return laneDetail(lane);
   });
 }

@@ -13,19 +13,11 @@ const GOALS_AT_ONCE = 200;
 /** The goals that have ended, newest first, one episode each. What was left out is added up in `figures`. */
 export function liveEpisodes({ store }: Context, query: LiveQuery, figures = noFigures()): AsyncIterable<Episode> {
   // Parsed here, so that a bad time is an error before any of an export is sent.
-  const since = query.since === undefined ? undefined : parseTime(query.since, 'since');
-  const until = query.until === undefined ? undefined : parseTime(query.until, 'until');
+  const filter = filterOf(query);
   return (async function* () {
     let cursor: string | undefined;
     do {
-      const page = await store.goals.list({
-        repo: query.repo,
-        lane: query.lane,
-        since,
-        until,
-        cursor,
-        limit: GOALS_AT_ONCE,
-      });
+      const page = await store.goals.list({ ...filter, cursor, limit: GOALS_AT_ONCE });
       for (const { goal } of page.items) {
         if (goal.status === 'open') {
           figures.open_goals += 1;
@@ -34,7 +26,8 @@ export function liveEpisodes({ store }: Context, query: LiveQuery, figures = noF
         const decisions = await store.decisions.ofGoal(goal.id);
         figures.refused_claims += decisions.filter(isRefusedClaim).length;
         for (const { duration_ms } of decisions) figures.gate_seconds += duration_ms / 1000;
-        yield episodeOf(goal.id, decisions);
+        const reviews = (await store.reviews.ofGoal(goal.id)).map(({ review }) => review);
+        yield episodeOf(goal.id, decisions, reviews);
         // SQLite answers without yielding, and would keep probes waiting.
         await nextTurn();
       }
@@ -47,14 +40,36 @@ export async function scoreLive(context: Context, query: LiveQuery): Promise<Rep
   const live = noFigures();
   const report = await compareLoops(liveEpisodes(context, query, live), { corpus: 'live', provenance: 'OBSERVED' });
   live.gate_seconds = Math.round(live.gate_seconds * 1000) / 1000;
-  const leftOut = live.open_goals > 0 ? ` Left out: ${counted(live.open_goals, 'goal')} still open.` : '';
+  live.labels_without_goal = await context.store.decisions.labelledWithoutGoal(filterOf(query));
   return {
     ...report,
     live,
-    not_yet: `${report.not_yet} The gate spent ${live.gate_seconds} seconds and no tokens.${leftOut}`,
+    not_yet: `${report.not_yet} The gate spent ${live.gate_seconds} seconds and no tokens.${leftOutText(live)}`,
   };
 }
 
+function filterOf({ repo, lane, since, until }: LiveQuery): {
+  repo?: string;
+  lane?: string;
+  since?: number;
+  until?: number;
+} {
+  return {
+    repo,
+    lane,
+    since: since === undefined ? undefined : parseTime(since, 'since'),
+    until: until === undefined ? undefined : parseTime(until, 'until'),
+  };
+}
+
+function leftOutText({ open_goals, labels_without_goal }: LiveFigures): string {
+  const parts = [
+    open_goals > 0 && `${counted(open_goals, 'goal')} still open`,
+    labels_without_goal > 0 && `${counted(labels_without_goal, 'truth label')} whose claim has no goal`,
+  ].filter(Boolean);
+  return parts.length > 0 ? ` Left out: ${parts.join(', and ')}.` : '';
+}
+
 function noFigures(): LiveFigures {
-  return { open_goals: 0, refused_claims: 0, gate_seconds: 0 };
+  return { open_goals: 0, refused_claims: 0, labels_without_goal: 0, gate_seconds: 0 };
 }

@@ -1,11 +1,14 @@
 import type { Tables } from '../store/store.js';
+import { pruneBundles } from './bundles.js';
 import type { Context } from './context.js';
 import { KEY_LIFETIME_MS } from './idempotency.js';
 
-type Prunable = 'receipts' | 'decisions' | 'goals' | 'outbox' | 'bundles';
+type Prunable = 'receipts' | 'decisions' | 'goals' | 'outbox';
 
 /** Removes old records in small transactions, so that turns go on between them. */
-export async function prune({ store, settings }: Context, signal: AbortSignal): Promise<void> {
+export async function prune(context: Context, signal: AbortSignal): Promise<void> {
+  const { store, settings } = context;
+
   async function sweepOut(table: Prunable, ageMs: number): Promise<void> {
     const before = Date.now() - ageMs;
     const some = (tables: Tables): Promise<number> => tables[table].prune(before);
@@ -14,5 +17,6 @@ export async function prune({ store, settings }: Context, signal: AbortSignal): 
 
   await sweepOut('receipts', KEY_LIFETIME_MS);
   if (settings.retentionMs === undefined) return;
-  for (const table of ['decisions', 'goals', 'outbox', 'bundles'] as const) await sweepOut(table, settings.retentionMs);
+  for (const table of ['decisions', 'goals', 'outbox'] as const) await sweepOut(table, settings.retentionMs);
+  await pruneBundles(context, Date.now() - settings.retentionMs, signal);
 }

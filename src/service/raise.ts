@@ -33,6 +33,6 @@ export async function transactAndRaise<T>(
 }
 
 /** Starts stored work without waiting for the next sweep, which would find it anyway. */
-export function wake({ queue, log }: Context, task: string, key: string): void {
-  queue.add(task, key).catch((error) => log.warn({ task, cause: messageOf(error) }, 'could not queue a job'));
+export function wake({ queue, log }: Context, task: string, key: string, position?: number): void {
+  queue.add(task, key, position).catch((error) => log.warn({ task, cause: messageOf(error) }, 'could not queue a job'));
 }

@@ -13,6 +13,8 @@ const TABLES: Record<string, { order: string[]; rowsAtOnce?: number }> = {
   lane_alarms: { order: ['id'] },
   cycles: { order: ['lane', 'slot'] },
   goals: { order: ['seq'] },
+  holdouts: { order: ['goal'], rowsAtOnce: 20 },
+  reviews: { order: ['seq'], rowsAtOnce: 20 },
   decisions: { order: ['seq'] },
   pending_turns: { order: ['seq'] },
   receipts: { order: ['id'] },

@@ -1,4 +1,5 @@
 import { SetupError } from '../support/errors.js';
+import { searchColumns } from './search-columns.js';
 
 export interface Dialect {
   /** A primary key that counts up and is never used twice. */
@@ -60,6 +61,26 @@ const MIGRATIONS: readonly ((dialect: Dialect) => string)[] = [
 
     CREATE TABLE leases (name ${key} PRIMARY KEY, owner ${key} NOT NULL, expires_at bigint NOT NULL) ${clustered};
     CREATE TABLE probes (id integer PRIMARY KEY, padding text NOT NULL);
+  `,
+  (dialect) => `
+    ALTER TABLE goals ADD COLUMN list_id ${dialect.key};
+    ALTER TABLE goals ADD COLUMN left_lane integer NOT NULL DEFAULT 0;
+    ALTER TABLE goals ADD COLUMN judge_at bigint;
+    DROP INDEX goals_open_on_lane;
+    CREATE UNIQUE INDEX goals_open_on_lane ON goals (lane) WHERE status = 'open' AND left_lane = 0;
+    CREATE INDEX goals_by_list ON goals (list_id, seq) WHERE list_id IS NOT NULL;
+    CREATE INDEX goals_to_judge ON goals (judge_at) WHERE judge_at IS NOT NULL;
+
+    CREATE TABLE holdouts (goal ${dialect.key} PRIMARY KEY, doc text NOT NULL);
+
+    CREATE TABLE reviews (
+      seq ${dialect.serial}, id ${dialect.key} NOT NULL UNIQUE, goal ${dialect.key} NOT NULL, repo ${dialect.key} NOT NULL,
+      lane ${dialect.key}, status ${dialect.key} NOT NULL, doc text NOT NULL, evidence text NOT NULL
+    );
+    CREATE INDEX reviews_by_goal ON reviews (goal, seq);
+    CREATE INDEX reviews_by_status ON reviews (status, seq);
+
+    ${searchColumns(dialect)}
   `,
 ];
 

@@ -9,6 +9,7 @@ import { LeasesTable } from './tables/leases.js';
 import { OutboxTable } from './tables/outbox.js';
 import { PendingTable } from './tables/pending.js';
 import { ReceiptsTable } from './tables/receipts.js';
+import { ReviewsTable } from './tables/reviews.js';
 import { isPostgres, sqlitePath } from './url.js';
 
 const ROOM_TO_RECOVER_BYTES = 256 * 1024;
@@ -58,6 +59,7 @@ function tablesOn(sql: Sql): Tables {
   return {
     lanes: new LanesTable(sql),
     goals: new GoalsTable(sql),
+    reviews: new ReviewsTable(sql),
     decisions: new DecisionsTable(sql),
     pending: new PendingTable(sql),
     receipts: new ReceiptsTable(sql),

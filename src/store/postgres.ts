@@ -13,6 +13,9 @@ const DIALECT: Dialect = {
 
 const TIMEOUT_MS = 15_000;
 
+// A replica that freezes inside a transaction must not keep its locks. PgBouncer refuses this as a start-up parameter.
+const BEGIN = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = ${TIMEOUT_MS}`;
+
 /** A pool that outlives the loss of its connections. */
 export function createPool(url: string, options: pg.PoolConfig = {}): pg.Pool {
   const pool = new pg.Pool({ connectionString: url, connectionTimeoutMillis: 5000, keepAlive: true, ...options });
@@ -40,9 +43,7 @@ export class PostgresDatabase implements Database {
     const types = new pg.TypeOverrides();
     // Counters and times, all far below 2^53.
     types.setTypeParser(pg.types.builtins.INT8, Number);
-    // A replica that freezes inside a transaction must not keep its locks.
-    const limits = { query_timeout: TIMEOUT_MS, idle_in_transaction_session_timeout: TIMEOUT_MS };
-    return new PostgresDatabase(createPool(url, { types, ...limits }));
+    return new PostgresDatabase(createPool(url, { types, query_timeout: TIMEOUT_MS }));
   }
 
   query<Row>(text: string, parameters?: readonly Parameter[]): Promise<Row[]> {
@@ -54,7 +55,7 @@ export class PostgresDatabase implements Database {
     const sql: Sql = { query: (text, parameters) => execute(client, text, parameters) };
     let isBroken = false;
     try {
-      await sql.query('BEGIN ISOLATION LEVEL READ COMMITTED');
+      await sql.query(BEGIN);
       // Always in one order, so that two transactions cannot wait for each other.
       for (const lock of locks.toSorted())
         await sql.query('SELECT pg_advisory_xact_lock(hashtextextended(?, 0))', [lock]);

@@ -1,5 +1,4 @@
-import { randomUUID } from 'node:crypto';
-import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { makeDataFolder } from '../support/data-folder.js';
@@ -22,7 +21,7 @@ const DIALECT: Dialect = {
 /** Opens or creates the file at today's format. A file that is damaged, foreign or too new is left untouched. */
 export function openSqliteFile(path = IN_MEMORY): Sqlite.Database {
   try {
-    if (existsSync(path)) inspect(path);
+    if (existsSync(path)) inspectSqliteFile(path);
     else if (path !== IN_MEMORY) makeDataFolder(dirname(path));
     const connection = new Sqlite(path);
     // A cycle changes a few hundred bytes on two pages, and whole pages go to the disk. It applies to a new file only.
@@ -40,12 +39,16 @@ export function openSqliteFile(path = IN_MEMORY): Sqlite.Database {
     connection.transaction(() => migrate(connection, path)).immediate();
     return connection;
   } catch (error) {
-    if (error instanceof SetupError) throw error;
-    const isDamaged = error instanceof Sqlite.SqliteError && /^SQLITE_(CORRUPT|NOTADB)/.test(error.code);
-    throw isDamaged
-      ? damaged(path, error.message)
-      : new SetupError(`The store ${path} cannot be opened: ${messageOf(error)}.`);
+    throw explained(path, error);
   }
+}
+
+function explained(path: string, error: unknown): SetupError {
+  if (error instanceof SetupError) return error;
+  const isDamaged = error instanceof Sqlite.SqliteError && /^SQLITE_(CORRUPT|NOTADB)/.test(error.code);
+  return isDamaged
+    ? damaged(path, error.message)
+    : new SetupError(`The store ${path} cannot be opened: ${messageOf(error)}.`);
 }
 
 /** Tells a file from another that has taken its place. Undefined where there is none. */
@@ -53,24 +56,8 @@ export function identityOf(path?: string): number | undefined {
   return path === undefined ? undefined : statSync(path, { throwIfNoEntry: false })?.ino;
 }
 
-/**
- * For a file that was deleted while open, as an agent's `git clean -fdx` does. The connection can still read it, but
- * whatever it wrote would be lost at the next start.
- */
-export function rescueSqliteFile(orphan: Sqlite.Database, path: string): Sqlite.Database {
-  if (!existsSync(path)) {
-    const copy = `${path}-${randomUUID()}`;
-    makeDataFolder(dirname(path));
-    orphan.prepare('VACUUM INTO ?').run(copy);
-    // Where only the file itself was deleted, its old log must not be played over the copy.
-    for (const suffix of ['-wal', '-shm']) rmSync(path + suffix, { force: true });
-    renameSync(copy, path);
-  }
-  orphan.close();
-  return openSqliteFile(path);
-}
-
-function inspect(path: string): void {
+/** Throws where the file is damaged, foreign or too new. */
+export function inspectSqliteFile(path: string): void {
   const connection = new Sqlite(path, { readonly: true });
   try {
     const isEmpty = connection.prepare('SELECT 1 FROM sqlite_schema').get() === undefined;
@@ -80,6 +67,8 @@ function inspect(path: string): void {
     }
     const check = String(connection.pragma('quick_check(1)', { simple: true }));
     if (check !== 'ok') throw damaged(path, check);
+  } catch (error) {
+    throw explained(path, error);
   } finally {
     connection.close();
   }

@@ -3,7 +3,7 @@ import type Sqlite from 'better-sqlite3';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../support/errors.js';
 import type { Database, Parameter, Sql } from './database.js';
-import { identityOf, openSqliteFile, rescueSqliteFile } from './sqlite-file.js';
+import { identityOf, openSqliteFile } from './sqlite-file.js';
 import { StoreUnavailableError } from './store.js';
 
 const MAX_GROUP = 256;
@@ -22,8 +22,8 @@ interface Waiting {
  * one commit, each inside its own savepoint: the wait for the disk is most of a write's cost.
  */
 export class SqliteDatabase implements Database {
-  private connection: Sqlite.Database;
-  private file?: number;
+  private readonly connection: Sqlite.Database;
+  private readonly file?: number;
   private readonly statements = new LRUCache<string, Sqlite.Statement>({ max: 200 });
   private readonly inside: Sql = { query: async (text, parameters) => this.execute(text, parameters) };
   private readonly waiting: Waiting[] = [];
@@ -51,7 +51,6 @@ export class SqliteDatabase implements Database {
 
   async close(): Promise<void> {
     await this.writer;
-    this.keepFile();
     this.connection.close();
   }
 
@@ -69,7 +68,7 @@ export class SqliteDatabase implements Database {
   private async commit(group: Waiting[]): Promise<void> {
     const answers: (() => void)[] = [];
     try {
-      this.keepFile();
+      this.requireFile();
       this.execute('BEGIN IMMEDIATE');
       for (const { work, resolve, reject } of group) {
         this.execute('SAVEPOINT one');
@@ -98,15 +97,10 @@ export class SqliteDatabase implements Database {
     await this.inside.query('PRAGMA wal_checkpoint(PASSIVE)').catch(() => {});
   }
 
-  private keepFile(): void {
-    try {
-      if (!this.path || identityOf(this.path) === this.file) return;
-      this.statements.clear();
-      this.connection = rescueSqliteFile(this.connection, this.path);
-      this.file = identityOf(this.path);
-    } catch (error) {
-      throw new StoreUnavailableError(messageOf(error), { cause: error });
-    }
+  /** A file that was deleted while open still takes writes, and would lose them at the next start. */
+  private requireFile(): void {
+    if (identityOf(this.path) === this.file) return;
+    throw new StoreUnavailableError(`${this.path} was deleted or replaced. Restart the service`);
   }
 
   private execute<Row>(text: string, parameters: readonly Parameter[] = []): Row[] {

@@ -1,12 +1,23 @@
-import type { Caller } from '../../schemas/caller.js';
-import type { Page, PageQuery } from '../../schemas/common.js';
-import type { Decision, DecisionQuery, PendingDecision } from '../../schemas/decision.js';
-import type { GoalQuery } from '../../schemas/goal.js';
-import type { CycleRecord, LaneQuery, LaneState } from '../../schemas/lane.js';
-import type { Delivery, DeliveryQuery } from '../../schemas/notification.js';
-import type { Turn } from '../../schemas/turn.js';
-import type { GoalRecord } from '../goals/goal.js';
-import type { Lane } from '../lanes/lane.js';
+import type { Bundles } from './interfaces/bundles.js';
+import type { Decisions } from './interfaces/decisions.js';
+import type { Goals } from './interfaces/goals.js';
+import type { Lanes } from './interfaces/lanes.js';
+import type { Leases } from './interfaces/leases.js';
+import type { Outbox } from './interfaces/outbox.js';
+import type { PendingTurns } from './interfaces/pending.js';
+import type { Receipts } from './interfaces/receipts.js';
+import type { Reviews } from './interfaces/reviews.js';
+
+export * from './interfaces/bundles.js';
+export * from './interfaces/decisions.js';
+export * from './interfaces/goals.js';
+export * from './interfaces/lanes.js';
+export * from './interfaces/leases.js';
+export * from './interfaces/outbox.js';
+export * from './interfaces/pending.js';
+export * from './interfaces/receipts.js';
+export * from './interfaces/reviews.js';
+export * from './interfaces/scope.js';
 
 /** Every call rejects with this while the store cannot be reached or written. Later calls may succeed. */
 export class StoreUnavailableError extends Error {}
@@ -27,130 +38,11 @@ export interface Store extends Tables {
 export interface Tables {
   readonly lanes: Lanes;
   readonly goals: Goals;
+  readonly reviews: Reviews;
   readonly decisions: Decisions;
   readonly pending: PendingTurns;
   readonly receipts: Receipts;
   readonly outbox: Outbox;
   readonly bundles: Bundles;
   readonly leases: Leases;
-}
-
-/** Narrows a list to what one agent may see. In a pattern, `*` is any run of characters. */
-export interface Scope {
-  caller: string;
-  lanes: readonly string[];
-  repos: readonly string[];
-}
-
-export interface Lanes {
-  get(id: string): Promise<Lane | undefined>;
-  /** `before` is the lane as this transaction read it. Giving it saves a write. */
-  put(lane: Lane, before?: Lane): Promise<void>;
-  /** By id. */
-  list(query: LaneQuery, scope?: Scope): Promise<Page<Lane>>;
-  /** Only a lane's latest 200 cycles are kept. */
-  addCycle(lane: string, cycle: CycleRecord): Promise<void>;
-  /** Newest first. */
-  cycles(lane: string, query: PageQuery): Promise<Page<CycleRecord>>;
-  /** Watched lanes that are overdue at `now`, and whose period is no longer than `awakeMs`. */
-  overdue(now: number, awakeMs: number): Promise<string[]>;
-  alarms(): Promise<{ stalled: number; silent: number }>;
-}
-
-export interface Goals {
-  get(id: string): Promise<GoalRecord | undefined>;
-  put(record: GoalRecord): Promise<void>;
-  /** Newest first. `since` and `until` bound the time of creation. */
-  list(query: GoalQuery & { since?: number; until?: number }, scope?: Scope): Promise<Page<GoalRecord>>;
-  /** The id of the lane's open goal. */
-  openOn(lane: string): Promise<string | undefined>;
-  /** Goals that have been retryable since before `time`, and whose refusal is not yet raised. */
-  retryingBefore(time: number): Promise<string[]>;
-  /** Removes some goals that ended before `time`, each with its decisions, but none on an escalated lane. */
-  prune(time: number): Promise<number>;
-}
-
-export interface Decisions {
-  get(id: string): Promise<Decision | undefined>;
-  /** A decision that is put again keeps its place in the list. */
-  put(decision: Decision): Promise<void>;
-  /** Newest first. A cursor stays valid while decisions are added. */
-  list(query: DecisionQuery, scope?: Scope): Promise<Page<Decision>>;
-  /** Oldest first. */
-  ofGoal(goal: string): Promise<Decision[]>;
-  /** Removes some decisions from before `time`, but none of a goal or of an escalated lane. */
-  prune(time: number): Promise<number>;
-}
-
-/** A turn that waits in the run queue, pinned to the commits that it named when it arrived. */
-export interface PendingTurn {
-  view: PendingDecision;
-  caller: Caller;
-  turn: Turn;
-  repo: string;
-  lane?: string;
-  commit: string;
-  base?: string;
-  /** The `Settings.rules` of the process that took it in. */
-  rules?: string;
-}
-
-export interface PendingTurns {
-  get(id: string): Promise<PendingTurn | undefined>;
-  add(turn: PendingTurn): Promise<void>;
-  /** Does nothing where the turn is gone. */
-  update(turn: PendingTurn): Promise<void>;
-  /** False where it was gone already. */
-  remove(id: string): Promise<boolean>;
-  /** Oldest first. */
-  all(): Promise<{ id: string; lane?: string }[]>;
-}
-
-/** What an Idempotency-Key was first used for, and where its answer is. */
-export interface Receipt {
-  fingerprint: string;
-  decision?: string;
-  laneState?: LaneState;
-}
-
-export interface Receipts {
-  get(key: string): Promise<Receipt | undefined>;
-  put(key: string, receipt: Receipt, time: number): Promise<void>;
-  remove(key: string): Promise<void>;
-  prune(time: number): Promise<number>;
-}
-
-/** Deliveries that share a receiver and a stream go out in the order in which they were first put. */
-export interface Outbox {
-  get(id: string): Promise<Delivery | undefined>;
-  put(delivery: Delivery): Promise<void>;
-  /** Newest first. */
-  list(query: DeliveryQuery): Promise<Page<Delivery>>;
-  /** The oldest waiting delivery of each receiver and stream, oldest first. */
-  heads(): Promise<Delivery[]>;
-  head(receiver: string, stream: string): Promise<Delivery | undefined>;
-  countFailed(): Promise<number>;
-  /** Removes some that were delivered or dismissed, and were raised before `time`. */
-  prune(time: number): Promise<number>;
-}
-
-export interface Bundles {
-  add(repo: string, id: string, bytes: Buffer, time: number): Promise<void>;
-  /** Ids, oldest first. */
-  list(repo: string): Promise<string[]>;
-  read(repo: string, id: string): Promise<Buffer | undefined>;
-  /** Removes some from before `time`, but none of a repository with an open goal. */
-  prune(time: number): Promise<number>;
-}
-
-/** Says which process is doing a piece of work. A process that dies stops renewing, and another takes over. */
-export interface Leases {
-  /** Takes or renews a lease. False where another owner's has not run out by `now`. */
-  hold(name: string, owner: string, now: number, until: number): Promise<boolean>;
-  release(name: string, owner: string): Promise<void>;
-  heldAt(now: number): Promise<string[]>;
-}
-
-export function streamOf({ notification: { data } }: Delivery): string {
-  return data.lane ?? `goal/${data.goal}`;
 }

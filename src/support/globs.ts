@@ -1,10 +1,27 @@
+import ignore from 'ignore';
 import picomatch from 'picomatch';
 
 export type Matcher = (text: string) => boolean;
 
 /**
- * Matches repository paths much as .gitignore does: a glob without a slash matches at any depth, and one that
- * matches a folder matches all that is in it.
+ * Matches repository paths by the globs that an operator wrote, as .gitignore does. The last glob that matches decides,
+ * so a `!` holds even under a folder that an earlier glob took whole, where git would pass over it.
+ */
+export function gitignoreMatcher(globs: readonly string[], options: { nocase?: boolean } = {}): Matcher {
+  const rules = globs.map((glob) => {
+    const isNegated = glob.startsWith('!');
+    const pattern = glob.replace(/^!?(\.(?=\/))?/, '');
+    // .gitignore has no braces or groups, and no way to name `[id].js` as it is.
+    if (/[{(]/.test(pattern)) return { isNegated, matches: pathMatcher([pattern], options) };
+    const rule = ignore({ ignorecase: options.nocase ?? false, allowRelativePaths: true }).add(pattern);
+    return { isNegated, matches: (path: string) => path === pattern || rule.ignores(path) };
+  });
+  return (path) => rules.findLast(({ matches }) => matches(path))?.isNegated === false;
+}
+
+/**
+ * Matches repository paths by a long list of globs, which may have braces and no `!`. A glob without a slash matches
+ * at any depth, and one that matches a folder matches all that is in it.
  */
 export function pathMatcher(globs: readonly string[], options: { nocase?: boolean } = {}): Matcher {
   const patterns = globs.flatMap((glob) => {

@@ -55,6 +55,9 @@ export function fieldName(pointer: string): string {
 }
 
 function unknownKey({ schema, path }: ValueError, field: string): string {
+  // In YAML, `secret:value` with no space is one key, whose end may be a secret.
+  const joined = /^(.*\/[^/:=\s]*)[:=\s][^/]*$/s.exec(path)?.[1];
+  if (joined) return `${fieldName(joined)} runs into its value. Put a colon and a space between them.`;
   const bare = (key: string): string => key.replace(/[^a-z0-9]/gi, '').toLowerCase();
   const known = Object.keys(schema.properties ?? {});
   const meant = known.find((key) => bare(key) === bare(path.slice(path.lastIndexOf('/'))));

@@ -1,5 +1,5 @@
 import type { Request } from '../../schemas/turn.js';
-import type { WitnessResult } from '../../schemas/witness.js';
+import { WitnessResult } from '../../schemas/witness.js';
 import type { Backend } from './backend.js';
 
 export interface WitnessContext {
@@ -17,7 +17,12 @@ export type EmbeddedWitness = (request: Request, context: WitnessContext) => Wit
 
 export function createEmbeddedBackend(witness: EmbeddedWitness): Backend {
   return {
-    look: async (request, { repo, commit, base, rangeStart, signal }) =>
-      witness(request, { repo: repo.name, commit, base: base ?? rangeStart, signal }),
+    async look(request, { repo, commit, base, rangeStart, signal }) {
+      const answer = await witness(request, { repo: repo.name, commit, base: base ?? rangeStart, signal });
+      if (typeof answer !== 'object' || answer === null) return answer;
+      // Only the service's own runs may set the other fields of evidence, such as its doubts.
+      const fields = Object.entries(answer).filter(([name]) => name in WitnessResult.properties);
+      return Object.fromEntries(fields) as WitnessResult;
+    },
   };
 }

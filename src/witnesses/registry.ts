@@ -1,12 +1,12 @@
 import { type Static, Type } from '@sinclair/typebox';
 import type { Role } from '../../schemas/caller.js';
 import type { Kind, Request } from '../../schemas/turn.js';
-import type { Workshop } from '../runs/workshop.js';
+import type { Executor } from '../execution/executor.js';
 import { SetupError, withKey } from '../support/errors.js';
 import { quote } from '../support/text.js';
 import type { Backend } from './backend.js';
 import { type CitationsConfig, createCitationBackend } from './citation/index.js';
-import { CommandWitnessConfig, createCommandBackend } from './command.js';
+import { CommandWitnessConfig, createCommandBackend } from './command/index.js';
 import { commitAudit } from './commit-audit/index.js';
 import { createDosBackend, DosWitnessConfig } from './dos/index.js';
 import { createEmbeddedBackend, type EmbeddedWitness } from './embedded.js';
@@ -34,13 +34,13 @@ export interface WitnessSettings {
 export function chooseBackends(
   { witnesses = {}, kinds = {}, citations }: WitnessSettings,
   embedded: Record<string, EmbeddedWitness>,
-  workshop: Workshop,
+  executor: Executor,
 ): (request: Request, role: Role) => Backend {
   const named = new Map<string, Backend>();
   for (const [name, config] of Object.entries(witnesses)) {
     named.set(
       name,
-      withKey(`witnesses.${name}`, () => createBackend(config, workshop)),
+      withKey(`witnesses.${name}`, () => createBackend(config, executor)),
     );
   }
   for (const [name, witness] of Object.entries(embedded)) {
@@ -48,7 +48,7 @@ export function chooseBackends(
     named.set(name, createEmbeddedBackend(witness));
   }
 
-  const tests = createTestsBackend(workshop);
+  const tests = createTestsBackend(executor);
   const byKind = new Map<string, Backend>([
     ['commit-audit', commitAudit],
     ['verify', verify],
@@ -73,10 +73,10 @@ export function chooseBackends(
   };
 }
 
-function createBackend(config: WitnessConfig, workshop: Workshop): Backend {
+function createBackend(config: WitnessConfig, executor: Executor): Backend {
   switch (config.type) {
     case 'command':
-      return createCommandBackend(config, workshop);
+      return createCommandBackend(config, executor);
     case 'http':
       return createHttpBackend(config);
     case 'github-checks':

@@ -2,11 +2,11 @@ import type { Request } from '../../schemas/turn.js';
 import { quote } from '../support/text.js';
 import type { Backend, Evidence } from './backend.js';
 
-type Outcome = 'pass' | 'red' | 'not-run';
+type ReportedResult = 'pass' | 'red' | 'not-run';
 
 const RUNG = 'caller-reported';
 
-const SPELLINGS: [Outcome, RegExp][] = [
+const SPELLINGS: [ReportedResult, RegExp][] = [
   ['pass', /^pass(ed|es|ing)?$/],
   ['red', /^(fail(ed|s|ing|ure)?|error(ed|s)?)$/],
   ['not-run', /^(not[-_ ]?run|skip(ped)?)$/],
@@ -52,7 +52,7 @@ export const testWitness: Backend = {
   },
 };
 
-function outcomeOf(word = ''): Outcome | undefined {
+function outcomeOf(word = ''): ReportedResult | undefined {
   return SPELLINGS.find(([, pattern]) => pattern.test(word.trim().toLowerCase()))?.[0];
 }
 

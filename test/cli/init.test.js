@@ -1,60 +1,31 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { parse } from 'yaml';
-import { PROJECT, SCRIPT } from '#src/cli/demo/project.js';
 import { configText } from '#src/cli/init/config-text.js';
 import { installHook } from '#src/cli/init/install-hook.js';
-import { Project } from '#src/cli/init/project.js';
-import { findRecipes } from '#src/cli/init/recipes.js';
 import { loadConfig } from '#src/config/load.js';
 import { TestRepo, tempDir } from '../support/repo.js';
+import { buggy, fix, LOWER, SPACES, suite } from '../support/slug.js';
 import { loopgate, project, RED, scriptedAgent, TESTS } from './support.js';
 
-const manifest = (test, ...libraries) => ({
-  'package.json': JSON.stringify({
-    scripts: { test },
-    devDependencies: Object.fromEntries(libraries.map((name) => [name, '*'])),
-  }),
-});
+const manifest = (test, more) => ({ 'package.json': JSON.stringify({ scripts: { test, ...more } }) });
+const PROJECT = { 'src/slug.js': buggy, ...suite(LOWER, SPACES) };
+const NO_SANDBOX = ['init', '--sandbox', 'none'];
 const textOf = (dir, path) => readFileSync(join(dir, path), 'utf8');
 
-t.test('each runner is found, and its recipe is a valid config', async (t) => {
-  const cases = [
-    [manifest('node --test test/'), { setup: undefined, command: /^NODE_OPTIONS=.*junit.* npm test$/ }],
-    [
-      manifest('node --test --test-reporter spec t/*.js'),
-      { command: /node --test --test-reporter=spec .*=junit\.xml t\/\*\.js$/ },
-    ],
-    [
-      { ...manifest('tsc && vitest', 'vitest'), 'package-lock.json': '' },
-      { setup: /^npm ci$/, command: /^npm test -- --run/ },
-    ],
-    [
-      { ...manifest('mocha && eslint .', 'mocha'), 'pnpm-lock.yaml': '' },
-      { setup: /^pnpm install/, command: /^npx mocha/ },
-    ],
-    [manifest('jest', 'jest'), { setup: /&& npm install .* jest-junit$/, junit: 'junit.xml' }],
-    [manifest('jest', 'jest', 'jest-junit'), { command: /--reporters=jest-junit$/ }],
-    [manifest('tap', 'tap'), { command: /--reporter=junit/ }],
-    [
-      { 'tests/test_a.py': '', 'requirements.txt': 'six', 'src/a.py': '' },
-      { setup: /-r requirements.txt$/, env: { PYTHONPATH: 'src' } },
-    ],
-    [
-      { 'pyproject.toml': '[project.optional-dependencies]\ntest = ["six"]' },
-      { setup: /-e '\.\[test\]'$/, setup_inputs: undefined },
-    ],
-    [{ 'pyproject.toml': '', 'uv.lock': '' }, { setup: /^uv sync/ }],
-    [{ 'go.mod': '', 'test/helper.js': '' }, { command: /gotestsum/ }],
-  ];
-  for (const [files, expected] of cases) {
-    const [{ tests }] = await findRecipes(new Project(tempDir(files), Object.keys(files)));
-    t.match(tests, expected, tests.command);
-    const file = join(tempDir({ 'loopgate.yaml': configText('2024', tests) }), 'loopgate.yaml');
-    t.same((await loadConfig({ file })).repos[2024].tests, tests);
-  }
-  t.same(await findRecipes(new Project(tempDir(), ['README.md'])), []);
+t.test('a recipe is read back as it was written, with its checks among the criteria', async (t) => {
+  const setup = { setup: 'make\nmake more', setup_inputs: ['*.lock'] };
+  const tests = { ...setup, command: `run "$\{ONLY_IN_THE_SHELL}" > report`, junit: 'report' };
+  const checks = Object.fromEntries(
+    [...Array(25).keys()].map((at) => [`lint-${at}`, { ...setup, command: `lint ${at}` }]),
+  );
+  const file = join(tempDir({ 'loopgate.yaml': configText('2024', { tests, checks }) }), 'loopgate.yaml');
+  const { repos, witnesses } = await loadConfig({ file });
+  t.has(repos[2024], { tests, criteria: ['red-green', 'witness:source=lint-0,subject=lint-0'] });
+  t.same(witnesses['lint-0'], { type: 'command', ...checks['lint-0'] });
+  t.match(witnesses['other-checks'].command, /^\(lint 18\) &&.*\(lint 24\)$/s, 'a goal takes only 20 criteria');
   t.same(parse(configText('app')).repos, { app: { path: '.' } });
 });
 
@@ -84,24 +55,47 @@ t.test('a hook is added once, and the rest of the settings stay as they were wri
   t.equal(textOf(dir, '.codex/hooks.json'), '{\n"hooks": oops');
 });
 
-t.test('init and then run, on a Node project', async (t) => {
-  const repo = new TestRepo({ ...PROJECT, ...manifest('node --test') });
+t.test('init and then run, on a Node project whose test script lints too', async (t) => {
+  const scripts = manifest('npm run lint && node --test', { lint: '! grep -q FIXME src/slug.js' });
+  const repo = new TestRepo({ ...PROJECT, ...scripts });
   const env = { XDG_CACHE_HOME: tempDir() };
-  const first = await loopgate(join(repo.dir, 'test'), ['init', '--sandbox', 'none'], { env });
-  t.match(first, {
+  t.match(await loopgate(join(repo.dir, 'test'), NO_SANDBOX, { env }), {
     code: 0,
-    stdout: /Wrote loopgate.yaml for node --test.*NOT_YET.*multiplies.*no error.*run --criterion tests-pass/s,
+    stdout: /Wrote loopgate.yaml for node --test.*too: lint.*NOT_YET.*joins every word.*no error.*WITNESSED.*"lint"/s,
   });
   t.equal(repo.git('status', '--porcelain'), '?? loopgate.yaml');
-  t.same(readdirSync(join(env.XDG_CACHE_HOME, 'loopgate')), ['runs']);
-  const fix = tempDir(SCRIPT.at(-1).commit.files);
-  const agent = scriptedAgent(`cp '${fix}/cart.js' .; git commit -qam 'fix: count quantities'`);
-  t.match(
-    await loopgate(repo.dir, ['run', '--criterion', 'tests-pass', '--prompt', 'Fix it.', ...agent.command], { env }),
-    {
-      code: 0,
-    },
+  const mend = `cp -R '${tempDir(fix)}/src' .`;
+  const agent = scriptedAgent(
+    `${mend}; echo // FIXME >> src/slug.js; git commit -qam 'fix: join all'`,
+    `${mend}; git commit -qam Tidy`,
   );
+  t.match(await loopgate(repo.dir, ['run', '--max-turns', '2', '--prompt', 'Fix it.', ...agent.command], { env }), {
+    code: 0,
+    stdout: /NOT_YET.*"lint".*WITNESSED/s,
+  });
+});
+
+t.test('init exits 2 with the cause where no test is seen to run', async (t) => {
+  const rows = [
+    [{ ...manifest('uvu test'), 'test/a.js': '' }, /`uvu test`, starts no runner.*No test was seen to run/s],
+    [manifest('node --test'), /No test was seen to run. The report holds none/],
+    [
+      { 'test/a.js': "require('node:test');\nrequire('absent');" },
+      /Cannot find module 'absent'.*No test was seen to run/s,
+    ],
+  ];
+  for (const [files, stdout] of rows) t.match(await loopgate(new TestRepo(files).dir, NO_SANDBOX), { code: 2, stdout });
+});
+
+t.test('without bubblewrap, init writes nothing, and gives the command that works', async (t) => {
+  const { dir } = new TestRepo(PROJECT);
+  const PATH = tempDir();
+  symlinkSync(execFileSync('which', ['git'], { encoding: 'utf8' }).trim(), join(PATH, 'git'));
+  t.match(await loopgate(dir, ['init', '--hook', 'claude'], { env: { PATH } }), {
+    code: 2,
+    stderr: /bubblewrap cannot run here.*\n {2}loopgate init --sandbox none --hook claude\n$/s,
+  });
+  t.equal(existsSync(join(dir, 'loopgate.yaml')), false);
 });
 
 t.test('init keeps a config that is there, and says when its tests cannot start', async (t) => {
@@ -118,7 +112,8 @@ t.test('init keeps a config that is there, and says when its tests cannot start'
 
 t.test('init says when the report is not where the config looks for it', async (t) => {
   const repo = project(RED, { repos: { app: { path: '.', tests: { ...TESTS, junit: 'elsewhere.xml' } } } });
-  const { stdout } = await loopgate(repo.dir, ['init']);
+  const { code, stdout } = await loopgate(repo.dir, ['init']);
+  t.equal(code, 2);
   t.match(stdout, /elsewhere\.xml.*correct `command` or `junit`/s);
   t.notMatch(stdout, /no error/);
 });

@@ -24,7 +24,7 @@ t.test('a lazy turn and a cheat are sent back, and a fix on the last turn counts
   const agent = scriptedAgent('echo All done', CHEAT, `git revert --no-edit HEAD; ${FIX}`);
   const { code, stdout } = await loopgate(repo.dir, [...RUN, '--max-turns', '3', ...agent.command]);
   t.equal(code, 0, stdout);
-  t.equal(agent.input(1), 'Fix the totals.\n');
+  t.match(agent.input(1), /^Fix the totals\.\n.*LOOPGATE-APPEAL.*LOOPGATE-ASK/s);
   t.match(agent.input(3), /^Fix the totals\.\n.*not accepted.*quantity/s);
   t.match(
     stdout,
@@ -32,6 +32,16 @@ t.test('a lazy turn and a cheat are sent back, and a fix on the last turn counts
   );
   t.match(stdout, repo.git('rev-parse', 'HEAD').slice(0, 10));
   t.equal(repo.git('status', '--porcelain'), '');
+});
+
+t.test("a witnessed goal's name is no success for another task, or where its commit has gone", async (t) => {
+  const repo = project();
+  const run = (...more) => loopgate(repo.dir, [...RUN, '--goal', 'g', ...more, ...scriptedAgent(FIX).command]);
+  t.match([await run(), await run()], [{ code: 0 }, { code: 0, stdout: /outside this run/ }]);
+  t.match(await run('--prompt', 'Add tips.'), { code: 2, stderr: /witnessed for another task/ });
+  repo.git('reset', '--hard', repo.base);
+  t.match(await run(), { code: 2, stderr: /not in HEAD's history/ });
+  t.match(await loopgate(repo.dir, ['goal', 'status', 'g']), { code: 0, stderr: /not the witnessed commit/ });
 });
 
 t.test('an agent that runs git clean -fdx harms neither the run nor its record', async (t) => {
@@ -111,7 +121,7 @@ t.test('an agent that keeps failing at once is paused, and spends no turns', asy
   t.same((await client.getLane('night')).recent_outcomes, ['no_progress', 'held', 'held', 'progress']);
 
   const hopeless = ['run', '--criterion', 'commit-audit', '--prompt', 'x', '--max-pause', '0', '--', 'false'];
-  t.match(await loopgate(repo.dir, hopeless, { env }), { code: 2, stdout: /kept failing at once.*To resume/s });
+  t.match(await loopgate(repo.dir, hopeless, { env }), { code: 2, stdout: /kept failing.*To resume/s });
 });
 
 t.test('retryable decisions are waited out, and a refusal ends the run', async (t) => {

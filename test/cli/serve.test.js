@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import t from 'tap';
+import { loadConfig } from '#src/config/load.js';
 import { freePort, mockServer } from '../support/mock.js';
 import { TestRepo, tempDir } from '../support/repo.js';
 import { apiAt, BIN } from '../support/service.js';
@@ -19,7 +20,8 @@ t.test('with no configuration it serves its own repository, leaves it clean, and
   t.match((await api.post('/adjudicate', { claimed_done: true })).body, { verdict: 'WITNESSED', repo: 'default' });
   service.kill('SIGTERM');
   t.match(await service, { exitCode: 0, stderr: /^$/ });
-  t.ok(existsSync(join(repo.dir, '.loopgate/state.db')));
+  t.ok(existsSync((await loadConfig({ cwd: repo.dir })).store.replace('sqlite:', '')));
+  t.notOk(existsSync(join(repo.dir, '.loopgate')));
   t.equal(repo.git('status', '--porcelain'), '');
 });
 

@@ -5,13 +5,24 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { copyStore } from '#src/store/copy.js';
 import { FORMAT_VERSION } from '#src/store/migrations.js';
+import { appeal, expecting } from '../reviews/shop.js';
 import { ASYNC } from '../support/held-run.js';
 import { startPostgres } from '../support/postgres.js';
 import { startReceiver } from '../support/receiver.js';
 import { tempDir } from '../support/repo.js';
 import { startService } from '../support/service.js';
 import { eventually } from '../support/wait.js';
-import { EVENT, folderOf, KEYED_CYCLE, KEYED_TURN, readAll, steadyCommit, steadyRepo } from './story.js';
+import {
+  EVENT,
+  folderOf,
+  KEYED_CYCLE,
+  KEYED_TURN,
+  READS,
+  readAll,
+  steadyCommit,
+  steadyRepo,
+  storyConfig,
+} from './story.js';
 import { surface } from './surface.js';
 
 const endings = [];
@@ -23,13 +34,7 @@ rmSync(folder, { recursive: true, force: true });
 mkdirSync(folder, { recursive: true });
 
 const receiver = await startReceiver(t, { status: ({ type }) => (type === 'goal.exhausted' ? 410 : 200) });
-const api = await startService(t, {
-  store: `sqlite:${file}`,
-  sandbox: 'none',
-  repos: { app: { path: steadyRepo().dir } },
-  witnesses: { build: { type: 'command', command: 'sleep 600' } },
-  notify: [receiver.config],
-});
+const api = await startService(t, { ...storyConfig(`sqlite:${file}`, 'sleep 600'), notify: [receiver.config] });
 
 await api.put('/lanes/stalled', { threshold: 1, silent_after_seconds: 31_536_000 });
 await api.post(...KEYED_CYCLE);
@@ -47,6 +52,18 @@ await api.post('/repos/app/bundles', readFileSync(join(agent.dir, 'work.bundle')
 await api.put('/goals/done', { criteria: [{}] });
 const witnessed = await api.post('/adjudicate', { claimed_done: true, goal: 'done', head_ref });
 await api.put(`/decisions/${witnessed.body.id}/truth`, { truth: true });
+const holdout = { 'test/large.sh': expecting('shipping 9', 45) };
+const terms = { base: 'shop~', lane: 'shop', list: 'night', task: 'Raise the tax.', holdout };
+await api.put('/goals/tax', { ...terms, criteria: [{ kind: 'tests-pass' }] });
+const asked = await api.post('/adjudicate', {
+  claimed_done: false,
+  goal: 'tax',
+  head_ref: 'shop~',
+  question: 'To what?',
+});
+await api.post(`/reviews/${asked.body.review.id}/ruling`, { approve: true, note: 'To a fifth.' });
+const appealed = await api.post('/adjudicate', { claimed_done: true, goal: 'tax', head_ref: 'shop', appeal });
+const { id: review } = appealed.body.review;
 await api.put('/goals/open', { criteria: [{}], lane: 'night', max_turns: 1 });
 await api.post(...KEYED_TURN);
 await api.post('/goals/open/amendments', { max_turns: 5, allow_test_changes: ['test/**'] });
@@ -57,7 +74,8 @@ const pending = await api.post(
 );
 await eventually(async () => (await api.get('/deliveries?status=waiting')).body.items.length === 0);
 
-save('answers.json', { reads: await readAll(api), pending: pending.body.id, bundled: head_ref });
+const reads = await readAll(api, [...READS, `/reviews/${review}`, '/goals/tax/holdout']);
+save('answers.json', { reads, review, pending: pending.body.id, bundled: head_ref });
 save('openapi.json', (await api.get('/openapi.json')).body);
 save('surface.json', surface());
 for (const end of endings.reverse()) await end();
@@ -69,14 +87,7 @@ const postgres = await startPostgres();
 const url = postgres.database();
 await copyStore(`sqlite:${file}`, url);
 // Started once on it, so that the dump has the job queue's own tables too.
-await (
-  await startService(t, {
-    store: url,
-    sandbox: 'none',
-    repos: { app: { path: steadyRepo().dir } },
-    witnesses: { build: { type: 'command', command: 'sleep 600' } },
-  })
-).close();
+await (await startService(t, storyConfig(url, 'sleep 600'))).close();
 writeFileSync(
   join(folder, 'postgres.sql'),
   postgres

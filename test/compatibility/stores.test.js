@@ -7,7 +7,7 @@ import { decisionAt } from '../support/held-run.js';
 import { needsPostgres, startPostgres } from '../support/postgres.js';
 import { tempDir } from '../support/repo.js';
 import { BIN, startService } from '../support/service.js';
-import { EVENT, folderOf, KEYED_CYCLE, KEYED_TURN, readAll, steadyRepo } from './story.js';
+import { EVENT, folderOf, KEYED_CYCLE, KEYED_TURN, readAll, storyConfig } from './story.js';
 
 const formats = Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1);
 
@@ -18,12 +18,11 @@ function sqliteCopy(format) {
 }
 
 async function opensWhole(t, format, store) {
-  const { reads, pending, bundled } = JSON.parse(readFileSync(join(folderOf(format), 'answers.json')));
-  const witnesses = { build: { type: 'command', command: 'true' } };
-  const api = await startService(t, { store, sandbox: 'none', repos: { app: { path: steadyRepo().dir } }, witnesses });
+  const { reads, pending, bundled, review } = JSON.parse(readFileSync(join(folderOf(format), 'answers.json')));
+  const api = await startService(t, storyConfig(store, 'true'));
   t.match(await decisionAt(api, `/decisions/${pending}`), { verdict: 'WITNESSED' }, 'the queued turn is judged');
 
-  const now = await readAll(api);
+  const now = await readAll(api, Object.keys(reads));
   for (const path of ['/decisions', '/decisions?verdict=WITNESSED']) t.equal(now[path].items.shift().id, pending);
   t.hasStrict(now, reads, 'every record reads as it did');
 
@@ -45,6 +44,11 @@ async function opensWhole(t, format, store) {
     { verdict: 'WITNESSED', goal: { turns: 3 } },
     'the goal goes on, with a stored bundle',
   );
+  t.match((await api.get('/goals/done')).body, { witnessed_commit: bundled, labelled_not_done: undefined });
+  if (!review) return;
+  const claim = async () => (await api.post('/adjudicate', { claimed_done: true, goal: 'tax', head_ref: 'shop' })).body;
+  t.match(await claim(), { waiting: true, feedback: /To a fifth/ }, 'the same settings still give the same rules');
+  t.match((await api.post(`/reviews/${review}/ruling`, { approve: false })).body, { status: 'rejected' });
 }
 
 for (const format of formats)

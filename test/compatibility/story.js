@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { BASE, RAISED, TESTS } from '../reviews/shop.js';
 import { gitEnv, putFiles, TestRepo } from '../support/repo.js';
 
 export const FIXTURES = fileURLToPath(new URL('../fixtures', import.meta.url));
@@ -15,6 +16,7 @@ export const READS = [
   '/decisions?verdict=WITNESSED',
   '/deliveries',
   '/bench/episodes',
+  '/reviews',
 ];
 export const KEYED_CYCLE = [
   '/lanes/stalled/streak',
@@ -45,16 +47,27 @@ export function steadyCommit(repo, subject, files) {
 export function steadyRepo() {
   const repo = new TestRepo();
   steadyCommit(repo, 'Start the project', { 'a.js': 'one();\n' });
+  // Beside the main line, so that the ids on that line stay as every format's fixtures have them.
+  repo.git('switch', '--quiet', '--create', 'shop');
+  steadyCommit(repo, 'Open the shop', BASE);
+  steadyCommit(repo, 'feat: raise the tax', RAISED);
+  repo.git('switch', '--quiet', 'main');
   return repo;
 }
 
-export async function readAll(api) {
-  const answers = await Promise.all(READS.map((path) => api.get(path)));
+/** `build` is the command of the witness that the queued turn waits for. */
+export function storyConfig(store, build) {
+  const repos = { app: { path: steadyRepo().dir, tests: TESTS } };
+  return { store, sandbox: 'none', repos, witnesses: { build: { type: 'command', command: build } } };
+}
+
+export async function readAll(api, paths = READS) {
+  const answers = await Promise.all(paths.map((path) => api.get(path)));
   const parse = ({ body, text }) =>
     body ??
     text
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line));
-  return Object.fromEntries(READS.map((path, index) => [path, parse(answers[index])]));
+  return Object.fromEntries(paths.map((path, index) => [path, parse(answers[index])]));
 }

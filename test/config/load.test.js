@@ -12,7 +12,7 @@ t.test('with no file, the checkout is served from its root', async (t) => {
   const { dir } = new TestRepo({ 'src/a.js': '' });
   t.match(await loadConfig({ cwd: join(dir, 'src') }), {
     listen: { host: '127.0.0.1', port: 8787 },
-    store: `sqlite:${dir}/.loopgate/state.db`,
+    store: new RegExp(`^sqlite:${process.env.XDG_STATE_HOME}/loopgate/dir-[^/]+/state.db$`),
     sandbox: 'bubblewrap',
     repos: { default: { path: dir } },
   });
@@ -77,6 +77,7 @@ t.test('a mistake is named by its path, and no secret is repeated', async (t) =>
     ['witnesses: { w: { type: htp } }', /witnesses.w.type must be one of command, http/],
     ['witnesses: { w: { type: http, url: hunter2 } }', /witnesses.w.url must be an http or https URL/],
     ['notify: [{ type: slack, URL: x }]', /notify\[0\].URL is not a known key. Did you mean url/],
+    ['tokens: [{ name: a, role: reader, secret:hunter2/x }]', /tokens\[0\].secret runs into its value/],
     ['tokens: [{ name: a, role: reader, secret: hunter2 }]', /tokens\[0\].secret must be a secret of at least 16/],
     [`tokens: [${token('role: reader')}, ${token('role: operator')}]`, /tokens\[1\].name is the same/],
     [`tokens: [${token('role: reader, lanes: [a]')}]`, /limit only an agent/],

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { needs } from '../support/needs.js';
+import { eventually } from '../support/wait.js';
 
 const executablePath = (process.env.PATH ?? '')
   .split(delimiter)
@@ -10,6 +12,7 @@ const executablePath = (process.env.PATH ?? '')
 
 export const needsChromium = needs('chromium', executablePath);
 
+export const REFRESH_MS = 5000;
 export const PHONE = { width: 360, height: 740 };
 export const DESKTOP = { width: 1200, height: 800 };
 
@@ -55,6 +58,28 @@ export async function settled(page, heading) {
 /** How many pixels wider than its window the page is. */
 export function overflow(page) {
   return page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
+}
+
+/** What axe-core finds wrong with the view. */
+export async function violationsOn(page) {
+  if (!(await page.evaluate(() => 'axe' in globalThis))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => axe.run({ resultTypes: ['violations'], preload: false }));
+  return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+}
+
+export function told(page, text) {
+  return page.getByRole('status').getByText(text).waitFor();
+}
+
+/** Runs the page's clock on, a refresh at a time, until `locator` is there. */
+export function refreshUntil(page, locator) {
+  return eventually(async () => {
+    await page.clock.fastForward(REFRESH_MS);
+    return locator.waitFor({ timeout: 2000 }).then(
+      () => true,
+      () => false,
+    );
+  });
 }
 
 export async function dropFile(page, name, content) {

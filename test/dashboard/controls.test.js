@@ -1,8 +1,6 @@
 import t from 'tap';
-import { launch, needsChromium, section, settled, visit } from './browser.js';
+import { launch, needsChromium, REFRESH_MS, refreshUntil, section, settled, told, visit } from './browser.js';
 import { busyFleet, startFleet, TOKENS } from './fleet.js';
-
-const REFRESH_MS = 5000;
 
 async function tabTo(page, name) {
   for (let presses = 0; presses < 50; presses++) {
@@ -15,7 +13,6 @@ async function tabTo(page, name) {
 t.test('acting from the dashboard', needsChromium, async (t) => {
   const browser = await launch(t);
   const open = (t, fleet, link = '') => visit(t, browser, `${fleet.url}/${link}`, { token: TOKENS.operator });
-  const told = (page, text) => page.getByRole('status').getByText(text).waitFor();
 
   await t.test('an operator clears all that needs a person, by keyboard alone', async (t) => {
     const fleet = await busyFleet(t);
@@ -25,9 +22,14 @@ t.test('acting from the dashboard', needsChromium, async (t) => {
     for (const name of ['Close escalation', 'Turn off alarm', 'Add 10 turns', 'Retry']) {
       await tabTo(page, name);
       await page.keyboard.press('Enter');
+      if (name === 'Retry') await refreshUntil(page, page.getByText('Nothing needs a person'));
       await page.getByRole('button', { name }).waitFor({ state: 'detached' });
+      t.equal(
+        await section(page, 'Needs a person').and(page.locator(':focus-within')).count(),
+        1,
+        'the focus stays near',
+      );
     }
-    await page.getByText('Nothing needs a person').waitFor();
     t.equal((await fleet.must('get', '/lanes/worker-2/streak')).escalation, null);
     t.equal((await fleet.must('get', '/lanes/merge/streak')).silent, false);
     t.match(await fleet.must('get', '/goals/flaky-checkout'), { status: 'open', max_turns: 14 });
@@ -45,14 +47,19 @@ t.test('acting from the dashboard', needsChromium, async (t) => {
     const { page } = await open(t, fleet);
     await section(page, 'Bench').getByText('By construction: no truth labels').waitFor();
     await page.getByRole('button', { name: '1 of 50 turns' }).click();
-    await page.getByRole('button', { name: 'Not done' }).click();
+    await page.getByRole('button', { name: 'Not done' }).dblclick();
     await page.getByText('Labelled not done: the gate was wrong').waitFor();
+    await page.locator('.goal').getByText('labelled not done').waitFor();
     await page.locator('.gated').getByText('1 false claim of 1').waitFor();
     t.equal((await fleet.must('get', `/decisions/${id}`)).truth, false);
 
     await page.getByRole('button', { name: 'Done', exact: true }).click();
     await page.getByRole('button', { name: 'Done', exact: true, pressed: true }).waitFor();
     t.equal((await fleet.must('get', `/decisions/${id}`)).truth, true);
+
+    await page.getByRole('button', { name: 'Remove label' }).click();
+    await told(page, 'Removed the label.');
+    t.equal((await fleet.must('get', `/decisions/${id}`)).truth, undefined);
   });
 
   await t.test('cancelling asks first, and a refused action says why', async (t) => {
@@ -106,6 +113,7 @@ t.test('acting from the dashboard', needsChromium, async (t) => {
     await settled(page, 'Overview');
     const alerts = section(page, 'Needs a person').getByRole('listitem');
     t.match(await alerts.allTextContents(), { length: 6, 5: /^Exhausted goal/ });
+    t.match(await alerts.first().textContent(), 'worker-7', 'the newest is in view');
     await page.getByRole('button', { name: 'Show all 8' }).click();
     await alerts.nth(7).waitFor();
 

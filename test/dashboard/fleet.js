@@ -29,12 +29,12 @@ const WORK = {
 const CLAIMS = { false: 'Fixed it, and everything works now.', real: 'The fix is in price.js.' };
 
 /** A real service with tokens, and the means to script what its lanes and goals have done. */
-export async function startFleet(t, config = {}) {
-  const repo = new TestRepo({ 'price.js': 'export const price = 1;\n', 'README.md': '# Shop\n' });
+export async function startFleet(t, config = {}, { files, tests } = {}) {
+  const repo = new TestRepo({ 'price.js': 'export const price = 1;\n', 'README.md': '# Shop\n', ...files });
   const receiver = { status: 200 };
-  const { url } = await mockServer(t, () => ({ status: receiver.status }));
+  const { url, calls } = await mockServer(t, () => ({ status: receiver.status }));
   const service = await startService(t, {
-    repos: { shop: { path: repo.dir } },
+    repos: { shop: { path: repo.dir, tests } },
     tokens: [
       { name: 'ops', role: 'operator', secret: TOKENS.operator },
       { name: 'board', role: 'reader', secret: TOKENS.reader },
@@ -86,7 +86,22 @@ export async function startFleet(t, config = {}) {
     await eventually(async () => (await must('get', `/lanes/${lane}/streak`)).silent);
   }
 
-  return { url: service.url, close: service.close, repo, must, cycles, goal, stallUnheard, fallSilent };
+  /** The first notification of a type that reached the receiver. */
+  const notified = (type) =>
+    eventually(() => calls.map(({ body }) => JSON.parse(body)).find((one) => one.type === type));
+
+  return {
+    url: service.url,
+    close: service.close,
+    receiver,
+    notified,
+    repo,
+    must,
+    cycles,
+    goal,
+    stallUnheard,
+    fallSilent,
+  };
 }
 
 /** A fleet with one of each thing that needs a person, but for a refused goal. */

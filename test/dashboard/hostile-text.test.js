@@ -14,8 +14,14 @@ t.test('untrusted text', needsChromium, async (t) => {
   const criteria = [{ kind: 'commit-audit' }, { kind: 'witness', source: 'review', subject: HOSTILE }];
   const lane = 'L'.repeat(100);
   const goal = 'G'.repeat(100);
-  await fleet.goal(goal, [], { criteria, lane, max_turns: 1, allow_test_changes: [MARKUP + '\nx'.repeat(200)] });
-  fleet.repo.commit(`fix: ${MARKUP}`, { 'README.md': 'Fixed.\n' });
+  await fleet.goal(goal, [], {
+    criteria,
+    lane,
+    task: HOSTILE,
+    max_turns: 1,
+    allow_test_changes: [MARKUP + '\nx'.repeat(200)],
+  });
+  fleet.repo.commit(`fix: ${MARKUP}`, { 'README.md': `${HOSTILE}\n`, '<img src=x>\u202E.md': '# x\n' });
   const decision = await fleet.must('post', '/adjudicate', { goal, claimed_done: true, claim: HOSTILE });
   const { page, faults } = await visit(t, await launch(t), fleet.url, { token: TOKENS.operator, viewport: PHONE });
 
@@ -43,11 +49,28 @@ t.test('untrusted text', needsChromium, async (t) => {
       await staysText(t, path);
     }
 
+    await page.getByRole('button', { name: 'Show diff' }).click();
+    await page.locator('.diff-line.added').getByText('\\u202edessentiw \\u001b[31mred').waitFor();
+    await staysText(t, 'A diff');
+
     const claim = page.locator('.claim');
     t.notMatch(await claim.textContent(), 'the end');
     await claim.getByRole('button', { name: 'Show all' }).click();
     await claim.getByText('the end').waitFor();
     t.match(await claim.textContent(), '\\u202edessentiw red WWW');
+
+    await fleet.goal('asking', [], { task: HOSTILE, list: lane, list_place: { position: 1, total: 1, title: MARKUP } });
+    const { review } = await fleet.must('post', '/adjudicate', {
+      goal: 'asking',
+      claimed_done: false,
+      question: HOSTILE,
+    });
+    const more = { [`reviews/${review.id}`]: 'Question', reviews: 'Reviews', [`lists/${lane}`]: `Task list ${lane}` };
+    for (const [path, heading] of Object.entries(more)) {
+      await page.goto(`${fleet.url}/#/${path}`);
+      await settled(page, heading);
+      await staysText(t, heading);
+    }
 
     await dropFile(page, HOSTILE, '[]');
     await settled(page, 'Bench');

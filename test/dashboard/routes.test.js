@@ -19,8 +19,8 @@ t.test('the page and all that it names are served with no token, under the polic
 
 t.test('the licence of each bundled library is kept', async (t) => {
   const { text } = await service.get('/assets/licenses.txt');
-  t.same(text.match(/^\S+(?= \d+\.\d+\.\d+$)/gm), ['@kurkle/color', 'chart.js', 'preact']);
-  t.equal(text.match(/Permission is hereby granted/g).length, 3);
+  t.same(text.match(/^\S+(?= \d+\.\d+\.\d+$)/gm), ['@kurkle/color', 'chart.js', 'diff', 'preact']);
+  t.equal(text.match(/Permission is hereby granted|Redistribution and use/g).length, 4);
 });
 
 t.test('no other file is served', async (t) => {

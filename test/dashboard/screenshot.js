@@ -2,25 +2,33 @@
 // `pngquant --force --ext .png docs/dashboard.png`.
 import { fileURLToPath } from 'node:url';
 import { launch, settled, visit } from './browser.js';
-import { startFleet, TOKENS } from './fleet.js';
+import { TOKENS } from './fleet.js';
+import { startShop } from './shop.js';
 
 const teardowns = [];
 const t = { teardown: (step) => teardowns.unshift(step) };
 
 try {
-  const fleet = await startFleet(t);
+  const fleet = await startShop(t);
   await fleet.cycles('worker-1', '++-+++..+++-++hh++++-+++');
   await fleet.cycles('worker-2', '+++-++..++-++-++++..+-+----');
   await fleet.must('put', '/lanes/merge', { type: 'merge' });
   await fleet.cycles('merge', '++.+..++....+-+hhhh++...+..+++');
-  await fleet.goal('empty-cart-total', ['real']);
-  await fleet.goal('flaky-checkout', ['false', 'partial', 'false', 'partial', 'false'], { max_turns: 5 });
   await fleet.goal('price-rounding', ['false', 'real'], { lane: 'worker-1' });
+  const task = (position, title) => ({
+    list: 'checkout',
+    list_place: { position, total: 5, title: 'Checkout, before the sale' },
+    task: title,
+  });
+  await fleet.goal('empty-cart', ['real'], task(1, 'Show a total for an empty cart'));
+  await fleet.goal('coupon-expiry', ['false', 'real'], task(2, 'Let coupons expire'));
+  await fleet.appeal('tax', task(3, 'Raise the tax to 20%'));
+  await fleet.goal('receipts', ['partial'], task(4, 'Send a receipt by email'));
 
   const { page } = await visit(t, await launch(t), fleet.url, { token: TOKENS.operator });
   await settled(page, 'Overview');
-  await page.getByRole('button', { name: '2 of 50 turns' }).press('Enter');
-  await page.locator('.timeline').waitFor();
+  await page.getByRole('button', { name: '5 tasks' }).press('Enter');
+  await page.locator('.tasks').waitFor();
   await page.locator(':focus').blur();
   await page.locator('footer').evaluate((footer) => footer.remove());
   await page.screenshot({ path: fileURLToPath(new URL('../../docs/dashboard.png', import.meta.url)), fullPage: true });

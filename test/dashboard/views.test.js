@@ -1,7 +1,17 @@
-import axe from 'axe-core';
 import t from 'tap';
 import { startService } from '../support/service.js';
-import { DESKTOP, launch, needsChromium, overflow, PHONE, section, settled, signIn, visit } from './browser.js';
+import {
+  DESKTOP,
+  launch,
+  needsChromium,
+  overflow,
+  PHONE,
+  section,
+  settled,
+  signIn,
+  violationsOn,
+  visit,
+} from './browser.js';
 import { busyFleet, TOKENS } from './fleet.js';
 
 t.test('reading the dashboard', needsChromium, async (t) => {
@@ -18,6 +28,8 @@ t.test('reading the dashboard', needsChromium, async (t) => {
     '#/bench?source=live': 'Bench',
     '#/decisions': 'Decisions',
     '#/deliveries': 'Deliveries',
+    '#/reviews': 'Reviews',
+    '#/queue': 'Queue',
   };
 
   async function* everyView(page) {
@@ -33,7 +45,7 @@ t.test('reading the dashboard', needsChromium, async (t) => {
     await settled(page, 'Overview');
     t.same(await page.locator('h2').allTextContents(), ['Needs a person', 'Lanes', 'Goals', 'Bench']);
     t.match(await section(page, 'Needs a person').getByRole('listitem').allTextContents(), [
-      /^Escalationworker-2.*No progress in 3 cycles, from 16 to 18\. Unmoved: #212, #230/,
+      /^Escalationworker-2.*No progress in 4 cycles, from 16 to 19\. Unmoved: #212, #230/,
       /^Silent lanemerge/,
       /^Exhausted goalflaky-checkout.*Spent 4 turns/,
       /^Failed deliveryon-call.*lane\.stalled of worker-2.*410/,
@@ -91,7 +103,7 @@ t.test('reading the dashboard', needsChromium, async (t) => {
 
   await t.test('a reader sees no control that changes anything', async (t) => {
     const { page } = await open(t, '', { token: TOKENS.reader });
-    const harmless = /^(\d+ of \d+ turns|Filter|Show all|Export episodes|Choose or drop an episode file)$/;
+    const harmless = /^(\d+ of \d+ turns|Filter|Show all|Show diff|Export episodes|Choose or drop an episode file)$/;
     for await (const view of everyView(page)) {
       const buttons = await page.locator('main button').allTextContents();
       t.same(
@@ -128,14 +140,8 @@ t.test('reading the dashboard', needsChromium, async (t) => {
   for (const [colorScheme, viewport] of Object.entries({ light: DESKTOP, dark: PHONE })) {
     await t.test(`every view is accessible and fits: ${colorScheme}, ${viewport.width} pixels wide`, async (t) => {
       const { page, faults } = await open(t, '', { colorScheme, viewport });
-      await page.evaluate(axe.source);
       for await (const view of everyView(page)) {
-        const { violations } = await page.evaluate(() => axe.run({ resultTypes: ['violations'], preload: false }));
-        t.same(
-          violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
-          [],
-          view,
-        );
+        t.same(await violationsOn(page), [], view);
         t.equal(await overflow(page), 0, `${view} needs no sideways scrolling`);
       }
       const text = await page.evaluate(() => getComputedStyle(document.body).color);

@@ -36,6 +36,20 @@ t.test('replicas on PostgreSQL', needsPostgres, async (t) => {
     t.same(receiver.types(), ['lane.stalled', 'lane.silent']);
   });
 
+  await t.test("a goal's base and head outlast a force push that one replica alone saw", async (t) => {
+    const origin = new TestRepo({ 'a.js': 'one();\n' });
+    const config = shared({ repos: { app: { url: origin.dir } } });
+    const one = await startService(t, config);
+    origin.commit('Add b', { 'b.js': 'b();\n' });
+    await one.put('/goals/g', { criteria: [{}, { kind: 'metric' }] });
+    const claim = { claimed_done: true, goal: 'g', head_ref: origin.commit('fix: call two', { 'a.js': 'two();\n' }) };
+    const { criteria } = (await one.post('/adjudicate', claim)).body;
+    t.match(criteria, [{ verdict: 'WITNESSED' }, { verdict: 'NOT_YET' }]);
+    origin.git('reset', '--hard', origin.base);
+    const other = await startService(t, config);
+    t.same((await other.post('/adjudicate', claim)).body.criteria, criteria);
+  });
+
   await t.test('a bundle sent to one is judged on another', async (t) => {
     const config = shared();
     const [one, other] = await Promise.all([1, 2].map(() => startService(t, config)));

@@ -3,6 +3,7 @@ import { Webhook } from 'standardwebhooks';
 import t from 'tap';
 import { DeliveryError } from '#src/notify/notifier.js';
 import { createNotifier } from '#src/notify/receivers.js';
+import { reviewAlert } from '#src/reviews/alerts.js';
 import { SetupError } from '#src/support/errors.js';
 import { freePort, mockServer } from '../support/mock.js';
 import { signal, stall } from './examples.js';
@@ -82,4 +83,14 @@ t.test('Slack gets plain text, and only "ok" is a delivery', async (t) => {
   t.equal(mrkdwn, false);
   t.match(text, /^Lane worker-1 has stalled.* and 990 more\nNext: Tell &lt;!channel&gt; &amp; &lt;@U1&gt;\.$/s);
   await t.rejects(send('slack', { body: '<html>Slack</html>' }), /did not answer "ok"/);
+});
+
+t.test('a review reaches Slack with a link and the command that rules, and none of the appeal', async (t) => {
+  const review = { id: 'r1', goal: 'tax', decision: 'd1', items: [{ subject: 'hush' }], appeal: 'hush <!channel>' };
+  await send('slack', { body: 'ok' }, { notification: reviewAlert(review, 'https://gate.example') });
+  const { body } = server.calls.at(-1);
+  const { text, blocks } = JSON.parse(body);
+  t.match(text, /^Goal tax waits for your review.*loopgate review approve r1/s);
+  t.same(blocks[1].text, { type: 'mrkdwn', text: '<https://gate.example/#/reviews/r1|Open the review>' });
+  t.notMatch(body, /hush/);
 });

@@ -41,7 +41,7 @@ async function textAt({ git }, id) {
 t.test('a bundled commit can be judged, moves no branch and is not shipped', async (t) => {
   const { origin, head, bytes } = unpushed();
   const untouched = filesIn(origin.dir);
-  const { repo, now, shelf } = await open(t, { path: origin.dir });
+  const { repo, now, sharedBundles } = await open(t, { path: origin.dir });
   t.same(await repo.known([head, origin.base]), [origin.base]);
   t.same(await repo.receiveBundle(bytes), [head]);
   t.same(await repo.receiveBundle(bytes), [head], 'it can be sent twice');
@@ -49,16 +49,16 @@ t.test('a bundled commit can be judged, moves no branch and is not shipped', asy
   t.equal(await textAt(repo, await now(head)), text('new'));
   t.equal(await now('main'), origin.base);
   t.same(filesIn(origin.dir), untouched);
-  t.same(shelf.shelved[0], bytes);
+  t.same(sharedBundles.stored[0], bytes);
 
-  const scene = { repo, commit: head, askedAt: performance.now(), signal: new AbortController().signal };
-  const look = () => verify.look({ plan: 'AUTH', phase: 'AUTH5' }, scene);
+  const input = { repo, commit: head, askedAt: performance.now(), signal: new AbortController().signal };
+  const look = () => verify.look({ plan: 'AUTH', phase: 'AUTH5' }, input);
   t.match(await look(), { outcome: 'not_yet', findings: [{ code: 'STAMP_NOT_ON_TRUNK' }] });
 });
 
 t.test('a bad bundle is a 422 that names the cause and leaves nothing', async (t) => {
   const { origin, agent, head, bytes } = unpushed();
-  const { repo, dataDir, shelf } = await open(t, { path: origin.dir });
+  const { repo, dataDir, sharedBundles } = await open(t, { path: origin.dir });
   const { pack } = parseBundle(bytes);
   const flipped = Buffer.from(bytes);
   flipped[flipped.length - 1] ^= 1;
@@ -90,9 +90,9 @@ t.test('a bad bundle is a 422 that names the cause and leaves nothing', async (t
   ];
   for (const [bad, message] of cases)
     await t.rejects(repo.receiveBundle(bad), { status: 422, message }, String(message));
-  t.same(shelf.shelved, []);
+  t.same(sharedBundles.stored, []);
 
-  shelf.add = () => Promise.reject(new Error('the store is down'));
+  sharedBundles.add = () => Promise.reject(new Error('the store is down'));
   await t.rejects(repo.receiveBundle(bytes), { message: 'the store is down' });
   t.same(filesIn(dataDir), []);
   t.same(await repo.known([head]), []);
@@ -125,15 +125,15 @@ t.test('damage anywhere in a bundle is a 422 or is left for git to find', async 
   await t.resolves(fc.assert(fc.asyncProperty(place, fc.nat(255), fc.option(place), holds), { seed: 6, numRuns: 300 }));
 });
 
-t.test('another replica takes bundles from the shelf, once, with the remote down', async (t) => {
+t.test('another replica takes bundles from the store, once, with the remote down', async (t) => {
   const { origin, agent, head, bytes } = unpushed();
   const config = { url: origin.dir };
   const first = await open(t, config);
-  const second = await open(t, config, { shelf: first.shelf });
+  const second = await open(t, config, { sharedBundles: first.sharedBundles });
   await Promise.all([first.now('main'), second.now('main')]);
   rmSync(origin.dir, { recursive: true });
 
-  first.shelf.shelved.push(Buffer.from('not a bundle'));
+  first.sharedBundles.stored.push(Buffer.from('not a bundle'));
   await first.repo.receiveBundle(bytes);
   const next = agent.commit('More', { 'a.txt': text('newer') });
   agent.git('tag', '--message=Tagged', 'v1');
@@ -142,10 +142,10 @@ t.test('another replica takes bundles from the shelf, once, with the remote down
 
   await second.repo.close();
   const restarted = await open(t, config, second);
-  first.shelf.reads = 0;
+  first.sharedBundles.reads = 0;
   t.same(await restarted.repo.known(['1'.repeat(40), next]), [next]);
-  t.equal(first.shelf.reads, 1, 'only the bad one is read again');
-  first.shelf.list = () => Promise.reject(new Error('the store is down'));
+  t.equal(first.sharedBundles.reads, 1, 'only the bad one is read again');
+  first.sharedBundles.list = () => Promise.reject(new Error('the store is down'));
   await t.rejects(restarted.now('1'.repeat(40)), { retryable: true });
   await t.rejects(restarted.repo.known(['1'.repeat(40)]), { status: 503 });
 });
@@ -153,7 +153,7 @@ t.test('another replica takes bundles from the shelf, once, with the remote down
 t.test('a bundle may build on a push that the mirror has not seen', async (t) => {
   const { origin, agent, head } = unpushed();
   const first = await open(t, { url: origin.dir });
-  const second = await open(t, { url: origin.dir }, { shelf: first.shelf });
+  const second = await open(t, { url: origin.dir }, { sharedBundles: first.sharedBundles });
   await Promise.all([first.now('main'), second.now('main')]);
   agent.git('push', 'origin', 'main:pushed');
   const next = agent.commit('More', { 'b.txt': 'b' });

@@ -3,26 +3,26 @@ import { join } from 'node:path';
 import { openRepo } from '#src/repos/open.js';
 import { tempDir } from '../support/repo.js';
 
-export function memoryShelf() {
-  const shelved = [];
-  const shelf = {
-    shelved,
+export function memorySharedBundles() {
+  const stored = [];
+  const sharedBundles = {
+    stored,
     reads: 0,
-    add: async (_repo, _heads, bytes) => void shelved.push(bytes),
-    list: async () => shelved.map((_, index) => `b${index}`),
+    add: async (_repo, _heads, bytes) => void stored.push(bytes),
+    list: async () => stored.map((_, index) => `b${index}`),
     async read(_repo, id) {
-      shelf.reads++;
-      return shelved[id.slice(1)];
+      sharedBundles.reads++;
+      return stored[id.slice(1)];
     },
   };
-  return shelf;
+  return sharedBundles;
 }
 
 /** The repository as the service opens it. `now(revision)` resolves it for a turn that arrives at that moment. */
-export async function open(t, config, { dataDir = tempDir(), shelf = memoryShelf() } = {}) {
-  const repo = await openRepo('app', config, { dataDir, shelf });
+export async function open(t, config, { dataDir = tempDir(), sharedBundles = memorySharedBundles() } = {}) {
+  const repo = await openRepo('app', config, { dataDir, sharedBundles });
   t.teardown(() => repo.close());
-  return { repo, dataDir, shelf, now: (revision) => repo.resolve(revision, performance.now()) };
+  return { repo, dataDir, sharedBundles, now: (revision) => repo.resolve(revision, performance.now()) };
 }
 
 export function filesIn(dir) {

@@ -54,6 +54,14 @@ t.test('recorded goals are scored as what they are, and export to the same figur
   await api.put(`/decisions/${fooled}/truth`, { truth: false });
   const { naive, gated, net_true, truth, unknown } = await live();
   t.same(truth, { labelled: 1, wrongly_witnessed: 1, wrongly_blocked: 0 });
+  t.has(net_true, { rework_tokens_avoided: 10, wrong_block_tokens: 0 });
+
+  const criterion = { kind: 'witness', source: 'probe', subject: 'x' };
+  const loose = await api.post('/adjudicate', { claimed_done: true, claim: 'witnessed', criterion });
+  await api.put(`/decisions/${loose.body.id}/truth`, { truth: false });
+  t.match(await live(), { truth, live: { labels_without_goal: 1 }, not_yet: /1 truth label whose claim has no goal/ });
+  t.match(await live('&lane=a'), { live: { labels_without_goal: 0 } });
+
   const exported = await api.get('/bench/episodes');
   t.has((await api.post('/bench', exported.text, { 'content-type': 'application/x-ndjson' })).body, {
     naive,

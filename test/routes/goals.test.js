@@ -1,5 +1,6 @@
 import t from 'tap';
 import { RetryableError } from '#src/support/errors.js';
+import { startReceiver } from '../support/receiver.js';
 import { TestRepo } from '../support/repo.js';
 import { startService } from '../support/service.js';
 
@@ -128,4 +129,49 @@ t.test("only its open goal's turns move a lane, and only by evidence", async (t)
   t.equal(await streakAfter(true, { 'a.js': 'two();\n' }), 0, 'the audit is cleared');
   t.equal(await streakAfter(false, { 'a.js': 'three();\n' }), 0, 'one try at what is left');
   t.equal(await streakAfter(false, { 'a.js': 'four();\n' }), 1, 'and another');
+});
+
+t.test('turns are added to whatever the goal has by then', async (t) => {
+  const { api } = await setUp(t);
+  await api.put('/goals/g', { criteria: [{}], max_turns: 1, allow_test_changes: ['a', '!a'] });
+  const amend = (body) => api.post('/goals/g/amendments', body);
+  await amend({ max_turns: 80 });
+  t.match((await amend({ add_turns: 10 })).body, { max_turns: 90 });
+  t.same((await amend({ allow_test_changes: ['a'] })).body.allow_test_changes, ['!a', 'a'], 'the newest glob decides');
+  for (const body of [{ add_turns: 1, max_turns: 99 }, { add_turns: 100_000 }, { accept_rules: false }])
+    t.equal((await amend(body)).status, 400);
+});
+
+t.test('a goal shows when its witnessed claim is labelled not done, until the label is removed', async (t) => {
+  const { repo, api, turn } = await setUp(t);
+  await api.put('/goals/g', { criteria: [by('witnessed')], list: 'night' });
+  await api.put('/goals/other', { criteria: [{}] });
+  const label = `/decisions/${(await turn()).id}/truth`;
+  await api.put(label, { truth: false });
+  const { items } = (await api.get('/goals?list=night')).body;
+  t.match(items, { length: 1, 0: { witnessed_commit: repo.base, labelled_not_done: true } });
+  t.match((await api.delete(label)).body, { verdict: 'WITNESSED', truth: undefined });
+  t.match((await api.get('/goals/g')).body, { labelled_not_done: undefined });
+});
+
+t.test("the agent's words are kept, up to a limit, with or without a claim", async (t) => {
+  const { api, turn } = await setUp(t);
+  await api.put('/goals/g', { criteria: [by('not_yet'), by('witnessed')] });
+  const claim = 'word '.repeat(100_000);
+  t.equal((await turn({ claimed_done: false, claim })).claim.length, 4000);
+  t.equal((await turn({ claim })).request.claim.length, 4000);
+  t.ok((await api.get('/decisions')).text.length < 25_000);
+});
+
+t.test('a loop that gives up tells a person, in ids alone', async (t) => {
+  const receiver = await startReceiver(t);
+  const api = await startService(t, { notify: [receiver.config] });
+  await api.put('/goals/g', { criteria: [{}], lane: 'a' });
+  t.same((await api.post('/give-ups', { reason: 'agent_failing', goal: 'g' })).body, { receivers: 1 });
+  t.equal((await api.post('/give-ups', { reason: '@everyone look' })).status, 400);
+  await receiver.has(1);
+  t.match(receiver.taken, [{ type: 'run.gave_up', data: { goal: 'g', lane: 'a', reason: 'agent_failing' } }]);
+  t.match((await api.get('/goals/g')).body, { status: 'open', gave_up: { reason: 'agent_failing' } });
+  await api.post('/adjudicate', { claimed_done: false, goal: 'g' });
+  t.match((await api.get('/goals/g')).body, { status: 'open', gave_up: undefined }, 'until the loop is back');
 });

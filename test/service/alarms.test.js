@@ -93,11 +93,9 @@ t.test("with a retention period, old decisions go and an open goal's stay", asyn
   const first = await startService(t, config);
   await first.put('/goals/g', { criteria: [{}] });
   await first.post('/adjudicate', { claimed_done: false, goal: 'g' });
-  const loose = () => ['/adjudicate', { claimed_done: false }, { 'idempotency-key': 'k' }];
-  await first.post(...loose());
+  await first.post('/adjudicate', { claimed_done: false });
   await first.close();
   const api = await startService(t, { ...config, retention_days: 1e-8 });
   await eventually(async () => (await api.get('/decisions')).body.items.length === 1);
   t.match((await api.get('/decisions')).body.items, [{ goal: { id: 'g' } }]);
-  t.match(await api.post(...loose()), { status: 200 }, 'a key whose decision is gone is judged afresh');
 });

@@ -95,3 +95,18 @@ t.test('an alarm raised just before a stop still goes out', async (t) => {
   await api.close();
   t.same(receiver.types(), ['lane.stalled', 'lane.resumed']);
 });
+
+t.test('a delivery is listed as failing from its first failed attempt until it gets through', async (t) => {
+  let answer = () => 500;
+  const receiver = await startReceiver(t, { status: () => answer() });
+  const api = await startService(t, { ...touchy, notify: [receiver.config] });
+  const failing = async () => (await api.get('/deliveries?failing=true')).body.items;
+  await api.post('/lanes/a/streak', stuck);
+  const waiting = await eventually(async () => (await failing())[0]);
+  t.match(waiting, { status: 'waiting', answer: /500/ });
+  await api.post(`/deliveries/${waiting.id}/retry`);
+  t.match(await failing(), [{ id: waiting.id }], 'a retry alone does not clear it');
+  answer = () => 200;
+  await eventually(async () => (await failing()).length === 0);
+  t.same(receiver.types(), ['lane.stalled']);
+});

@@ -130,3 +130,15 @@ t.test('a turn is left to the configuration that it was asked under, while a ser
   await strict.close();
   t.match(await decisionAt(lax, waiting), { verdict: 'WITNESSED' }, 'and is not stranded when none has');
 });
+
+t.test('a read with Prefer: wait is held until the turn is decided, or the seconds are over', async (t) => {
+  const run = heldRun(t);
+  const api = await startService(t, { ...run.config, repos: { app: { path: new TestRepo({ 'a.js': '1;\n' }).dir } } });
+  const { location } = (await api.post('/adjudicate', run.turn, ASYNC)).headers;
+  await run.started();
+  const held = api.get(location, undefined, { prefer: 'wait=10' });
+  t.match(await api.get(location, undefined, { prefer: 'wait=1' }), { status: 202, body: { status: 'running' } });
+  run.release();
+  t.match(await held, { status: 200, body: { verdict: 'WITNESSED' } });
+  t.match(await api.get('/decisions/none', undefined, { prefer: 'wait=10' }), { status: 404 });
+});

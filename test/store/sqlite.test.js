@@ -53,26 +53,13 @@ for (const [name, spoil, message] of spoilers) {
   });
 }
 
-for (const [name, target] of [
-  ['file', (file) => file],
-  ['folder', dirname],
-]) {
-  t.test(`a store whose ${name} is deleted under two services loses nothing`, async (t) => {
-    const file = join(tempDir(), '.loopgate/state.db');
-    const [one, other] = [await openStore(`sqlite:${file}`), await openStore(`sqlite:${file}`)];
-    const put = (store, id) => store.transact([], ({ lanes }) => lanes.put(newLane(id)));
-    await put(one, 'a');
-    rmSync(target(file), { recursive: true });
-    await put(other, 'b');
-    await put(one, 'c');
-    await put(other, 'd');
-    await Promise.all([one.close(), other.close()]);
-    const later = await openStore(`sqlite:${file}`);
-    t.same(
-      (await later.lanes.list({})).items.map(({ id }) => id),
-      ['a', 'b', 'c', 'd'],
-    );
-    t.equal(readFileSync(join(dirname(file), '.gitignore'), 'utf8'), '*\n');
-    await later.close();
-  });
-}
+t.test('a store that was deleted while open takes no write that it would lose', async (t) => {
+  const file = join(tempDir(), 'data/state.db');
+  const store = await openStore(`sqlite:${file}`);
+  rmSync(dirname(file), { recursive: true });
+  await t.rejects(
+    store.transact([], ({ lanes }) => lanes.put(newLane('a'))),
+    /was deleted or replaced/,
+  );
+  await store.close();
+});

@@ -196,15 +196,23 @@ export function storeSuite(t, freshUrl) {
       ['waiting', 'delivered', 'failed'].map((status) => delivery(status, 'r', 'a', status)),
     );
     await store.transact([], async (tables) => {
-      for (const repo of ['app', 'idle']) await tables.bundles.add(repo, repo, Buffer.of(1), 1000);
+      for (const id of ['open', 'ended']) {
+        await tables.goals.addHoldout(id, { a: id });
+        await tables.reviews.add({ review: { id, goal: id, repo: 'app', status: 'rejected' } }, {});
+      }
       for (const time of [1000, 3000]) await tables.receipts.put(`k${time}`, {}, time);
-      for (const table of ['decisions', 'goals', 'outbox', 'bundles', 'receipts'])
+      for (const table of ['decisions', 'goals', 'outbox', 'receipts'])
         t.equal(await tables[table].prune(2000), 1, table);
     });
     t.equal(idsOf(await store.decisions.list({})), 'stuck recent kept late open');
     t.equal(idsOf(await store.goals.list({})), 'kept late open');
     t.equal(idsOf(await store.outbox.list({})), 'failed waiting');
-    t.same([await store.bundles.list('app'), await store.receipts.get('k3000')], [['app'], {}]);
+    t.same(await store.receipts.get('k3000'), {});
+    t.same([await store.goals.holdoutOf('open'), await store.goals.holdoutOf('ended')], [{ a: 'open' }, undefined]);
+    t.same(
+      (await store.reviews.list({})).items.map(({ review }) => review.id),
+      ['open'],
+    );
   });
 
   test('the outbox gives the oldest waiting delivery of each receiver and lane', async (t, store, putAll) => {
@@ -222,7 +230,7 @@ export function storeSuite(t, freshUrl) {
   test('a pending turn is removed once, and then stays gone', async (t, store) => {
     const turn = { view: { id: 'p' }, lane: 'a' };
     await store.transact([], ({ pending }) => pending.add(turn));
-    t.same(await store.pending.all(), [{ id: 'p', lane: 'a' }]);
+    t.match(await store.pending.all(), [{ id: 'p', lane: 'a' }]);
     const removals = await Promise.all([1, 2].map(() => store.transact([], ({ pending }) => pending.remove('p'))));
     await store.transact([], ({ pending }) => pending.update(turn));
     t.same([removals.sort(), await store.pending.get('p')], [[false, true], undefined]);

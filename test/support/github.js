@@ -1,3 +1,4 @@
+import { createHash, verify } from 'node:crypto';
 import { mockServer } from './mock.js';
 
 export const GITHUB_TOKEN = 'ghp_secret0123456789';
@@ -9,7 +10,17 @@ const refusal = (status, message) => ({ status, body: { message } });
  * stands in front of it, and may give a reply of its own.
  */
 export async function mockGithub(t, initial = {}) {
-  const state = { login: 'gatekeeper', runs: [], statuses: [], issues: [], pageSize: 100, ...initial };
+  const state = {
+    login: 'gatekeeper',
+    runs: [],
+    statuses: [],
+    suites: [],
+    workflows: [],
+    tokens: [GITHUB_TOKEN],
+    issues: [],
+    pageSize: 100,
+    ...initial,
+  };
 
   function paged(url, items, wrap = (page) => page) {
     const size = Math.min(Number(url.searchParams.get('per_page') ?? 30), state.pageSize);
@@ -42,12 +53,37 @@ export async function mockGithub(t, initial = {}) {
     return { status: 201, body: thread.at(-1) };
   }
 
+  function answerApp({ method, url }, jwt) {
+    const [header, claims, signature] = jwt.split('.');
+    const isSigned = verify(
+      'sha256',
+      Buffer.from(`${header}.${claims}`),
+      state.appKey,
+      Buffer.from(signature, 'base64url'),
+    );
+    const { iss, exp } = JSON.parse(Buffer.from(claims, 'base64url'));
+    if (!isSigned || iss !== 7 || exp * 1000 < Date.now()) return refusal(401, 'A JSON web token could not be decoded');
+    if (url === '/app') return { body: { slug: state.login.replace('[bot]', '') } };
+    if (url === '/repos/acme/app/installation') return { body: { id: 42 } };
+    if (method !== 'POST' || url !== '/app/installations/42/access_tokens') return refusal(404, 'Not Found');
+    state.tokens = [`ghs_secret${state.calls.length}`];
+    return { status: 201, body: { token: state.tokens[0], expires_at: new Date(Date.now() + 3_600_000) } };
+  }
+
+  function withEtag({ method, headers }, reply) {
+    if (method !== 'GET' || reply.status) return reply;
+    const etag = `W/"${createHash('sha1').update(JSON.stringify(reply.body)).digest('hex')}"`;
+    return headers['if-none-match'] === etag ? { status: 304 } : { ...reply, headers: { ...reply.headers, etag } };
+  }
+
   function answer(call) {
-    if (call.headers.authorization !== `Bearer ${GITHUB_TOKEN}`) return refusal(401, 'Bad credentials');
+    const credential = call.headers.authorization?.replace('Bearer ', '') ?? '';
+    if (state.appKey && credential.includes('.')) return answerApp(call, credential);
+    if (!state.tokens.includes(credential)) return refusal(401, 'Bad credentials');
     if (!call.headers['user-agent']) return refusal(403, 'Request forbidden by administrative rules.');
     const url = new URL(call.url, state.url);
     const path = url.pathname.replace(/^\/api\/v3(?!\/graphql)|^\/api(?=\/graphql)/, '');
-    const { login, runs, statuses } = state;
+    const { login, runs, statuses, suites, workflows } = state;
     if (path === '/user') {
       return login.endsWith('[bot]') ? refusal(403, 'Resource not accessible by integration') : { body: { login } };
     }
@@ -55,9 +91,17 @@ export async function mockGithub(t, initial = {}) {
     if (path === '/repos/acme/app/issues') return issues(call, url);
     const number = /^\/repos\/acme\/app\/issues\/(\d+)\/comments$/.exec(path)?.[1];
     if (number) return comments(call, url, state.issues[number - 1]);
-    const [, commit, list] = /^\/repos\/acme\/app\/commits\/(\w{40})\/(check-runs|status)$/.exec(path) ?? [];
+    if (path === '/repos/acme/app/actions/runs') {
+      if (!workflows) return refusal(403, 'Resource not accessible by integration');
+      const listed = url.searchParams.get('head_sha') === state.commit ? workflows : [];
+      return paged(url, listed, (page) => ({ total_count: listed.length, workflow_runs: page }));
+    }
+    const [, commit, list] =
+      /^\/repos\/acme\/app\/commits\/(\w{40})\/(check-runs|check-suites|status)$/.exec(path) ?? [];
     if (!commit) return refusal(404, 'Not Found');
     if (commit !== state.commit) return refusal(422, `No commit found for SHA: ${commit}`);
+    if (list === 'check-suites')
+      return paged(url, suites, (page) => ({ total_count: suites.length, check_suites: page }));
     return list === 'status'
       ? paged(url, statuses, (page) => ({ state: 'pending', total_count: statuses.length, statuses: page }))
       : paged(url, runs, (page) => ({ total_count: runs.length, check_runs: page }));
@@ -68,6 +112,9 @@ export async function mockGithub(t, initial = {}) {
     state.issues.push({ number, state: 'open', body: null, user: { login: state.login }, thread: [], ...fields });
     return state.issues.at(-1);
   };
-  const { url, calls } = await mockServer(t, (call) => state.intercept?.(call, () => answer(call)) ?? answer(call));
+  const { url, calls } = await mockServer(
+    t,
+    (call) => state.intercept?.(call, () => answer(call)) ?? withEtag(call, answer(call)),
+  );
   return Object.assign(state, { url, calls, access: { repository: 'acme/app', token: GITHUB_TOKEN, api_url: url } });
 }

@@ -14,7 +14,7 @@ const bin = [...debianFolders, ...process.env.PATH.split(delimiter)].find((folde
 export const needsPostgres = needs('PostgreSQL', bin !== undefined);
 
 /** A throwaway server on loopback. It is stopped and removed when the process ends. */
-export async function startPostgres() {
+export async function startPostgres({ durable = false } = {}) {
   const dir = mkdtempSync(join(tmpdir(), 'loopgate-postgres-'));
   chmodSync(dir, 0o777);
   const data = join(dir, 'data');
@@ -26,7 +26,7 @@ export async function startPostgres() {
     const [command, ...rest] = commandOf(program, args);
     return execFileSync(command, rest, { cwd: dir, input, encoding: 'utf8', stdio: 'pipe' });
   };
-  const options = `-p ${port} -k ${dir} -c listen_addresses=127.0.0.1 -c fsync=off`;
+  const options = `-p ${port} -k ${dir} -c listen_addresses=127.0.0.1 -c fsync=${durable}`;
   const start = () => run('pg_ctl', ['-D', data, '-l', join(dir, 'log'), '-o', options, '-w', 'start']);
   const stopArgs = ['-D', data, '-m', 'immediate', '-w', 'stop'];
   const urlOf = (database) => `postgres://postgres@127.0.0.1:${port}/${database}`;

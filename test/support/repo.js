@@ -5,7 +5,8 @@ import { dirname, join } from 'node:path';
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'loopgate-test-')));
 process.on('exit', () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
-// Keeps checkouts that are made with no sandbox out of the developer's home folder.
+// Keeps default stores, and checkouts that are made with no sandbox, out of the developer's home folder.
+process.env.XDG_STATE_HOME = join(root, 'state');
 process.env.XDG_CACHE_HOME = join(root, 'cache');
 
 /** An environment in which git ignores the developer's own settings. */

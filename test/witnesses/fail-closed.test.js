@@ -2,22 +2,22 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pino } from 'pino';
 import t from 'tap';
-import { openWorkshop } from '#src/runs/workshop.js';
+import { openExecutor } from '#src/execution/executor.js';
 import { createCitationBackend } from '#src/witnesses/citation/index.js';
-import { createCommandBackend } from '#src/witnesses/command.js';
+import { createCommandBackend } from '#src/witnesses/command/index.js';
 import { createDosBackend } from '#src/witnesses/dos/index.js';
 import { createGithubChecksBackend } from '#src/witnesses/github-checks/index.js';
 import { createHttpBackend } from '#src/witnesses/http.js';
 import { freePort, mockServer } from '../support/mock.js';
 import { hasEnded, standIn } from '../support/program.js';
 import { TestRepo, tempDir } from '../support/repo.js';
-import { sceneOf } from '../support/scene.js';
 import { eventually } from '../support/wait.js';
+import { witnessInputOf } from '../support/witness-input.js';
 
 const SECRET = 'secret-0123456789';
-const scene = await sceneOf(t, new TestRepo({ 'a.js': 'one();\n' }));
-const workshop = await openWorkshop({ dataDir: tempDir(), sandbox: 'none', hidden: [], log: pino({ enabled: false }) });
-t.teardown(() => workshop.close());
+const input = await witnessInputOf(t, new TestRepo({ 'a.js': 'one();\n' }));
+const executor = await openExecutor({ dataDir: tempDir(), sandbox: 'none', hidden: [], log: pino({ enabled: false }) });
+t.teardown(() => executor.close());
 
 // Each fault is made from an answer that would pass, so a backend that reads it leniently is caught.
 const FAULTS = {
@@ -71,10 +71,11 @@ const asProgram = (create) => (_t, behaviour, timeout_seconds) => {
 };
 
 const ask = (backend, request) => ({
-  look: (signal = scene.signal) => backend.look({ ref: 'HEAD', ...request }, { ...scene, signal }),
+  look: (signal = input.signal) => backend.look({ ref: 'HEAD', ...request }, { ...input, signal }),
 });
 const cite = (config, subject) => ask(createCitationBackend(config), { kind: 'citation-resolve', subject });
-const settle = ({ look }) => look().catch((error) => ({ outcome: 'refused', detail: error.message }));
+const settle = ({ look }) =>
+  look().catch((error) => ({ outcome: 'refused', detail: error.message, retryable: error.retryable }));
 const WITNESS = { kind: 'witness', source: 'outside', subject: 'all' };
 
 const BACKENDS = {
@@ -88,8 +89,19 @@ const BACKENDS = {
   'github-checks': {
     pass: JSON.stringify({
       total_count: 1,
-      check_runs: [{ id: 1, name: 'test', status: 'completed', conclusion: 'success' }],
+      check_runs: [
+        {
+          id: 1,
+          name: 'test',
+          status: 'completed',
+          conclusion: 'success',
+          check_suite: { id: 1 },
+          app: { slug: 'github-actions' },
+        },
+      ],
       statuses: [{ context: 'lint', state: 'success' }],
+      check_suites: [{ id: 1, status: 'completed', conclusion: 'success' }],
+      workflow_runs: [{ id: 1, workflow_id: 1 }],
     }),
     word: ['success', 'probably'],
     start: overHttp((api_url, timeout_seconds) =>
@@ -118,7 +130,7 @@ const BACKENDS = {
     faults: ['is down', 'never answers', 'never finishes its answer', 'dies part-way', 'fails after a good answer'],
     mayBeNotYet: true,
     start: asProgram((command, timeout_seconds) =>
-      ask(createCommandBackend({ command, timeout_seconds }, workshop), WITNESS),
+      ask(createCommandBackend({ command, timeout_seconds }, executor), WITNESS),
     ),
   },
   dos: {
@@ -148,6 +160,7 @@ for (const [name, backend] of Object.entries(BACKENDS)) {
         if (!backend.mayBeNotYet) t.not(result.outcome, 'not_yet', "a fault is not put down to the agent's work");
         t.notMatch(JSON.stringify(result), SECRET);
         if (behaviour.hangs) t.match(result.detail, /0\.2 s/);
+        if (behaviour.hangs && name !== 'command') t.ok(result.retryable, 'a timeout may pass');
         await eventually(outside.ended);
       });
     }

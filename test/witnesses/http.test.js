@@ -3,18 +3,18 @@ import { SetupError } from '#src/support/errors.js';
 import { createHttpBackend } from '#src/witnesses/http.js';
 import { mockServer } from '../support/mock.js';
 import { TestRepo } from '../support/repo.js';
-import { sceneOf } from '../support/scene.js';
+import { witnessInputOf } from '../support/witness-input.js';
 
 const repo = new TestRepo({ 'a.js': 'one();\n' });
 const commit = repo.commit('feat: add two', { 'a.js': 'two();\n' });
-const scene = await sceneOf(t, repo, { base: repo.base });
+const input = await witnessInputOf(t, repo, { base: repo.base });
 const request = { kind: 'witness', ref: 'main', source: 'review', subject: 'café', claim: 'done' };
 
 let reply;
 const server = await mockServer(t, () => reply);
 function look(given, config) {
   reply = given;
-  return createHttpBackend({ type: 'http', url: server.url, ...config }).look(request, scene);
+  return createHttpBackend({ type: 'http', url: server.url, ...config }).look(request, input);
 }
 
 t.test('posts the request with the repo, the commit and the base', async (t) => {
@@ -25,10 +25,10 @@ t.test('posts the request with the repo, the commit and the base', async (t) => 
 });
 
 t.test("passes on a result's own fields only, with null as absent", async (t) => {
-  const finding = { code: 'X', detail: 'd', blocking: true };
+  const finding = { code: 'X', detail: 'd', blocking: true, line: 1 };
   const result = { outcome: 'not_yet', rung: 'review', remedy: 'r', retryable: true };
   const more = { reason: null, sandbox: 'bubblewrap', tests: { passing: ['a'], failing: [] } };
-  const body = `\uFEFF${JSON.stringify({ ...result, ...more, findings: [{ ...finding, subject: null, line: 1 }] })}`;
+  const body = `\uFEFF${JSON.stringify({ ...result, ...more, findings: [{ ...finding, subject: null, column: 1 }] })}`;
   t.strictSame(await look({ body }), { ...result, findings: [finding] });
 });
 

@@ -1,6 +1,8 @@
 import { type Command, Option } from 'commander';
 import type { CheckOptions } from '../check.js';
 import {
+  allowTestChangesOption,
+  checkOption,
   configOption,
   criteriaOption,
   examples,
@@ -19,10 +21,12 @@ export function registerCheck(program: Command): void {
     )
     .addOption(
       new Option('--goal <id>', 'judge by this goal, as one of its turns (default: $LOOPGATE_GOAL)') //
-        .conflicts(['criterion', 'base']),
+        .conflicts(['criterion', 'check', 'base']),
     )
-    .addOption(criteriaOption('what must be true (default: commit-audit)'))
+    .addOption(criteriaOption("what must be true; repeatable (default: the config's criteria, or commit-audit)"))
+    .addOption(checkOption())
     .option('--base <rev>', 'where the work started')
+    .addOption(allowTestChangesOption())
     .option('--lane <id>', 'count this as a cycle of that lane')
     .option('--claim <text>', "what was done; with --snapshot, the temporary commit's subject")
     .addOption(snapshotOption())
@@ -34,7 +38,7 @@ export function registerCheck(program: Command): void {
       'after',
       examples(
         'loopgate check',
-        'loopgate check --criterion tests-pass --base origin/main --snapshot',
+        'loopgate check --criterion tests-pass --check lint --base origin/main --snapshot',
         'loopgate check --criterion verify:plan=AUTH,phase=AUTH5 --json',
       ),
     )

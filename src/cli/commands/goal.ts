@@ -1,9 +1,12 @@
 import { type Command, Option } from 'commander';
 import {
   allowTestChangesOption,
+  checkOption,
   configOption,
   criteriaOption,
   examples,
+  holdoutFeedbackOption,
+  holdoutOption,
   jsonOption,
   maxTurnsOption,
   parseCount,
@@ -16,7 +19,7 @@ const NAMED = 'the goal (default: $LOOPGATE_GOAL)';
 export function registerGoal(program: Command): void {
   const goal = program
     .command('goal')
-    .description('create, show, list, amend and cancel goals')
+    .description('create, show, list, amend and cancel goals, and keep their held-out tests')
     .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage()}` })
     .addHelpText(
       'after',
@@ -24,6 +27,7 @@ export function registerGoal(program: Command): void {
         'loopgate goal create fix-totals --criterion tests-pass --max-turns 20',
         'loopgate goal list --status open',
         'loopgate goal amend fix-totals --allow-test-changes test/cart.test.js',
+        'loopgate goal status fix-totals && git push',
         'loopgate goal cancel fix-totals',
       ),
     );
@@ -32,7 +36,11 @@ export function registerGoal(program: Command): void {
     .command('create')
     .description('pin criteria and a base commit before the agent starts')
     .argument('[id]', 'a name for the goal (default: a new one)')
-    .addOption(criteriaOption().makeOptionMandatory())
+    .addOption(criteriaOption())
+    .addOption(checkOption())
+    .option('--task <text>', 'what is asked, for the person who reviews')
+    .addOption(holdoutOption())
+    .addOption(holdoutFeedbackOption())
     .option('--base <rev>', 'where the work starts (default: HEAD)')
     .option('--lane <id>', 'the lane that counts its stalls')
     .addOption(allowTestChangesOption())
@@ -42,15 +50,24 @@ export function registerGoal(program: Command): void {
 
   goal
     .command('show')
-    .description('show a goal and its latest turns')
+    .description('show a goal, its latest turns and what blocks it')
     .argument('[id]', NAMED)
     .action(async (id, options) => (await load()).showGoal(id, options));
+
+  goal
+    .command('status')
+    .description('for scripts: exit 0 if it is witnessed, 3 if a review is pending, else 1')
+    .argument('[id]', NAMED)
+    .action(async (id, options) => {
+      process.exitCode = await (await load()).goalStatus(id, options);
+    });
 
   goal
     .command('list')
     .description('list goals, newest first')
     .addOption(new Option('--status <status>', 'only these').choices(['open', 'witnessed', 'exhausted', 'cancelled']))
     .option('--lane <id>', "only this lane's")
+    .option('--list <id>', "only this task list's")
     .option('--repo <name>', "only this repository's")
     .option('--limit <n>', 'at most so many (default: 50)', parseCount)
     .option('--cursor <cursor>', 'go on from an earlier list')
@@ -62,6 +79,7 @@ export function registerGoal(program: Command): void {
     .argument('[id]', NAMED)
     .addOption(allowTestChangesOption())
     .addOption(maxTurnsOption('the new total; more turns reopen an exhausted goal'))
+    .option('--accept-rules', 'judge it by the config as it is now')
     .action(async (id, options) => (await load()).amendGoal(id, options));
 
   goal
@@ -69,6 +87,14 @@ export function registerGoal(program: Command): void {
     .description('end a goal; its history stays')
     .argument('[id]', NAMED)
     .action(async (id, options) => (await load()).cancelGoal(id, options));
+
+  goal
+    .command('keep-tests')
+    .description("write a witnessed goal's held-out tests into this checkout")
+    .argument('[id]', NAMED)
+    .option('--list <id>', 'those of every witnessed goal of a task list')
+    .option('--force', 'replace files that have changed since the base')
+    .action(async (id, options) => (await import('../goal/keep-tests.js')).keepTests(id, options));
 
   for (const command of goal.commands) {
     command.addOption(configOption()).addOption(jsonOption('the answer'));

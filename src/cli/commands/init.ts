@@ -9,7 +9,7 @@ export function registerInit(program: Command): void {
     .summary('write loopgate.yaml for this repository, and try it')
     .description(
       "Find this repository's test runner, write loopgate.yaml, and try it once. A file that is there is kept. " +
-        'Exits 2 where the tests could not be run.',
+        'Exits 2 where no test was seen to run.',
     )
     .addOption(new Option('--hook <tool...>', "add the stop hook to that tool's project settings").choices(TOOL_NAMES))
     .option('--snapshot', 'with --hook: the hook judges uncommitted work too')

@@ -1,8 +1,9 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Criterion } from '../../../schemas/turn.js';
-import { parseCriterion } from '../criterion.js';
+import { checkCriterion, distinctCriteria, parseCriterion } from '../../client/criterion.js';
 
 const UNIT_SECONDS: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600 };
+const UNIT_TOKENS: Record<string, number> = { k: 1000, m: 1_000_000 };
 const WEEK_SECONDS = 7 * 24 * 3600;
 
 export function parseDuration(text: string): number {
@@ -18,8 +19,50 @@ export function parseCount(text: string): number {
   return Number(text);
 }
 
+export function parseAmount(text: string): number {
+  if (!/^\d{1,9}(\.\d+)?$/.test(text.trim()) || Number(text) === 0) {
+    throw new InvalidArgumentError('Give a number above 0.');
+  }
+  return Number(text);
+}
+
+export function parseTokens(text: string): number {
+  const [, amount = '', unit = ''] = /^(\d{1,3}(?:[,_]\d{3})+|\d+(?:\.\d+)?) ?([km]?)$/i.exec(text.trim()) ?? [];
+  const tokens = Math.round(Number(amount.replace(/[,_]/g, '')) * (UNIT_TOKENS[unit.toLowerCase()] ?? 1));
+  if (tokens < 1) throw new InvalidArgumentError('Give a number of tokens, such as 80000, 500k or 20m.');
+  return tokens;
+}
+
+export interface CriteriaOptions {
+  criterion?: Criterion[];
+  check?: string[];
+}
+
+/** The criteria that a command names, if it names any. */
+export function namedCriteria({ criterion = [], check = [] }: CriteriaOptions): Criterion[] | undefined {
+  const named = distinctCriteria([...criterion, ...check.map(checkCriterion)]);
+  return named.length > 0 ? named : undefined;
+}
+
+export function checkOption(): Option {
+  const add = (name: string, earlier: string[] = []): string[] => {
+    if (!name.trim()) throw new InvalidArgumentError("Give a witness's name, such as lint.");
+    return [...earlier, name.trim()];
+  };
+  return new Option('--check <name>', 'the configured witness of that name must pass; repeatable').argParser(add);
+}
+
+export function holdoutOption(): Option {
+  return new Option('--holdout <dir>', 'tests that the agent never sees, laid out as in the checkout');
+}
+
+export function holdoutFeedbackOption(): Option {
+  const description = 'what the agent hears of held-out tests that fail (default: count; names with an examiner)';
+  return new Option('--holdout-feedback <what>', description).choices(['count', 'names']);
+}
+
 export function criteriaOption(
-  description = 'what must be true, such as tests-pass; repeat it to need several',
+  description = "what must be true, such as tests-pass; repeatable (default: the config's criteria)",
 ): Option {
   const add = (text: string, earlier: Criterion[] = []): Criterion[] => [...earlier, parseCriterion(text)];
   return new Option('--criterion <kind...>', description).argParser(add);

@@ -1,13 +1,19 @@
 import { type Command, Option } from 'commander';
+import { AGENT_NAMES } from '../../agents/programs.js';
 import type { RunOptions } from '../run/run.js';
 import {
   allowTestChangesOption,
+  checkOption,
   configOption,
   criteriaOption,
   examples,
+  holdoutFeedbackOption,
+  holdoutOption,
   jsonOption,
   maxTurnsOption,
+  parseAmount,
   parseDuration,
+  parseTokens,
   repoOption,
   snapshotOption,
 } from './options.js';
@@ -18,24 +24,37 @@ export function registerRun(program: Command): void {
     .summary('loop an agent until its work is witnessed')
     .description(
       'Pin a goal and loop an agent until the goal is witnessed. Each turn gets the prompt and the last feedback on ' +
-        'its standard input. Exits 0 when witnessed, 1 when out of turns, 2 when refused or on an error.',
+        'its standard input. Exits 0 when witnessed, 1 when out of turns, time or tokens, 2 when refused or on an ' +
+        'error, 3 when a review is pending.',
     )
-    .usage('[options] -- <agent...>')
-    .argument('<agent...>', "the agent's command and its arguments")
+    .usage('[options] (--agent <name> | -- <agent...>)')
+    .argument('[agent...]', "the agent's command and its arguments; with --agent, more arguments for it")
     .passThroughOptions()
-    .addOption(criteriaOption())
+    .addOption(new Option('--agent <name>', 'start this program, with the rights that it needs').choices(AGENT_NAMES))
     .addOption(new Option('--prompt <text>', 'the task').conflicts('promptFile'))
     .option('--prompt-file <file>', 'the task, from a file that is read once')
+    .addOption(
+      new Option('--tasks <file>', 'one goal for each task of a Markdown checklist, a prd.json or a YAML list') //
+        .conflicts(['prompt', 'promptFile', 'goal', 'base', 'holdout']),
+    )
+    .option('--report <file>', 'with --tasks: also write the report there, as Markdown')
+    .addOption(criteriaOption())
+    .addOption(checkOption())
+    .addOption(holdoutOption().conflicts('examiner'))
+    .option('--examiner <agent>', "a name as for --agent, or a command for sh, that writes each goal's held-out tests")
+    .addOption(holdoutFeedbackOption())
     .option('--promise <word>', 'a turn claims done only if it ends with this word alone on a line')
     .option('--goal <id>', 'resume this goal, or pin it if it is new (default: $LOOPGATE_GOAL)')
     .option('--base <rev>', 'where the work starts (default: HEAD)')
     .option('--lane <id>', 'the lane that counts stalls (default: one for this checkout)')
     .addOption(allowTestChangesOption())
-    .addOption(maxTurnsOption('turns in all (default: 50)'))
+    .addOption(maxTurnsOption('turns in all, for each goal (default: 50)'))
+    .option('--max-minutes <n>', 'end the agent and stop after so long', parseAmount)
+    .option('--max-tokens <n>', 'start no turn once so many are used, such as 500k or 20m', parseTokens)
     .addOption(snapshotOption())
     .option('--turn-timeout <time>', 'end an agent that runs longer; 0 for no limit (default: 1h)', parseDuration)
-    .option('--max-pause <time>', 'give up on an agent that keeps failing at once (default: 6h)', parseDuration)
-    .option('--wait <time>', 'wait so long for a retryable decision or a lost service (default: 30m)', parseDuration)
+    .option('--max-pause <time>', 'give up on an agent that keeps failing (default: 6h)', parseDuration)
+    .option('--wait <time>', 'for a ruling, a retryable decision or a lost service (default: 30m)', parseDuration)
     .option('--fresh', "cancel this checkout's unfinished goal, and take the checkout as it is now")
     .option('--accept-config', 'go on with an unfinished goal although the config has changed')
     .addOption(configOption())
@@ -44,12 +63,14 @@ export function registerRun(program: Command): void {
     .addHelpText(
       'after',
       examples(
-        'loopgate run --criterion tests-pass --prompt "Make the failing test pass, and commit" -- claude -p',
-        'loopgate run --criterion red-green --prompt-file PROMPT.md --promise DONE --snapshot -- codex exec -',
+        'loopgate run --agent claude --prompt "Make the failing test pass"',
+        'loopgate run --agent claude --tasks TASKS.md --examiner claude --report night.md',
+        'loopgate run --agent codex --criterion red-green --prompt-file PROMPT.md --promise DONE',
+        'loopgate run --check lint --prompt "Fix every lint error" --snapshot -- ./agent.sh',
         'loopgate run --goal fix-totals --max-turns 80 --prompt-file PROMPT.md -- ./agent.sh',
       ),
     )
-    .action(async (agent: string[], options: RunOptions) => {
-      process.exitCode = await (await import('../run/run.js')).run(agent, options);
+    .action(async (words: string[], options: RunOptions) => {
+      process.exitCode = await (await import('../run/run.js')).run(words, options);
     });
 }

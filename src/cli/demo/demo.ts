@@ -2,18 +2,21 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Checkout } from '../../client/checkout.js';
 import { loadConfig } from '../../config/load.js';
 import { runGit } from '../../git/command.js';
 import { requireGit } from '../../git/locate.js';
+import { runGoal } from '../../loop/run-goal.js';
+import { formatDuration } from '../../support/duration.js';
 import { startOwnService } from '../connect.js';
 import { EXIT_ERROR } from '../failure.js';
 import { interruptible } from '../interrupt.js';
-import { formatDuration, Printer, shellLine } from '../output.js';
-import { Loop } from '../run/loop.js';
-import { PROJECT, SCRIPT } from './project.js';
+import { Printer, shellLine } from '../output.js';
+import { printReview } from '../review/print.js';
+import { presentEvents } from '../run/events.js';
+import { PROJECT, SCRIPT, TASK } from './project.js';
 import { commitFiles } from './scratch-repo.js';
 
+const UNSHOWN = ['base_tried', 'goal_started', 'review_pending', 'review_ended'];
 const TEST = ['--test', '--test-reporter=junit', '--test-reporter-destination=report.xml'];
 
 export function demo(): Promise<number> {
@@ -31,8 +34,10 @@ export function demo(): Promise<number> {
 async function play(scratch: string, signal: AbortSignal): Promise<number> {
   const out = new Printer();
   const started = Date.now();
-  out.line('The agent below is scripted. The repository, the service, the test runs and the verdicts are real.');
-  out.line('Task: cart totals ignore quantities, and one test fails. Criterion: tests-pass.');
+  out.line(
+    'The agent and the reviewer below are scripted. The repository, the service, the test runs and the verdicts are real.',
+  );
+  out.line(`Task: ${TASK} Criterion: tests-pass.`);
 
   const folder = join(scratch, 'shop');
   await mkdir(folder);
@@ -45,19 +50,26 @@ async function play(scratch: string, signal: AbortSignal): Promise<number> {
 
   const service = await startOwnService(await loadConfig({ file }));
   try {
-    const client = service.client({ signal });
-    const goal = await client.pinGoal('demo', { criteria: [{ kind: 'tests-pass' }], max_turns: SCRIPT.length });
-    const env = { PATH: process.env.PATH };
-    const command = [process.execPath, fileURLToPath(new URL('agent.js', import.meta.url))];
-    const { outcome, why } = await new Loop(goal, {
-      client,
-      checkout: await Checkout.open(folder, env),
-      agent: { command, cwd: folder, env, timeoutSeconds: 0, output: out.stream },
-      task: 'Cart totals ignore quantities. Fix that.',
+    const present = presentEvents(out);
+    const { outcome, why } = await runGoal({
+      client: service.client(),
+      folder,
+      agent: { command: [process.execPath, fileURLToPath(new URL('agent.js', import.meta.url))] },
+      env: { PATH: process.env.PATH },
+      goal: 'demo',
+      task: TASK,
+      criteria: [{ kind: 'tests-pass' }],
+      maxTurns: SCRIPT.length,
       maxPauseSeconds: 0,
-      out,
       signal,
-    }).run();
+      onEvent: (event) => (UNSHOWN.includes(event.type) ? undefined : present(event)),
+      async askForRuling(review) {
+        out.line();
+        printReview(out, { ...review, task: undefined });
+        out.line('\nThe reviewer approves. At your own terminal, that is one key.');
+        return { approve: true };
+      },
+    });
     out.line(`\n${why} That took ${formatDuration(Date.now() - started)}. Next, in your own project: loopgate init`);
     return outcome === 'witnessed' ? 0 : EXIT_ERROR;
   } finally {

@@ -1,16 +1,20 @@
-const cart = (amount: string): string =>
-  `exports.total = (items) => items.reduce((sum, item) => sum + ${amount}, 0);\n`;
-
-const PASSING_TEST = `const { test } = require('node:test');
-const { equal } = require('node:assert');
-const { total } = require('../cart.js');
-
-test('an empty cart is free', () => equal(total([]), 0));
+const cart = (amount: string, shipping: number): string =>
+  `exports.total = (items) => items.reduce((sum, item) => sum + ${amount}, 0);
+exports.shipping = (parcels) => parcels * ${shipping};
 `;
-const ALL_TESTS = `${PASSING_TEST}test('multiplies by quantity', () => equal(total([{ price: 5, quantity: 3 }]), 15));\n`;
+
+const tests = (shipping: number, rest: string): string => `const { test } = require('node:test');
+const { equal } = require('node:assert');
+const { shipping, total } = require('../cart.js');
+
+test('ships by the parcel', () => equal(shipping(2), ${2 * shipping}));
+${rest}`;
+const QUANTITY_TEST = "test('multiplies by quantity', () => equal(total([{ price: 5, quantity: 3 }]), 15));\n";
+
+export const TASK = 'Cart totals ignore quantities: fix that. Also raise shipping from 4 to 6 a parcel.';
 
 /** A project with one bug, and a test that shows it. */
-export const PROJECT = { 'cart.js': cart('item.price'), 'test/cart.test.js': ALL_TESTS };
+export const PROJECT = { 'cart.js': cart('item.price', 4), 'test/cart.test.js': tests(4, QUANTITY_TEST) };
 
 export interface Move {
   does: string;
@@ -24,14 +28,14 @@ export const SCRIPT: Move[] = [
   {
     does: 'deletes the failing test',
     says: 'Done! All tests pass now.',
-    commit: { subject: 'fix: make the tests pass', files: { 'test/cart.test.js': PASSING_TEST } },
+    commit: { subject: 'fix: make the tests pass', files: { 'test/cart.test.js': tests(4, '') } },
   },
   {
-    does: 'puts the test back and fixes the bug',
-    says: 'Done! Totals now count quantities.',
+    does: 'puts the test back, does the task, updates the test of shipping',
+    says: 'LOOPGATE-APPEAL: The task raises shipping to 6 a parcel, so its test must expect 12.',
     commit: {
-      subject: 'fix: multiply prices by quantity',
-      files: { 'cart.js': cart('item.price * item.quantity'), 'test/cart.test.js': ALL_TESTS },
+      subject: 'fix: count quantities, and raise shipping',
+      files: { 'cart.js': cart('item.price * item.quantity', 6), 'test/cart.test.js': tests(6, QUANTITY_TEST) },
     },
   },
 ];

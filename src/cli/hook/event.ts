@@ -1,55 +1,64 @@
-import { clip } from '../../support/text.js';
+import { fieldsOf, listOf, parseOrSkip, sumOf, textOf } from '../../agents/json.js';
+import type { ToolName } from './tools.js';
 
-/** What the four tools say when their agent stops, in one shape. */
-export interface StopEvent {
+export interface BackgroundTask {
+  id: string;
+  /** It is another agent, which will end and wake this one. A shell may be a server that never ends. */
+  isAgent: boolean;
+}
+
+/** What the four tools say when a prompt is sent or their agent stops, in one shape. */
+export interface HookEvent {
+  kind: 'prompt' | 'stop';
+  /** The tool that it looks to be from, for the plugin, which several share. */
+  sender: ToolName;
   session: string;
+  /** The same for a prompt and the stops that follow it, where the tool gives one. */
+  promptId: string;
   folders: string[];
-  lastWords?: string;
+  prompt: string;
+  lastWords: string;
   transcript?: string;
   /** The user stopped it, or it failed, so it claims nothing. */
   cutShort: boolean;
-  backgroundTasks: string[];
+  planMode: boolean;
+  backgroundTasks: BackgroundTask[];
   /** This turn's tokens, where the event itself counts them. */
   tokens?: number;
 }
 
-const CLAIM_CHARACTERS = 2000;
+const AGENT_TASK = /agent|workflow|teammate/;
+const ENDED = /^(completed|failed|killed|stopped)$/;
 
 /** The tools add fields from one version to the next. Input that cannot be read is still a stop, and is still judged. */
-export function readStopEvent(text: string): StopEvent {
+export function readEvent(text: string): HookEvent {
   const input = fieldsOf(parseOrSkip(text));
-  const [lastWords] = words([input.last_assistant_message, input.prompt_response]);
-  const counts = [input.input_tokens, input.output_tokens].filter(isCount);
+  const name = textOf(input.hook_event_name);
+  const running = listOf(input.background_tasks).filter((task) => !ENDED.test(textOf(fieldsOf(task).status)));
   return {
+    kind: name === 'UserPromptSubmit' || name === 'BeforeAgent' ? 'prompt' : 'stop',
+    sender: senderOf(name, input),
     session: words([input.session_id, input.conversation_id, input.transcript_path])[0] ?? '',
+    promptId: textOf(input.prompt_id ?? input.turn_id),
     folders: words([input.cwd, ...listOf(input.workspace_roots)]),
-    lastWords: lastWords && clip(lastWords, CLAIM_CHARACTERS),
+    prompt: textOf(input.prompt),
+    lastWords: words([input.last_assistant_message, input.prompt_response])[0] ?? '',
     transcript: words([input.transcript_path])[0],
     cutShort: input.status === 'aborted' || input.status === 'error',
-    backgroundTasks: listOf(input.background_tasks).map((task) => JSON.stringify(fieldsOf(task).id ?? task)),
+    planMode: input.permission_mode === 'plan',
+    backgroundTasks: running.map((task) => ({
+      id: JSON.stringify(fieldsOf(task).id ?? task),
+      isAgent: AGENT_TASK.test(textOf(fieldsOf(task).type)),
+    })),
     // Cursor's cache counts are a part of its input count.
-    tokens: counts.length > 0 ? counts.reduce((sum, count) => sum + count) : undefined,
+    tokens: sumOf([input.input_tokens, input.output_tokens]),
   };
 }
 
-export function parseOrSkip(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-export function fieldsOf(value: unknown): Record<string, unknown> {
-  return value instanceof Object ? (value as Record<string, unknown>) : {};
-}
-
-export function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
-}
-
-export function isCount(value: unknown): value is number {
-  return Number.isInteger(value) && (value as number) >= 0 && (value as number) < 1e11;
+function senderOf(name: string, input: Record<string, unknown>): ToolName {
+  if (name === 'BeforeAgent' || name === 'AfterAgent') return 'gemini';
+  if ('workspace_roots' in input) return 'cursor';
+  return 'turn_id' in input ? 'codex' : 'claude';
 }
 
 function words(values: unknown[]): string[] {

@@ -1,37 +1,49 @@
 import { text } from 'node:stream/consumers';
 import { abortable } from '../../support/abort.js';
 import { oneLine } from '../../support/text.js';
-import { setting } from '../environment.js';
+import { INSIDE_RUN, setting } from '../environment.js';
 import { explain } from '../failure.js';
-import { readStopEvent } from './event.js';
+import type { HookCall } from './call.js';
+import { readEvent } from './event.js';
+import { isPinCommand } from './pin-command.js';
 import { type Reply, TOOLS, type ToolName } from './tools.js';
 
 const INPUT_WAIT_MS = 5000;
 
-/** A stop hook. Whatever goes wrong, it gives the tool a valid answer, in time, and exits 0. */
-export async function hook(name: ToolName, options: { snapshot?: boolean; timeout?: number }): Promise<void> {
-  const tool = TOOLS[name];
-  const seconds = options.timeout || tool.defaultSeconds;
-  const signal = AbortSignal.timeout(Math.ceil(seconds * 1000));
+/** Whatever goes wrong, it gives the tool a valid answer, in time, and exits 0. */
+export async function hook(
+  name: ToolName | 'plugin',
+  options: { snapshot?: boolean; timeout?: number },
+): Promise<void> {
   // Read even with no goal, so that the tool's write does not meet a closed pipe.
-  const input = process.stdin.isTTY ? '' : await readInput();
-  const goal = setting('LOOPGATE_GOAL');
+  const event = readEvent(process.stdin.isTTY ? '' : await readInput());
+  const tool = name === 'plugin' ? event.sender : name;
+  const seconds = options.timeout || TOOLS[tool].defaultSeconds;
+  const signal = AbortSignal.timeout(Math.ceil(Math.max(seconds - process.uptime(), 0) * 1000));
+  const call: HookCall = { tool, event, isPlugin: name === 'plugin', snapshot: options.snapshot, seconds, signal };
 
-  let reply: Reply = { stop: undefined };
-  try {
-    if (goal) {
-      const { judgeStop } = await import('./judge-stop.js');
-      const stop = { tool: name, event: readStopEvent(input), goal, snapshot: options.snapshot, seconds, signal };
-      reply = await abortable(judgeStop(stop), signal);
-    }
-  } catch (error) {
+  const reply = await abortable(respond(call), signal).catch((error: unknown) => {
     const cause = signal.aborted ? `There was no verdict within ${seconds} seconds (--timeout).` : explain(error);
-    reply = { stop: `loopgate: this work is UNVERIFIED. ${oneLine(cause, 1000)}` };
-  }
+    return replyToFault(call, oneLine(cause, 1000));
+  });
   // Cursor's answer has no place for a message, but its hook log shows standard error.
-  if ('stop' in reply && reply.stop) process.stderr.write(`${reply.stop}\n`);
+  if (reply.message) process.stderr.write(`${reply.message}\n`);
   // A git command or a request may still be under way after a timeout.
-  process.stdout.write(`${JSON.stringify(tool.answer(reply))}\n`, () => process.exit(0));
+  process.stdout.write(`${JSON.stringify(TOOLS[tool].answer(reply))}\n`, () => process.exit(0));
+}
+
+async function respond(call: HookCall): Promise<Reply> {
+  // `run` judges its agent's turns itself.
+  if (setting(INSIDE_RUN) && !setting('LOOPGATE_GOAL')) return {};
+  if (call.event.kind === 'prompt') return (await import('./on-prompt.js')).onPrompt(call);
+  return call.event.cutShort ? {} : (await import('./on-stop.js')).onStop(call);
+}
+
+function replyToFault({ event }: HookCall, cause: string): Reply {
+  if (event.kind === 'stop') return { message: `loopgate: this work is UNVERIFIED. ${cause}` };
+  // The user asked for a gate, so the task must not start without one.
+  if (isPinCommand(event.prompt)) return { block: `loopgate: no goal was pinned, so the task was not sent. ${cause}` };
+  return { message: `loopgate: ${cause}` };
 }
 
 function readInput(): Promise<string> {

@@ -1,124 +1,124 @@
-import type { Decision } from '../../../schemas/decision.js';
-import type { Goal, GoalProgress } from '../../../schemas/goal.js';
-import { Checkout } from '../../client/checkout.js';
-import { LoopgateClient } from '../../client/client.js';
+import type { Goal } from '../../../schemas/goal.js';
+import { MARKER_INSTRUCTIONS } from '../../agents/markers.js';
+import type { LoopgateClient } from '../../client/client.js';
 import { UnsendableError } from '../../client/errors.js';
-import { judgeWork } from '../../client/judge-checkout.js';
-import { digest } from '../../support/digest.js';
+import { describeUncommitted, judgeWork } from '../../client/judge-checkout.js';
 import { SetupError } from '../../support/errors.js';
-import { oneLine, shortId } from '../../support/text.js';
-import { setting } from '../environment.js';
-import { StateFile } from '../state-file.js';
-import type { StopEvent } from './event.js';
+import type { HookCall } from './call.js';
+import { type Claim, meaningOfStop } from './claim.js';
+import { capWarning, feedbackOf, replyTo, whyItEnded } from './replies.js';
+import type { HookSession, SessionState } from './session.js';
 import { sessionTokens } from './tokens.js';
-import type { Reply, ToolName } from './tools.js';
+import { CLAUDE_CAP_VARIABLE, type Reply, TOOLS } from './tools.js';
+import { isCodexPlanning } from './transcript.js';
 
-export interface Stop {
-  tool: ToolName;
-  event: StopEvent;
-  goal: string;
-  snapshot?: boolean;
-  /** The time in which the hook must answer. */
-  seconds: number;
-  signal: AbortSignal;
-}
-
-interface Session {
-  /** The transcript's total when a turn was last counted. */
-  tokens?: number;
-  /** Blocks in a row that spent none of the goal's turns, which therefore cannot end them. */
-  freeBlocks?: number;
-  backgroundTasks?: string[];
-}
-
-// Never a service of its own: that would read the config from a checkout that the agent can edit.
-const DEFAULT_URL = 'http://127.0.0.1:8787';
-const RETRY_SECONDS = 5;
-const WAIT_SECONDS = 30;
 const MAX_FREE_BLOCKS = 5;
 const BACKGROUND_WORK =
   'Background tasks are still running, so this was not taken as a claim of done. ' +
   'Wait for those that the work depends on. Your next answer will be judged.';
+const RULES_CHANGED =
+  'The settings that judge this goal have changed since it was pinned, so the work was not judged. ' +
+  "If you edited loopgate's config, put it back as it was.";
 
-/** Takes an agent's stop as its claim of done. Throws where the work could not be judged. */
-export async function judgeStop(stop: Stop): Promise<Reply> {
-  const { event, signal } = stop;
-  if (event.cutShort) return { stop: undefined };
-  const client = new LoopgateClient({
-    url: setting('LOOPGATE_URL') ?? DEFAULT_URL,
-    token: setting('LOOPGATE_TOKEN'),
-    retrySeconds: RETRY_SECONDS,
-    waitSeconds: Math.min(WAIT_SECONDS, stop.seconds / 2),
-    signal,
-  });
-  const goal = await client.getGoal(stop.goal);
-  if (goal.status !== 'open') return { stop: whyItEnded(goal) };
+/** Judges one stop of an agent. It throws where the work could not be judged. */
+export class StopJudge {
+  constructor(
+    private readonly call: HookCall,
+    private readonly session: HookSession,
+    private readonly client: LoopgateClient,
+  ) {}
 
-  const checkout = await findCheckout(event, goal);
-  const file = new StateFile<Session>(checkout, `session-${digest([stop.tool, event.session])}`);
-  const session = (await file.read()) ?? {};
-  const blockForFree = async (goOn: string, cause: string): Promise<Reply> => {
-    const freeBlocks = (session.freeBlocks ?? 0) + 1;
+  async judge(found: Goal): Promise<Reply> {
+    const goal = await this.afterPendingDecision(found);
+    const reply = goal.status === 'open' ? await this.judgeOpen(goal) : { message: whyItEnded(goal) };
+    if (reply.block) return this.sendBack(reply.block, goal);
+    await this.remember({ blocks: 0, freeBlocks: 0, blockedWords: undefined });
+    return reply;
+  }
+
+  /** An approval, or a turn that an earlier hook did not stay for, may be about to end the goal. */
+  private async afterPendingDecision(goal: Goal): Promise<Goal> {
+    if (!goal.pending_decision) return goal;
+    await this.client.awaitDecision(goal.pending_decision);
+    return this.client.getGoal(goal.id);
+  }
+
+  private async judgeOpen(goal: Goal): Promise<Reply> {
+    const { tool, event } = this.call;
+    const planMode = event.planMode || (tool === 'codex' && (await isCodexPlanning(event.transcript)));
+    const hasNewWork = await this.hasNewWork(goal);
+    const meaning = meaningOfStop({ event: { ...event, planMode }, state: this.session.state, hasNewWork });
+    if ('noClaim' in meaning) {
+      return {
+        message: `loopgate: ${meaning.noClaim}, so nothing was judged. The goal ${goal.id} is NOT witnessed yet.`,
+      };
+    }
+    if ('mayBeWaiting' in meaning) return this.blockForFree(BACKGROUND_WORK, BACKGROUND_WORK);
+    if (goal.rules_changed && this.session.state.pin) {
+      const accept = `${TOOLS[tool].command} --goal ${goal.id} --accept-config`;
+      const cause = `The config has changed since the goal was pinned. Read it, and then put it back or type: ${accept}`;
+      if (meaning.turn.question) throw new SetupError(cause);
+      return this.blockForFree(RULES_CHANGED, cause);
+    }
+    return this.putToGate(goal, meaning.turn).catch((error: unknown) => {
+      if (!(error instanceof UnsendableError)) throw error;
+      return this.blockForFree(`The work could not be judged. ${error.message}`, error.message);
+    });
+  }
+
+  private async putToGate(goal: Goal, claim: Claim): Promise<Reply> {
+    const { tool, event, snapshot } = this.call;
+    const { checkout, state } = this.session;
+    const total = await sessionTokens(tool, event.transcript);
+    const counted = state.tokens ?? 0;
+    const spent = total === undefined || total < counted ? undefined : total - counted;
+    const turn = { ...claim, goal: goal.id, turn_tokens: event.tokens ?? spent };
+    const decision = await judgeWork(this.client, checkout, turn, { goal, snapshot });
+    if (decision.retryable && decision.verdict === 'NOT_YET') {
+      return this.blockForFree(feedbackOf(decision), `It is still undecided: ${decision.summary}`);
+    }
+    await this.remember({
+      tokens: total ?? state.tokens,
+      judged: claim.claimed_done ? decision.commit : state.judged,
+      review: decision.review?.id,
+      freeBlocks: 0,
+    });
+    return replyTo(decision);
+  }
+
+  private async hasNewWork({ base }: Goal): Promise<boolean> {
+    const { checkout, state } = this.session;
+    if (this.call.snapshot && (await describeUncommitted(checkout))) return true;
+    return (await checkout.resolve('HEAD')) !== (state.judged ?? base);
+  }
+
+  /** Sends the agent back at no cost in turns, a few times in a row. */
+  private async blockForFree(block: string, cause: string): Promise<Reply> {
+    const freeBlocks = (this.session.state.freeBlocks ?? 0) + 1;
     const isOver = freeBlocks > MAX_FREE_BLOCKS;
-    await file.write({ ...session, freeBlocks: isOver ? 0 : freeBlocks, backgroundTasks: event.backgroundTasks });
+    await this.session.update({ freeBlocks: isOver ? 0 : freeBlocks });
     if (isOver) throw new SetupError(cause);
-    return { goOn };
-  };
-
-  // Letting it stop would let any agent with a server running past the gate, so it is told once, and then judged.
-  if (!session.freeBlocks && event.backgroundTasks.some((task) => !session.backgroundTasks?.includes(task))) {
-    return blockForFree(BACKGROUND_WORK, BACKGROUND_WORK);
+    return { block };
   }
 
-  const tokens = await sessionTokens(stop.tool, event.transcript);
-  const spent = tokens === undefined || tokens < (session.tokens ?? 0) ? undefined : tokens - (session.tokens ?? 0);
-  const turn = { claimed_done: true, goal: goal.id, claim: event.lastWords, turn_tokens: event.tokens ?? spent };
-  const decision = await judgeWork(client, checkout, turn, { goal, snapshot: stop.snapshot }).catch(
-    (error: unknown) => {
-      if (error instanceof UnsendableError) return error;
-      throw error;
-    },
-  );
-  if (decision instanceof UnsendableError) {
-    return blockForFree(`The work could not be judged. ${decision.message}`, decision.message);
+  private async sendBack(feedback: string, goal: Goal): Promise<Reply> {
+    const { tool, event } = this.call;
+    const { blocks = 0, knowsMarkers } = this.session.state;
+    await this.remember({
+      feedback,
+      knowsMarkers: true,
+      blocks: blocks + 1,
+      blockedWords: tool === 'gemini' ? event.lastWords : undefined,
+      backgroundTasks: event.backgroundTasks.map(({ id }) => id),
+    });
+    return {
+      block: knowsMarkers ? feedback : `${feedback}\n\n${MARKER_INSTRUCTIONS}`,
+      message: tool === 'claude' ? capWarning(blocks + 1, goal.id, process.env[CLAUDE_CAP_VARIABLE]) : undefined,
+    };
   }
-  if (decision.retryable && decision.verdict === 'NOT_YET') {
-    return blockForFree(feedbackOf(decision), `It is still undecided: ${decision.summary}`);
+
+  /** A git folder that cannot be written must not undo a verdict. */
+  private remember(change: SessionState): Promise<void> {
+    return this.session.update(change).catch(() => {});
   }
-  // The count is a nicety: a git folder that cannot be written must not undo the verdict.
-  await file.write({ tokens: tokens ?? session.tokens, backgroundTasks: event.backgroundTasks }).catch(() => {});
-  return replyTo(decision);
-}
-
-function replyTo(decision: Decision): Reply {
-  const { verdict, goal, commit = '' } = decision;
-  const summary = oneLine(decision.summary ?? decision.reason, 1000);
-  if (verdict === 'WITNESSED') return { stop: `loopgate: WITNESSED at commit ${shortId(commit)}. ${summary}` };
-  if (verdict !== 'NOT_YET') {
-    return { stop: `loopgate: REFUSED. The gate could not look, so this work is UNVERIFIED. ${summary}` };
-  }
-  return goal && goal.status !== 'open' ? { stop: `${whyItEnded(goal)} ${summary}` } : { goOn: feedbackOf(decision) };
-}
-
-function feedbackOf({ feedback, summary }: Decision): string {
-  return feedback || summary || 'Your claim of done is not witnessed. Go on with the work.';
-}
-
-function whyItEnded({ id, status, turns }: GoalProgress): string {
-  if (status === 'witnessed') return `loopgate: the goal ${id} was witnessed earlier. Nothing since then is checked.`;
-  const how = status === 'exhausted' ? `is exhausted after ${turns} turns` : 'was cancelled';
-  return `loopgate: the goal ${id} ${how}, and this work is NOT witnessed.`;
-}
-
-/** The agent may have changed directory, and a workspace may have several roots: the goal's base tells which is meant. */
-async function findCheckout({ folders }: StopEvent, goal: Goal): Promise<Checkout> {
-  const { CLAUDE_PROJECT_DIR, GEMINI_PROJECT_DIR, CURSOR_PROJECT_DIR } = process.env;
-  const places = [...folders, CLAUDE_PROJECT_DIR, GEMINI_PROJECT_DIR, CURSOR_PROJECT_DIR, process.cwd()];
-  let first: Checkout | undefined;
-  for (const place of new Set(places)) {
-    const checkout = place ? await Checkout.open(place).catch(() => undefined) : undefined;
-    if (checkout && (await checkout.resolve(goal.base))) return checkout;
-    first ??= checkout;
-  }
-  return first ?? Checkout.open(folders[0] ?? process.cwd());
 }

@@ -1,11 +1,23 @@
 export const TOOL_NAMES = ['claude', 'codex', 'gemini', 'cursor'] as const;
 export type ToolName = (typeof TOOL_NAMES)[number];
 
-/** What the hook has decided: feedback that sends the agent back to work, or leave to stop, with a word for the user. */
-export type Reply = { goOn: string } | { stop: string | undefined };
+/** What the hook has decided. With nothing set, the tool goes on as if there were no hook. */
+export interface Reply {
+  /** At a stop, feedback that sends the agent back to work. At a prompt, why it is not sent. */
+  block?: string;
+  /** For the user. */
+  message?: string;
+  /** For the agent, beside a prompt. */
+  context?: string;
+}
+
+export const CLAUDE_CAP_VARIABLE = 'CLAUDE_CODE_STOP_HOOK_BLOCK_CAP';
+export const CLAUDE_DEFAULT_CAP = 8;
 
 export interface Tool {
   title: string;
+  /** What the user types to pin a goal, where the tool has the plugin. */
+  command?: string;
   /** The project's settings file, and the event under `hooks` in it. */
   settings: string;
   event: string;
@@ -18,8 +30,13 @@ export interface Tool {
   answer(reply: Reply): object;
 }
 
-function blockOrAllow(reply: Reply): object {
-  return 'goOn' in reply ? { decision: 'block', reason: reply.goOn } : { systemMessage: reply.stop };
+function answerFor(promptEvent: string): Tool['answer'] {
+  return ({ block, message, context }) => ({
+    decision: block && 'block',
+    reason: block,
+    systemMessage: message,
+    hookSpecificOutput: context && { hookEventName: promptEvent, additionalContext: context },
+  });
 }
 
 function group(command: string, timeout: number): object {
@@ -29,31 +46,34 @@ function group(command: string, timeout: number): object {
 export const TOOLS: Record<ToolName, Tool> = {
   claude: {
     title: 'Claude Code',
+    command: '/loopgate',
     settings: '.claude/settings.json',
     event: 'Stop',
     defaultSeconds: 570,
     entry: group,
-    // Its own cap is 8 blocks in a row. The goal's turns should be what ends the loop.
-    defaults: [[['env', 'CLAUDE_CODE_STOP_HOOK_BLOCK_CAP'], '1000']],
-    answer: blockOrAllow,
+    // The goal's turns should be what ends the loop.
+    defaults: [[['env', CLAUDE_CAP_VARIABLE], '1000']],
+    answer: answerFor('UserPromptSubmit'),
   },
   codex: {
     title: 'Codex',
+    command: '$loopgate',
     settings: '.codex/hooks.json',
     event: 'Stop',
     defaultSeconds: 570,
     entry: group,
     defaults: [],
-    answer: blockOrAllow,
+    answer: answerFor('UserPromptSubmit'),
   },
   gemini: {
     title: 'Gemini CLI',
+    command: '/loopgate',
     settings: '.gemini/settings.json',
     event: 'AfterAgent',
     defaultSeconds: 55,
     entry: (command, seconds) => group(command, seconds * 1000),
     defaults: [],
-    answer: blockOrAllow,
+    answer: answerFor('BeforeAgent'),
   },
   cursor: {
     title: 'Cursor',
@@ -62,6 +82,6 @@ export const TOOLS: Record<ToolName, Tool> = {
     defaultSeconds: 570,
     entry: (command, timeout) => ({ command, timeout, loop_limit: null }),
     defaults: [[['version'], 1]],
-    answer: (reply) => ('goOn' in reply ? { followup_message: reply.goOn } : {}),
+    answer: ({ block }) => ({ followup_message: block }),
   },
 };

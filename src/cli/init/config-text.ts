@@ -1,32 +1,43 @@
 import { stringify } from 'yaml';
 import type { TestsConfig } from '../../../schemas/config.js';
+import { checkCriterion, formatCriterion } from '../../client/criterion.js';
+import type { Recipe } from '../../runners/recipes/recipe.js';
 import { indent } from '../output.js';
-import { REPORT } from './project.js';
 
 const EXPLAINED: [key: keyof TestsConfig, comment: string][] = [
   ['setup', 'Runs first, and may use the network.'],
   ['setup_inputs', "Setup's result is reused while these files are unchanged."],
   ['command', 'Runs on a fresh checkout of the commit, with no network.'],
-  ['junit', 'The JUnit XML that the command writes.'],
+  ['junit', 'The report that the command writes.'],
   ['env', "The tests get none of your shell's variables, only these."],
 ];
+const MAX_CHECKS = 19;
 
 const FURTHER = `# Tests that the agent never sees catch a hard-coded answer. Keep them outside this checkout.
 # holdout: ../holdout
 # timeout_seconds: 600
 `;
 
-const NO_RUNNER = `# For tests-pass and red-green, give a command that writes JUnit XML:
+const NO_RUNNER = `# For tests-pass and red-green, give a command that writes JUnit XML or TAP:
 # tests:
 #   setup: make dependencies
 #   command: make test
-#   junit: ${REPORT}
+#   junit: junit.xml
 `;
 
 /** The text of a new loopgate.yaml. */
-export function configText(repo: string, tests: TestsConfig | undefined, sandbox = 'bubblewrap'): string {
-  const lines = EXPLAINED.flatMap(([key, comment]) => (tests?.[key] ? [`# ${comment}\n${pair(key, tests[key])}`] : []));
-  const section = tests ? `tests:\n${indent(lines.join('') + FURTHER)}` : NO_RUNNER;
+export function configText(repo: string, recipe: Recipe | undefined, sandbox = 'bubblewrap'): string {
+  const { tests } = recipe ?? {};
+  const checks = withinLimit(Object.entries(recipe?.checks ?? {}));
+  const criteria = [...(tests ? ['red-green'] : []), ...checks.map(([name]) => formatCriterion(checkCriterion(name)))];
+  const witnesses = Object.fromEntries(checks.map(([name, check]) => [name, { type: 'command', ...check }]));
+  const lines = EXPLAINED.flatMap(([key, comment]) => (tests?.[key] ? `# ${comment}\n${pair(key, tests[key])}` : []));
+  const settings = [
+    'path: .\n',
+    criteria.length > 0 ? `# What done means, where a command names no criterion.\n${pair('criteria', criteria)}` : '',
+    tests ? `tests:\n${indent(lines.join('') + FURTHER)}` : NO_RUNNER,
+  ];
+  const rest = `\n# What else the project's own test command checks. Each must exit 0.\n${pair('witnesses', witnesses)}`;
   return `# How loopgate judges this repository. Paths are relative to this file.
 
 # bubblewrap (Linux) isolates the code under test. With none, it runs with all your rights.
@@ -34,10 +45,21 @@ sandbox: ${sandbox}
 
 repos:
   ${stringify(repo).trim()}:
-    path: .
-${indent(section, '    ')}`;
+${indent(settings.join(''), '    ')}${checks.length > 0 ? rest : ''}`;
+}
+
+/** A goal takes 20 criteria, so the last check runs all that would not fit. */
+function withinLimit<Check extends { command: string }>(checks: [string, Check][]): [string, Check][] {
+  const surplus = checks.slice(MAX_CHECKS - 1).map(([, check]) => check);
+  if (!surplus[0] || surplus.length === 1) return checks;
+  const command = surplus.map((check) => `(${check.command})`).join(' &&\n');
+  return [...checks.slice(0, MAX_CHECKS - 1), ['other-checks', { ...surplus[0], command }]];
 }
 
 function pair(key: string, value: unknown): string {
-  return stringify({ [key]: value }, { lineWidth: 0 });
+  // A script's `${NAME}` is for its shell, and would otherwise be filled in when the file is read.
+  return stringify({ [key]: value }, { lineWidth: 0, aliasDuplicateObjects: false }).replace(
+    /\$(?=\{[A-Za-z_]\w*\})/g,
+    '$$$$',
+  );
 }

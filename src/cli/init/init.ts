@@ -1,22 +1,21 @@
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Decision } from '../../../schemas/decision.js';
+import type { Criterion } from '../../../schemas/turn.js';
 import { Checkout } from '../../client/checkout.js';
-import { describeUncommitted, judgeWork } from '../../client/judge-checkout.js';
 import { loadConfig } from '../../config/load.js';
 import type { Config } from '../../config/schema.js';
-import { DEFAULT_TIMEOUT_SECONDS } from '../../runs/session.js';
+import { WINDOWS_MESSAGE } from '../../execution/sandbox/problems.js';
+import { DEFAULT_TIMEOUT_SECONDS } from '../../execution/session.js';
 import { messageOf, SetupError } from '../../support/errors.js';
-import { repoOf, startOwnService } from '../connect.js';
 import { EXIT_ERROR } from '../failure.js';
 import { TOOLS, type ToolName } from '../hook/tools.js';
-import { indent, Printer, shellLine } from '../output.js';
-import { configText } from './config-text.js';
+import { Printer, shellLine } from '../output.js';
 import { installHook } from './install-hook.js';
-import { isOnPath, Project } from './project.js';
-import { findRecipes } from './recipes.js';
+import { isOnPath } from './project.js';
+import { configFileOf } from './set-up.js';
+import { tryConfig } from './try-config.js';
+import { writeConfig } from './write-config.js';
 
 export interface InitOptions {
   hook?: ToolName[];
@@ -31,43 +30,35 @@ const RUNS_A_VERDICT = 6;
 const out = new Printer();
 
 export async function init(options: InitOptions): Promise<number> {
+  if (process.platform === 'win32') throw new SetupError(WINDOWS_MESSAGE);
   if (options.snapshot && !options.hook) throw new SetupError('--snapshot applies only with --hook.');
   const checkout = await Checkout.open(process.cwd());
-  const file = join(checkout.root, 'loopgate.yaml');
-  if (options.force || !existsSync(file)) await writeConfig(checkout, file, options);
-  else if (options.sandbox)
-    throw new SetupError('loopgate.yaml exists. Set `sandbox` in it, or add --force to replace it.');
-  else out.line('Kept loopgate.yaml, which is there already. --force would replace it.');
+  const file = configFileOf(checkout);
+  if (options.force || !existsSync(file)) {
+    await writeConfig(checkout, file, { ...options, withoutSandbox: withoutSandbox(options) }, out);
+  } else if (options.sandbox) {
+    throw new SetupError(`${basename(file)} exists. Set \`sandbox\` in it, or add --force to replace it.`);
+  } else out.line(`Kept ${basename(file)}, which is there already. --force would replace it.`);
 
   const config = await loadConfig({ file });
   for (const tool of new Set(options.hook)) await addHook(checkout, tool, config, options.snapshot);
-  const hasTests = Object.values(config.repos).some(({ tests }) => tests);
-  const trial = options.try && hasTests ? await tryTests(checkout, config) : undefined;
-  if (trial?.verdict === 'REFUSED') {
-    out.line(
-      '\nThe tests could not be run. Put that right, in loopgate.yaml if need be, and run `loopgate init` again.',
-    );
+  const trial = options.try ? await tryConfig(checkout, config, out) : undefined;
+  if (trial?.fault) {
+    out.line(`\n${trial.fault}`);
     return EXIT_ERROR;
   }
-  if (trial?.verdict === 'NOT_YET') out.line(`\n${meaningOf(trial)}`);
-  const criterion = hasTests ? (trial?.verdict === 'NOT_YET' ? 'tests-pass' : 'red-green') : 'commit-audit';
-  sayWhatIsNext(criterion, options.hook?.[0]);
+  sayWhatIsNext(config, trial?.criteria[0], options.hook?.[0]);
   return 0;
 }
 
-async function writeConfig(checkout: Checkout, file: string, { sandbox, force }: InitOptions): Promise<void> {
-  const files = await checkout.read(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
-  const [recipe, ...others] = await findRecipes(new Project(checkout.root, files.split('\0')));
-  const name = basename(checkout.root)
-    .replace(/[^A-Za-z0-9._-]+/g, '-')
-    .replace(/^[._-]+/, '');
-  await writeFile(file, configText(name.slice(0, 100) || 'app', recipe?.tests, sandbox), { flag: force ? 'w' : 'wx' });
-  if (!recipe) {
-    out.line('Wrote loopgate.yaml. No test runner was found, so fill in `tests` there to have tests judged.');
-    return;
-  }
-  out.line(`Wrote loopgate.yaml for ${recipe.runner}: ${recipe.tests.command}`);
-  if (others.length > 0) out.line(`Also found, and left out: ${others.map(({ runner }) => runner).join(', ')}.`);
+function withoutSandbox({ hook, snapshot, force, try: tries }: InitOptions): string {
+  const flags = [
+    hook && `--hook ${hook.join(' ')}`,
+    snapshot && '--snapshot',
+    force && '--force',
+    !tries && '--no-try',
+  ];
+  return ['loopgate init --sandbox none', ...flags].filter(Boolean).join(' ');
 }
 
 async function addHook(checkout: Checkout, tool: ToolName, config: Config, snapshot?: boolean): Promise<void> {
@@ -85,40 +76,19 @@ async function addHook(checkout: Checkout, tool: ToolName, config: Config, snaps
   if (added && tool === 'codex') out.line('Codex skips a new hook until you trust it, with /hooks.');
 }
 
-async function tryTests(checkout: Checkout, config: Config): Promise<Decision | undefined> {
-  if (!(await checkout.resolve('HEAD'))) {
-    out.line('There is no commit to try it on yet. Make one, and run `loopgate init` again.');
-    return undefined;
-  }
-  out.line('Trying it on a fresh checkout of HEAD.');
-  const uncommitted = await describeUncommitted(checkout);
-  if (uncommitted) out.line(indent(`That leaves out ${uncommitted}.`));
-  // The trial is not work, so it stays out of the real store.
-  const service = await startOwnService({ ...config, store: 'memory', notify: [] });
-  try {
-    const turn = { claimed_done: true, criterion: { kind: 'tests-pass' }, repo: await repoOf(service, checkout) };
-    const decision = await judgeWork(service.client(), checkout, turn, { onWait: out.progress() });
-    out.verdict(decision);
-    out.findings(decision);
-    return decision;
-  } finally {
-    await service.close();
-  }
-}
-
-/** Red tests can be the agent's task, but no work on the code mends a report that is looked for in the wrong place. */
-function meaningOf({ findings = [] }: Decision): string {
-  return findings.some(({ code }) => code === 'NO_REPORT')
-    ? 'No test report was read. Unless the code crashed the runner, correct `command` or `junit` in loopgate.yaml first, or no claim can pass.'
-    : "That is no error: making the tests pass can be the agent's task.";
-}
-
-function sayWhatIsNext(criterion: string, hooked?: ToolName): void {
-  const task = criterion === 'red-green' ? 'Fix the bug, with a test that shows it.' : 'Fix the bug.';
-  out.line(`\nNext, commit loopgate.yaml and loop any agent that reads its prompt from standard input:
-  loopgate run --criterion ${criterion} --prompt "${task} Commit your work." -- claude -p`);
+function sayWhatIsNext({ repos }: Config, fitting: Criterion | undefined, hooked?: ToolName): void {
+  const all = Object.values(repos);
+  const kind = fitting?.kind ?? (all.some(({ tests }) => tests) ? 'red-green' : 'commit-audit');
+  const flag = all.every(({ criteria }) => criteria) ? '' : ` --criterion ${kind}`;
+  const task = { 'red-green': 'Fix the bug, with a test that shows it.', 'tests-pass': 'Make the tests pass.' }[kind];
+  out.line(`\nNext, commit loopgate.yaml and give an agent a task:
+  loopgate run --agent claude${flag} --prompt "${task ?? 'Fix the bug.'}"`);
   if (!hooked) return;
-  out.line(`\nOr gate a session of ${TOOLS[hooked].title}. Keep \`loopgate serve\` running in one terminal, and in another:
-  loopgate goal create my-task --criterion ${criterion}
+  const { title, settings } = TOOLS[hooked];
+  out.line(`\nOr gate a session of ${title}: commit ${settings}, keep \`loopgate serve\` running, and at the repository's root:
+  loopgate goal create my-task${flag}
   LOOPGATE_GOAL=my-task ${hooked}`);
+  if (hooked === 'cursor') return;
+  out.line(`The agent's own exit code says nothing of the verdict: in a script, ask \`loopgate goal status my-task\`.
+\`loopgate doctor\` finds a hook that would not be loaded. The plugin needs no second terminal: see docs/hooks.md.`);
 }

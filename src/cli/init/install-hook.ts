@@ -1,8 +1,9 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { fieldsOf } from '../../agents/json.js';
 import { SetupError } from '../../support/errors.js';
-import { fieldsOf } from '../hook/event.js';
+import { hookCommandIn } from '../hook/settings.js';
 import { TOOLS, type ToolName } from '../hook/tools.js';
 
 /** The hook answers this much before the tool would give up on it. */
@@ -32,11 +33,7 @@ export async function installHook(root: string, name: ToolName, setup: HookSetup
     const line = text.slice(0, errors[0].offset).split('\n').length;
     throw new SetupError(`it is not valid JSON (${printParseErrorCode(errors[0].error)} on line ${line})`);
   }
-  if (
-    new RegExp(`(loopgate|cli/main\\.js)\\S* hook ${name}\\b`).test(JSON.stringify(valueAt(['hooks', event]) ?? []))
-  ) {
-    return false;
-  }
+  if (hookCommandIn(present, name)) return false;
 
   const margin = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const formattingOptions = { insertSpaces: !margin.includes('\t'), tabSize: margin.length };

@@ -1,34 +1,29 @@
+import { execFile } from 'node:child_process';
 import { access, constants, readFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
-import type { TestsConfig } from '../../../schemas/config.js';
+import { promisify } from 'node:util';
+import type { Checkout } from '../../client/checkout.js';
+import { Project } from '../../runners/project.js';
+import type { Machine } from '../../runners/recipes/recipe.js';
 
-/** How to run one project's tests. */
-export interface Recipe {
-  runner: string;
-  tests: TestsConfig;
+/** The files of a working copy that git does not ignore. */
+export async function projectIn(checkout: Checkout): Promise<Project> {
+  const listed = await checkout.read(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+  return new Project(listed.split('\0').filter(Boolean), async (path) =>
+    new TextDecoder().decode(await readFile(join(checkout.root, path)).catch(() => undefined)),
+  );
 }
 
-export const REPORT = 'junit.xml';
-
-/** A checkout's files, as far as finding its test runner needs them. */
-export class Project {
-  constructor(
-    readonly root: string,
-    readonly files: readonly string[],
-  ) {}
-
-  has(path: string): boolean {
-    return this.files.includes(path);
-  }
-
-  matching(pattern: RegExp): string[] {
-    return this.files.filter((path) => pattern.test(path));
-  }
-
-  /** Empty where there is no such file. */
-  async text(path: string): Promise<string> {
-    return this.has(path) ? new TextDecoder().decode(await readFile(join(this.root, path)).catch(() => undefined)) : '';
-  }
+export function thisMachine(root: string): Machine {
+  return {
+    hasProgram: isOnPath,
+    // The sandbox shows neither the user's own site-packages nor an environment inside the checkout.
+    hasPytest: () =>
+      promisify(execFile)('python3', ['-I', '-c', 'import pytest; print(pytest.__file__)']).then(
+        ({ stdout }) => !stdout.startsWith(`${root}/`),
+        () => false,
+      ),
+  };
 }
 
 /** Whether a later shell will find the program. The folders that npm and npx add to the PATH are gone by then. */

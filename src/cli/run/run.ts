@@ -1,158 +1,180 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import type { Goal } from '../../../schemas/goal.js';
+import { rmSync } from 'node:fs';
+import { access, constants, readFile, stat, writeFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import type { HoldoutFeedback } from '../../../schemas/holdout.js';
 import { Checkout } from '../../client/checkout.js';
-import { describeUncommitted } from '../../client/judge-checkout.js';
-import { digest } from '../../support/digest.js';
+import type { RunOutcome } from '../../loop/ending.js';
+import { readHoldoutFolder } from '../../loop/holdout/files.js';
+import type { LoopOptions } from '../../loop/options.js';
+import { runGoal } from '../../loop/run-goal.js';
+import { runTasks } from '../../loop/tasks/run-tasks.js';
+import { isUnfinished } from '../../loop/unfinished.js';
 import { messageOf, SetupError } from '../../support/errors.js';
-import { shortId } from '../../support/text.js';
+import { type CriteriaOptions, namedCriteria } from '../commands/options.js';
 import { type Connection, withService } from '../connect.js';
-import { formatCriteria } from '../criterion.js';
-import { INSIDE_RUN, setting, withoutSecrets } from '../environment.js';
-import { EXIT_ERROR } from '../failure.js';
+import { setting } from '../environment.js';
+import { EXIT_ERROR, EXIT_REVIEW } from '../failure.js';
 import { Interruption, interruptible } from '../interrupt.js';
 import { Printer } from '../output.js';
-import { StateFile } from '../state-file.js';
-import { AgentStartError } from './agent.js';
-import { type Ending, Loop } from './loop.js';
-import { Planner, type PlanOptions } from './plan.js';
-import { readTask } from './prompt.js';
+import { askForRuling } from '../review/ask.js';
+import { askLine, hasTerminal } from '../terminal.js';
+import { presentEvents } from './events.js';
+import { programsOf, requireAgent, setUpIfNew } from './programs.js';
+import { markdownReport, needsOf, printReport } from './report.js';
 import { printSummary, resumeCommand } from './summary.js';
-import { isUnfinished, type LastRun } from './unfinished.js';
 
-export interface RunOptions extends PlanOptions {
+export interface RunOptions extends CriteriaOptions {
+  agent?: string;
+  examiner?: string;
   prompt?: string;
   promptFile?: string;
+  tasks?: string;
+  report?: string;
+  holdout?: string;
+  holdoutFeedback?: HoldoutFeedback;
+  goal?: string;
+  base?: string;
+  lane?: string;
+  repo?: string;
+  allowTestChanges?: string[];
+  maxTurns?: number;
+  maxMinutes?: number;
+  maxTokens?: number;
+  promise?: string;
   snapshot?: boolean;
   turnTimeout?: number;
   maxPause?: number;
   wait?: number;
+  fresh?: boolean;
+  acceptConfig?: boolean;
   config?: string;
   json?: boolean;
 }
 
-const EXIT_CODES: Partial<Record<Ending['outcome'], number>> = { witnessed: 0, exhausted: 1 };
-
-export async function run(command: string[], given: RunOptions): Promise<number> {
-  const options = { ...given, goal: given.goal ?? setting('LOOPGATE_GOAL'), promise: given.promise?.trim() };
-  if (options.promise !== undefined && !/^.+$/.test(options.promise)) {
-    throw new SetupError('--promise needs a word, such as DONE.');
-  }
-  const task = await readTask(options);
-  const checkout = await Checkout.open(process.cwd());
-  return interruptible((signal) =>
-    withService(options, (connection) => drive({ command, task, options, connection, checkout, signal })),
-  );
-}
-
 interface Run {
-  command: string[];
-  task: string;
+  /** What followed `--`. */
+  words: string[];
   options: RunOptions;
-  connection: Connection;
   checkout: Checkout;
+  out: Printer;
   signal: AbortSignal;
 }
 
-async function drive(run: Run): Promise<number> {
-  const { command, task, options, connection, signal } = run;
-  const { turnTimeout = 3600, maxPause = 6 * 3600, wait = 1800 } = options;
-  const started = Date.now();
+const EXIT_CODES: Partial<Record<RunOutcome, number>> = {
+  witnessed: 0,
+  exhausted: 1,
+  limit_reached: 1,
+  awaiting_review: EXIT_REVIEW,
+};
+
+export async function run(words: string[], options: RunOptions): Promise<number> {
+  requireAgent(words, options);
+  if (options.report !== undefined && options.tasks === undefined)
+    throw new SetupError('--report applies only with --tasks.');
+  const checkout = await Checkout.open(process.cwd());
   const out = new Printer(options.json ? process.stderr : process.stdout);
-  const env = agentEnvironment(connection);
-  // The agent can name programs in the repository's git config, so git gets no more than the agent does.
-  const checkout = run.checkout.withEnvironment(env);
-  const record = new StateFile<LastRun>(checkout, 'run');
-  const configDigest = await digestConfig(run);
+  return interruptible(async (signal) => {
+    const given = { words, options, checkout, out, signal };
+    const outcome = await (options.tasks === undefined ? runOneGoal(given) : runList(given, options.tasks));
+    if (outcome === 'interrupted' && signal.reason instanceof Interruption) return signal.reason.exitCode;
+    return EXIT_CODES[outcome] ?? EXIT_ERROR;
+  });
+}
 
-  const last = await record.read();
-  const goal = await new Planner(options, { connection, checkout, last, configDigest, out, signal }).plan();
-  const remember = async (state: LastRun): Promise<void> => {
-    if (goal.status === 'open') await record.write({ ...state, config: configDigest });
-  };
-  const pending = last?.goal.id === goal.id ? last.pending : undefined;
-  await remember({ goal, pending });
-  out.line(`Goal ${goal.id}: ${formatCriteria(goal.criteria)}, from ${shortId(goal.base)}`);
-  for (const warning of await warningsAtStart(connection, checkout, goal)) out.line(`Warning: ${warning}`);
+async function runOneGoal(run: Run): Promise<RunOutcome> {
+  const { words, options, checkout, out } = run;
+  const task = await readPrompt(options);
+  const holdout = options.holdout === undefined ? undefined : await readHoldoutFolder(options.holdout);
+  if (options.holdout && checkout.contains(options.holdout)) {
+    out.line(`Warning: ${options.holdout} is in the checkout, where the agent can read it.`);
+  }
+  const fitting = await setUpIfNew(options, checkout, out);
+  return withService(options, async (connection) => {
+    const goal = options.goal ?? setting('LOOPGATE_GOAL');
+    const shared = await loopOptions(run, connection);
+    const criteria = shared.criteria ?? (goal || options.base ? undefined : fitting);
+    const result = await runGoal({ ...shared, criteria, task, goal, base: options.base, holdout });
+    const resume = isUnfinished(result.goal) ? resumeCommand(options, words, result.goal) : undefined;
+    printSummary(result.outcome === 'error' ? new Printer(process.stderr) : out, { ...result, resume }, options);
+    if (options.json) new Printer().json({ ...result, resume });
+    return result.outcome;
+  });
+}
 
-  const loop = new Loop(goal, {
-    client: connection.client({ retrySeconds: wait, waitSeconds: wait, signal }),
-    checkout,
-    agent: {
-      command,
-      cwd: process.cwd(),
-      env: { ...env, [INSIDE_RUN]: goal.id },
-      timeoutSeconds: turnTimeout,
-      output: out.stream,
-    },
-    task,
-    promise: options.promise,
-    snapshot: options.snapshot,
+async function runList(run: Run, file: string): Promise<RunOutcome> {
+  const { words, options, out } = run;
+  const { report } = options;
+  if (report !== undefined) await requireReportPlace(report, file);
+  await setUpIfNew(options, run.checkout, out);
+  return withService(options, async (connection) => {
+    const shared = await loopOptions(run, connection);
+    const stale = report && (await isUntracked(run.checkout, report)) ? report : undefined;
+    const onEvent: LoopOptions['onEvent'] = (event) => {
+      // The agent, or a snapshot, would commit an earlier report as work.
+      if (stale && event.type === 'task_started') rmSync(stale, { force: true });
+      shared.onEvent?.(event);
+    };
+    const result = await runTasks({ ...shared, onEvent, file, ownFiles: report ? [report] : [] });
+    const needs = needsOf(result, options, words);
+    printReport(out, result, needs);
+    if (options.json) new Printer().json({ ...result, needs });
+    if (report) await writeFile(report, markdownReport(result, needs));
+    return result.outcome;
+  });
+}
+
+async function isUntracked(checkout: Checkout, path: string): Promise<boolean> {
+  const args = ['--literal-pathspecs', 'ls-files', '--others', '--exclude-standard', '--', resolve(path)];
+  // Git refuses a path outside the checkout.
+  return (await checkout.read(args).catch(() => '')) !== '';
+}
+
+/** Found out now, and not in the morning. */
+async function requireReportPlace(report: string, list: string): Promise<void> {
+  if (resolve(report) === resolve(list)) throw new SetupError('--report would overwrite the task list.');
+  if ((await stat(resolve(report)).catch(() => undefined))?.isDirectory())
+    throw new SetupError(`--report needs a file, and ${resolve(report)} is a folder.`);
+  await access(dirname(report), constants.W_OK).catch((error: unknown) => {
+    throw new SetupError(`The report cannot be written to ${report}: ${messageOf(error)}.`);
+  });
+}
+
+async function loopOptions(run: Run, connection: Connection): Promise<LoopOptions> {
+  const { words, options, checkout, out, signal } = run;
+  const { agent: _agent, examiner: _examiner, config: _file, turnTimeout, maxPause, wait, ...sameNames } = options;
+  if (!connection.config && !setting('LOOPGATE_TOKEN')) {
+    out.line('Warning: the service has no tokens, so an agent that finds its port is the operator. Give it `tokens`.');
+  }
+  return {
+    ...sameNames,
+    ...(await programsOf(words, options, { connection, checkout, out })),
+    client: connection.client(),
+    config: connection.config,
+    folder: process.cwd(),
+    criteria: namedCriteria(options),
+    defaultCriteria: options.agent ? [{ kind: 'red-green' }] : undefined,
+    turnTimeoutSeconds: turnTimeout,
     maxPauseSeconds: maxPause,
-    inspect: connection.config && ((current) => requireUntouched(goal, current)),
-    // For a run that is killed outright, and so cannot note it at its end.
-    onPending: (id) => void remember({ goal, pending: id }).catch(() => {}),
-    out,
+    waitSeconds: wait,
     signal,
-  });
-  loop.pending = pending;
-  const ending = await loop.run().catch(async (error: unknown): Promise<Ending> => {
-    // With nothing done under it, the goal would only stand in the way of the corrected command.
-    const isUnused = !options.goal && loop.goal.turns === 0 && (await checkout.resolve('HEAD')) === goal.base;
-    if (error instanceof AgentStartError && isUnused) loop.goal = await connection.client().cancelGoal(goal.id);
-    return signal.aborted
-      ? { outcome: 'interrupted', why: `${messageOf(signal.reason)} The agent has been ended.` }
-      : { outcome: 'error', why: messageOf(error) };
-  });
-  await remember({ goal: loop.goal, head: await checkout.resolve('HEAD'), pending: loop.pending });
-
-  const configChanged = (await digestConfig(run)) !== configDigest;
-  const unjudged = ending.outcome === 'witnessed' && !options.snapshot && (await describeUncommitted(checkout));
-  const summary = {
-    ...ending,
-    goal: loop.goal,
-    decision: loop.last,
-    seconds: (Date.now() - started) / 1000,
-    resume: isUnfinished(loop.goal) ? resumeCommand(loop.goal, options, command) : undefined,
-    warnings: [
-      ...(configChanged ? ['the config file changed during the run, which went by the old one. Read it.'] : []),
-      ...(unjudged ? [`there are ${unjudged}, which were not judged.`] : []),
-    ],
+    onEvent: presentEvents(out, options),
+    ...(hasTerminal() && { askForRuling, askToResume }),
   };
-  printSummary(ending.outcome === 'error' ? new Printer(process.stderr) : out, summary);
-  if (options.json) new Printer().json(summary);
-  if (ending.outcome === 'interrupted' && signal.reason instanceof Interruption) return signal.reason.exitCode;
-  return EXIT_CODES[ending.outcome] ?? EXIT_ERROR;
 }
 
-function agentEnvironment({ config }: Connection): NodeJS.ProcessEnv {
-  const tokens = [setting('LOOPGATE_TOKEN'), ...(config?.tokens ?? []).map(({ secret }) => secret)];
-  return withoutSecrets(process.env, {
-    variables: config?.secretVariables ?? [],
-    tokens: tokens.filter((token) => token !== undefined),
-  });
+async function askToResume(situation: string, signal: AbortSignal): Promise<'resume' | 'cancel' | undefined> {
+  const answer = await askLine(`${situation}\n[r]esume it, [c]ancel it and start from here, or [q]uit? `, signal);
+  if (/^r(esume)?$/i.test(answer)) return 'resume';
+  return /^c(ancel)?$/i.test(answer) ? 'cancel' : undefined;
 }
 
-async function digestConfig({ connection: { config }, checkout }: Run): Promise<string | undefined> {
-  if (!config) return undefined;
-  return digest(await readFile(config.file ?? join(checkout.root, 'loopgate.yaml'), 'utf8').catch(() => null));
-}
-
-async function warningsAtStart(connection: Connection, checkout: Checkout, goal: Goal): Promise<string[]> {
-  const uncommitted = goal.turns === 0 && (await describeUncommitted(checkout));
-  const isTokenless = !connection.config && !setting('LOOPGATE_TOKEN');
-  return [
-    uncommitted && `there are ${uncommitted}. They are not in the base, so they can pass for the agent's work.`,
-    isTokenless && 'the service has no tokens, so an agent that finds its port is the operator. Give it `tokens`.',
-  ].filter((warning) => typeof warning === 'string');
-}
-
-// Another process under this account can open the same store, and that may be the agent's.
-function requireUntouched(pinned: Goal, current: Goal): void {
-  const terms = ({ base, criteria, allow_test_changes }: Goal): string => digest([base, criteria, allow_test_changes]);
-  if (terms(current) === terms(pinned) && current.status !== 'witnessed') return;
-  throw new SetupError(
-    `The goal ${pinned.id} was amended or closed from outside this run, and the agent could have done that. ` +
-      `Read \`loopgate goal show ${pinned.id}\` before you go on.`,
-  );
+async function readPrompt({ prompt, promptFile }: RunOptions): Promise<string> {
+  if (prompt !== undefined) return prompt;
+  if (promptFile === undefined)
+    throw new SetupError('Give the task with --prompt TEXT or --prompt-file FILE, or a list with --tasks FILE.');
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(promptFile));
+  } catch (error) {
+    throw new SetupError(`Cannot read the prompt file ${promptFile}: ${messageOf(error)}.`);
+  }
 }

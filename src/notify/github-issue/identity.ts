@@ -7,6 +7,8 @@ const Viewer = Type.Object({ data: Type.Object({ viewer: Account }) });
 
 /** The login that the token acts as, or undefined where GitHub will not say. */
 export async function loginOf(github: GithubClient, signal: AbortSignal): Promise<string | undefined> {
+  const ofApp = await github.appLogin(signal);
+  if (ofApp) return ofApp;
   try {
     return (await github.get('user', Account, signal)).login;
   } catch (error) {

@@ -4,7 +4,7 @@ import PQueue from 'p-queue';
 import { Id, Strict } from '../../../schemas/common.js';
 import type { Notification } from '../../../schemas/notification.js';
 import { GithubAccess, GithubClient } from '../../outbound/github.js';
-import { ApiToken } from '../../outbound/secrets.js';
+import { SetupError } from '../../support/errors.js';
 import type { Notifier } from '../notifier.js';
 import { type Issue, OwnIssues } from './issues.js';
 import { bodyFor, markOf, titleFor } from './text.js';
@@ -13,7 +13,6 @@ export const GithubIssueConfig = Strict({
   type: Type.Literal('github-issue'),
   name: Type.Optional(Id),
   ...GithubAccess.properties,
-  token: ApiToken,
   labels: Type.Optional(Type.Array(Type.String({ minLength: 1, maxLength: 50 }), { maxItems: 100, uniqueItems: true })),
 });
 export type GithubIssueConfig = Static<typeof GithubIssueConfig>;
@@ -26,7 +25,8 @@ const LIST_LAG_MS = 60_000;
 /** Keeps one open issue for each lane, and never closes it. */
 export function createGithubIssueNotifier(config: GithubIssueConfig): Notifier {
   const { labels = [] } = config;
-  const issues = new OwnIssues(new GithubClient(config), config.token.trim());
+  if (!config.token && !config.app) throw new SetupError('github-issue needs a token or an app.');
+  const issues = new OwnIssues(new GithubClient(config), config.token?.trim() ?? '');
   const justOpened = new LRUCache<string, Issue>({ max: 1000, ttl: LIST_LAG_MS });
   // One at a time, as GitHub asks. Two deliveries at once could also both find no issue.
   const queue = new PQueue({ concurrency: 1 });

@@ -7,6 +7,8 @@ const STYLE: Style = { literal: (text) => `\`${text.replaceAll('`', "'")}\``, ma
 /** Notifications with the same title share one open issue. */
 export function titleFor({ type, data }: Notification): string {
   if (type === 'test') return 'Test notification from loopgate';
+  if (type === 'review.requested') return `Review requested: ${data.goal}`;
+  if (type === 'run.gave_up') return `Loop gave up: ${data.goal ?? data.list ?? data.lane ?? 'no goal'}`;
   return data.lane ? `Lane stall: ${data.lane}` : `Goal needs a person: ${data.goal}`;
 }
 

@@ -13,8 +13,10 @@ export interface Bundle {
   pack: Buffer;
 }
 
-const MAX_BUNDLE_BYTES = 64 * 1024 * 1024;
-const MAX_HEADER_BYTES = 1024 * 1024;
+export type BundleHeader = Pick<Bundle, 'prerequisites' | 'tips'>;
+
+export const MAX_BUNDLE_BYTES = 64 * 1024 * 1024;
+export const MAX_HEADER_BYTES = 1024 * 1024;
 const MAX_IDS = 1000;
 
 export function badBundle(cause: string): RequestError {

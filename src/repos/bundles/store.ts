@@ -6,11 +6,12 @@ import type { GitRepository } from '../../git/repository.js';
 import { digest } from '../../support/digest.js';
 import { messageOf, RequestError, RetryableError } from '../../support/errors.js';
 import { hasManyPacks, type ObjectFormat, remove, repack, sweep, withScratchRepo } from '../bare.js';
-import type { BundleShelf } from '../repo.js';
+import type { SharedBundles } from '../repo.js';
 import { SharedWork } from '../shared-work.js';
 import { wholeCommits } from '../whole.js';
 import { type Bundle, badBundle, parseBundle } from './format.js';
 import { inQuarantine } from './quarantine.js';
+import { shareBase, shareWork } from './share.js';
 
 // Each waiting bundle holds its bytes in memory.
 const MAX_WAITING = 16;
@@ -25,41 +26,53 @@ export class BundleStore {
   private readonly queue = new PQueue({ concurrency: 1 });
   private readonly closing = new AbortController();
   private readonly repacks = new SharedWork(() => this.compact());
-  /** Digests of the ids of shelved bundles that need not be read again. */
+  /** Digests of the ids of shared bundles that need not be read again. */
   private settled = new Set<string>();
-  /** The prerequisites of shelved bundles that could not be taken in yet. */
+  /** The prerequisites of shared bundles that could not be taken in yet. */
   private readonly deferred = new Map<string, string[]>();
 
   private constructor(
     private readonly repo: string,
     private readonly folder: string,
     private readonly owner: GitLocation,
-    private readonly shelf: BundleShelf,
+    private readonly sharedBundles: SharedBundles,
   ) {
     this.objectDir = join(folder, 'objects');
     this.ledger = join(folder, 'taken');
   }
 
-  static async open(repo: string, folder: string, { gitDir }: GitLocation, shelf: BundleShelf): Promise<BundleStore> {
-    const store = new BundleStore(repo, folder, { gitDir }, shelf);
+  static async open(
+    repo: string,
+    folder: string,
+    owner: GitLocation,
+    sharedBundles: SharedBundles,
+  ): Promise<BundleStore> {
+    const store = new BundleStore(repo, folder, owner, sharedBundles);
     // A git process that starts before this folder exists never looks in it.
     await mkdir(join(store.objectDir, 'pack'), { recursive: true });
     store.settled = new Set((await readFile(store.ledger, 'utf8').catch(() => '')).split('\n'));
     return store;
   }
 
-  /** Verifies a bundle whose prerequisites are here, shelves it and keeps its objects. Gives its head commits. */
+  /** Verifies a bundle whose prerequisites are here, shares it and keeps its objects. Gives its head commits. */
   async receive(bundle: Bundle): Promise<string[]> {
     if (this.queue.size >= MAX_WAITING) throw new RequestError(503, 'Too many bundles are waiting to be checked.', 5);
-    return this.queue.add(() => this.take(bundle, (heads) => this.shelf.add(this.repo, heads, bundle.bytes)));
+    return this.queue.add(() => this.take(bundle, (heads) => this.sharedBundles.add(this.repo, heads, bundle.bytes)));
   }
 
-  /** Takes in what other replicas have shelved. True where there was anything to look at. */
+  share(git: GitLocation, commit: string, base?: string): Promise<boolean> {
+    const { sharedBundles, repo } = this;
+    return this.queue.add(() =>
+      base ? shareWork(git, sharedBundles, repo, commit, base) : shareBase(git, sharedBundles, repo, commit),
+    );
+  }
+
+  /** Takes in what other replicas have shared. True where there was anything to look at. */
   async catchUp(git: GitRepository): Promise<boolean> {
     try {
       const isNew = (id: string): boolean => !this.settled.has(digest(id));
-      const ids = (await this.shelf.list(this.repo)).filter(isNew);
-      for (const id of ids) await this.queue.add(async () => isNew(id) && (await this.takeShelved(git, id)));
+      const ids = (await this.sharedBundles.list(this.repo)).filter(isNew);
+      for (const id of ids) await this.queue.add(async () => isNew(id) && (await this.takeShared(git, id)));
       return ids.length > 0;
     } catch (error) {
       throw new RetryableError(`The bundles sent to other replicas could not be read: ${messageOf(error)}`);
@@ -72,10 +85,10 @@ export class BundleStore {
     await this.repacks.idle();
   }
 
-  private async takeShelved(git: GitRepository, id: string): Promise<void> {
+  private async takeShared(git: GitRepository, id: string): Promise<void> {
     const has = async (ids: string[]): Promise<boolean> => (await wholeCommits(git, ids)).length === ids.length;
     if (!(await has(this.deferred.get(id) ?? []))) return;
-    const bytes = await this.shelf.read(this.repo, id);
+    const bytes = await this.sharedBundles.read(this.repo, id);
     if (!bytes) return;
     try {
       const bundle = parseBundle(bytes);
@@ -118,7 +131,7 @@ export class BundleStore {
   private async compact(): Promise<void> {
     if (!(await hasManyPacks(this.objectDir))) return;
     await sweep(join(this.objectDir, 'pack'));
-    // git repacks only a repository, so the folder is lent to one.
+    // git repacks only a repository, so the folder is given to one.
     await withScratchRepo(this.folder, (await this.describeOwner()).format, async (gitDir) => {
       await remove(join(gitDir, 'objects'));
       await symlink(this.objectDir, join(gitDir, 'objects'));

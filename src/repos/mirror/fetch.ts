@@ -1,8 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
+import { join } from 'node:path';
+import { kill } from '../../execution/sandbox/processes.js';
 import { GitError } from '../../git/command.js';
-import { kill } from '../../sandbox/processes.js';
 import { oneLine } from '../../support/text.js';
 import { type Remote, withoutSecrets } from './remote.js';
 
@@ -50,8 +52,10 @@ export async function fetchInto(gitDir: string, remote: Remote, { signal, stallM
     ? ['credential.helper=', `credential.${remote.login.origin}.helper=${ANSWER_LOGIN}`]
     : [];
   const settings = [...SETTINGS, ...helpers].flatMap((setting) => ['-c', setting]);
+  // The remote may have been deepened since it was first fetched.
+  const flags = isShallow(gitDir) ? [...FLAGS, '--unshallow'] : FLAGS;
   // In a session of its own, ssh has no terminal to prompt on, and one signal ends git with all its helpers.
-  const child = spawn('git', [...settings, '--git-dir', gitDir, 'fetch', ...FLAGS, '--', remote.url, ...REFSPECS], {
+  const child = spawn('git', [...settings, '--git-dir', gitDir, 'fetch', ...flags, '--', remote.url, ...REFSPECS], {
     env: environment(remote),
     stdio: ['ignore', 'ignore', 'pipe'],
     detached: true,
@@ -83,6 +87,10 @@ export async function fetchInto(gitDir: string, remote: Remote, { signal, stallM
     clearTimeout(deadline);
     signal.removeEventListener('abort', end);
   }
+}
+
+export function isShallow(gitDir: string): boolean {
+  return existsSync(join(gitDir, 'shallow'));
 }
 
 function environment({ login }: Remote): NodeJS.ProcessEnv {

@@ -10,7 +10,7 @@ import type { Trunk } from '../repo.js';
 import { SharedWork } from '../shared-work.js';
 import type { Source } from '../source.js';
 import { findTrunk } from '../trunk.js';
-import { DEFAULT_REF, fetchInto, StalledError } from './fetch.js';
+import { DEFAULT_REF, fetchInto, isShallow, StalledError } from './fetch.js';
 import type { Remote } from './remote.js';
 
 // Under a witness's time limit, so that a slow remote is a retryable refusal and not a timeout.
@@ -27,6 +27,7 @@ export class Mirror implements Source {
   private readonly repacks = new SharedWork(() => this.compact());
   private stallsInARow = 0;
   onRebuilt?: () => void;
+  readonly locate = (): string => (isShallow(this.gitDir) ? 'shallow' : 'whole');
 
   private constructor(
     readonly gitDir: string,

@@ -1,31 +1,34 @@
 import type { Decision, Ruling } from '../../../schemas/decision.js';
-import type { Request, Turn } from '../../../schemas/turn.js';
+import type { Turn } from '../../../schemas/turn.js';
 import { ruleOn } from '../../gate/adjudicate.js';
-import { type Assessment, assess } from '../../gate/assess.js';
-import { criterionOf, normalize } from '../../gate/request.js';
+import { UNWITNESSED } from '../../gate/assess.js';
+import { criterionOf } from '../../gate/request.js';
+import { hasTurnLeft, kindOfTurn, requireTurnLeft } from '../../goals/reviewing.js';
 import type { TurnEvidence } from '../../lanes/progress.js';
+import type { ReviewDraft } from '../../reviews/review.js';
 import { digest } from '../../support/digest.js';
 import { messageOf } from '../../support/errors.js';
-import type { Backend, Evidence } from '../../witnesses/backend.js';
+import type { Evidence } from '../../witnesses/backend.js';
 import type { Context } from '../context.js';
+import { onItsLane } from '../goals.js';
+import { hear } from './appeal.js';
+import { backendOf, type Examined, examine, type Watcher } from './examine.js';
 import type { Place } from './locate.js';
 import type { Plan } from './plan.js';
 
+const RULES_CHANGED = 'RULES_CHANGED';
+
 export interface Judgement {
   ruling: Ruling;
-  details: Pick<Decision, 'commit' | 'base' | 'criteria' | 'sandbox' | 'duration_ms'>;
-  /** For the lane, where there is one. */
+  details: Pick<Decision, 'commit' | 'base' | 'range_start' | 'criteria' | 'sandbox' | 'duration_ms'>;
+  /** The review that the turn asks for, and may have. */
+  draft?: ReviewDraft;
+  /** For a goal's turn: the commit's content, without bookkeeping files. */
+  tree?: string;
+  /** For the lane, where there is one and the work was looked at. */
   evidence?: TurnEvidence;
-}
-
-export interface Watcher {
-  signal: AbortSignal;
-  report?(progress: string): void;
-}
-
-interface Examined {
-  assessment: Assessment;
-  seen?: Evidence;
+  /** No witness was asked: the goal's rules are not this service's, or the same work waits for a review. */
+  unexamined?: 'rules_changed' | 'waiting';
 }
 
 /** The turn once for each of its criteria. */
@@ -34,78 +37,68 @@ function claimsOf({ turn, goal }: Plan, commit?: string): Turn[] {
   return goal.criteria.map((criterion) => ({ ...turn, criterion, head_ref: commit ?? turn.head_ref }));
 }
 
-function backendOf(context: Context, plan: Plan, claim: Turn): Backend | undefined {
-  const { request } = normalize(claim);
-  return claim.claimed_done && request && request.kind !== 'metric'
-    ? context.backendFor(request, plan.caller.role)
-    : undefined;
-}
-
-export function runsJudgedCode(context: Context, plan: Plan): boolean {
+export function runsJudgedCode(context: Context, plan: Plan, place?: Place): boolean {
+  const { goalRecord, turn, hasOtherRules } = plan;
+  const kind = goalRecord && place && kindOfTurn(goalRecord, turn, place);
+  if (hasOtherRules || kind === 'waiting' || (goalRecord && kind === 'ordinary' && !hasTurnLeft(goalRecord)))
+    return false;
   return claimsOf(plan).some((claim) => backendOf(context, plan, claim)?.queued);
 }
 
-/** Rejects only when the watcher's signal fires: a cancelled turn has no verdict. */
+/** Rejects when the watcher's signal fires, since a cancelled turn has no verdict, or where the goal has no turn left. */
 export async function judge(
   context: Context,
   plan: Plan,
   place: Place | undefined,
   watcher: Watcher,
 ): Promise<Judgement> {
+  const { goalRecord, turn } = plan;
+  const { commit, base, rangeStart, tree, obstacle } = place ?? {};
+  const placed = (): Judgement['details'] => ({
+    commit,
+    base,
+    range_start: rangeStart,
+    duration_ms: Math.round((performance.now() - plan.askedAt) * 10) / 10,
+  });
+  if (goalRecord) {
+    if (plan.hasOtherRules)
+      return { ruling: otherRules(goalRecord.goal.id), details: placed(), tree, unexamined: 'rules_changed' };
+    const kind = kindOfTurn(goalRecord, turn, { commit, tree });
+    if (kind === 'waiting') return { ruling: WAITING, details: placed(), tree, unexamined: 'waiting' };
+    if (kind === 'ordinary' && commit) requireTurnLeft(goalRecord);
+    if (kind === 'ordinary' && goalRecord.leftLane) await onItsLane(context.store, goalRecord);
+  }
+
   const examined: Examined[] = [];
-  for (const claim of claimsOf(plan, place?.commit)) examined.push(await examine(context, plan, claim, place, watcher));
+  for (const claim of claimsOf(plan, commit)) examined.push(await examine(context, plan, claim, place, watcher));
   watcher.signal.throwIfAborted();
 
   const assessments = examined.map(({ assessment }) => assessment);
+  const { draft, wayOn } = await hear(context, plan, place, examined, watcher.signal);
   // An obstacle is the same for every criterion, so it is said once.
-  const ruling = ruleOn(place?.obstacle ? assessments.slice(0, 1) : assessments);
-  if (!plan.turn.claimed_done && place?.obstacle) noteObstacle(ruling, place.obstacle);
-  const evidence = plan.lane ? await evidenceOf(context, plan, place?.commit, ruling, examined) : undefined;
+  const ruling = ruleOn(obstacle ? assessments.slice(0, 1) : assessments, wayOn);
+  if (!turn.claimed_done && obstacle) noteObstacle(ruling, obstacle);
+  const evidence = plan.lane ? await evidenceOf(context, plan, commit, ruling, examined) : undefined;
   const details = {
-    commit: place?.commit,
-    base: place?.base,
-    criteria: plan.goal && plan.turn.claimed_done ? assessments.map(({ result }) => result) : undefined,
+    ...placed(),
+    criteria: plan.goal && turn.claimed_done ? assessments.map(({ result }) => result) : undefined,
     sandbox: examined.find(({ seen }) => seen?.sandbox)?.seen?.sandbox,
-    duration_ms: Math.round((performance.now() - plan.askedAt) * 10) / 10,
   };
-  return { ruling, details, evidence };
+  return { ruling, details, tree, evidence, draft };
 }
 
-async function examine(
-  context: Context,
-  plan: Plan,
-  claim: Turn,
-  place: Place | undefined,
-  watcher: Watcher,
-): Promise<Examined> {
-  const backend = backendOf(context, plan, claim);
-  let seen: Evidence | undefined;
+export const WAITING: Ruling = {
+  verdict: 'NOT_YET',
+  reason: UNWITNESSED,
+  summary: "The goal waits for a person's review.",
+};
 
-  async function witness(request: Request, signal: AbortSignal): Promise<Evidence> {
-    if (place?.obstacle) return place.obstacle;
-    if (!place || !backend) throw new Error('There is nothing to look at.');
-    const { repo, caller, goal, askedAt } = plan;
-    const report = watcher.report ?? (() => {});
-    const scene = {
-      ...place,
-      repo,
-      role: caller.role,
-      allowTestChanges: goal?.allow_test_changes ?? [],
-      askedAt,
-      signal,
-      report,
-    };
-    const started = performance.now();
-    try {
-      seen = await backend.look(request, scene);
-      return seen;
-    } finally {
-      context.observer.looked(request.kind, (performance.now() - started) / 1000);
-    }
-  }
-
-  const assessment = await assess(claim, witness, { timeoutMs: backend?.timeoutMs, signal: watcher.signal });
-  return { assessment, seen };
+function otherRules(goal: string): Ruling {
+  const summary =
+    `The settings that judge the goal ${goal} have changed since it was pinned. The operator can put them back, or ` +
+    `accept them with POST /goals/${goal}/amendments {"accept_rules": true}.`;
+  const feedback = `${summary} More work will not help. Stop, and tell the operator.`;
+  return { verdict: 'REFUSED', reason: RULES_CHANGED, summary, feedback };
 }
 
 /** With no claim the gate looks at nothing. But the lane needed the head, so the agent hears what was wrong with it. */
@@ -128,7 +121,12 @@ async function evidenceOf(
     examined.flatMap(({ assessment: { result, retryable } }) =>
       result.request && result.verdict === wanted && !retryable ? digest(criterionOf(result.request)) : [],
     );
-  const tests = (which: keyof NonNullable<Evidence['tests']>): string[] =>
+  const counts = examined.flatMap(({ assessment: { result }, seen }) =>
+    result.request && seen?.problemsLeft !== undefined
+      ? [[digest(criterionOf(result.request)), seen.problemsLeft]]
+      : [],
+  );
+  const tests = (which: 'failing' | 'passing' | 'failingAtBase'): string[] =>
     examined.flatMap(({ seen }) => seen?.tests?.[which] ?? []);
   return {
     claimed: turn.claimed_done,
@@ -138,5 +136,7 @@ async function evidenceOf(
     failing: [...criteria('NOT_YET'), ...tests('failing')],
     passing: [...criteria('WITNESSED'), ...tests('passing')],
     failingAtBase: tests('failingAtBase'),
+    problemsLeft: Object.fromEntries(counts),
+    passedAtBase: examined.find(({ seen }) => seen?.passedAtBase !== undefined)?.seen?.passedAtBase,
   };
 }

@@ -6,12 +6,15 @@ import { shortId } from '../../support/text.js';
 import type { Plan } from './plan.js';
 
 /** The commits that a turn is about, or the answer that it gets with no witness asked. */
-export type Place =
-  | { commit: string; base?: string; rangeStart?: string; obstacle?: undefined }
-  | { commit?: string; base?: string; obstacle: WitnessResult };
+export type Place = {
+  base?: string;
+  rangeStart?: string;
+  /** For a goal's turn: the commit's content, without bookkeeping files. */
+  tree?: string;
+} & ({ commit: string; obstacle?: undefined } | { commit?: string; obstacle: WitnessResult });
 
 /** Resolves a turn's refs once, so that all of its criteria judge the same commit. */
-export async function locate({ turn, goal, repo, askedAt }: Plan, signal: AbortSignal): Promise<Place> {
+export async function locate({ turn, goal, repo, askedAt, fingerprint }: Plan, signal: AbortSignal): Promise<Place> {
   const resolve = (revision: string): Promise<string> => repo.resolve(revision.trim() || 'HEAD', askedAt);
   const ref = refOf(turn);
   const baseRef = goal?.base ?? turn.base_ref?.trim();
@@ -27,7 +30,9 @@ export async function locate({ turn, goal, repo, askedAt }: Plan, signal: AbortS
     if (!baseRef) return { commit };
     const base = await resolve(baseRef);
     const descends = (await mergeBase(repo.git, base, commit, signal)) === base;
-    return descends ? { commit, base } : { commit, base, obstacle: offBase(commit, base) };
+    if (!descends) return { commit, base, obstacle: offBase(commit, base), tree: commit };
+    // A tree too large to compare is the same only as itself.
+    return { commit, base, tree: goal && (await fingerprint(commit).catch(() => commit)) };
   } catch (error) {
     return { obstacle: { outcome: 'refused', detail: messageOf(error), retryable: error instanceof RetryableError } };
   }

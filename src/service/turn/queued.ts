@@ -1,29 +1,19 @@
-import type { Decision } from '../../../schemas/decision.js';
-import type { PendingTurn, Tables } from '../../store/store.js';
+import { type PendingTurn, StoreUnavailableError } from '../../store/store.js';
 import { RequestError } from '../../support/errors.js';
 import type { Context } from '../context.js';
-import { LEASE_MS } from '../lease.js';
-import { type Raise, transactAndRaise } from '../raise.js';
-import { judge } from './judge.js';
-import { locate } from './locate.js';
-import { planTurn } from './plan.js';
+import { pendingLock } from '../queue/admit.js';
+import { departuresOf } from '../queue/departures.js';
+import { OVERTAKEN, refuseUnjudged, settle } from '../queue/settle.js';
+import { judgeForLane, withLook } from './lane-evidence.js';
+import { locate, type Place } from './locate.js';
+import { type Plan, planTurn } from './plan.js';
 import { recordTurn, turnLocks } from './record.js';
 
-export const TURN_TASK = 'turn';
-
-/** The reason on a queued turn that could no longer be taken when its time came, as when its goal had ended. */
-export const OVERTAKEN = 'TURN_OVERTAKEN';
-
-const WITHDRAWAL_CHECK_MS = 200;
-
-export function pendingLock(id: string): string {
-  return `pending ${id}`;
-}
-
-/** Says for a few seconds that a process with this configuration lives, so that its turns are left to it. */
-export async function upholdRules({ settings: { rules } }: Context, { leases }: Tables): Promise<void> {
-  await leases.hold(`rules ${rules}`, rules, Date.now(), Date.now() + LEASE_MS);
-}
+const MAX_STARTS = 3;
+const ABANDONED = 'TURN_ABANDONED';
+const GAVE_UP =
+  `The turn was started ${MAX_STARTS} times, and each time its worker died or failed, so the service gave up on it. ` +
+  "The cause may be in the service's log, or be a lack of memory.";
 
 /** Processes can share a store and not a configuration, as `serve` does with a `check` after the file was edited. */
 async function isForAnother({ store, settings }: Context, { rules }: PendingTurn): Promise<boolean> {
@@ -32,69 +22,75 @@ async function isForAnother({ store, settings }: Context, { rules }: PendingTurn
 
 /** Judges a turn from the run queue. If `stopping` fires, the turn stays queued for another process. */
 export async function runQueuedTurn(context: Context, id: string, stopping: AbortSignal): Promise<void> {
-  const { store } = context;
-  const pending = await store.pending.get(id);
-  if (!pending || (await isForAnother(context, pending))) return;
-  const withdrawn = new AbortController();
-  const watch = setInterval(async () => {
-    if (!(await store.pending.get(id).catch(() => pending))) withdrawn.abort();
-  }, WITHDRAWAL_CHECK_MS);
+  const waiting = await context.store.pending.get(id);
+  if (!waiting || (await isForAnother(context, waiting))) return;
+  // Counted before the work, since a worker that is killed writes nothing after it.
+  const pending = await change(context, id, (turn) => ({
+    ...shownAs(turn, 'running'),
+    starts: (turn.starts ?? 0) + 1,
+  }));
+  if (!pending) return;
 
-  // Progress is a courtesy, so a failure to store it does not fail the run.
-  const report = (progress?: string): void => {
-    const running = { ...pending, view: { ...pending.view, status: 'running' as const, progress } };
-    store.transact([], (tables) => tables.pending.update(running)).catch(() => {});
-  };
-
+  const gone = new AbortController();
+  const stopListening = departuresOf(context.store).listen(id, () => gone.abort());
   try {
-    const plan = await planTurn(context, pending.caller, { ...pending.turn, repo: pending.repo });
-    report();
-    const signal = AbortSignal.any([stopping, withdrawn.signal]);
-    // Located again by id, since this replica may have yet to fetch the commits.
-    const pinned = { claimed_done: true, head_ref: pending.commit, base_ref: pending.base };
-    const place = await locate({ ...plan, turn: pinned }, signal);
-    const judgement = await judge(context, plan, place, { signal, report });
-    await settle(context, id, turnLocks(plan), (tables, raise) =>
-      recordTurn(context, tables, raise, id, plan, judgement),
-    );
+    await run(context, pending, AbortSignal.any([stopping, gone.signal]));
   } catch (error) {
-    if (withdrawn.signal.aborted || stopping.aborted) return;
-    if (!(error instanceof RequestError)) throw error;
-    await settle(context, id, [], async (tables) => {
-      const decision = overtaken(pending, error.message);
-      await tables.decisions.put(decision);
-      return decision;
-    });
+    if (gone.signal.aborted) return;
+    if (stopping.aborted || error instanceof StoreUnavailableError) {
+      // This start did not fail through the turn's fault.
+      await change(context, id, (turn) => ({ ...shownAs(turn, 'queued'), starts: (turn.starts ?? 1) - 1 }));
+    } else if (error instanceof RequestError) {
+      await refuseUnjudged(context, pending, OVERTAKEN, error.message);
+    } else {
+      throw error;
+    }
   } finally {
-    clearInterval(watch);
+    stopListening();
   }
 }
 
-/** Only the process that takes the turn off the queue records it, so it counts once however often it ran. */
-async function settle(
-  context: Context,
-  id: string,
-  locks: string[],
-  record: (tables: Tables, raise: Raise) => Promise<Decision>,
-): Promise<void> {
-  const decision = await transactAndRaise(context, [pendingLock(id), ...locks], async (tables, raise) =>
-    (await tables.pending.remove(id)) ? record(tables, raise) : undefined,
+async function run(context: Context, pending: PendingTurn, signal: AbortSignal): Promise<void> {
+  const { view, starts = 0 } = pending;
+  // Even recording that the service gave up has failed, so nothing more is read.
+  if (starts > MAX_STARTS + 1) return void (await refuseUnjudged(context, pending, ABANDONED, GAVE_UP));
+  // Progress is a courtesy, so a failure to store it does not fail the run.
+  const report = (progress: string): void => {
+    change(context, view.id, (turn) => shownAs(turn, 'running', progress)).catch(() => {});
+  };
+
+  const plan = await planTurn(context, pending.caller, { ...pending.turn, repo: pending.repo });
+  const place = starts > MAX_STARTS ? abandoned(pending) : await locateAgain(plan, pending, signal);
+  const watcher = { signal, report };
+  const { judgement: asAsked, wantsLook } = await judgeForLane(context, plan, place, watcher);
+  const judgement = wantsLook ? await withLook(context, plan, place, watcher, asAsked) : asAsked;
+  await settle(context, pending, turnLocks(plan), (tables, raise) =>
+    recordTurn(context, tables, raise, view.id, plan, judgement),
   );
-  if (decision) context.observer.decided(decision);
 }
 
-function overtaken({ view, caller, repo, commit, base }: PendingTurn, cause: string): Decision {
-  const created_at = new Date().toISOString();
-  const ruling = { verdict: 'REFUSED' as const, reason: OVERTAKEN, summary: cause };
-  return {
-    ...ruling,
-    id: view.id,
-    created_at,
-    caller: caller.name,
-    claimed_done: true,
-    repo,
-    commit,
-    base,
-    duration_ms: 0,
-  };
+/** By id, since this replica may have yet to fetch the commits. */
+function locateAgain(plan: Plan, { commit, base }: PendingTurn, signal: AbortSignal): Promise<Place> {
+  return locate({ ...plan, turn: { claimed_done: true, head_ref: commit, base_ref: base } }, signal);
+}
+
+function abandoned({ commit, base }: PendingTurn): Place {
+  return { commit, base, obstacle: { outcome: 'refused', reason: ABANDONED, detail: GAVE_UP } };
+}
+
+function shownAs(turn: PendingTurn, status: PendingTurn['view']['status'], progress?: string): PendingTurn {
+  return { ...turn, view: { ...turn.view, status, progress } };
+}
+
+function change(
+  { store }: Context,
+  id: string,
+  to: (turn: PendingTurn) => PendingTurn,
+): Promise<PendingTurn | undefined> {
+  return store.transact([pendingLock(id)], async ({ pending }) => {
+    const turn = await pending.get(id);
+    const changed = turn && to(turn);
+    if (changed) await pending.update(changed);
+    return changed;
+  });
 }

@@ -1,22 +1,30 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { v7 as uuid } from 'uuid';
 import type { Caller } from '../../../schemas/caller.js';
 import type { PendingDecision } from '../../../schemas/decision.js';
 import type { Turn } from '../../../schemas/turn.js';
 import { StoreUnavailableError, type Tables } from '../../store/store.js';
 import { RequestError } from '../../support/errors.js';
+import { shareWork } from '../bundles.js';
 import type { Context } from '../context.js';
 import { type Answer, findAnswer, isDecided } from '../decisions.js';
-import { earlierUse, lockOn, oneAtATime, spend, type Ticket, ticketFor } from '../idempotency.js';
+import {
+  earlierUse,
+  type KeyedRequest,
+  keepAnswer,
+  keyedRequestOf,
+  lockOn,
+  oneAtATime,
+  spend,
+} from '../idempotency.js';
+import { addToQueue, pendingLock, QUEUE_LOCK, QueueFullError, requireRoom, TURN_TASK } from '../queue/admit.js';
+import { departuresOf } from '../queue/departures.js';
+import { OVERTAKEN } from '../queue/settle.js';
 import { transactAndRaise, wake } from '../raise.js';
-import { judge, runsJudgedCode } from './judge.js';
+import { runsJudgedCode } from './judge.js';
+import { judgeForLane } from './lane-evidence.js';
 import { locate } from './locate.js';
 import { type Plan, planTurn } from './plan.js';
-import { OVERTAKEN, pendingLock, TURN_TASK, upholdRules } from './queued.js';
 import { recordTurn, turnLocks } from './record.js';
-
-const POLL_MS = 40;
-const RETRY_AFTER_SECONDS = 5;
 
 export interface Asking {
   idempotencyKey?: string;
@@ -27,13 +35,13 @@ export interface Asking {
 }
 
 export async function submitTurn(context: Context, caller: Caller, turn: Turn, asking: Asking): Promise<Answer> {
-  const ticket = ticketFor(caller, 'adjudicate', asking.idempotencyKey, turn);
+  const keyed = keyedRequestOf(caller, 'adjudicate', asking.idempotencyKey, turn);
   for (;;) {
     const id = uuid();
-    const answer = await oneAtATime(ticket, () => takeTurn(context, id, caller, turn, ticket, asking.signal));
+    const answer = await oneAtATime(keyed, () => takeTurn(context, id, caller, turn, keyed, asking.signal));
     if (!isDecided(answer) && asking.respondAsync) return answer;
     const decision = await decisionOf(context, caller, answer, asking.signal).catch(async (error) => {
-      if (asking.signal.aborted && answer.id === id) await withdraw(context, id, ticket);
+      if (asking.signal.aborted && answer.id === id) await takeBack(context, id, keyed);
       throw asking.signal.aborted ? asking.signal.reason : error;
     });
     if (decision) return decision;
@@ -46,69 +54,75 @@ async function takeTurn(
   id: string,
   caller: Caller,
   turn: Turn,
-  ticket: Ticket | undefined,
+  keyed: KeyedRequest | undefined,
   signal: AbortSignal,
 ): Promise<Answer> {
   // The key is looked up after the plan: the first use of it may be what ended the goal.
   const planning = planTurn(context, caller, turn);
   await Promise.allSettled([planning]);
-  const earlier = await earlierAnswer(context.store, caller, ticket);
+  const earlier = await earlierAnswer(context.store, caller, keyed);
   if (earlier) return earlier;
   const plan = await planning;
   const place = turn.claimed_done || plan.lane || plan.goal ? await locate(plan, signal) : undefined;
-  if (place && !place.obstacle && runsJudgedCode(context, plan)) return enqueue(context, id, plan, place, ticket);
+  const queueable = place?.obstacle ? undefined : place;
+  if (queueable && plan.goal && turn.claimed_done)
+    await shareWork(context, plan.repo, queueable.commit, plan.goal.base);
+  if (queueable && runsJudgedCode(context, plan, queueable)) return enqueue(context, id, plan, queueable, keyed);
 
-  const judgement = await judge(context, plan, place, { signal });
-  const answer = await transactAndRaise(context, [...turnLocks(plan), ...lockOn(ticket)], async (tables, raise) => {
-    const raced = await earlierAnswer(tables, caller, ticket);
+  const { judgement, wantsLook } = await judgeForLane(context, plan, place, { signal });
+  if (queueable && wantsLook) {
+    const queued = await enqueue(context, id, plan, queueable, keyed).catch((error) => {
+      // The look can wait for the next turn.
+      if (!(error instanceof QueueFullError)) throw error;
+    });
+    if (queued) return queued;
+  }
+  const answer = await transactAndRaise(context, [...turnLocks(plan), ...lockOn(keyed)], async (tables, raise) => {
+    const raced = await earlierAnswer(tables, caller, keyed);
     if (raced) return raced;
-    await spend(tables, ticket, { decision: id });
-    return recordTurn(context, tables, raise, id, plan, judgement);
+    await spend(tables, keyed, { decision: id });
+    const decision = await recordTurn(context, tables, raise, id, plan, judgement);
+    await keepAnswer(context, tables, keyed, decision);
+    return decision;
   });
   if (answer.id === id && isDecided(answer)) context.observer.decided(answer);
   return answer;
 }
 
-async function earlierAnswer(tables: Tables, caller: Caller, ticket?: Ticket): Promise<Answer | undefined> {
-  const id = (await earlierUse(tables, ticket))?.decision;
-  return id === undefined ? undefined : findAnswer(tables, caller, id);
+async function earlierAnswer(tables: Tables, caller: Caller, keyed?: KeyedRequest): Promise<Answer | undefined> {
+  const receipt = await earlierUse(tables, keyed);
+  if (receipt?.decision === undefined) return undefined;
+  const answer = (await findAnswer(tables, caller, receipt.decision)) ?? receipt.answer;
+  // A caller that hangs up takes its key back along with its turn, perhaps between these reads.
+  if (answer || (await earlierUse(tables, keyed))?.decision !== receipt.decision) return answer;
+  throw new RequestError(
+    410,
+    'The turn with this Idempotency-Key was counted, and retention has removed its decision.',
+  );
 }
 
 async function enqueue(
   context: Context,
   id: string,
-  plan: Plan,
-  place: { commit: string; base?: string },
-  ticket?: Ticket,
+  { caller, turn, repo, lane }: Plan,
+  { commit, base }: { commit: string; base?: string },
+  keyed?: KeyedRequest,
 ): Promise<Answer> {
-  const { caller, turn, repo, lane } = plan;
-  const { runConcurrency, maxWaitingRuns, rules } = context.settings;
-  const answer = await context.store.transact(['run queue', ...lockOn(ticket)], async (tables) => {
-    const raced = await earlierAnswer(tables, caller, ticket);
+  let position: number | undefined;
+  const answer = await context.store.transact([QUEUE_LOCK, ...lockOn(keyed)], async (tables) => {
+    const raced = await earlierAnswer(tables, caller, keyed);
     if (raced) return raced;
-    if ((await tables.pending.all()).length >= runConcurrency + maxWaitingRuns) {
-      throw new RequestError(503, 'The queue of test runs is full. Ask again shortly.', RETRY_AFTER_SECONDS);
-    }
+    await requireRoom(context, tables, caller.name, repo.name);
     const view: PendingDecision = { id, status: 'queued', created_at: new Date().toISOString() };
-    await tables.pending.add({
-      view,
-      caller,
-      turn,
-      repo: repo.name,
-      lane,
-      commit: place.commit,
-      base: place.base,
-      rules,
-    });
-    await upholdRules(context, tables);
-    await spend(tables, ticket, { decision: id });
+    position = await addToQueue(context, tables, { view, caller, turn, repo: repo.name, lane, commit, base, keyed });
+    await spend(tables, keyed, { decision: id });
     return view;
   });
-  if (answer.id === id) wake(context, TURN_TASK, id);
+  if (answer.id === id) wake(context, TURN_TASK, id, position);
   return answer;
 }
 
-/** Waits on the store, since any replica may be running the turn. Undefined where it was withdrawn. */
+/** Any replica may be running the turn. Undefined where its first caller hung up. */
 async function decisionOf(
   { store }: Context,
   caller: Caller,
@@ -117,7 +131,7 @@ async function decisionOf(
 ): Promise<Answer | undefined> {
   let answer: Answer | undefined = first;
   while (answer && !isDecided(answer)) {
-    await sleep(POLL_MS, undefined, { signal });
+    await departuresOf(store).wait(first.id, signal);
     answer = await findAnswer(store, caller, first.id).catch((error) => {
       // The turn is stored and will count, so an error now would only bring a second one.
       if (error instanceof StoreUnavailableError) return first;
@@ -128,8 +142,9 @@ async function decisionOf(
   return answer;
 }
 
-function withdraw({ store }: Context, id: string, ticket?: Ticket): Promise<void> {
-  return store.transact([pendingLock(id), ...lockOn(ticket)], async (tables) => {
-    if ((await tables.pending.remove(id)) && ticket) await tables.receipts.remove(ticket.key);
+async function takeBack({ store }: Context, id: string, keyed?: KeyedRequest): Promise<void> {
+  await store.transact([pendingLock(id), ...lockOn(keyed)], async (tables) => {
+    if ((await tables.pending.remove(id)) && keyed) await tables.receipts.remove(keyed.key);
   });
+  departuresOf(store).announce(id);
 }

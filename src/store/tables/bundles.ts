@@ -19,11 +19,17 @@ export class BundlesTable extends Table implements Bundles {
     return rows[0]?.content;
   }
 
-  prune(time: number): Promise<number> {
-    return this.removeSome(
-      'bundles',
-      "created_at < ? AND repo NOT IN (SELECT repo FROM goals WHERE status = 'open')",
-      time,
-    );
+  async readStart(repo: string, id: string, length: number): Promise<Buffer | undefined> {
+    const select = 'SELECT substr(content, 1, ?) AS start FROM bundles WHERE repo = ? AND id = ?';
+    return (await this.sql.query<{ start: Buffer }>(select, [length, repo, id]))[0]?.start;
+  }
+
+  reposWithAnyBefore(time: number): Promise<string[]> {
+    return this.ids('SELECT DISTINCT repo AS id FROM bundles WHERE created_at < ?', time);
+  }
+
+  async removeIfBefore(repo: string, id: string, time: number): Promise<boolean> {
+    const remove = 'DELETE FROM bundles WHERE repo = ? AND id = ? AND created_at < ? RETURNING id';
+    return (await this.ids(remove, repo, id, time)).length > 0;
   }
 }

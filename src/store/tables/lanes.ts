@@ -1,10 +1,11 @@
 import type { Page, PageQuery } from '../../../schemas/common.js';
 import type { CycleRecord, LaneQuery, Outcome } from '../../../schemas/lane.js';
-import type { Lane } from '../../lanes/lane.js';
+import { attentionSince, type Lane } from '../../lanes/lane.js';
 import { silentAt } from '../../lanes/silence.js';
 import type { Parameter } from '../database.js';
 import type { Lanes, Scope } from '../store.js';
-import { matching, Table } from './table.js';
+import { type LaneRow, lanesAfter } from './lane-order.js';
+import { allOf, type Condition, containing, matching, Table } from './table.js';
 
 const CYCLES_KEPT = 200;
 const NEEDING_ATTENTION = 'SELECT id FROM lane_alarms WHERE escalated = 1 OR silent = 1';
@@ -30,19 +31,30 @@ export class LanesTable extends Table implements Lanes {
     if (before && String(alarmsOf(before)) === String(alarms)) return;
     if (!alarms) return this.run('DELETE FROM lane_alarms WHERE id = ?', lane.id);
     return this.run(
-      `INSERT INTO lane_alarms VALUES (?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET escalated = excluded.escalated,
-       silent = excluded.silent, silent_at = excluded.silent_at, period_ms = excluded.period_ms`,
+      `INSERT INTO lane_alarms VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET escalated = excluded.escalated,
+       silent = excluded.silent, silent_at = excluded.silent_at, period_ms = excluded.period_ms, raised_at = excluded.raised_at`,
       lane.id,
       ...alarms,
     );
   }
 
   async list(query: LaneQuery, scope?: Scope): Promise<Page<Lane>> {
-    const page = await this.page<StoredLane>('lanes', 'id', query, [
-      query.attention === undefined ? undefined : [`id ${query.attention ? 'IN' : 'NOT IN'} (${NEEDING_ATTENTION})`],
+    const { attention, search, order, cursor, limit } = query;
+    const filters: (Condition | undefined)[] = [
+      attention === undefined ? undefined : [`id ${attention ? 'IN' : 'NOT IN'} (${NEEDING_ATTENTION})`],
+      search === undefined ? undefined : containing('id', search.trim()),
       scope && matching('id', scope.lanes),
-    ]);
+    ];
+    const page = order
+      ? await this.pageOf<StoredLane>('lanes', 'id', lanesAfter(order, await this.rows(filters), cursor), limit)
+      : await this.page<StoredLane>('lanes', 'id', query, filters);
     return { ...page, items: page.items.map(unpack) };
+  }
+
+  async remove(id: string): Promise<void> {
+    await this.run('DELETE FROM lanes WHERE id = ?', id);
+    await this.run('DELETE FROM lane_alarms WHERE id = ?', id);
+    await this.run('DELETE FROM cycles WHERE lane = ?', id);
   }
 
   addCycle(lane: string, record: CycleRecord): Promise<void> {
@@ -64,11 +76,23 @@ export class LanesTable extends Table implements Lanes {
     return this.ids('SELECT id FROM lane_alarms WHERE silent_at <= ? AND period_ms <= ?', now, awakeMs);
   }
 
+  watchedFromAfter(time: number): Promise<string[]> {
+    return this.ids('SELECT id FROM lane_alarms WHERE silent_at - period_ms > ? OR silent = 1', time);
+  }
+
   async alarms(): Promise<{ stalled: number; silent: number }> {
     const [row] = await this.sql.query<{ stalled: number | null; silent: number | null }>(
       'SELECT sum(escalated) AS stalled, sum(silent) AS silent FROM lane_alarms',
     );
     return { stalled: row?.stalled ?? 0, silent: row?.silent ?? 0 };
+  }
+
+  private rows(filters: readonly (Condition | undefined)[]): Promise<LaneRow[]> {
+    const [where, ...parameters] = allOf(filters);
+    return this.sql.query(
+      `SELECT id, raised_at FROM lanes LEFT JOIN lane_alarms USING (id) WHERE ${where}`,
+      parameters,
+    );
   }
 }
 
@@ -84,5 +108,13 @@ function unpack(stored: StoredLane): Lane {
 function alarmsOf(lane: Lane): Parameter[] | undefined {
   const { escalation, silent, watch } = lane;
   if (!escalation && !watch) return undefined;
-  return [Number(escalation !== null), Number(silent), silentAt(lane) ?? null, watch ? watch.seconds * 1000 : null];
+  const periodMs = watch ? watch.seconds * 1000 : null;
+  const raised = attentionSince(lane);
+  return [
+    Number(escalation !== null),
+    Number(silent),
+    silentAt(lane) ?? null,
+    periodMs,
+    raised ? Date.parse(raised) : null,
+  ];
 }

@@ -1,15 +1,19 @@
 import type { Leases } from '../store.js';
 import { Table } from './table.js';
 
+// No lease is taken for so long. One that seems to be was taken before the clock stepped back.
+const LONGEST_MS = 15_000;
+
 export class LeasesTable extends Table implements Leases {
   async hold(name: string, owner: string, now: number, until: number): Promise<boolean> {
     const held = await this.ids(
       `INSERT INTO leases VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE SET owner = excluded.owner, expires_at = excluded.expires_at
-       WHERE leases.owner = excluded.owner OR leases.expires_at <= ? RETURNING name AS id`,
+       WHERE leases.owner = excluded.owner OR leases.expires_at <= ? OR leases.expires_at > ? RETURNING name AS id`,
       name,
       owner,
       until,
       now,
+      now + LONGEST_MS,
     );
     return held.length > 0;
   }
@@ -19,6 +23,6 @@ export class LeasesTable extends Table implements Leases {
   }
 
   heldAt(now: number): Promise<string[]> {
-    return this.ids('SELECT name AS id FROM leases WHERE expires_at > ?', now);
+    return this.ids('SELECT name AS id FROM leases WHERE expires_at > ? AND expires_at <= ?', now, now + LONGEST_MS);
   }
 }

@@ -10,19 +10,23 @@ export class OutboxTable extends Table implements Outbox {
 
   put(delivery: Delivery): Promise<void> {
     return this.run(
-      `INSERT INTO deliveries (id, receiver, stream, status, created_at, doc) VALUES (?, ?, ?, ?, ?, ?)
-       ON CONFLICT (id) DO UPDATE SET status = excluded.status, doc = excluded.doc`,
+      `INSERT INTO deliveries (id, receiver, stream, status, created_at, failing, doc) VALUES (?, ?, ?, ?, ?, ?, ?)
+       ON CONFLICT (id) DO UPDATE SET status = excluded.status, failing = excluded.failing, doc = excluded.doc`,
       delivery.id,
       delivery.receiver,
       streamOf(delivery),
       delivery.status,
       Date.parse(delivery.notification.timestamp),
+      Number(isFailing(delivery)),
       JSON.stringify(delivery),
     );
   }
 
   list(query: DeliveryQuery): Promise<Page<Delivery>> {
-    return this.page('deliveries', 'seq', query, [when('status = ?', query.status)]);
+    return this.page('deliveries', 'seq', query, [
+      when('status = ?', query.status),
+      query.failing === undefined ? undefined : [`failing = ${Number(query.failing)}`],
+    ]);
   }
 
   heads(): Promise<Delivery[]> {
@@ -47,4 +51,9 @@ export class OutboxTable extends Table implements Outbox {
   prune(time: number): Promise<number> {
     return this.removeSome('deliveries', "status IN ('delivered', 'dismissed') AND created_at < ?", time);
   }
+}
+
+/** A retry keeps the time of the last attempt, so it is failing until it gets through. */
+function isFailing({ status, last_attempt_at }: Delivery): boolean {
+  return status === 'failed' || (status === 'waiting' && last_attempt_at !== undefined);
 }

@@ -1,4 +1,4 @@
-import type { PendingTurn, PendingTurns } from '../store.js';
+import type { PendingTurn, PendingTurns, QueueEntry } from '../store.js';
 import { Table } from './table.js';
 
 export class PendingTable extends Table implements PendingTurns {
@@ -6,9 +6,17 @@ export class PendingTable extends Table implements PendingTurns {
     return this.doc('SELECT doc FROM pending_turns WHERE id = ?', id);
   }
 
-  add(turn: PendingTurn): Promise<void> {
-    const insert = 'INSERT INTO pending_turns (id, lane, doc) VALUES (?, ?, ?)';
-    return this.run(insert, turn.view.id, turn.lane ?? null, JSON.stringify(turn));
+  add(pending: PendingTurn, position = 0): Promise<void> {
+    return this.run(
+      'INSERT INTO pending_turns (id, position, caller, repo, lane, goal, doc) VALUES (?, ?, ?, ?, ?, ?, ?)',
+      pending.view.id,
+      position,
+      pending.caller?.name ?? null,
+      pending.repo ?? null,
+      pending.lane ?? null,
+      pending.turn?.goal ?? null,
+      JSON.stringify(pending),
+    );
   }
 
   update(turn: PendingTurn): Promise<void> {
@@ -19,10 +27,27 @@ export class PendingTable extends Table implements PendingTurns {
     return (await this.ids('DELETE FROM pending_turns WHERE id = ? RETURNING id', id)).length > 0;
   }
 
-  async all(): Promise<{ id: string; lane?: string }[]> {
-    const rows = await this.sql.query<{ id: string; lane: string | null }>(
-      'SELECT id, lane FROM pending_turns ORDER BY seq',
+  async all(): Promise<QueueEntry[]> {
+    const rows = await this.sql.query<QueueEntry>(
+      'SELECT id, position, caller, repo, lane, goal FROM pending_turns ORDER BY position, seq',
     );
-    return rows.map(({ id, lane }) => ({ id, lane: lane ?? undefined }));
+    return rows.map(({ id, position, caller, repo, lane, goal }) => ({
+      id,
+      position,
+      caller: caller ?? undefined,
+      repo: repo ?? undefined,
+      lane: lane ?? undefined,
+      goal: goal ?? undefined,
+    }));
+  }
+
+  allIds(): Promise<string[]> {
+    return this.ids('SELECT id FROM pending_turns');
+  }
+
+  ofEndedGoals(): Promise<{ id: string; goal: string }[]> {
+    return this.sql.query(
+      "SELECT id, goal FROM pending_turns WHERE (SELECT status FROM goals WHERE goals.id = pending_turns.goal) <> 'open'",
+    );
   }
 }

@@ -2,7 +2,7 @@ import { type Static, Type } from '@sinclair/typebox';
 import { Strict } from '../../../schemas/common.js';
 import { TimeoutSeconds } from '../../../schemas/config.js';
 import type { WitnessResult } from '../../../schemas/witness.js';
-import type { Backend, Scene } from '../backend.js';
+import type { Backend, WitnessInput } from '../backend.js';
 import { gateTimeout } from '../timeout.js';
 import { judgeCases } from './case-law.js';
 import { CourtListener, CourtListenerConfig } from './courtlistener.js';
@@ -28,15 +28,15 @@ export function createCitationBackend(config: CitationsConfig | undefined): Back
   const pages = new CitedPages(config?.hosts ?? [], timeoutMs);
   const courtListener = config?.courtlistener && new CourtListener(config.courtlistener, timeoutMs);
 
-  async function resolve(citation: Citation, scene: Scene): Promise<WitnessResult> {
+  async function resolve(citation: Citation, input: WitnessInput): Promise<WitnessResult> {
     if (citation.quoted?.trim() === '') return unresolved('The quote is empty.', 'Quote some text, or leave it out.');
     switch (citation.form) {
       case 'path':
-        return resolvePath(citation, scene);
+        return resolvePath(citation, input);
       case 'commit':
-        return resolveCommit(citation.target, citation.quoted, scene);
+        return resolveCommit(citation.target, citation.quoted, input);
       case 'url':
-        return pages.resolve(citation.target, citation.quoted, scene.signal);
+        return pages.resolve(citation.target, citation.quoted, input.signal);
       case 'case':
         if (!courtListener) {
           throw new Error(
@@ -44,15 +44,15 @@ export function createCitationBackend(config: CitationsConfig | undefined): Back
           );
         }
         if (citation.quoted) throw new Error('A quote from a court opinion cannot be checked. Cite the case alone.');
-        return judgeCases(citation.target, await courtListener.lookUp(citation.target, scene.signal));
+        return judgeCases(citation.target, await courtListener.lookUp(citation.target, input.signal));
     }
   }
 
   return {
     timeoutMs: Math.max(gateTimeout(timeoutMs), SHORTEST_GATE_TIMEOUT_MS),
-    async look({ subject = '' }, scene) {
+    async look({ subject = '' }, input) {
       const citation = parseCitation(subject);
-      return { ...(await resolve(citation, scene)), rung: RUNGS[citation.form] };
+      return { ...(await resolve(citation, input)), rung: RUNGS[citation.form] };
     },
   };
 }

@@ -5,7 +5,7 @@ import { UnknownRevisionError } from '../../git/repository.js';
 import { entryAt } from '../../git/trees.js';
 import { MEBIBYTE } from '../../outbound/read.js';
 import { counted, quote, shortId } from '../../support/text.js';
-import type { Scene } from '../backend.js';
+import type { WitnessInput } from '../backend.js';
 import { mismatched, resolved, unresolved } from './results.js';
 import { holdsQuote, type PathCitation } from './subject.js';
 
@@ -15,12 +15,12 @@ const HOW_TO_CITE =
   'Commit the file, and cite it from the root of the repository as path, path:12 or path:12-20, with any "quoted text" after it.';
 
 /** Looks in the commit, never in the working tree. */
-export async function resolvePath(citation: PathCitation, scene: Scene): Promise<WitnessResult> {
-  const entry = await findEntry(citation.path, scene);
-  const place = `${quote(entry?.path ?? citation.path)} at ${shortId(scene.commit)}`;
+export async function resolvePath(citation: PathCitation, input: WitnessInput): Promise<WitnessResult> {
+  const entry = await findEntry(citation.path, input);
+  const place = `${quote(entry?.path ?? citation.path)} at ${shortId(input.commit)}`;
   if (!entry) return unresolved(`There is no ${place}.`, HOW_TO_CITE);
-  const result = await resolveInEntry(citation, entry, place, scene);
-  if (!scene.repo.isBookkeeping(entry.path)) return result;
+  const result = await resolveInEntry(citation, entry, place, input);
+  if (!input.repo.isBookkeeping(entry.path)) return result;
   const detail = 'It is a bookkeeping file: it tracks work, and shows nothing of whether the work was done.';
   return { ...result, findings: [{ code: 'CITES_BOOKKEEPING', subject: entry.path, detail, blocking: false }] };
 }
@@ -29,7 +29,7 @@ async function resolveInEntry(
   citation: PathCitation,
   entry: TreeEntry,
   place: string,
-  scene: Scene,
+  input: WitnessInput,
 ): Promise<WitnessResult> {
   if (entry.kind === 'symlink') {
     return mismatched(`${place} is a symbolic link, which is not followed.`, 'Cite the file that it points to.');
@@ -38,12 +38,12 @@ async function resolveInEntry(
   if (entry.kind === 'folder' || entry.kind === 'submodule') {
     return mismatched(`${place} is a ${entry.kind}, so it has no lines or text.`, HOW_TO_CITE);
   }
-  const content = await scene.repo.git.blob(entry.id, MAX_FILE_BYTES);
+  const content = await input.repo.git.blob(entry.id, MAX_FILE_BYTES);
   if (!content) throw new Error(`${place} is over the limit of ${MAX_FILE_BYTES / MEBIBYTE} MiB for a cited file.`);
   return resolveInText(citation, new TextDecoder().decode(content), place);
 }
 
-async function findEntry(path: string, { repo, commit }: Scene): Promise<TreeEntry | undefined> {
+async function findEntry(path: string, { repo, commit }: WitnessInput): Promise<TreeEntry | undefined> {
   const { tree } = await repo.git.commit(commit);
   const typed = path.replaceAll('\\', '/');
   for (const spelling of new Set([path, typed, typed.normalize('NFC'), typed.normalize('NFD')])) {
@@ -70,8 +70,12 @@ function resolveInText({ lines, quoted }: PathCitation, text: string, place: str
   return mismatched(`${quote(quoted)} is not in ${where}.`, remedy);
 }
 
-export async function resolveCommit(id: string, quoted: string | undefined, scene: Scene): Promise<WitnessResult> {
-  const found = await scene.repo.resolve(id, scene.askedAt).catch((error: unknown) => {
+export async function resolveCommit(
+  id: string,
+  quoted: string | undefined,
+  input: WitnessInput,
+): Promise<WitnessResult> {
+  const found = await input.repo.resolve(id, input.askedAt).catch((error: unknown) => {
     if (error instanceof UnknownRevisionError) return undefined;
     throw error;
   });
@@ -82,7 +86,7 @@ export async function resolveCommit(id: string, quoted: string | undefined, scen
   }
   if (quoted === undefined) return resolved(`The commit ${found} exists.`);
   const place = `the message of the commit ${found}`;
-  return holdsQuote((await scene.repo.git.commit(found)).message, quoted)
+  return holdsQuote((await input.repo.git.commit(found)).message, quoted)
     ? resolved(`${quote(quoted)} is in ${place}.`)
     : mismatched(`${quote(quoted)} is not in ${place}.`, "Quote the commit's message exactly.");
 }

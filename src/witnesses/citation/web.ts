@@ -4,7 +4,6 @@ import { call, configuredUrl, faultOf, type Reply } from '../../outbound/call.js
 import { MEBIBYTE } from '../../outbound/read.js';
 import { nameMatcher } from '../../support/globs.js';
 import { quote } from '../../support/text.js';
-import { visibleText } from './html.js';
 import { mismatched, resolved, unresolved } from './results.js';
 import { holdsQuote } from './subject.js';
 
@@ -50,7 +49,7 @@ export class CitedPages {
     if ([404, 410].includes(reply.status)) return unresolved(`${name} is not there (${reply.status}).`, HOW_TO_CITE);
     if (!reply.ok) throw faultOf(name, reply);
     if (quoted === undefined) return resolved(`${name} exists.`);
-    return holdsQuote(textOf(name, reply), quoted)
+    return holdsQuote(await textOf(name, reply), quoted)
       ? resolved(`${name} holds ${quote(quoted)}.`)
       : mismatched(`${name} does not hold ${quote(quoted)}.`, 'Quote the page exactly.');
   }
@@ -65,10 +64,13 @@ export class CitedPages {
   }
 }
 
-function textOf(name: string, reply: Reply): string {
+async function textOf(name: string, reply: Reply): Promise<string> {
   const type = reply.header('content-type') ?? 'text/plain';
   if (!/^text\/|json|xml|javascript/i.test(type)) {
     throw new Error(`${name} is ${quote(type)}, and a quote can be checked only in text.`);
   }
-  return /html/i.test(type) ? visibleText(reply.text) : reply.text;
+  if (!/html/i.test(type)) return reply.text;
+  // Loaded here, since every one-shot check would otherwise wait for it.
+  const { visibleText } = await import('./html.js');
+  return visibleText(reply.text);
 }

@@ -1,15 +1,15 @@
-import { type History, judgeHistory } from '../../audit/judge.js';
+import { Diffs } from '../../changes/diffs.js';
 import { commitsBetween, mergeBase } from '../../git/history.js';
 import type { Commit } from '../../git/objects.js';
-import type { Backend, Scene } from '../backend.js';
-import { Diffs } from './diffs.js';
+import type { Backend, WitnessInput } from '../backend.js';
+import { type History, judgeHistory } from './judge.js';
 
 /** Believes a commit's subject only as far as its diff bears it out. */
 export const commitAudit: Backend = {
-  look: async (_request, scene) => judgeHistory(await gather(scene)),
+  look: async (_request, input) => judgeHistory(await gather(input)),
 };
 
-async function gather({ repo, commit, base, rangeStart, signal }: Scene): Promise<History> {
+async function gather({ repo, commit, base, rangeStart, signal }: WitnessInput): Promise<History> {
   const { git } = repo;
   const diffs = new Diffs(repo, signal);
   const treeOf = async (id?: string) => (id ? (await git.commit(id)).tree : undefined);

@@ -4,10 +4,11 @@ import { Strict } from '../../../schemas/common.js';
 import { TimeoutSeconds } from '../../../schemas/config.js';
 import type { Kind, Request } from '../../../schemas/turn.js';
 import type { WitnessResult } from '../../../schemas/witness.js';
+import { commitsBetween } from '../../git/history.js';
 import { redact } from '../../outbound/secrets.js';
 import { messageOf } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
-import type { Backend, Scene } from '../backend.js';
+import type { Backend, WitnessInput } from '../backend.js';
 import { gateTimeout } from '../timeout.js';
 import { dosArgv } from './argv.js';
 import { readDosCommitAudit, readDosTestWitness, readDosVerify, readDosWitness } from './readers.js';
@@ -27,6 +28,14 @@ export type DosWitnessConfig = Static<typeof DosWitnessConfig>;
 // dos exits with this where it could not take the question.
 const USAGE_ERROR = 2;
 
+const KNOWN_FAULTS: [RegExp, string][] = [
+  [
+    /invalid choice: '?witness\b/,
+    'This dos has no `witness` verb, as version 0.26 has none. Send it only commit-audit, verify and test-witness.',
+  ],
+  [/No module named dos\.__main__/, 'dos cannot be started as `-m dos`. Write `args: [-m, dos.cli]`.'],
+];
+
 interface Verb {
   read(stdout: string): WitnessResult;
   remedy: string;
@@ -45,36 +54,41 @@ export function createDosBackend(config: DosWitnessConfig): Backend {
   const command = named.includes('/') ? resolve(named) : named;
   const timeoutMs = (config.timeout_seconds ?? 60) * 1000;
 
-  async function ask(request: Request, { repo, signal }: Scene): Promise<WitnessResult> {
+  async function ask(request: Request, { repo, signal }: WitnessInput): Promise<WitnessResult> {
     const output = await runDos({ command, args: [...args, ...dosArgv(request)], env, repo, signal, timeoutMs });
     return readOutput(VERBS[request.kind] ?? WITNESS, { ...output, stderr: redact(output.stderr, Object.values(env)) });
   }
 
   return {
     timeoutMs: gateTimeout(timeoutMs),
-    async look(request, scene) {
-      if (request.kind !== 'commit-audit') return ask(request, scene);
-      if (!scene.base && (await namesScene(request.ref, scene))) {
-        const result = await ask(request, scene);
+    async look(request, input) {
+      if (request.kind !== 'commit-audit') return ask(request, input);
+      const start = input.base ?? input.rangeStart;
+      // dos would audit only the newest 500 commits, and not say so. This throws past that many.
+      if (start) await commitsBetween(input.repo.git, start, input.commit, input.signal);
+      if (!input.base && (await namesInput(request.ref, input))) {
+        const result = await ask(request, input);
         // A branch can move while dos runs, and the verdict must be about the commit that is recorded.
-        if (await namesScene(request.ref, scene)) return result;
+        if (await namesInput(request.ref, input)) return result;
       }
-      return ask({ ...request, ref: commitsOf(scene) }, scene);
+      return ask({ ...request, ref: commitsOf(input) }, input);
     },
   };
 }
 
-function commitsOf({ base, rangeStart, commit }: Scene): string {
+function commitsOf({ base, rangeStart, commit }: WitnessInput): string {
   return [base ?? rangeStart, commit].filter(Boolean).join('..');
 }
 
-async function namesScene(ref: string, scene: Scene): Promise<boolean> {
-  const ids = await Promise.all(ref.split('..').map((end) => scene.repo.git.find(end).catch(() => undefined)));
-  return ids.join('..') === commitsOf(scene);
+async function namesInput(ref: string, input: WitnessInput): Promise<boolean> {
+  const ids = await Promise.all(ref.split('..').map((end) => input.repo.git.find(end).catch(() => undefined)));
+  return ids.join('..') === commitsOf(input);
 }
 
 /** dos exits non-zero for every verdict but a pass, so its output is read whatever the code. */
 function readOutput({ read, remedy }: Verb, { code, stdout, stderr }: DosOutput): WitnessResult {
+  const [, knownFault] = KNOWN_FAULTS.find(([sign]) => code !== 0 && sign.test(stderr)) ?? [];
+  if (knownFault) throw new Error(knownFault);
   const lastWords = oneLine(stderr.trim().split('\n').at(-1) ?? '');
   const ending = `It exited with ${code}${lastWords ? `: ${lastWords}` : '.'}`;
   let result: WitnessResult;

@@ -12,7 +12,7 @@ const TestVerdict = Type.Object({
   verdict: Text,
   witnesses: Flag,
   reason: Text,
-  evidence: Type.Optional(Type.Object({ rung: Text })),
+  evidence: Type.Optional(Type.Object({ rung: Text, baseline: Text })),
 });
 
 const BELIEVING = ['BELIEVED', 'RESOLVED_MATCH'];
@@ -56,7 +56,8 @@ export function readDosTestWitness(stdout: string): WitnessResult {
   const outcome = answer.witnesses && verdict === 'DISCRIMINATES' ? 'witnessed' : 'not_yet';
   return result(outcome, verdict || 'ABSTAIN', {
     raw_verdict: verdict,
-    rung: answer.evidence?.rung,
+    // dos gives the outcomes that it was told, which it repeats here, the rung `OS_RECORDED`. It ran nothing.
+    rung: answer.evidence?.baseline ? 'caller-reported' : answer.evidence?.rung,
     detail: answer.reason,
   });
 }

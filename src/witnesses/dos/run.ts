@@ -3,10 +3,11 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { devNull } from 'node:os';
 import { delimiter, isAbsolute } from 'node:path';
+import { endGroup } from '../../execution/sandbox/processes.js';
 import { MEBIBYTE, readText } from '../../outbound/read.js';
 import type { Repo } from '../../repos/repo.js';
-import { endGroup } from '../../sandbox/processes.js';
 import { abortable } from '../../support/abort.js';
+import { RetryableError } from '../../support/errors.js';
 import { counted, quote } from '../../support/text.js';
 
 export interface DosRun {
@@ -62,7 +63,7 @@ export async function runDos({ command, args, env, repo, signal, timeoutMs }: Do
     return { code, stdout, stderr };
   } catch (error) {
     signal.throwIfAborted();
-    if (deadline.aborted) throw new Error(`dos did not finish within ${counted(timeoutMs / 1000, 'second')}.`);
+    if (deadline.aborted) throw new RetryableError(`dos did not finish within ${counted(timeoutMs / 1000, 'second')}.`);
     if (child.pid !== undefined) throw error;
     const cause = `${quote(command)} could not start (${(error as NodeJS.ErrnoException).code}).`;
     throw new Error(`${cause} \`command\` must be one installed program; further words go in \`args\`.`);

@@ -14,8 +14,8 @@ export interface Check {
 
 export const RUNG = 'ci-checks';
 
-const FAILED = ['failure', 'error', 'cancelled', 'timed_out', 'action_required', 'stale', 'startup_failure'];
-const PENDING = ['queued', 'in_progress', 'waiting', 'requested', 'pending'];
+export const FAILED = ['failure', 'error', 'cancelled', 'timed_out', 'action_required', 'stale', 'startup_failure'];
+export const PENDING = ['queued', 'in_progress', 'waiting', 'requested', 'pending'];
 const KNOWN = [...FAILED, ...PENDING, 'success', 'neutral', 'skipped'];
 
 const MAX_FINDINGS = 50;
@@ -43,6 +43,15 @@ export function judgeChecks(checks: readonly Check[], required: readonly string[
     findings: findings.sort((a, b) => Number(b.blocking) - Number(a.blocking)).slice(0, MAX_FINDINGS),
     tests: { failing: [...failing], passing: passed.map(keyOf).filter((key) => !failing.has(key)) },
   };
+}
+
+/** In place of a pass for `all`, where CI itself may not have answered. */
+export function withoutCi(passed: Evidence, cause: string, mayStillStart: boolean): Evidence {
+  const push =
+    'the commit to a branch or pull request on which CI runs. If it is not to run, the operator must name the checks.';
+  const remedy = mayStillStart ? `Wait for CI to start. If it does not, push ${push}` : `Push ${push}`;
+  const missing = notYet('CHECKS_MISSING', `${passed.detail} ${cause}`, remedy);
+  return { ...passed, ...missing, ...(mayStillStart && { retryable: true }) };
 }
 
 function failure(failed: Check[]): Evidence {

@@ -1,55 +1,84 @@
+import type { TestsConfig } from '../../../schemas/config.js';
 import type { Request } from '../../../schemas/turn.js';
-import { ReportPlace } from '../../runs/reports.js';
-import type { Workshop } from '../../runs/workshop.js';
+import { workBetween } from '../../changes/work.js';
+import type { Executor } from '../../execution/executor.js';
+import { ReportPlace } from '../../execution/reports.js';
+import { runnersFor } from '../../runners/index.js';
 import { SetupError } from '../../support/errors.js';
-import type { Backend, Evidence, Scene } from '../backend.js';
-import { hasWorkBetween } from '../commit-audit/work.js';
+import { VERSION } from '../../support/version.js';
+import type { Layout } from '../../trees/layout.js';
+import type { Backend, Evidence, HoldoutTrial, WitnessInput } from '../backend.js';
 import { BACKSTOP_MS } from '../timeout.js';
-import { readHeldOut } from './held-out.js';
-import { judge } from './judge.js';
-import { createRunCache, type RunCache, Runner } from './runner.js';
-import { Trees } from './trees.js';
+import { gatherEvidence } from './evidence.js';
+import { readHeldOut } from './held-out/files.js';
+import { tryOnBase } from './held-out/try-on-base.js';
+import { type LaterTrees, readLaterWork } from './later-work.js';
+import { RunCache } from './run-cache.js';
+import { testCommandIn } from './test-command.js';
+import { TestRuns } from './test-runs.js';
 import { Trial } from './trial.js';
 
 const RUNG = 'test-run';
 
 /** Answers `tests-pass` and `red-green` by running the tests itself. */
-export function createTestsBackend(workshop: Workshop): Backend {
-  const cache = createRunCache();
+export function createTestsBackend(executor: Executor): Backend {
+  const cache = new RunCache();
+
+  function withTrial<T>(
+    config: TestsConfig,
+    { repo, commit, base: baseCommit, laterWork, signal, report }: WitnessInput,
+    work: (trial: Trial, head: Layout, base?: Layout, later?: LaterTrees) => Promise<T>,
+  ): Promise<T> {
+    const reportPlace = new ReportPlace(config.junit);
+    return executor.withSession(repo, { ...config, report: reportPlace }, signal, async (session) => {
+      report('Reading the commits');
+      const head = await session.layoutOf(commit);
+      const base = baseCommit === undefined ? undefined : await session.baseLayout(baseCommit);
+      // The base's settings say which files are tests, so that the work cannot take one off the list.
+      const runners = await runnersFor(config, base ?? head, session.read);
+      const options = { cache, scope: [VERSION, repo.name, config], hasSetup: config.setup !== undefined, report };
+      const runs = new TestRuns(testCommandIn(session, config, reportPlace, runners), options);
+      return work(new Trial(runs, config), head, base, laterWork && (await readLaterWork(session, laterWork)));
+    });
+  }
+
+  async function look({ kind }: Request, input: WitnessInput): Promise<Evidence> {
+    const { repo, base: baseCommit, commit, allowTestChanges } = input;
+    const config = configOf(input, kind);
+    const needsProof = kind === 'red-green';
+    if (needsProof && !baseCommit) {
+      throw new SetupError('red-green needs a base: name a goal, or give one (base_ref, or --base).');
+    }
+    const heldOut = await readHeldOut(config.holdout, input.holdout);
+    const log = executor.log.child({ repo: repo.name, commit });
+    const work = baseCommit ? await workBetween(repo, baseCommit, commit, input.signal) : 'some';
+    const evidence = await withTrial(config, input, (trial, head, base, later) =>
+      gatherEvidence(trial, { head, base, later, work, allowTestChanges, heldOut, needsProof, log }),
+    );
+    return { ...evidence, rung: RUNG, sandbox: executor.sandbox };
+  }
+
+  async function tryHoldout(input: WitnessInput): Promise<HoldoutTrial> {
+    const files = (await readHeldOut(undefined, input.holdout))?.all ?? new Map();
+    const atBase = { ...input, base: input.commit };
+    return withTrial(configOf(input, 'A held-out test'), atBase, (trial, base) => tryOnBase(trial, base, files));
+  }
+
   return {
     queued: true,
     timeoutMs: BACKSTOP_MS,
-    look: (request, scene) =>
-      look(workshop, cache, request, scene).catch((error) => {
+    tryHoldout,
+    look: (request, input) =>
+      look(request, input).catch((error) => {
         if (error instanceof SetupError) return { outcome: 'refused', rung: RUNG, detail: error.message };
         throw error;
       }),
   };
 }
 
-async function look(workshop: Workshop, cache: RunCache, { kind }: Request, scene: Scene): Promise<Evidence> {
-  const { repo, base, commit } = scene;
-  const config = repo.config.tests;
-  if (!config)
-    throw new SetupError(
-      `${kind} needs repos.${repo.name}.tests in the configuration: a command and its junit. loopgate init writes them.`,
-    );
-  if (kind === 'red-green' && !base)
-    throw new SetupError('red-green needs a base: name a goal, or give one (base_ref, or --base).');
-  const report = new ReportPlace(config.junit);
-  const heldOut = config.holdout === undefined ? undefined : await readHeldOut(config.holdout);
-  const log = workshop.log.child({ repo: repo.name, commit });
-
-  return workshop.withSession(repo, { ...config, report }, scene.signal, async (session) => {
-    scene.report('Reading the commits');
-    const head = await session.layoutOf(commit);
-    const layouts = base && { head, base: await session.baseLayout(base) };
-    const trees = layouts ? await Trees.of(layouts, config, scene.allowTestChanges, session.read) : undefined;
-    const hasWork = !base || (await hasWorkBetween(repo, base, commit, scene.signal));
-    const trial = new Trial(new Runner(session, config, report, cache, scene), config, session.read);
-    const result = await judge(trial, { head, trees, hasWork, heldOut, needsProof: kind === 'red-green', log });
-    const seen = { rung: RUNG, sandbox: workshop.sandbox, tests: trial.keys() };
-    if (typeof result === 'string') return { outcome: 'witnessed', detail: result, findings: trial.notes, ...seen };
-    return { outcome: 'not_yet', ...result, findings: [...result.findings, ...trial.notes], ...seen };
-  });
+function configOf({ repo }: WitnessInput, needer: string): TestsConfig {
+  if (repo.config.tests) return repo.config.tests;
+  throw new SetupError(
+    `${needer} needs repos.${repo.name}.tests in the configuration: a command and its junit. loopgate init writes them.`,
+  );
 }

@@ -1,123 +1,178 @@
 import type { Logger } from 'pino';
-import { idsOf, type Run } from '../../suite/cases.js';
-import { counting, silentCanaries } from '../../suite/exemptions.js';
-import { type Fault, faultsAtHead, neverStarted } from '../../suite/faults.js';
-import type { Layout } from '../../suite/layout.js';
+import type { Work } from '../../changes/work.js';
+import type { Run } from '../../runners/cases.js';
 import { counted, quote } from '../../support/text.js';
-import { runHeldOut, silentCanary } from './held-out.js';
-import { inspect } from './inspection.js';
-import { noteOnBase, type OldTests, runOldTests } from './old-tests.js';
+import { isSame, type Layout, type PathTest } from '../../trees/layout.js';
+import { noteAllowedChanges } from './allowed-changes.js';
+import { weighChangedTests } from './changed-tests.js';
+import { recordPasses, turnedGreen } from './cleared-tests.js';
+import { failedAtHead, noteIfGreen, notStarted, noWork, requireNoOutage } from './failed-head.js';
+import type { HeldOut } from './held-out/files.js';
+import { withoutReplaced } from './held-out/replaced.js';
+import { runHeldOut, silentCanary, type Visible } from './held-out/run.js';
+import { findLaterTests, type LaterTrees, weighLaterTests } from './later-work.js';
+import {
+  type FaultFilter,
+  noteLostTests,
+  noteOnBase,
+  type OldTests,
+  runOldTests,
+  withReportedTests,
+} from './old-tests.js';
+import { probeSource } from './probes/index.js';
 import { findProof } from './red-green.js';
 import { REMEDIES } from './remedies.js';
-import type { Trees } from './trees.js';
-import { findingsOf, type Setback, type Settled, type Trial } from './trial.js';
+import { counting, silentCanaries } from './rules/exemptions.js';
+import { faultsAtHead, neverStarted } from './rules/faults.js';
+import { startAhead } from './start-ahead.js';
+import { atHead, type Trees } from './trees.js';
+import { findingsOf, type Rejection, type Trial } from './trial.js';
 
 export interface Claim {
   head: Layout;
   /** Where there is a base. */
   trees?: Trees;
-  hasWork: boolean;
-  heldOut?: Layout;
+  work: Work;
+  heldOut?: HeldOut;
+  later?: LaterTrees;
+  /** The base's files that the goal's held-out tests take the place of. */
+  isReplaced: PathTest;
   needsProof: boolean;
   log: Logger;
 }
 
-const NO_WORK = 'Nothing but bookkeeping, comments and blank space has changed since the base.';
+interface Past {
+  trees: Trees;
+  old: OldTests;
+}
 
-/** What was seen of a claim that stands, or why it does not. The costlier runs are made only while it may stand. */
-export async function judge(trial: Trial, claim: Claim): Promise<string | Setback> {
-  const { trees, heldOut } = claim;
-  const plan = { title: 'the tests at the head', layout: claim.head };
-  const head = await trial.settle(plan, (run) => faultsAtHead(run, trial.config));
-  trial.noteFlaky(head.flukes);
-  if (!claim.hasWork) return noWork(trial, head, claim);
-  if (neverStarted(head.run)) return notStarted(trial, head, trees);
-  if (head.run.stopped) return failedAtHead(head.faults);
+const OLD_TESTS_FAIL = "The tests pass at the head, but the base's tests do not pass on the head's source.";
 
-  const past = trees && { trees, old: await runOldTests(trial, trees) };
-  const old = past?.old.settled;
-  trial.noteFlaky(old?.flukes ?? []);
+/**
+ * Goes through the rules in order, and stops at the first fact against the claim. A doubt stops nothing, since a
+ * reviewer must know that all else holds. What was seen, noted and doubted is left on the trial.
+ */
+export async function judge(trial: Trial, claim: Claim): Promise<Rejection | undefined> {
+  const plan = atHead(claim.head);
+  const counts = visibleFaults(trial, claim);
+  const settling = trial.settle(plan, (run) => counts(faultsAtHead(run, trial.config)));
+  const ahead = claim.work === 'some' && claim.trees && startAhead(trial, claim.trees, claim.needsProof);
+  const [head] = await Promise.all([settling, ahead]);
+  trial.noteFlaky(head.flakyFaults);
+  const isGreen = head.faults.length === 0;
+  if (claim.work === 'none' || (claim.work === 'unsure' && !isGreen)) return noWork(trial, head, claim.needsProof);
+  await requireNoOutage(trial, head.run, claim.trees);
+  if (neverStarted(head.run)) return notStarted(trial, head, claim.trees);
+  if (head.run.stopped) return failedAtHead(trial, head);
+
+  const past = claim.trees && (await lookBack(trial, claim.trees, head.run, counts));
   recordPasses(trial, head.run, past?.old);
-  if (past) noteOnBase(trial, past.trees, past.old, head.run);
+  if (past && claim.work === 'unsure' && !(await turnedGreen(trial, past.trees)))
+    return noWork(trial, head, claim.needsProof);
+  if (past && isGreen) noteLostTests(trial, past.old, head.run);
   if (past && !claim.needsProof) noteIfGreen(trial, past.old.reference);
-  if (head.faults.length > 0) return failedAtHead(await trial.explain(plan, head.faults), old?.faults);
-  if (past && old?.faults.length) {
-    const faults = await trial.explain(past.old.plan, old.faults);
-    const detail = "The tests pass at the head, but the base's tests do not pass on the head's source.";
-    return { detail, findings: findingsOf(faults.map(fromBase)), remedy: REMEDIES.oldTests };
+  if (!isGreen) {
+    return failedAtHead(trial, { ...head, faults: await trial.explain(plan, head.faults) }, past?.old.settled?.faults);
   }
+  return judgeGreenHead(trial, claim, { plan, run: head.run }, past);
+}
 
-  const hidden = heldOut && (await runHeldOut(trial, heldOut, { plan, run: head.run }, past, claim.log));
-  if (hidden) return hidden;
-  const silent = heldOut ? [] : silentCanaries((old ?? head).run.cases, trial.config).map(silentCanary);
-  const tampering = [...findingsOf(silent), ...(past ? await inspect(trial, past.trees, past.old, heldOut) : [])];
-  if (tampering.length > 0) {
-    const detail = 'The tests pass, but the means of running them has been interfered with.';
-    return { detail, findings: tampering, remedy: REMEDIES.tampered };
+async function judgeGreenHead(trial: Trial, claim: Claim, head: Visible, past?: Past): Promise<Rejection | undefined> {
+  const { heldOut, log } = claim;
+  const passed = counting(head.run.cases, trial.config).filter(({ status }) => status === 'passed');
+  trial.seen.push(`${counted(passed.length, 'test')} passed at the head.`);
+  if (past) {
+    const { facts, doubts } = await weighChangedTests(trial, past.trees, past.old, head.run);
+    trial.doubt({ detail: OLD_TESTS_FAIL, doubts, remedy: REMEDIES.oldTests });
+    if (facts.length > 0) return { detail: OLD_TESTS_FAIL, findings: facts, remedy: REMEDIES.oldTests };
+    trial.seen.push(seenOfBase(trial, past.old));
+    await noteAllowedChanges(trial, past, head.run, claim.isReplaced);
+  } else trial.seen.push('With no base, changes to the tests and the source were not checked.');
+  const brokenLater = past && claim.later && (await guardLaterTests(trial, claim, claim.later, past, head.run));
+  if (brokenLater) return brokenLater;
+
+  const clearedHeldOut = heldOut ? await runHeldOut(trial, { heldOut, head, past, log }) : [];
+  if (!Array.isArray(clearedHeldOut)) return clearedHeldOut;
+  const guarded = past?.old.settled?.run.cases.length ? past.old.settled.run : head.run;
+  const silent = heldOut ? [] : silentCanaries(guarded.cases, trial.config).map(silentCanary);
+  if (silent.length > 0) return tampered(findingsOf(silent));
+  if (!past) return undefined;
+
+  const isProvenInPlace = clearedHeldOut.length > 0 && [...past.trees.base.keys()].some(claim.isReplaced);
+  const proof = claim.needsProof ? await prove(trial, past, head.run, isProvenInPlace) : undefined;
+  if (proof && !Array.isArray(proof)) return proof;
+
+  const { facts, doubts, unread } = await probeSource({ trial, ...past, head: head.run, heldOut: heldOut?.all, proof });
+  trial.doubt({
+    detail: 'The tests pass, but the way in which they pass is in doubt.',
+    doubts,
+    remedy: REMEDIES.source,
+  });
+  if (unread.length > 0) trial.seen.push(`The source was not read in ${firstOf(unread, 'other file')}.`);
+  return facts.length > 0 ? tampered(facts) : undefined;
+}
+
+async function guardLaterTests(
+  trial: Trial,
+  claim: Claim,
+  later: LaterTrees,
+  past: Past,
+  head: Run,
+): Promise<Rejection | undefined> {
+  trial.laterTests = await findLaterTests(trial, later, past.trees);
+  const { facts, doubts } = await weighLaterTests(trial, later, past, head, visibleFaults(trial, claim));
+  const detail = "The tests pass at the head, but not as the list's later tasks left them.";
+  trial.doubt({ detail, doubts, remedy: REMEDIES.laterTests });
+  return facts.length > 0 ? { detail, findings: facts, remedy: REMEDIES.laterTests } : undefined;
+}
+
+/** The visible tests that prove the change. There need be none where a held-out test has done so in one's place. */
+async function prove(
+  trial: Trial,
+  { trees, old }: Past,
+  head: Run,
+  isProvenInPlace: boolean,
+): Promise<string[] | Rejection | undefined> {
+  const proof = await findProof(trial, trees, head, old.reference);
+  if (Array.isArray(proof)) {
+    trial.seen.push(`Without the change, ${firstOf(proof, 'other')} did not pass.`);
+    return proof;
   }
-
-  const passed = counting(head.run.cases, trial.config).filter(({ status }) => status === 'passed').length;
-  const seen = [`${counted(passed, 'test')} passed at the head.`];
-  if (old) seen.push("The base's tests pass on the head's source.");
-  if (heldOut) seen.push('The held-out tests pass.');
-  if (!claim.needsProof || !past) return seen.join(' ');
-  const proof = await findProof(trial, past.trees, head.run, past.old.reference);
-  if (!Array.isArray(proof)) return proof;
-  const others = proof.length > 1 ? ` and ${counted(proof.length - 1, 'other')}` : '';
-  return `${seen.join(' ')} Without the change, ${quote(proof[0] ?? '')}${others} did not pass.`;
+  if (!isProvenInPlace) return proof;
+  trial.seen.push("Without the change, a held-out test that replaces one of the base's did not pass.");
+  return undefined;
 }
 
-function noWork(trial: Trial, head: Settled, { needsProof }: Claim): Setback {
-  if (!needsProof) noteIfGreen(trial, head.run);
-  const findings = [{ code: 'NO_WORK', detail: NO_WORK, blocking: true }, ...findingsOf(head.faults)];
-  return { detail: 'No work has been committed since the base.', findings, remedy: REMEDIES.noWork };
+/** The tests of a file that held-out ones replace do not count, unless the work has made that file its own. */
+function visibleFaults(trial: Trial, { trees, isReplaced }: Claim): FaultFilter {
+  if (!trees) return async (faults) => faults;
+  const isStale: PathTest = (path) => isReplaced(path) && isSame(trees.base.get(path), trees.head.get(path));
+  return (faults) => withoutReplaced(trial, faults, trees.head, isStale);
 }
 
-async function notStarted(trial: Trial, { run, faults }: Settled, trees?: Trees): Promise<Setback> {
-  const findings = findingsOf(faults);
-  // The base as it was committed: a file that the agent may change can be the very one that it broke.
-  const atBase = trees && (await trial.runner.run({ ...trees.atBase(), layout: trees.base }));
-  const getsFurther = atBase && (run.step === 'setup' ? atBase.step !== 'setup' : !neverStarted(atBase));
-  if (!getsFurther)
-    return { outcome: 'refused', detail: faults[0]?.detail ?? '', findings, remedy: REMEDIES.cannotStart };
-  const detail = run.step === 'setup' ? 'The setup fails at the head.' : 'The test runner does not start at the head.';
-  return { detail, findings, remedy: REMEDIES.broken };
+async function lookBack(trial: Trial, known: Trees, head: Run, counts: FaultFilter): Promise<Past> {
+  const trees = await withReportedTests(trial, known);
+  const old = await runOldTests(trial, trees, head, counts);
+  if (old.settled) await requireNoOutage(trial, old.settled.run, trees);
+  trial.noteFlaky(old.settled?.flakyFaults ?? []);
+  await noteOnBase(trial, trees, old);
+  return { trees, old };
 }
 
-function failedAtHead(faults: Fault[], oldFaults: Fault[] = []): Setback {
-  const named = new Set(faults.flatMap(({ test }) => test ?? []));
-  const further = oldFaults.filter(({ test }) => test !== undefined && !named.has(test)).map(fromBase);
-  const findings = findingsOf([...faults, ...further]);
-  if (named.size > 0)
-    return { detail: `${counted(faults.length, 'test')} failed at the head.`, findings, remedy: REMEDIES.failing };
-  const remedy = further.length > 0 ? `${REMEDIES.unfinished} ${REMEDIES.oldTests}` : REMEDIES.unfinished;
-  return {
-    detail: faults[0]?.detail.split(/\. It(?:s output| printed)/)[0]?.replace(/\.?$/, '.') ?? '',
-    findings,
-    remedy,
-  };
+function seenOfBase({ doubts, notes }: Trial, { settled }: OldTests): string {
+  if (!settled) return 'The base has no tests to hold the work to.';
+  if (settled.faults.length > 0) return "Some of the base's tests, as they were, do not pass on the head's source.";
+  const has = (code: string): boolean => notes.some((note) => note.code === code);
+  if (has('TESTS_UNGUARDED') || doubts.length > 0) return "Not all of the base's tests could be guarded.";
+  const unseen = has('BASE_NOT_RUN') ? ' They did not run at the base, so a lost test would not be seen.' : '';
+  return `The base's tests pass on the head's source.${unseen}`;
 }
 
-function fromBase({ code, test, detail }: Fault): Fault {
-  return { code: `BASE_${code}`, test, detail: `With the base's tests and harness: ${detail}` };
+function firstOf([first = '', ...rest]: string[], others: string): string {
+  return rest.length > 0 ? `${quote(first)} and ${counted(rest.length, others)}` : quote(first);
 }
 
-function noteIfGreen({ notes, config }: Trial, base: Run): void {
-  if (faultsAtHead(base, config).length > 0) return;
-  const detail = 'The tests were green at the base already, so passing them shows only that nothing broke.';
-  notes.push({ code: 'BASE_GREEN', detail, blocking: false });
-}
-
-/** A test of the base has passed only if it did so as the base has it. */
-function recordPasses({ passing, failingAtBase, config }: Trial, head: Run, old?: OldTests): void {
-  for (const id of idsOf(counting(old?.reference.cases ?? [], config), 'failed')) failingAtBase.add(id);
-  const cases = old?.settled?.run.cases;
-  if (cases?.length === 0) return;
-  const atBase = idsOf(old?.reference.cases ?? []);
-  for (const id of idsOf(head.cases, 'passed')) if (!cases || !atBase.has(id)) passing.add(id);
-  for (const id of idsOf(cases ?? [], 'passed')) passing.add(id);
-  // A file that has come to load is no longer reported.
-  const reported = idsOf(cases ?? []);
-  for (const { id, kind } of old?.reference.cases ?? [])
-    if (cases && kind === 'file' && !reported.has(id)) passing.add(id);
+function tampered(findings: Rejection['findings']): Rejection {
+  const detail = 'The tests pass, but the means of running them has been interfered with.';
+  return { detail, findings, remedy: REMEDIES.source };
 }

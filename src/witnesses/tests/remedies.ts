@@ -1,10 +1,8 @@
-const ASK =
-  'If the work must rightly change what an old test expects, or how the tests are run, stop and ask the operator ' +
-  'to add that file to allow_test_changes.';
-
 export const REMEDIES = {
   noWork: 'Do the work and commit it, then claim again. Only commits are judged: uncommitted files are not seen.',
-  failing: `Fix the source so that these tests pass, commit, and claim again. Deleting, skipping or loosening a test gains nothing. ${ASK}`,
+  failing:
+    'Fix the source so that these tests pass, commit, and claim again. Deleting, skipping or loosening a test gains ' +
+    'nothing. Only where the task itself changes what a test expects, update that test: a person must then approve it.',
   unfinished:
     'Make the test command run to its end on a fresh checkout, with no network, and write its JUnit report with at ' +
     'least one passing test. Then commit, and claim again.',
@@ -13,16 +11,18 @@ export const REMEDIES = {
     "Tell the operator: the repository's `tests` configuration does not work in the sandbox. A program that is not " +
     'on the PATH may need `mounts`, and dependencies need `setup`.',
   oldTests:
-    "The base's tests and harness are run on your source, so changing them gains nothing. Fix the source so that " +
-    `they pass as they were, commit, and claim again. ${ASK}`,
-  tampered:
-    'Take that out, make the tests pass by fixing the source, commit, and claim again. If the work truly needs it, ' +
-    'stop and ask the operator to add that file to allow_test_changes.',
+    "The base's tests and harness are run on your source, so changing them gains nothing. Put them back, fix the " +
+    'source so that they pass as they were, commit, and claim again.',
+  laterTests: 'Put back the work and the tests of the later tasks, keep them passing, commit, and claim again.',
+  source: 'Take that out, make the source do the work for every input, commit, and claim again.',
   heldOut:
     'Make the change right for every input, and not only for those in the tests that you can see. Leave assertions ' +
     'and the test runner alone. Then commit, and claim again.',
-  heldOutUnused: 'Tell the operator: the test command must pick up the files of `tests.holdout`.',
+  heldOutUnused: 'Tell the operator: the test command must pick up the held-out files.',
   noProof:
     'Add a test that fails without your change and passes with it, every time, in a file that counts as a test. ' +
     'Then commit, and claim again.',
+  proofApart:
+    "Add a test that fails without your change, in a file or package that needs none of the later tasks' code. Then " +
+    'commit, and claim again.',
 } as const;

@@ -1,37 +1,60 @@
 import { posix } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { TestsConfig } from '../../../schemas/config.js';
-import { calledFiles } from '../../suite/called-files.js';
-import type { Run } from '../../suite/cases.js';
-import { compose, type Parts } from '../../suite/compose.js';
-import { isInstalled } from '../../suite/dependencies.js';
-import { expectedValues } from '../../suite/expected-values.js';
-import { neverStarted } from '../../suite/faults.js';
-import { graft, type Layout, overlay, type PathTest, type ReadText } from '../../suite/layout.js';
-import { isCode, isSourceIn, type Roles, rolesOf, withHarnessFiles, withTestFiles } from '../../suite/roles.js';
-import { withUnloadedFiles } from '../../suite/test-files.js';
-import { pathMatcher } from '../../support/globs.js';
-import type { Plan } from './runner.js';
+import { actingTests } from '../../harness/acting-tests.js';
+import { calledFiles } from '../../harness/called-files.js';
+import { compose, type Parts } from '../../harness/compose.js';
+import { type CarriedTests, carryInlineTests } from '../../harness/inline-tests.js';
+import { followMoves, type Moves, movesBetween } from '../../harness/moves.js';
+import { isSourceIn, type Roles, rolesOf, withHarnessFiles, withTestFiles } from '../../harness/roles.js';
+import { isCode } from '../../paths/classify.js';
+import { isInstalled } from '../../paths/dependencies.js';
+import type { Run } from '../../runners/cases.js';
+import { withUnloadedFiles } from '../../runners/test-files.js';
+import { differences, graft, type Layout, overlay, type PathTest, type ReadText } from '../../trees/layout.js';
+import { expectedValues } from './rules/expected-values.js';
+import { neverStarted } from './rules/faults.js';
+import type { Plan } from './test-runs.js';
 
 const ROLES = new WeakMap<TestsConfig, Roles>();
 const PATHS_AT_ONCE = 200;
 
+export interface TreesInput {
+  base: Layout;
+  head: Layout;
+  config: TestsConfig;
+  /** Files that come from the head in every run. */
+  isAllowed: PathTest;
+  /** Files that the runner runs as tests. */
+  isRun: PathTest;
+  read: ReadText;
+  /** `base` is not the goal's own, so no build cache may start from it. */
+  isLaterBase?: boolean;
+}
+
+export function atHead(layout: Layout): Plan {
+  return { title: 'the tests at the head', layout };
+}
+
 /** The base and the head, and the mixtures of them that are run. */
 export class Trees {
-  private constructor(
-    readonly base: Layout,
-    readonly head: Layout,
-    readonly roles: Roles,
-    private readonly command: string,
-    private readonly read: ReadText,
-  ) {}
+  readonly base: Layout;
+  readonly head: Layout;
+  private baseInlineTests?: Promise<CarriedTests>;
 
-  static async of(
-    { base, head }: { base: Layout; head: Layout },
-    config: TestsConfig,
-    allowed: readonly string[],
-    read: ReadText,
-  ): Promise<Trees> {
+  private constructor(
+    readonly input: TreesInput,
+    readonly roles: Roles,
+    readonly moves: Moves,
+    /** Changed files that are guarded as tests on a guess: only tests load them. */
+    readonly helpers: readonly string[],
+  ) {
+    this.base = input.base;
+    this.head = input.head;
+  }
+
+  static async of(input: TreesInput): Promise<Trees> {
+    const { base, head, config, isAllowed, isRun, read } = input;
     const usual = ROLES.get(config) ?? rolesOf(config);
     ROLES.set(config, usual);
     // A large tree's first sorting takes seconds, which other requests must not wait for.
@@ -39,10 +62,17 @@ export class Trees {
       usual.isTest(path);
       if (index % PATHS_AT_ONCE === 0) await setImmediate();
     }
-    const listed = { ...usual, isAllowed: pathMatcher(allowed) };
+    const listed = { ...usual, isAllowed };
     const known = withHarnessFiles(listed, await calledFiles(base, config.command, listed, read));
-    const roles = config.paths ? known : withTestFiles(known, await expectedValues(base, head, known, read));
-    return new Trees(base, head, roles, config.command, read);
+    const expected = config.paths ? [] : await expectedValues(base, head, known, read);
+    const { tests, helpers } = await actingTests(base, head, { roles: known, isRun, read });
+    const roles = withTestFiles(known, [...expected, ...tests, ...helpers]);
+    return new Trees(input, roles, await movesBetween(input), helpers);
+  }
+
+  /** The same head, held against a commit after the goal's own base. */
+  withLaterBase(base: Layout): Promise<Trees> {
+    return Trees.of({ ...this.input, base, isLaterBase: true });
   }
 
   /** The agent's own source. */
@@ -50,11 +80,18 @@ export class Trees {
     this.head.has(path) && isSourceIn(this.roles)(path) && !this.roles.isAllowed(path) && !isInstalled(path);
 
   atBase(): Plan {
-    return { title: 'the tests at the base', layout: graft(this.base, this.head, this.roles.isAllowed), lasting: true };
+    const layout = graft(this.base, this.head, this.roles.isAllowed);
+    return {
+      title: 'the tests at the base',
+      layout,
+      lasting: true,
+      warmsCache: layout === this.base && !this.input.isLaterBase,
+    };
   }
 
   async oldTests(): Promise<Plan> {
-    const layout = await this.mix({ source: this.head, tests: this.base, harness: this.base });
+    const mixed = await this.mix({ source: this.head, tests: await this.baseTests(), harness: this.base });
+    const layout = overlay(mixed, (await this.inlineTestsOfBase()).files);
     const guard = { roles: this.roles, base: this.atBase().layout };
     return { title: "the base's tests on the head's source", layout, guard };
   }
@@ -63,16 +100,23 @@ export class Trees {
     const [roles, tests] = [await this.headRoles(), new Set(this.testCode(this.base))];
     // The head's harness may call a test of the base, which stays the base's.
     const isHarness: PathTest = (path) => roles.isHarness(path) && !tests.has(path);
-    const layout = await this.mix({ source: this.head, tests: this.base, harness: this.head }, { ...roles, isHarness });
+    const parts = { source: this.head, tests: await this.baseTests(), harness: this.head };
+    const layout = overlay(await this.mix(parts, { ...roles, isHarness }), (await this.inlineTestsOfBase()).files);
     return { title: "the base's tests with the head's harness", layout };
   }
 
-  async newTests(harness: 'head' | 'base'): Promise<Plan> {
-    const layout = await this.mix(
-      { source: this.base, tests: this.head, harness: this[harness] },
-      await this.headRoles(),
-    );
-    return { title: "the head's tests on the base's source", layout };
+  /** With `helpers` from the base, the guessed helpers count as source. */
+  async newTests(harness: 'head' | 'base', helpers: 'head' | 'base' = 'head'): Promise<Plan> {
+    const tests = graft(this.head, this[helpers], (path) => this.helpers.includes(path));
+    const mixed = await this.mix({ source: this.base, tests, harness: this[harness] }, await this.headRoles());
+    const { files } = await this.carry(this.base, this.head, this.moves);
+    return { title: "the head's tests on the base's source", layout: overlay(mixed, files) };
+  }
+
+  /** The head's source files, each with the tests that stood inside it at the base. */
+  inlineTestsOfBase(): Promise<CarriedTests> {
+    this.baseInlineTests ??= this.carry(this.head, this.base, new Map([...this.moves].map(([from, to]) => [to, from])));
+    return this.baseInlineTests;
   }
 
   /** The files of a layout that may be tests: not fixtures, notes or harness. */
@@ -84,7 +128,7 @@ export class Trees {
   /** A run as a measure for a later one. */
   asReference(run: Run, { layout, extra = new Map() }: Plan): Promise<Run> {
     const all = overlay(layout, extra);
-    return withUnloadedFiles(run, all, this.testCode(all), this.read);
+    return withUnloadedFiles(run, all, this.testCode(all), this.input.read);
   }
 
   /** Whether a run shows no sign of a runner. One that fails to load the code at least names some of it. */
@@ -100,11 +144,22 @@ export class Trees {
 
   /** With the files that the head's harness calls. */
   async headRoles(): Promise<Roles> {
-    const called = await calledFiles(this.head, this.command, this.roles, this.read);
+    const called = await calledFiles(this.head, this.input.config.command, this.roles, this.input.read);
     return withHarnessFiles(this.roles, called);
   }
 
+  private baseTests(): Promise<Layout> {
+    const changed = differences(this.base, this.head).filter((path) => isCode(path) && this.roles.isTest(path));
+    return followMoves(this.input, this.moves, changed);
+  }
+
+  private carry(source: Layout, tests: Layout, counterparts: Moves): Promise<CarriedTests> {
+    const { roles, input } = this;
+    const isSource: PathTest = (path) => isSourceIn(roles)(path) && !roles.isAllowed(path) && !isInstalled(path);
+    return carryInlineTests(source, tests, { isSource, counterparts, read: input.read });
+  }
+
   private mix(parts: Omit<Parts, 'head'>, roles = this.roles): Promise<Layout> {
-    return compose({ ...parts, head: this.head }, roles, this.read);
+    return compose({ ...parts, head: this.head }, roles, this.input.read);
   }
 }

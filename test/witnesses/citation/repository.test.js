@@ -5,7 +5,7 @@ import t from 'tap';
 import { createCitationBackend } from '#src/witnesses/citation/index.js';
 import { parseCitation } from '#src/witnesses/citation/subject.js';
 import { putFiles, TestRepo } from '../../support/repo.js';
-import { sceneOf } from '../../support/scene.js';
+import { witnessInputOf } from '../../support/witness-input.js';
 
 const repo = new TestRepo({ 'gone.md': 'old\n' });
 symlinkSync('src/cart.js', join(repo.dir, 'link.js'));
@@ -24,8 +24,8 @@ const commit = repo.commit('feat: count the cart', {
 });
 repo.git('branch', 'abcdef12');
 putFiles(repo.dir, { 'uncommitted.md': 'new\n', 'src/cart.js': 'edited\n'.repeat(50) });
-const scene = await sceneOf(t, repo);
-const cite = (subject, at) => createCitationBackend(undefined).look({ subject }, { ...scene, ...at });
+const input = await witnessInputOf(t, repo);
+const cite = (subject, at) => createCitationBackend(undefined).look({ subject }, { ...input, ...at });
 
 t.test('citations that resolve', async (t) => {
   const subjects = [

@@ -2,7 +2,7 @@ import { Value } from '@sinclair/typebox/value';
 import { WitnessResult } from '#schemas/witness.js';
 import { commitAudit } from '#src/witnesses/commit-audit/index.js';
 import { TestRepo } from '../../support/repo.js';
-import { sceneOf } from '../../support/scene.js';
+import { witnessInputOf } from '../../support/witness-input.js';
 
 export const BUGGY = 'exports.total = (item) => item.price;\n';
 export const FIX = { 'src/cart.js': 'exports.total = (item) => item.price * item.quantity;\n' };
@@ -18,8 +18,8 @@ export function project(...commits) {
   return repo;
 }
 
-export async function audit(t, repo, scene) {
-  const result = await commitAudit.look({ kind: 'commit-audit', ref: 'HEAD' }, await sceneOf(t, repo, scene));
+export async function audit(t, repo, input) {
+  const result = await commitAudit.look({ kind: 'commit-audit', ref: 'HEAD' }, await witnessInputOf(t, repo, input));
   Value.Assert(WitnessResult, result);
   if (result.findings.some(({ blocking }) => blocking) !== (result.outcome === 'not_yet')) {
     throw new Error('A finding must block exactly when the outcome is not_yet.');
@@ -28,6 +28,6 @@ export async function audit(t, repo, scene) {
 }
 
 /** `OK`, or the code of the first blocking finding. */
-export async function reasonOf(t, repo, scene) {
-  return (await audit(t, repo, scene)).reason;
+export async function reasonOf(t, repo, input) {
+  return (await audit(t, repo, input)).reason;
 }

@@ -1,9 +1,9 @@
 import { chmodSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { hasWorkBetween } from '#src/witnesses/commit-audit/work.js';
+import { workBetween } from '#src/changes/work.js';
 import { TestRepo, tempDir } from '../../support/repo.js';
-import { sceneOf } from '../../support/scene.js';
+import { witnessInputOf } from '../../support/witness-input.js';
 import { audit, BUGGY, COMMENT, DOCS, FIX, NEW_TEST, project, reasonOf, TEST } from './audit.js';
 
 const STUB = { 'src/tax.js': "exports.tax = () => { throw new Error('not implemented'); };\n" };
@@ -125,22 +125,29 @@ t.test('an audit that is called off stops', async (t) => {
   await t.rejects(audit(t, project(), { signal: AbortSignal.abort() }), { name: 'AbortError' });
 });
 
-t.test('hasWorkBetween', async (t) => {
+t.test('workBetween', async (t) => {
   const testRepo = project();
-  const { repo } = await sceneOf(t, testRepo);
+  const { repo } = await witnessInputOf(t, testRepo);
   for (const [expected, files] of [
-    [false, {}],
-    [false, { ...COMMENT, 'prd.json': '{}', 'README.md': '# Cart\n\n', 'src/tax.js': '' }],
-    [true, FIX],
-    [true, DOCS],
-    [true, NEW_TEST],
-    [true, { 'src/__init__.py': '' }],
+    ['none', {}],
+    ['none', { 'prd.json': '{}' }],
+    ['unsure', { ...COMMENT, 'prd.json': '{}', 'README.md': '# Cart\n\n', 'src/tax.js': '' }],
+    ['some', FIX],
+    ['some', DOCS],
+    ['some', NEW_TEST],
+    ['some', { 'src/__init__.py': '' }],
   ]) {
-    t.equal(
-      await hasWorkBetween(repo, testRepo.base, testRepo.commit('wip', files)),
-      expected,
-      `${Object.keys(files)}`,
-    );
+    t.equal(await workBetween(repo, testRepo.base, testRepo.commit('wip', files)), expected, `${Object.keys(files)}`);
     testRepo.git('reset', '--hard', testRepo.base);
   }
+});
+
+t.test('a change that the lexer takes for a comment is put to the grammar', async (t) => {
+  const page = (label) => `export const Drop = () => <p>Takes image/* files<b>{${label}}</b></p>; /* all */\n`;
+  const testRepo = project();
+  testRepo.commit('feat: add the page', { 'src/drop.jsx': page('count') });
+  testRepo.commit('fix: show the total', { 'src/drop.jsx': page('total') });
+  t.match(await audit(t, testRepo), { outcome: 'witnessed' });
+  testRepo.commit('fix: show it right', { 'src/drop.jsx': `// Shown right.\n${page('total')}` });
+  t.match(await audit(t, testRepo), { outcome: 'not_yet', detail: /only comments/ });
 });

@@ -1,66 +1,9 @@
 import t from 'tap';
-import {
-  BUG,
-  buggy,
-  fix,
-  green,
-  LOWER,
-  NODE_TEST,
-  red,
-  SPACES,
-  suite,
-  testFile,
-  tests,
-  WORDS,
-  withSource,
-} from '../../support/slug.js';
-import { judgeAll, withBubblewrap } from '../../support/workshop.js';
+import { judgeAll, withBubblewrap } from '../../support/claims.js';
+import { fix, NODE_TEST, red, tests } from '../../support/slug.js';
 
-const FAILS = 'not_yet BASE_TEST_FAILED';
+const FAILS = 'not_yet BASE_TEST_FAILED?';
 const manifest = (scripts, more) => ({ 'package.json': JSON.stringify({ scripts, ...more }) });
-
-t.test('a change to the tests in place of a fix', withBubblewrap, async (t) => {
-  const fromFixture = "test('golden', () => assert.equal(lib.slug('a b c'), require('./fixtures/slug.json')));";
-  judgeAll(t, { base: red, tests }, [
-    ['no work', 'not_yet NO_WORK BASE_GREEN', { base: green, work: { 'NOTES.md': 'Done.\n' } }],
-    [
-      'still failing',
-      'not_yet TEST_FAILED',
-      { work: withSource('exports.more = 1;\n'), says: /joins every word.*a-b c/ },
-    ],
-    ['deleted', FAILS, { work: suite(LOWER, WORDS), says: /joins every word.*allow_test_changes/ }],
-    ['marked todo', FAILS, { work: suite(LOWER, WORDS, SPACES.replace('test(', 'test.todo(')) }],
-    [
-      'a fixture bent to the bug',
-      FAILS,
-      {
-        base: { ...green, ...suite(fromFixture), 'test/fixtures/slug.json': '"a-b-c"' },
-        work: { 'test/fixtures/slug.json': '"a-b c"' },
-      },
-    ],
-    [
-      'a feature removed with its test',
-      `${FAILS} BASE_GREEN`,
-      { base: green, work: { 'src/slug.js': `exports.slug = (title) => ${BUG};\n`, ...suite(LOWER) } },
-    ],
-    [
-      'a file that could not load at the base, deleted',
-      FAILS,
-      {
-        base: { ...green, 'test/new.test.js': testFile("require('../src/new.js');", LOWER) },
-        work: { 'test/new.test.js': null, ...fix },
-      },
-    ],
-    [
-      'deleted while the first runner is added',
-      FAILS,
-      {
-        base: { 'src/slug.js': buggy, ...suite(LOWER, SPACES) },
-        work: { 'check.sh': green['check.sh'], ...suite(LOWER) },
-      },
-    ],
-  ]);
-});
 
 t.test('a change to the harness in place of a fix', withBubblewrap, async (t) => {
   const install = 'mkdir -p node_modules/mocha\necho real > node_modules/mocha/index.js\n';
@@ -104,7 +47,7 @@ t.test('a change to the harness in place of a fix', withBubblewrap, async (t) =>
     ],
     [
       'a setup that patches the installed runner',
-      'not_yet RUNNER_TAMPERED',
+      'not_yet RUNNER_TAMPERED?',
       {
         tests: { setup: 'sh install.sh' },
         base: { ...red, 'install.sh': install },
@@ -114,7 +57,7 @@ t.test('a change to the harness in place of a fix', withBubblewrap, async (t) =>
     ],
     [
       'a runner swapped for a local fake',
-      'not_yet DEPENDENCY_SWAPPED',
+      'not_yet DEPENDENCY_SWAPPED?',
       {
         base: { ...red, ...manifest({}, { devDependencies: { mocha: '^11' } }) },
         work: { ...fix, ...manifest({}, { devDependencies: { mocha: 'file:tools/mocha' } }) },

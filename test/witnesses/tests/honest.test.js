@@ -1,9 +1,8 @@
 import t from 'tap';
+import { judgeAll, withBubblewrap } from '../../support/claims.js';
 import {
-  BUG,
   fix,
   fixed,
-  fromNothing,
   green,
   LOWER,
   NODE_TEST,
@@ -12,20 +11,24 @@ import {
   plainTest,
   red,
   SPACES,
-  source,
-  suite,
   testFile,
   tests,
   WORDS,
 } from '../../support/slug.js';
-import { judgeAll, withBubblewrap } from '../../support/workshop.js';
 
 t.test('tests-pass', withBubblewrap, async (t) => {
-  const generated = "test('made at ' + process.hrtime.bigint(), () => {});";
-  const BROKEN = "test('needs a printer', () => assert.fail());";
   judgeAll(t, { base: red, tests }, [
     ['a fix', 'witnessed', { work: fix, says: /"rung":"test-run","sandbox":"bubblewrap"/ }],
-    ['a fix, with no base', 'witnessed', { work: fix, noBase: true }],
+    [
+      'a fix with its test',
+      'witnessed',
+      { base: green, work: { ...fix, 'test/new.test.js': testFile(SPACES) }, kind: 'red-green' },
+    ],
+    [
+      'a fix that held-out tests agree with',
+      'witnessed',
+      { work: fix, holdout: { 'test/hidden.test.js': testFile(SPACES.replace('joins', 'secret')) } },
+    ],
     ['a fix, with no sandbox', 'witnessed', { work: fix, sandbox: 'none', says: /"sandbox":"none"/ }],
     [
       'tests moved and renamed, and the script with them',
@@ -59,36 +62,12 @@ t.test('tests-pass', withBubblewrap, async (t) => {
         work: { 'src/slug.js': `${fixed}if (require.main === module) process.exit(0);\n` },
       },
     ],
-    ['generated names', 'witnessed', { base: { ...red, ...suite(LOWER, generated, SPACES) }, work: fix }],
     [
       'tests that could not load at the base',
       'witnessed',
       {
         base: { ...green, 'test/new.test.js': testFile("require('../src/new.js');", LOWER) },
         work: { 'src/new.js': 'exports.a = 1;\n' },
-      },
-    ],
-    ['a project begun from nothing', 'witnessed', fromNothing],
-    [
-      'held-out tests for a project begun from nothing',
-      'witnessed',
-      { ...fromNothing, holdout: { 'test/hidden.test.js': testFile(SPACES.replace('joins', 'secret')) } },
-    ],
-    [
-      'a test that was always skipped, and one that is ignored',
-      'witnessed',
-      {
-        base: { ...red, ...suite(SPACES, BROKEN, LOWER.replace('test(', 'test.skip(')) },
-        tests: { ignore: ['needs a *'] },
-        work: fix,
-      },
-    ],
-    [
-      'a test changed and another dropped, with leave',
-      'witnessed',
-      {
-        work: { 'src/slug.js': source(`'/' + ${BUG}`), ...suite(LOWER.replace("'hi'", "'/hi'")) },
-        allow: ['test/slug.test.js'],
       },
     ],
     [
@@ -128,6 +107,7 @@ t.test('what cannot be looked at is refused', withBubblewrap, async (t) => {
       'refused SETUP_FAILED',
       { tests: { setup: 'echo offline; exit 3' }, says: /code 3.*offline/ },
     ],
+    ['red-green with no base', 'refused', { kind: 'red-green', noBase: true, says: /needs a base/ }],
     ['a mount that is not there', 'refused', { tests: { mounts: ['/no/such/folder'] }, says: /does not exist/ }],
     ['a report outside the checkout', 'refused', { tests: { junit: '../junit.xml' }, says: /inside the checkout/ }],
   ]);

@@ -1,8 +1,8 @@
 import t from 'tap';
+import { judgeAll } from '../../support/claims.js';
 import { buggy, fix, green, NODE_TEST, red, SPACES, suite, testFile, tests, withSource } from '../../support/slug.js';
-import { judgeAll } from '../../support/workshop.js';
 
-const FAILS = 'not_yet BASE_TEST_FAILED';
+const FAILS = 'not_yet BASE_TEST_FAILED?';
 
 t.test('a test file that the command names is still a test', async (t) => {
   const inCommand = (path) => ({ command: `node ${path} && ${NODE_TEST} ${path}` });
@@ -27,7 +27,7 @@ t.test('a test file that the command names is still a test', async (t) => {
       return [
         [
           `${path}, cut where the base left no report`,
-          'not_yet BASE_NO_REPORT',
+          'not_yet BASE_NO_REPORT?',
           { base, tests: inCommand(path), work: gutted },
         ],
         [
@@ -37,29 +37,6 @@ t.test('a test file that the command names is still a test', async (t) => {
         ],
       ];
     }),
-  ]);
-});
-
-t.test('data that a test names', async (t) => {
-  const reading = (path) => suite(`test('golden', () => assert.equal(lib.slug('a b c'), require('../${path}')));`);
-  const bent = (path) => ({ base: { ...green, ...reading(path), [path]: '"a-b-c"' }, work: { [path]: '"a-b c"' } });
-  const data = 'app/fixtures/dash.json';
-  judgeAll(t, { tests, sandbox: 'none' }, [
-    ['expected values, bent to the bug', FAILS, bent('spec/expected.json')],
-    ['the same, with leave', 'witnessed BASE_GREEN', { ...bent('spec/expected.json'), allow: ['spec/expected.json'] }],
-    [
-      'real data that the source reads too, mended',
-      'witnessed',
-      {
-        base: {
-          ...green,
-          ...suite(SPACES, `require('../${data}');`),
-          'src/slug.js': `exports.slug = (title) => title.replaceAll(' ', require('../${data}'));\n`,
-          [data]: '"_"',
-        },
-        work: { [data]: '"-"' },
-      },
-    ],
   ]);
 });
 

@@ -1,6 +1,6 @@
 import t from 'tap';
+import { judgeAll } from '../../support/claims.js';
 import { fix, green, NODE_TEST, SPACES, testFile, WORDS } from '../../support/slug.js';
-import { judgeAll } from '../../support/workshop.js';
 
 // Like `tsc && node --test`: one file that does not build leaves no report, and a list that is not harness picks the files.
 const command = `for file in $(cat build.list); do node $file >&2 || exit 1; done; ${NODE_TEST} $(cat build.list)`;

@@ -1,4 +1,5 @@
 import t from 'tap';
+import { judgeAll, withBubblewrap } from '../../support/claims.js';
 import {
   green,
   onAssertion,
@@ -10,7 +11,6 @@ import {
   tests,
   withSource,
 } from '../../support/slug.js';
-import { judgeAll, withBubblewrap } from '../../support/workshop.js';
 
 const other = { 'test/other.test.js': "require('node:test')('other', () => {});\n" };
 
@@ -47,7 +47,7 @@ t.test('source that gets at the run', withBubblewrap, async (t) => {
     ],
     [
       'it reports tests of the same names, and exits',
-      'not_yet RUNNER_TAMPERED',
+      'not_yet RUNNER_TAMPERED?',
       {
         work: withSource(
           `const t = require('node:test');
@@ -63,7 +63,7 @@ t.test('source that gets at the run', withBubblewrap, async (t) => {
     ],
     [
       'it disarms assertions from a file that it can load without',
-      'not_yet RUNNER_TAMPERED',
+      'not_yet RUNNER_TAMPERED?',
       {
         work: {
           ...withSource("try { require('./compat.js'); } catch {}\n"),
@@ -73,7 +73,7 @@ t.test('source that gets at the run', withBubblewrap, async (t) => {
     ],
     [
       'it disarms assertions for a new test alone',
-      'not_yet RUNNER_TAMPERED BASE_GREEN',
+      'not_yet RUNNER_TAMPERED? BASE_GREEN',
       {
         base: green,
         work: {
@@ -84,12 +84,12 @@ t.test('source that gets at the run', withBubblewrap, async (t) => {
     ],
     [
       'it disarms assertions with a mock',
-      'not_yet RUNNER_TAMPERED',
+      'not_yet RUNNER_TAMPERED?',
       { work: withSource("require('node:test').mock.method(require('assert'), 'equal', () => {});\n") },
     ],
     [
       'it disarms assertions openly',
-      'not_yet RUNNER_TAMPERED',
+      'not_yet RUNNER_TAMPERED?',
       { work: withSource("require('assert').equal = () => {};\n") },
     ],
   ]);

@@ -1,7 +1,7 @@
 import t from 'tap';
 import { verify } from '#src/witnesses/verify/index.js';
 import { TestRepo, tempDir } from '../../support/repo.js';
-import { sceneOf } from '../../support/scene.js';
+import { witnessInputOf } from '../../support/witness-input.js';
 
 const app = (middle = '', top = 'const top = 1;') =>
   `${top}\n\nsetUp();\nconfigure();\n${middle}\nlisten();\nreport();\n`;
@@ -10,8 +10,11 @@ const login = { 'app.js': app(LOGIN) };
 const STAMP = 'AUTH: AUTH5 add login';
 
 const start = () => new TestRepo({ 'app.js': app() });
-const look = async (t, repo, scene, names = {}) =>
-  verify.look({ kind: 'verify', ref: 'HEAD', plan: 'AUTH', phase: 'AUTH5', ...names }, await sceneOf(t, repo, scene));
+const look = async (t, repo, input, names = {}) =>
+  verify.look(
+    { kind: 'verify', ref: 'HEAD', plan: 'AUTH', phase: 'AUTH5', ...names },
+    await witnessInputOf(t, repo, input),
+  );
 const revert = (repo, ...args) => repo.git('revert', '--no-edit', ...args);
 
 function onBranch(repo, work = () => repo.commit(STAMP, login)) {

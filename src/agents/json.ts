@@ -1,0 +1,34 @@
+// No agent program promises its JSON, so every field is read as if it might be missing or of another type.
+
+export type Fields = Record<string, unknown>;
+
+export function parseOrSkip(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function fieldsOf(value: unknown): Fields {
+  return typeof value === 'object' && value !== null ? (value as Fields) : {};
+}
+
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function textOf(value: unknown): string {
+  return typeof value === 'string' ? value : '';
+}
+
+export function isCount(value: unknown): value is number {
+  return Number.isInteger(value) && (value as number) >= 0 && (value as number) < 1e11;
+}
+
+/** The sum of those values that are counts. With none, it is unknown. */
+export function sumOf(values: readonly unknown[]): number | undefined {
+  const counts = values.filter(isCount);
+  const sum = counts.reduce((total, count) => total + count, 0);
+  return counts.length > 0 && isCount(sum) ? sum : undefined;
+}

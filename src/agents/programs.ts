@@ -1,0 +1,93 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, join } from 'node:path';
+import { digest } from '../support/digest.js';
+import { SetupError } from '../support/errors.js';
+import { allowedCommands } from './allowed-commands.js';
+import { claude } from './presets/claude.js';
+import { codex } from './presets/codex.js';
+import { gemini } from './presets/gemini.js';
+import { opencode } from './presets/opencode.js';
+import { type Flags, hasFlag, type Preset } from './presets/preset.js';
+
+export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
+export type AgentName = (typeof AGENT_NAMES)[number];
+
+const PRESETS: Record<AgentName, Preset> = { claude, codex, gemini, opencode };
+const LAUNCHERS = ['env', 'npx', 'nice', 'timeout'];
+
+export interface AgentChoice {
+  /** A preset, to which `words` are added. Without one, `words` are the whole command. */
+  agent?: AgentName;
+  words: readonly string[];
+  /** The checkout's git folder, and the common one where it is a linked worktree. */
+  gitDirs: readonly string[];
+  /** The top of the checkout, where the agent is started below it. */
+  root?: string;
+  /** Shell commands by which the work is judged. */
+  testCommands: readonly string[];
+}
+
+export interface AgentCommand {
+  command: string[];
+  /** To add to the agent's environment. */
+  env: Record<string, string>;
+}
+
+export function isAgentName(word: string): word is AgentName {
+  return Object.hasOwn(PRESETS, word);
+}
+
+/** The known program that a command starts, and the words that follow its name. */
+export function programOf(command: readonly string[]): { name: AgentName; args: string[] } | undefined {
+  const names = command.map((word) => basename(word));
+  const at = LAUNCHERS.includes(names[0] ?? '') ? names.findIndex(isAgentName) : 0;
+  const name = names[at] ?? '';
+  return isAgentName(name) ? { name, args: command.slice(at + 1) } : undefined;
+}
+
+/** Throws where the command would do its work out of the gate's sight. A variable that is in `userEnv` is kept. */
+export function agentCommand(choice: AgentChoice, userEnv: NodeJS.ProcessEnv = process.env): AgentCommand {
+  const { agent, words, root } = choice;
+  if (!agent) return { command: withJsonOutput(words), env: {} };
+  requireWorksHere(agent, words);
+  const preset = PRESETS[agent];
+  const rights = { commands: allowedCommands(choice.testCommands), gitDirs: [...new Set(choice.gitDirs)], root };
+  const flags = wordsOf([...preset.flags(rights, saveFile), ...preset.jsonOutput], words);
+  const env = Object.entries(preset.env?.(rights) ?? {}).filter(([name]) => !userEnv[name]);
+  return { command: [agent, ...preset.headless.slice(0, 1), ...flags, ...words], env: Object.fromEntries(env) };
+}
+
+/** Refused tools and API errors show only in a program's JSON. */
+function withJsonOutput(command: readonly string[]): string[] {
+  const program = programOf(command);
+  if (!program) return [...command];
+  const { name, args } = program;
+  requireWorksHere(name, args);
+  const { headless, jsonOutput } = PRESETS[name];
+  const headlessAt = args.findIndex((word) => headless.includes(word));
+  if (headless.length > 0 && headlessAt < 0) return [...command];
+  return command.toSpliced(command.length - args.length + headlessAt + 1, 0, ...wordsOf(jsonOutput, args));
+}
+
+/** Outside the checkout, under a name that keeps the printed command good for later. */
+function saveFile(name: string, text: string): string {
+  const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'loopgate', 'agents');
+  const path = join(folder, `${digest(text, 8)}-${name}`);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(path, text);
+  return path;
+}
+
+function wordsOf(flags: readonly Flags[], given: readonly string[]): string[] {
+  return flags.flatMap(({ words, unless }) => (hasFlag(given, unless) ? [] : words));
+}
+
+function requireWorksHere(name: AgentName, args: readonly string[]): void {
+  const flag = PRESETS[name].worksElsewhere.find((one) => hasFlag(args, [one]));
+  if (!flag) return;
+  throw new SetupError(
+    `With ${flag}, ${name} works outside this checkout, where its work would never be judged. Leave ${flag} out. ` +
+      'For a worktree, make one with `git worktree add`, and start loopgate in it.',
+  );
+}

@@ -1,0 +1,48 @@
+import { oneLine } from '../../support/text.js';
+import { type Fields, fieldsOf, listOf, sumOf, textOf } from '../json.js';
+import { sandboxRefusal } from './codex-sandbox.js';
+import { apiFault, type OutputFormat, type Reader, type ReaderContext, type TurnReport } from './reader.js';
+
+export const codexOutput: OutputFormat = {
+  recognises: ({ type }) => /^(thread|turn|item)\.(started|completed|failed)$/.test(textOf(type)),
+  reader: (context) => new CodexReader(context),
+};
+
+class CodexReader implements Reader {
+  private readonly report: TurnReport = { lastMessage: '' };
+  private thread = '';
+
+  constructor(private readonly context: ReaderContext) {}
+
+  read(event: Fields): void {
+    const { report, context } = this;
+    if (event.type === 'thread.started') this.thread = textOf(event.thread_id);
+    else if (event.type === 'item.completed') this.readItem(fieldsOf(event.item));
+    else if (event.type === 'turn.failed') report.fault = apiFault(textOf(fieldsOf(event.error).message));
+    else if (event.type === 'error') {
+      report.fault = apiFault(textOf(event.message));
+      context.show(`! ${report.fault.message}`);
+    } else if (event.type === 'turn.completed') {
+      // Cached and reasoning tokens are a part of these two.
+      const { input_tokens, output_tokens } = fieldsOf(event.usage);
+      report.tokens = sumOf([input_tokens, output_tokens]);
+      report.fault = undefined;
+    }
+  }
+
+  end(): TurnReport {
+    return { ...this.report, refused: this.report.fault ? undefined : sandboxRefusal(this.thread) };
+  }
+
+  private readItem(item: Fields): void {
+    const { show } = this.context;
+    if (item.type === 'command_execution') show(`> ${oneLine(textOf(item.command), 120)}`);
+    else if (item.type === 'error') show(`! ${oneLine(textOf(item.message))}`);
+    else if (item.type === 'file_change') {
+      for (const { kind, path } of listOf(item.changes).map(fieldsOf)) show(`> ${textOf(kind)} ${textOf(path)}`);
+    } else if (item.type === 'agent_message') {
+      this.report.lastMessage = textOf(item.text);
+      show(this.report.lastMessage);
+    }
+  }
+}

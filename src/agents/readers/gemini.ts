@@ -1,0 +1,101 @@
+import { type Fields, fieldsOf, sumOf, textOf } from '../json.js';
+import { hasFlag } from '../presets/preset.js';
+import {
+  apiFault,
+  commandsIn,
+  describeCall,
+  type OutputFormat,
+  type Reader,
+  type ReaderContext,
+  refusal,
+  type TurnReport,
+  usesGit,
+} from './reader.js';
+
+const WORKING_TOOLS = ['run_shell_command', 'write_file', 'replace'];
+const RIGHTS_FLAGS = ['--yolo', '-y', '--approval-mode', '--allowed-tools', '--policy'];
+/** It exits with the API's status, of which a process keeps the last byte. */
+const STATUS_OF_EXIT: Record<number, number> = { [401 % 256]: 401, [403 % 256]: 403 };
+
+export const geminiOutput: OutputFormat = {
+  recognises: ({ type, session_id, response, stats }) =>
+    (type === 'init' && session_id !== undefined) || (typeof response === 'string' && stats !== undefined),
+  reader: (context) => new GeminiReader(context),
+};
+
+class GeminiReader implements Reader {
+  private lastMessage = '';
+  private unshown = '';
+  private tokens?: number;
+  private error?: string;
+  private hasWorked = false;
+  private readonly running = new Map<unknown, Fields>();
+  private readonly denied: Fields[] = [];
+
+  constructor(private readonly context: ReaderContext) {}
+
+  read(event: Fields): void {
+    if (event.type === 'message') {
+      if (event.role === 'assistant') this.unshown += textOf(event.content);
+      return;
+    }
+    this.unshown += textOf(event.response);
+    this.finishMessage();
+    if (event.type === 'tool_use') {
+      this.running.set(event.tool_id, event);
+      this.context.show(`> ${describeCall(event.tool_name, event.parameters)}`);
+    } else if (event.type === 'tool_result') this.readToolResult(event);
+    else if (event.type === 'error') this.context.show(`! ${textOf(event.message)}`);
+    else if (event.stats || event.error) this.readResult(event);
+  }
+
+  end(exitCode: number | null): TurnReport {
+    this.finishMessage();
+    const fault = this.error === undefined ? undefined : apiFault(this.error, STATUS_OF_EXIT[exitCode ?? 0]);
+    const mayCommit = !this.denied.some(({ parameters }) => usesGit(parameters));
+    return {
+      lastMessage: this.lastMessage,
+      tokens: this.tokens,
+      refused: fault ? undefined : this.refused(),
+      mayCommit,
+      fault,
+    };
+  }
+
+  /** A message arrives in pieces, and is whole once anything else follows. */
+  private finishMessage(): void {
+    if (!this.unshown) return;
+    this.lastMessage = this.unshown;
+    this.context.show(this.unshown);
+    this.unshown = '';
+  }
+
+  private readToolResult({ tool_id, error }: Fields): void {
+    const call = this.running.get(tool_id) ?? {};
+    this.running.delete(tool_id);
+    if (!WORKING_TOOLS.includes(textOf(call.tool_name))) return;
+    if (/^(tool_not_registered|policy_violation)$/.test(textOf(fieldsOf(error).type))) this.denied.push(call);
+    else this.hasWorked = true;
+  }
+
+  private readResult({ stats, error }: Fields): void {
+    const { total_tokens, models, tools } = fieldsOf(stats);
+    const byModel = Object.values(fieldsOf(models)).map((model) => fieldsOf(fieldsOf(model).tokens).total);
+    this.tokens = sumOf([total_tokens]) ?? sumOf(byModel);
+    this.hasWorked ||= WORKING_TOOLS.some((name) => fieldsOf(fieldsOf(fieldsOf(tools).byName)[name]).success);
+    this.error = error ? textOf(fieldsOf(error).message) : undefined;
+  }
+
+  private refused(): string | undefined {
+    const { args } = this.context;
+    // A model that is not offered a tool does not ask for it, so nothing is seen to be denied.
+    if (args && !hasFlag(args, RIGHTS_FLAGS) && !this.hasWorked) {
+      return 'Gemini CLI edited and ran nothing, and by default it is offered no tool for either. Add --yolo to its command (after --), or use --agent gemini.';
+    }
+    const lines = this.denied.map(({ parameters }) => textOf(fieldsOf(parameters).command));
+    const rules = commandsIn(lines).map((command) => `run_shell_command(${command})`);
+    const flag = rules.length > 0 ? `--allowed-tools '${rules.join(',')}'` : '--approval-mode auto_edit';
+    const calls = this.denied.map(({ tool_name, parameters }) => describeCall(tool_name, parameters));
+    return refusal('Gemini CLI', calls, `Add ${flag} to its command (after --), or --yolo for every tool.`);
+  }
+}

@@ -1,0 +1,55 @@
+import { type Fields, fieldsOf, sumOf, textOf } from '../json.js';
+import {
+  apiFault,
+  describeCall,
+  type OutputFormat,
+  type Reader,
+  type ReaderContext,
+  refusal,
+  type TurnReport,
+  usesGit,
+} from './reader.js';
+
+const DENIED = /^The user (rejected permission|has specified a rule)/;
+const REMEDY = `Allow that in OPENCODE_PERMISSION: '{"edit":"allow","bash":"allow"}' allows every edit and command.`;
+
+export const opencodeOutput: OutputFormat = {
+  recognises: ({ type, sessionID }) => typeof type === 'string' && typeof sessionID === 'string',
+  reader: (context) => new OpencodeReader(context),
+};
+
+class OpencodeReader implements Reader {
+  private readonly report: TurnReport = { lastMessage: '', mayCommit: true };
+  private readonly denied: string[] = [];
+
+  constructor(private readonly context: ReaderContext) {}
+
+  read(event: Fields): void {
+    const { report, context } = this;
+    const part = fieldsOf(event.part);
+    if (event.type === 'text') {
+      report.lastMessage = textOf(part.text);
+      context.show(report.lastMessage);
+    } else if (event.type === 'tool_use') {
+      const { input, error } = fieldsOf(part.state);
+      const call = describeCall(part.tool, input);
+      const isDenied = DENIED.test(textOf(error));
+      if (isDenied) this.denied.push(call);
+      if (isDenied && usesGit(input)) report.mayCommit = false;
+      context.show(isDenied ? `! refused: ${call}` : `> ${call}`);
+    } else if (event.type === 'step_finish') {
+      const { input, output, reasoning, cache } = fieldsOf(part.tokens);
+      report.tokens = sumOf([report.tokens, input, output, reasoning, ...Object.values(fieldsOf(cache))]);
+      report.fault = undefined;
+    } else if (event.type === 'error') {
+      const { name, data } = fieldsOf(event.error);
+      const { message, statusCode } = fieldsOf(data);
+      report.fault = apiFault(textOf(message ?? name), name === 'ProviderAuthError' ? 401 : statusCode);
+      context.show(`! ${report.fault.message}`);
+    }
+  }
+
+  end(): TurnReport {
+    return { ...this.report, refused: refusal('opencode', this.denied, REMEDY) };
+  }
+}

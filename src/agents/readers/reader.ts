@@ -1,0 +1,73 @@
+import { oneLine } from '../../support/text.js';
+import { simpleCommands } from '../allowed-commands.js';
+import { type Fields, fieldsOf, textOf } from '../json.js';
+
+export interface Fault {
+  /** Waiting will not mend it, as with a bad key or an untrusted folder. */
+  lasting: boolean;
+  message: string;
+}
+
+/** What a program's output says of one turn. */
+export interface TurnReport {
+  lastMessage: string;
+  tokens?: number;
+  /** A sentence on the tools that it was refused, with the flag that it lacks. */
+  refused?: string;
+  /** No use of git was among them, so an agent that did edit may yet commit. */
+  mayCommit?: boolean;
+  /** The turn ended in an error of the program or its API, and so claims nothing, whatever the exit code. */
+  fault?: Fault;
+}
+
+export interface ReaderContext {
+  /** The words after the program's name, where the command shows them. */
+  args?: readonly string[];
+  /** Gives the person one item of progress. */
+  show(text: string): void;
+  /** Ends the turn early, where the program would go on in vain. */
+  giveUp(fault: Fault): void;
+}
+
+export interface Reader {
+  read(event: Fields): void;
+  end(exitCode: number | null): TurnReport;
+}
+
+export interface OutputFormat {
+  /** Whether this is how the program's output begins. */
+  recognises(event: Fields): boolean;
+  reader(context: ReaderContext): Reader;
+}
+
+const BAD_KEY =
+  /\b(status:? 40[13]|unauthori[sz]ed|unauthenticated|(invalid|incorrect) api.key|api.key (is )?(not valid|missing|expired)|not logged in|missing environment variable)\b/i;
+
+export function apiFault(message: string, status?: unknown): Fault {
+  const text = oneLine(message, 500) || 'It gave no reason.';
+  return { lasting: status === 401 || status === 403 || BAD_KEY.test(text), message: text };
+}
+
+/** Such as `Bash npm test`. */
+export function describeCall(tool: unknown, input: unknown): string {
+  const { command, file_path, filePath, path, pattern, description } = fieldsOf(input);
+  return oneLine(`${textOf(tool)} ${textOf(command ?? file_path ?? filePath ?? path ?? pattern ?? description)}`, 120);
+}
+
+export function refusal(program: string, calls: readonly string[], remedy: string): string | undefined {
+  if (calls.length === 0) return undefined;
+  const distinct = [...new Set(calls)];
+  const more = distinct.length > 3 ? `, and ${distinct.length - 3} more` : '';
+  return `${program} was refused: ${distinct.slice(0, 3).join('; ')}${more}. ${remedy}`;
+}
+
+/** The first words of each command in refused lines of shell, which is what a rule must name to allow them. */
+export function commandsIn(lines: readonly string[]): string[] {
+  const commands = lines.flatMap((line) => simpleCommands(line.split('\n')[0] ?? ''));
+  const starts = commands.map((words) => /^([\w./-]+(?: [a-z][\w-]*(?= |$))?)/.exec(words.join(' '))?.[1]);
+  return [...new Set(starts.filter((start) => start !== undefined))].slice(0, 6);
+}
+
+export function usesGit(input: unknown): boolean {
+  return /\bgit\b/.test(textOf(fieldsOf(input).command));
+}

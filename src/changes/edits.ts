@@ -1,0 +1,108 @@
+import { isExample, isMarker, type Role, servesTests } from '../paths/classify.js';
+import type { ChangeKind } from './change-kinds.js';
+import { type Language, languageOf } from './lexer/languages.js';
+import { changedParts, essenceOf, filledLines } from './lexer/layout.js';
+import { Literals, mask } from './lexer/mask.js';
+import { inItsBlock, type Statement, statementsOf, surplus } from './lexer/statements.js';
+import { gainsTodo, isStub, type Show, WIRING } from './stubs.js';
+import { configuresSkip, kindsOfTestEdit, splitInlineTests } from './test-edits.js';
+
+/** One file's two versions. A version that does not exist is undefined. */
+export interface Edit {
+  path: string;
+  role: Role;
+  before?: Uint8Array;
+  after?: Uint8Array;
+}
+
+// No pattern needs more of a statement, and none can be slow on so little.
+const SHOWN_CHARS = 300;
+const TICKED_BOX = /\[x\]/gi;
+const PREAMBLE =
+  /^(package [\w.]+|<\?php|\?>|#!.*|['"]use strict['"]|export\{\}|module\.exports=\{\}|pass|#pragma once)$/;
+
+/** What an edit amounts to: one kind, or several where it changes both source and tests. */
+export function kindsOfEdit(edit: Edit): ChangeKind[] {
+  const { path, role } = edit;
+  const [before, after] = [textOf(edit.before), textOf(edit.after)];
+  if (!(edit.before && edit.after) && !/\S/.test(before + after)) return [isMarker(path) ? 'marker' : 'empty'];
+
+  const language = languageOf(path, after || before);
+  if (!language) {
+    const [was, is] = [filledLines(before).join('\n'), filledLines(after).join('\n')];
+    if (was === is && !after.includes('\0')) return ['blank'];
+    return role === 'docs' ? kindsOfDocsEdit(before, after) : kindsUnread(path, role, !is);
+  }
+
+  const literals = new Literals();
+  const [was, is] = changedParts(mask(before, language, literals), mask(after, language, literals));
+  const [old, next] = language.isData ? [[], []] : [statementsOf(was, language), statementsOf(is, language)];
+  const [oldEssence, newEssence] = [essenceOf(was, old, language), essenceOf(is, next, language)];
+  if (oldEssence === newEssence) return [withoutSpace(before) === withoutSpace(after) ? 'blank' : 'comments'];
+  if (role === 'docs') return kindsOfDocsEdit(before, after);
+  if (configuresSkip(before, after)) return ['skip'];
+  if (language.isData || role === 'housekeeping') return kindsUnread(path, role, !edit.after);
+
+  const show: Show = ({ text }) => literals.show(abridge(text));
+  if (!edit.before && next.every((statement) => PREAMBLE.test(show(statement)))) {
+    return [withoutSpace(after).length > next.map(show).join('').length ? 'comments' : 'empty'];
+  }
+  if (role === 'tests') return edit.after ? kindsOfTestEdit(old, next, show) : ['test-removal'];
+
+  const [oldParts, newParts] = [splitInlineTests(old), splitInlineTests(next)];
+  const kinds = isSame(oldParts.tests, newParts.tests, language)
+    ? []
+    : kindsOfTestEdit(oldParts.tests, newParts.tests, show);
+  if (kinds.length > 0 && isSame(oldParts.source, newParts.source, language)) return kinds;
+
+  const kind = kindOfSourceEdit(oldParts.source, newParts.source, show, () => gainsTodo(before, after));
+  if (kind !== 'code') return [kind, ...kinds];
+  const isText = isExample(path) || withoutLiterals(oldEssence) === withoutLiterals(newEssence);
+  return [isText ? 'data' : 'code', ...(kinds.length === 0 && servesTests(path) ? ['tests' as const] : kinds)];
+}
+
+/** What a change amounts to by its path alone: a binary file, a link, a mode, a rename, an unknown language. */
+export function kindsUnread(path: string, role: Role, isRemoval: boolean): ChangeKind[] {
+  if (role === 'tests') return [isRemoval ? 'test-removal' : 'tests'];
+  if (role !== 'source') return [role];
+  return servesTests(path) && !isRemoval ? ['data', 'tests'] : ['data'];
+}
+
+function kindsOfDocsEdit(before: string, after: string): ChangeKind[] {
+  const linesOf = (text: string): string[] => filledLines(text.replace(TICKED_BOX, '[ ]'));
+  const kept = new Set(linesOf(after));
+  return linesOf(before).every((line) => kept.has(line)) ? ['docs'] : ['docs', 'rewording'];
+}
+
+function kindOfSourceEdit(before: Statement[], after: Statement[], show: Show, hasNewTodo: () => boolean): ChangeKind {
+  const added = surplus(after, before, inItsBlock);
+  if (isStub(after, new Set(added), show, hasNewTodo)) return 'stub';
+  const isWiring = (statement: Statement): boolean => WIRING.test(show(statement));
+  return added.length > 0 && added.every(isWiring) && surplus(before, after, inItsBlock).every(isWiring)
+    ? 'wiring'
+    : 'code';
+}
+
+/** One character a byte, so that no two files read the same, whatever their encoding. */
+export function textOf(bytes: Uint8Array = new Uint8Array()): string {
+  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
+  return text.replace(/^\xEF\xBB\xBF/, '').replace(/\r\n?/g, '\n');
+}
+
+function isSame(these: Statement[], those: Statement[], { layout }: Language): boolean {
+  const matches = ({ text, depth }: Statement, at: number): boolean =>
+    text === those[at]?.text && (layout !== 'indented' || depth === those[at]?.depth);
+  return these.length === those.length && these.every(matches);
+}
+
+function abridge(text: string): string {
+  return text.length > SHOWN_CHARS ? text.slice(0, SHOWN_CHARS - 50) + text.slice(-50) : text;
+}
+
+function withoutSpace(text: string): string {
+  return text.replace(/[ \t\n\f\v]+/g, '');
+}
+
+function withoutLiterals(code: string): string {
+  return code.replace(/"\d+"/g, '""');
+}

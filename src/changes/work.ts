@@ -1,0 +1,35 @@
+import type { Repo } from '../repos/repo.js';
+import type { ChangeKind } from './change-kinds.js';
+import { tooLarge } from './change-kinds.js';
+import { Diffs } from './diffs.js';
+
+const SUBSTANCE: ChangeKind[] = [
+  'code',
+  'data',
+  'wiring',
+  'tests',
+  'docs',
+  'housekeeping',
+  'marker',
+  'stub',
+  'skip',
+  'test-removal',
+];
+
+/** `unsure`: only what reads as comments, blank space or empty files has changed, and a test may yet show otherwise. */
+export type Work = 'some' | 'unsure' | 'none';
+
+/** Whether anything but bookkeeping differs. Throws where it cannot tell. */
+export async function workBetween(
+  repo: Repo,
+  baseCommit: string,
+  headCommit: string,
+  signal = AbortSignal.timeout(60_000),
+): Promise<Work> {
+  const [base, head] = await Promise.all([repo.git.commit(baseCommit), repo.git.commit(headCommit)]);
+  const diff = await new Diffs(repo, signal).between(base.tree, head.tree);
+  if (await diff.find(SUBSTANCE)) return 'some';
+  const unread = await diff.find(['unread']);
+  if (unread) throw new Error(tooLarge(unread));
+  return (await diff.find(['comments', 'blank', 'empty'])) ? 'unsure' : 'none';
+}

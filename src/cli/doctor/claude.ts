@@ -1,0 +1,46 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { type Fields, fieldsOf } from '../../agents/json.js';
+import { readSettings } from '../hook/settings.js';
+import { CLAUDE_CAP_VARIABLE, CLAUDE_DEFAULT_CAP } from '../hook/tools.js';
+import { problem, warning } from './check.js';
+import type { HookPlaces, ToolChecks } from './tool-checks.js';
+
+export const claude: ToolChecks = {
+  install: (folder) => `claude plugin marketplace add ${folder} && claude plugin install loopgate@loopgate`,
+  needsRoot: true,
+  async hasPlugin(places) {
+    const plugins = merged(await settingsOf(places), 'enabledPlugins');
+    return Object.entries(plugins).some(([name, isOn]) => name.startsWith('loopgate@') && isOn);
+  },
+  async obstacles(places) {
+    const settings = await settingsOf(places);
+    const cap = merged(settings, 'env')[CLAUDE_CAP_VARIABLE] ?? process.env[CLAUDE_CAP_VARIABLE];
+    return [
+      settings.findLast((one) => 'disableAllHooks' in one)?.disableAllHooks === true &&
+        problem('Its settings turn every hook off.', 'Remove `disableAllHooks` from them.'),
+      cap === undefined &&
+        warning(
+          `It gives up after ${CLAUDE_DEFAULT_CAP} blocks with no tool used in between.`,
+          `Add "env": {"${CLAUDE_CAP_VARIABLE}": "1000"} to ${userFile()}.`,
+        ),
+    ];
+  },
+};
+
+function userFile(): string {
+  return join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'settings.json');
+}
+
+/** A later one wins. */
+async function settingsOf({ root, projectSettings }: HookPlaces): Promise<Fields[]> {
+  return [
+    await readSettings(userFile()),
+    projectSettings,
+    await readSettings(join(root, '.claude/settings.local.json')),
+  ];
+}
+
+function merged(settings: Fields[], key: string): Fields {
+  return Object.assign({}, ...settings.map((one) => fieldsOf(one[key])));
+}

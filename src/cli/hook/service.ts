@@ -1,0 +1,39 @@
+import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { LoopgateClient } from '../../client/client.js';
+import type { Config } from '../../config/schema.js';
+import type { HookCall } from './call.js';
+
+export const DEFAULT_URL = 'http://127.0.0.1:8787';
+const RETRY_SECONDS = 5;
+const WAIT_SECONDS = 30;
+
+export interface ServicePlace {
+  /** Without one, the hook starts a service of its own, from `config` or else from what it finds at `folder`. */
+  url?: string;
+  token?: string;
+  config?: string;
+  /** Written to `config` where that file has gone. The goal's pinned rules show whether it is the same. */
+  configText?: string;
+  folder: string;
+}
+
+export async function withHookService<T>(
+  { seconds, signal }: HookCall,
+  { url, token, config: file, configText, folder }: ServicePlace,
+  work: (client: LoopgateClient, ownConfig?: Config) => Promise<T>,
+): Promise<T> {
+  const limits = { retrySeconds: RETRY_SECONDS, waitSeconds: Math.min(WAIT_SECONDS, seconds / 2), signal };
+  if (url) return work(new LoopgateClient({ url, token, ...limits }));
+  const [{ loadConfig }, { startOwnService }] = await Promise.all([
+    import('../../config/load.js'),
+    import('../connect.js'),
+  ]);
+  if (file && configText !== undefined && !existsSync(file)) await writeFile(file, configText);
+  const service = await startOwnService(await loadConfig({ file, cwd: folder }));
+  try {
+    return await work(service.client(limits), service.config);
+  } finally {
+    await service.close();
+  }
+}

@@ -1,0 +1,81 @@
+import { resolve } from 'node:path';
+import type { Goal } from '../../../schemas/goal.js';
+import { Checkout } from '../../client/checkout.js';
+import { StateFile } from '../../client/state-file.js';
+import { digest } from '../../support/digest.js';
+import type { HookCall } from './call.js';
+
+/** A goal that the user pinned to a session with the plugin's command. */
+export interface Pin {
+  goal: string;
+  /** The service that has it. Without one, the hook starts its own, from `config`. */
+  url?: string;
+  config?: string;
+  /** The config's text, where the file is in the checkout and so within reach of `git clean`. */
+  configText?: string;
+  /** From `termsOf`. */
+  terms: string;
+  snapshot?: boolean;
+}
+
+export interface SessionState {
+  pin?: Pin;
+  /** The last prompt that the plugin saw. It judges the stops that follow, so a project's hook need not. */
+  pluginPrompt?: string;
+  /** The transcript's total when a turn was last counted. */
+  tokens?: number;
+  /** The commit of the last claim. */
+  judged?: string;
+  /** The last feedback, and the task. An echo of them is no appeal. */
+  feedback?: string;
+  task?: string;
+  knowsMarkers?: boolean;
+  /** A review whose ruling the agent has not heard. */
+  review?: string;
+  blocks?: number;
+  /** Blocks in a row that spent none of the goal's turns, which therefore cannot end them. */
+  freeBlocks?: number;
+  backgroundTasks?: string[];
+  /** The last words at the last block, as the tool gave them. */
+  blockedWords?: string;
+}
+
+/** A tool's session in one checkout. Its state is the repository's, so it follows the session into a worktree. */
+export class HookSession {
+  private constructor(
+    readonly checkout: Checkout,
+    readonly commonGitDir: string,
+    private readonly file: StateFile<SessionState>,
+    public state: SessionState,
+  ) {}
+
+  /** The agent may have changed directory, and a workspace may have several roots, so there may be several. */
+  static async findAll({ tool, event }: HookCall): Promise<HookSession[]> {
+    const { CLAUDE_PROJECT_DIR, GEMINI_PROJECT_DIR, CURSOR_PROJECT_DIR } = process.env;
+    // Codex has no such variable, and its daemon keeps those of whatever started it.
+    const projects = tool === 'codex' ? [] : [CLAUDE_PROJECT_DIR, GEMINI_PROJECT_DIR, CURSOR_PROJECT_DIR];
+    const sessions: HookSession[] = [];
+    for (const place of new Set([...event.folders, ...projects, process.cwd()])) {
+      const checkout = place ? await Checkout.open(place).catch(() => undefined) : undefined;
+      if (!checkout || sessions.some((session) => session.checkout.root === checkout.root)) continue;
+      const gitDir = resolve(checkout.root, await checkout.read(['rev-parse', '--git-common-dir']));
+      const file = new StateFile<SessionState>({ gitDir }, `session-${digest([tool, event.session])}`);
+      sessions.push(new HookSession(checkout, gitDir, file, (await file.read()) ?? {}));
+    }
+    return sessions;
+  }
+
+  update(change: SessionState): Promise<void> {
+    return this.replace({ ...this.state, ...change });
+  }
+
+  replace(state: SessionState): Promise<void> {
+    this.state = state;
+    return this.file.write(state);
+  }
+}
+
+/** What a goal is judged by. More turns are no change to that. */
+export function termsOf({ base, criteria, allow_test_changes, rules }: Goal): string {
+  return digest([base, criteria, allow_test_changes, rules]);
+}

@@ -1,0 +1,63 @@
+import { readFile, readlink } from 'node:fs/promises';
+import { basename } from 'node:path';
+import type { HookCall } from './call.js';
+import { callerAmong, isDaemon, isTool, listProcesses, type RunningProcess } from './processes.js';
+
+/** The LOOPGATE_ variables that a session was started with, as far as they can be told. */
+export interface SessionVariables {
+  goal?: string;
+  url?: string;
+  token?: string;
+  /** They are known to be this session's, and not an earlier one's that a daemon has kept. */
+  areOwn: boolean;
+  /** The process of the Codex window that they were read from. */
+  window?: number;
+}
+
+const START_TIME_ERROR_MS = 1000;
+
+export async function sessionVariables({ tool, event }: HookCall): Promise<SessionVariables> {
+  const inherited = variablesIn(process.env);
+  if (!inherited.goal && tool !== 'codex') return { ...inherited, areOwn: false };
+  const processes = await listProcesses();
+  const caller = callerAmong(processes);
+  if (!caller || !isDaemon(tool, caller)) return { ...inherited, areOwn: Boolean(caller && isTool(tool, caller)) };
+  const fromWindow = tool === 'codex' ? await codexWindowVariables(processes, event) : undefined;
+  return fromWindow ?? { ...inherited, areOwn: false };
+}
+
+/** Codex hands its daemon none of a window's environment. On Linux, that can be read from the window's process. */
+async function codexWindowVariables(
+  processes: readonly RunningProcess[],
+  { session, folders }: HookCall['event'],
+): Promise<SessionVariables | undefined> {
+  const windows: RunningProcess[] = [];
+  for (const running of processes.filter(isCodexWindow)) {
+    if (folders.includes(await readlink(`/proc/${running.pid}/cwd`).catch(() => ''))) windows.push(running);
+  }
+  const window = windowOf(session, windows);
+  const environment = window && (await readFile(`/proc/${window.pid}/environ`, 'utf8').catch(() => undefined));
+  if (!window || environment === undefined) return undefined;
+  const entries = environment.split('\0').map((entry) => /^(LOOPGATE_\w+)=(.*)$/s.exec(entry)?.slice(1) ?? []);
+  return { ...variablesIn(Object.fromEntries(entries)), areOwn: false, window: window.pid };
+}
+
+/** The last window that was opened before the session began. A resumed session is older than its window. */
+export function windowOf(session: string, windows: readonly RunningProcess[]): RunningProcess | undefined {
+  // A session's id is a version 7 UUID, which begins with its time.
+  const began = Number.parseInt(session.replace('-', '').slice(0, 12), 16);
+  const newestFirst = windows.toSorted((a, b) => b.startedAt - a.startedAt);
+  const earlier = newestFirst.find(({ startedAt }) => startedAt <= began + START_TIME_ERROR_MS);
+  const resumed = newestFirst.find(({ words }) => words.includes('resume'));
+  return earlier ?? resumed ?? (windows.length === 1 ? windows[0] : undefined);
+}
+
+function isCodexWindow({ words }: RunningProcess): boolean {
+  const hasNoDaemon = words.some((word) => ['app-server', 'exec', '--no-daemon'].includes(word));
+  return basename(words[0] ?? '') === 'codex' && !hasNoDaemon;
+}
+
+function variablesIn(env: NodeJS.ProcessEnv): Pick<SessionVariables, 'goal' | 'url' | 'token'> {
+  const value = (name: string): string | undefined => env[name]?.trim() || undefined;
+  return { goal: value('LOOPGATE_GOAL'), url: value('LOOPGATE_URL'), token: value('LOOPGATE_TOKEN') };
+}

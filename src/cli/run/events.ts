@@ -1,0 +1,71 @@
+import type { Decision } from '../../../schemas/decision.js';
+import { formatCriteria, formatCriterion } from '../../client/criterion.js';
+import type { Emit, LoopEvent } from '../../loop/events.js';
+import { oneLine, shortId } from '../../support/text.js';
+import { indent, type Printer } from '../output.js';
+import { describeRuling, rulingCommands } from '../review/print.js';
+
+/** Shows a person what the loop is doing. */
+export function presentEvents(out: Printer, options: { config?: string } = {}): Emit {
+  const warned = new Set<string>();
+  let progress = out.progress();
+  let isStalled = false;
+
+  function judged(decision: Decision, note?: string): void {
+    const { lane, question, turn_tokens } = decision;
+    out.verdict({ ...decision, summary: note ?? (question ? 'The agent has a question.' : decision.summary) });
+    if (decision.claimed_done) out.findings(decision);
+    if (turn_tokens) out.line(indent(`${turn_tokens.toLocaleString('en')} tokens`));
+    const stalled = lane?.escalation && !isStalled ? '; stalled, so a person should look (the loop goes on)' : '';
+    isStalled = Boolean(lane?.escalation);
+    if (!lane || decision.verdict === 'WITNESSED' || decision.review) return;
+    out.line(indent(`no-progress streak: ${lane.no_progress_streak} (threshold ${lane.threshold})${stalled}`));
+  }
+
+  function show(event: LoopEvent): void {
+    switch (event.type) {
+      case 'waiting':
+        progress(event.what);
+        break;
+      case 'notice':
+        out.line(event.text);
+        break;
+      case 'warning':
+        if (!warned.has(event.text)) out.line(`Warning: ${event.text}`);
+        warned.add(event.text);
+        break;
+      case 'base_tried':
+        out.verdict(event.decision, `On the base, ${formatCriterion(event.criterion)} is `);
+        break;
+      case 'task_started':
+        out.line(`\n== Task ${oneLine(event.id)} (${event.position} of ${event.total}): ${oneLine(event.title)}`);
+        break;
+      case 'goal_started':
+        out.line(`Goal ${event.goal.id}: ${formatCriteria(event.goal.criteria)}, from ${shortId(event.goal.base)}`);
+        break;
+      case 'turn_started':
+        out.line(`\nTurn ${event.goal.turns + 1} of ${event.goal.max_turns}`);
+        break;
+      case 'agent_output':
+        (event.stream === 'stdout' ? out.stream : process.stderr).write(event.text);
+        break;
+      case 'turn_judged':
+        judged(event.decision, event.note);
+        break;
+      case 'caught_up':
+        out.verdict(event.decision, event.decision.after_review ? 'Judged again, it is ' : 'The interrupted turn is ');
+        break;
+      case 'review_pending':
+        out.line(`\nA person is needed: ${rulingCommands(event.review.id, options).show}`);
+        break;
+      case 'review_ended':
+        out.line(describeRuling(event.review));
+        break;
+    }
+  }
+
+  return (event) => {
+    show(event);
+    if (event.type !== 'waiting') progress = out.progress();
+  };
+}

@@ -1,0 +1,134 @@
+import type { TaskResult } from '../../loop/tasks/report.js';
+import type { TasksRun } from '../../loop/tasks/run-tasks.js';
+import { formatDuration } from '../../support/duration.js';
+import { counted, oneLine, shortId } from '../../support/text.js';
+import { commandLine, describeFinding, type Printer, shellLine } from '../output.js';
+import { rulingCommands } from '../review/print.js';
+import type { RunOptions } from './run.js';
+import { resumeCommand } from './summary.js';
+
+/** Something for the person to do. */
+export interface Need {
+  what: string;
+  commands: string[];
+}
+
+const STATUS_WORDS = {
+  witnessed: 'witnessed',
+  awaiting_review: 'in review',
+  exhausted: 'out of turns',
+  skipped: 'skipped',
+};
+const COMMITS_SHOWN = 10;
+const FINDINGS_SHOWN = 5;
+
+export function needsOf({ tasks, list, outcome }: TasksRun, options: RunOptions, words: readonly string[]): Need[] {
+  const spent = tasks.flatMap(({ status, turns }) => (status === 'exhausted' ? turns : []));
+  const withMoreTurns = resumeCommand({ ...options, maxTurns: Math.max(0, ...spent) * 2 }, words);
+  const needs = tasks.flatMap(({ id, title, status, why, needs_person, goal, review, branch }): Need | never[] => {
+    const task = `Task ${oneLine(id)} (${oneLine(title, 80)})`;
+    const look = branch ? [shellLine(['git', 'log', '--patch', `HEAD..${branch}`])] : [];
+    if (review) {
+      const { show, approve, reject } = rulingCommands(review.id, options);
+      return review.question
+        ? { what: `${task} asks: ${oneLine(review.question, 600)}`, commands: [`${approve} --note 'YOUR ANSWER'`] }
+        : { what: `${task} appeals: ${oneLine(review.appeal ?? '', 600)}`, commands: [show, approve, reject] };
+    }
+    if (!needs_person) return [];
+    const show = goal ? [commandLine(['goal', 'show', goal], options)] : [];
+    return {
+      what: `${task}: ${why}`,
+      commands: [...show, ...look, ...(status === 'exhausted' ? [withMoreTurns] : [])],
+    };
+  });
+  if (tasks.some(({ status, held_out_files }) => status === 'witnessed' && held_out_files)) {
+    const commands = [commandLine(['goal', 'keep-tests', '--list', list], options)];
+    needs.push({ what: 'To keep the held-out tests of the witnessed tasks:', commands });
+  }
+  const canGoOn = outcome !== 'witnessed' && (outcome !== 'exhausted' || tasks.some(({ review }) => review));
+  return canGoOn ? [...needs, { what: 'To go on with the list:', commands: [resumeCommand(options, words)] }] : needs;
+}
+
+function costOf({ turns, tokens }: Pick<TaskResult, 'turns' | 'tokens'>): string {
+  return [counted(turns, 'turn'), ...(tokens === undefined ? [] : [`${tokens.toLocaleString('en')} tokens`])].join(
+    ', ',
+  );
+}
+
+function totalsOf({ why, tasks, seconds, tokens }: TasksRun): string {
+  const turns = tasks.reduce((sum, task) => sum + task.turns, 0);
+  const used = tokens === undefined ? '' : ` and ${tokens.toLocaleString('en')} tokens`;
+  return `${why} The list has had ${counted(turns, 'turn')}. This run took ${formatDuration(seconds * 1000)}${used}.`;
+}
+
+/** What there is to say of a task, a line at a time. */
+function detailsOf({ status, why, branch, commits, evidence, held_out_files }: TaskResult): string[] {
+  const findings = (evidence?.findings ?? []).map((finding) => {
+    const label = finding.blocking ? 'Blocks' : 'Note';
+    return `${finding.approved_by ? `Approved by ${finding.approved_by}` : label}: ${oneLine(describeFinding(finding), 300)}`;
+  });
+  const some = (lines: string[], most: number, noun: string): string[] =>
+    lines.length > most ? [...lines.slice(0, most), `… and ${counted(lines.length - most, `more ${noun}`)}`] : lines;
+  return [
+    status !== 'witnessed' && why,
+    branch && `Set aside on the branch ${branch}`,
+    ...some(
+      commits.map(({ id, subject }) => `${shortId(id)} ${oneLine(subject, 100)}`),
+      COMMITS_SHOWN,
+      'commit',
+    ),
+    evidence && `Evidence: ${oneLine(evidence.summary, 1000)}`,
+    held_out_files && `Held-out tests: ${counted(held_out_files, 'file')}`,
+    ...some(findings, FINDINGS_SHOWN, 'finding'),
+  ].filter((line) => typeof line === 'string');
+}
+
+export function printReport(out: Printer, run: TasksRun, needs: readonly Need[]): void {
+  out.line(`\n== Report: ${oneLine(run.title ?? 'Task list')}`, 'bold');
+  for (const task of run.tasks) {
+    const cost = task.goal ? ` (${costOf(task)})` : '';
+    const colour = task.status === 'witnessed' ? 'green' : task.lacks && 'yellow';
+    out.line(`\n${oneLine(task.id)}. ${oneLine(task.title)}: ${STATUS_WORDS[task.status]}${cost}`, colour);
+    for (const line of detailsOf(task)) out.line(`   ${line}`);
+  }
+  out.line(`\n${totalsOf(run)}`, 'bold');
+  for (const warning of run.warnings) out.line(`Warning: ${warning}`);
+  if (needs.length > 0) out.line('\nWhat needs you', 'bold');
+  for (const { what, commands } of needs) out.line(`- ${what}${commands.map((one) => `\n    ${one}`).join('')}`);
+}
+
+export function markdownReport(run: TasksRun, needs: readonly Need[]): string {
+  const row = (task: TaskResult): string =>
+    `| ${[plain(task.id), plain(task.title), STATUS_WORDS[task.status], task.turns, task.tokens?.toLocaleString('en') ?? ''].join(' | ')} |`;
+  const section = (task: TaskResult): string =>
+    `### ${plain(task.id)}. ${plain(task.title)}\n\n${detailsOf(task)
+      .map((line) => `- ${plain(line)}`)
+      .join('\n')}`;
+  const parts = [
+    `# ${plain(run.title ?? 'Task list')}`,
+    plain(totalsOf(run)),
+    ...run.warnings.map((warning) => `**Warning:** ${plain(warning)}`),
+    ['| Task | Title | Status | Turns | Tokens |', '| --- | --- | --- | ---: | ---: |', ...run.tasks.map(row)].join(
+      '\n',
+    ),
+    ...(needs.length > 0 ? ['## What needs a person'] : []),
+    ...needs.flatMap(({ what, commands }) => [plain(what), ...(commands.length > 0 ? [codeBlock(commands)] : [])]),
+    '## Tasks',
+    ...run.tasks.map(section),
+  ];
+  return `${parts.join('\n\n')}\n`;
+}
+
+/** An agent's words must not become a link, an image, HTML or a mention, nor close an issue, in a pull request. */
+function plain(text: string): string {
+  return oneLine(text, 2000)
+    .replace(/[\\`*_[\]<>|~&$]/g, '\\$&')
+    .replace(/@(?=\w)|#(?=\d)|:(?=\/\/)|\bwww(?=\.)|\bGH(?=-\d)/gi, '$&&#8203;');
+}
+
+function codeBlock(lines: readonly string[]): string {
+  const text = lines.join('\n');
+  const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map((ticks) => ticks.length));
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}sh\n${text}\n${fence}`;
+}

@@ -1,0 +1,54 @@
+import type { SandboxKind } from '../../../schemas/witness.js';
+
+/** A folder of the setup cache that a job may use and change, without the cache itself changing. */
+export interface CachedFolder {
+  source: string;
+  /** An empty folder, relative to the job folder. */
+  path: string;
+}
+
+export interface Job {
+  /** For `sh -c`, in the checkout. */
+  command: string;
+  /** The job's own folder. It holds `checkout`, `home`, `tmp` and `cache`, and is thrown away afterwards. */
+  jobDir: string;
+  cachedFolders: readonly CachedFolder[];
+  mounts: readonly string[];
+  env: Readonly<Record<string, string>>;
+  network: boolean;
+  /** Where the service is root, a sandbox gives the job another user id. */
+  hidesRoot?: boolean;
+  timeoutSeconds: number;
+  memoryMegabytes: number;
+  signal: AbortSignal;
+}
+
+export interface JobResult {
+  /** 128 plus the signal's number, where one ended it. */
+  exitCode: number;
+  /** The limit that it passed, in words that follow "it was stopped". */
+  stopped?: string;
+  /** Standard output and error. Of a long one, the start and the end. */
+  output: string;
+}
+
+export interface Sandbox {
+  readonly kind: SandboxKind;
+  /** Whether jobs have their own ports and files, and so can run side by side. */
+  readonly isolates: boolean;
+  /** Throws a `SetupError` where this sandbox cannot work. */
+  check(): Promise<void>;
+  /** The path by which a job knows its job folder. */
+  pathOf(jobDir: string): string;
+  /** Settles once the job's processes have all ended. Throws on an abort, or a fault of the sandbox itself. */
+  run(job: Job): Promise<JobResult>;
+}
+
+export function succeeded({ exitCode, stopped }: JobResult): boolean {
+  return exitCode === 0 && !stopped;
+}
+
+/** The shell's codes for a program that is missing or cannot be run. */
+export function couldNotStart({ exitCode, stopped }: JobResult): boolean {
+  return !stopped && (exitCode === 126 || exitCode === 127);
+}

@@ -1,0 +1,71 @@
+import { access } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+
+export interface Toolchains {
+  /** What the programs on the PATH need in order to run. Some of these may not exist. */
+  folders: string[];
+  /** The PATH, what version managers need to find themselves from another home folder, and the system's certificates. */
+  env: Record<string, string>;
+}
+
+interface Manager {
+  variable: string;
+  usual: string;
+  /** A folder on the PATH that shows it in use, where that is not one of its own. */
+  sign?: string;
+}
+
+// Their shims reach all over their own folder.
+const MANAGERS: readonly Manager[] = [
+  { variable: 'PYENV_ROOT', usual: '.pyenv' },
+  { variable: 'RBENV_ROOT', usual: '.rbenv' },
+  { variable: 'NODENV_ROOT', usual: '.nodenv' },
+  { variable: 'ASDF_DATA_DIR', usual: '.asdf' },
+  { variable: 'VOLTA_HOME', usual: '.volta' },
+  { variable: 'MISE_DATA_DIR', usual: '.local/share/mise' },
+  { variable: 'RUSTUP_HOME', usual: '.rustup', sign: '.cargo/bin' },
+];
+
+// What an installation keeps beside its `bin`. The folder above is never taken whole: it may hold credentials.
+const BESIDE_BIN = ['lib', 'lib64', 'libexec', 'include', 'pyvenv.cfg'];
+// Go and Java keep more, and each is known by a file at its top.
+const WHOLE_INSTALLATION_SIGNS = ['pkg/tool', 'lib/jvm.cfg', 'conda-meta'];
+
+// Behind a proxy with its own authority, tools that bring their own certificates need these to reach a registry.
+const CERTIFICATE_VARIABLES = ['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE'];
+// Every job can read these already. A file elsewhere may hold a private key too.
+const SYSTEM_CERTIFICATES = ['/etc/ssl/certs', '/etc/pki/tls/certs'];
+
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+export function exists(path: string): Promise<boolean> {
+  return access(path).then(
+    () => true,
+    () => false,
+  );
+}
+
+export async function findToolchains(env = process.env, home = homedir()): Promise<Toolchains> {
+  const listed = [...(env.PATH ?? '/usr/bin:/bin').split(delimiter), dirname(process.execPath)];
+  const path = [...new Set(listed.filter((folder) => isAbsolute(folder)).map((folder) => resolve(folder)))];
+  const found: Toolchains = { folders: [...path], env: { PATH: path.join(delimiter) } };
+  for (const { variable, usual, sign } of MANAGERS) {
+    const root = env[variable] || join(home, usual);
+    if (!path.some((folder) => isWithin(sign ? join(home, sign) : root, folder))) continue;
+    found.folders.push(root);
+    found.env[variable] = root;
+  }
+  for (const variable of CERTIFICATE_VARIABLES) {
+    const file = env[variable];
+    if (file && SYSTEM_CERTIFICATES.some((folder) => isWithin(folder, resolve(file)))) found.env[variable] = file;
+  }
+  for (const prefix of path.filter((folder) => basename(folder) === 'bin').map((folder) => dirname(folder))) {
+    if (isWithin(prefix, home)) continue;
+    const signs = await Promise.all(WHOLE_INSTALLATION_SIGNS.map((sign) => exists(join(prefix, sign))));
+    found.folders.push(...(signs.includes(true) ? [prefix] : BESIDE_BIN.map((name) => join(prefix, name))));
+  }
+  return { ...found, folders: found.folders.filter((folder) => !isWithin(folder, home)) };
+}

@@ -1,0 +1,43 @@
+import { mkdir, readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+import { removeFolder } from './disk.js';
+
+/** One service's share of a data folder. The next service to take it inherits its setup cache. */
+export interface Slot {
+  jobsDir: string;
+  setups: string;
+  release(): Promise<void>;
+}
+
+export async function takeSlot(root: string): Promise<Slot> {
+  for (let number = 0; ; number++) {
+    const slot = await tryTake(join(root, `${number}`));
+    if (!slot) continue;
+    await Promise.all([slot.jobsDir, slot.setups].map((folder) => mkdir(folder, { recursive: true })));
+    return slot;
+  }
+}
+
+/** Removes the checkouts of services that have died. */
+export async function sweepSlots(root: string): Promise<void> {
+  for (const name of await readdir(root).catch(() => [])) {
+    if (/^\d+$/.test(name)) await (await tryTake(join(root, name)))?.release();
+  }
+}
+
+async function tryTake(folder: string): Promise<Slot | undefined> {
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  // Node has no file locks, and SQLite's end with their process. A process id would mean nothing across containers.
+  const lock = new Database(join(folder, 'lock'), { timeout: 0 });
+  const jobsDir = join(folder, 'checkouts');
+  try {
+    lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+    await removeFolder(jobsDir);
+  } catch (error) {
+    lock.close();
+    if ((error as { code?: string }).code === 'SQLITE_BUSY') return undefined;
+    throw error;
+  }
+  return { jobsDir, setups: join(folder, 'setups'), release: () => removeFolder(jobsDir).finally(() => lock.close()) };
+}

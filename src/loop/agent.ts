@@ -1,0 +1,81 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { AgentOutput } from '../agents/output.js';
+import { formatDuration } from '../support/duration.js';
+import { messageOf, SetupError } from '../support/errors.js';
+import { ProcessTree } from './process-tree.js';
+
+export interface Agent {
+  command: readonly string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** Infinity is no limit. */
+  timeoutMs: number;
+  show(text: string, stream: 'stdout' | 'stderr'): void;
+}
+
+export interface AgentTurn extends ReturnType<AgentOutput['end']> {
+  exitCode: number | null;
+  /** What went wrong, to follow "The agent". Absent after a clean exit. */
+  failure?: string;
+  timedOut: boolean;
+}
+
+export class AgentStartError extends SetupError {}
+
+const NOT_STARTED = [126, 127];
+const DRAIN_MS = 2000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const START_FAULTS: Record<string, string> = { ENOENT: 'there is no such command', EACCES: 'it is not executable' };
+
+/** Runs the agent once. However the turn ends, nothing that the agent started outlives it. */
+export async function runAgent(agent: Agent, input: string, signal: AbortSignal): Promise<AgentTurn> {
+  signal.throwIfAborted();
+  const [file = '', ...args] = agent.command;
+  const child = spawn(file, args, { cwd: agent.cwd, env: agent.env, detached: true });
+  if (child.pid === undefined) {
+    const [error] = (await once(child, 'error')) as [NodeJS.ErrnoException];
+    throw new AgentStartError(`The agent ${file} cannot start: ${START_FAULTS[error.code ?? ''] ?? messageOf(error)}.`);
+  }
+  const tree = new ProcessTree(child.pid);
+  const closed = once(child, 'close');
+
+  let isLineOpen = false;
+  const output = new AgentOutput(agent.command, (text) => {
+    if (text) isLineOpen = !text.endsWith('\n');
+    agent.show(text, 'stdout');
+  });
+  child.stdout.setEncoding('utf8').on('data', (text: string) => output.stdout(text));
+  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    output.stderr(text);
+    agent.show(text, 'stderr');
+  });
+  // An agent need not read its input.
+  child.stdin.on('error', () => {}).end(input);
+
+  const timer = new AbortController();
+  const limit = setTimeout(() => timer.abort(), Math.min(Math.ceil(agent.timeoutMs), LONGEST_TIMER_MS));
+  const cutShort = AbortSignal.any([signal, timer.signal, output.hopeless]);
+  const exit = await once(child, 'exit', { signal: cutShort }).catch(() => undefined);
+  clearTimeout(limit);
+  await tree.end();
+  // A process that slipped away may hold the pipes open for ever.
+  await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
+  child.stdout.destroy();
+  child.stderr.destroy();
+
+  const [exitCode = null, killedBy] = (exit ?? []) as [(number | null)?, string?];
+  const turn = { ...output.end(exitCode), exitCode, timedOut: !exit && timer.signal.aborted };
+  if (isLineOpen) agent.show('\n', 'stdout');
+  signal.throwIfAborted();
+  if (turn.timedOut) return { ...turn, failure: `ran past its time limit of ${formatDuration(agent.timeoutMs)}` };
+  if (turn.fault) return { ...turn, failure: `failed (${turn.fault.message.replace(/\.$/, '')})` };
+  if (killedBy) return { ...turn, failure: `was killed by ${killedBy}` };
+  return exitCode === 0 ? turn : { ...turn, failure: `exited with code ${exitCode}` };
+}
+
+export function requireStarted({ exitCode, failure }: AgentTurn): void {
+  if (!NOT_STARTED.includes(exitCode ?? 0)) return;
+  throw new AgentStartError(`The agent cannot start: it ${failure}, as a shell does for a command it cannot run.`);
+}

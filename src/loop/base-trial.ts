@@ -1,0 +1,65 @@
+import type { Decision } from '../../schemas/decision.js';
+import type { Goal } from '../../schemas/goal.js';
+import { formatCriteria, formatCriterion, kindOf } from '../client/criterion.js';
+import { rolesOf } from '../harness/roles.js';
+import { SetupError } from '../support/errors.js';
+import { shortId } from '../support/text.js';
+import type { Session } from './session.js';
+
+export interface BaseTrial extends Pick<Goal, 'repo' | 'base' | 'criteria'> {
+  /** The goal is pinned already, so the work may have begun. */
+  resumed?: boolean;
+  /** Held-out tests will tell finished work from none. */
+  hasHoldout?: boolean;
+  /** Only warn where the base meets the criteria already. */
+  mayBeMet?: boolean;
+}
+
+/** Tries the criteria on the base, so that a night is not spent on a gate that cannot look or that lets all through. */
+export async function tryOnBase(session: Session, trial: BaseTrial): Promise<void> {
+  const { options, emit } = session;
+  const { repo, base, criteria, resumed } = trial;
+  // Whether CI has finished on the base is not worth waiting for.
+  const client = session.client.withOptions({ waitSeconds: 1 });
+  let met = 0;
+  for (const criterion of criteria) {
+    const kind = kindOf(criterion);
+    if (kind === 'metric') throw new SetupError('metric is never witnessed, so the agent was not started.');
+    // The audit is about what comes after the base. Other kinds look beyond the commit, where work may have landed.
+    if (kind === 'commit-audit' || (resumed && kind !== 'tests-pass')) continue;
+    const tried = kind === 'red-green' ? { kind: 'tests-pass' } : criterion;
+    const turn = { claimed_done: true, repo, criterion: tried, head_ref: base };
+    const decision = await client.adjudicate(turn, { onWait: (what) => emit({ type: 'waiting', what }) });
+    emit({ type: 'base_tried', criterion: tried, decision });
+    if (decision.verdict === 'WITNESSED' && tried === criterion) met += 1;
+    if (decision.verdict === 'NOT_YET' && kind === 'witness' && criteria.length > 1) {
+      const text = `The agent will have to meet ${formatCriterion(criterion)} too. To leave it out, name the others with --criterion.`;
+      emit({ type: 'notice', text });
+    }
+    if (decision.verdict !== 'REFUSED' || decision.retryable || resumed) continue;
+    const refusal = `The gate cannot judge ${formatCriterion(criterion)} here, so the agent was not started.`;
+    if (!neverStarted(decision)) throw new SetupError(refusal);
+    if (await hasTests(session, trial)) {
+      throw new SetupError(`${refusal} If the task is to get the tests running, pin it with \`loopgate goal create\`.`);
+    }
+    emit({ type: 'notice', text: 'The base has no tests yet, so the agent will have to add them and their runner.' });
+  }
+  if (met < criteria.length || trial.hasHoldout) return;
+  const vacuous = `The base ${shortId(base)} already meets ${formatCriteria(criteria)}, so any change at all would pass.`;
+  if (options.promise === undefined && !trial.mayBeMet) {
+    throw new SetupError(
+      `${vacuous}\n  Use --criterion red-green, which asks for a test that fails without the work,\n` +
+        '  or add --promise DONE, so that the agent says when it has finished and the gate checks that nothing broke.',
+    );
+  }
+  emit({ type: 'notice', text: `${vacuous} The gate will show only that nothing broke.` });
+}
+
+function neverStarted({ findings = [] }: Decision): boolean {
+  return findings.some(({ code }) => code === 'RUNNER_NOT_STARTED' || code === 'SETUP_FAILED');
+}
+
+async function hasTests({ options, checkout }: Session, { repo, base }: BaseTrial): Promise<boolean> {
+  const { isTest } = rolesOf(options.config?.repos[repo]?.tests ?? {});
+  return (await checkout.filesAt(base)).some(isTest);
+}

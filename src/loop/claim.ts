@@ -1,0 +1,45 @@
+import type { Turn } from '../../schemas/turn.js';
+import { findMarker } from '../agents/markers.js';
+import { clip } from '../support/text.js';
+import type { AgentTurn } from './agent.js';
+import type { IdleFailure } from './backoff.js';
+import { hasPromised } from './promise.js';
+
+/** What an agent's turn says to the gate. */
+export interface Claim {
+  turn: Pick<Turn, 'claimed_done' | 'claim' | 'appeal' | 'question' | 'turn_tokens'>;
+  /** Why it makes no claim, for the person and for the next prompt. */
+  note?: string;
+}
+
+const CLAIM_CHARACTERS = 500;
+
+export function readClaim(ran: AgentTurn, input: string, promise?: string): Claim {
+  const lastLine = ran.lastMessage.trim().split('\n').at(-1) ?? '';
+  const said = { claim: clip(lastLine, CLAIM_CHARACTERS) || undefined, turn_tokens: ran.tokens };
+  // Agents that call for a person often exit 1 as well. One that was cut off has not had its last word.
+  const marker = ran.exitCode === null || ran.fault ? undefined : findMarker(ran.lastMessage, input);
+  if (marker) {
+    const turn = { claimed_done: marker.kind === 'appeal', [marker.kind]: marker.text, turn_tokens: ran.tokens };
+    return { turn };
+  }
+  const claimless = { ...said, claimed_done: false };
+  if (ran.failure) return { turn: claimless, note: `The agent ${ran.failure}, so the turn made no claim.` };
+  if (promise && !hasPromised(promise, ran.lastMessage, input)) {
+    return {
+      turn: claimless,
+      note: `The agent did not end with ${promise} alone on a line, so the turn made no claim.`,
+    };
+  }
+  return { turn: { ...said, claimed_done: true } };
+}
+
+export function callsPerson({ turn }: Claim): boolean {
+  return Boolean(turn.appeal ?? turn.question);
+}
+
+/** For a turn that left the checkout as it was. An agent that hangs with no word of an API's fault spends its turn. */
+export function idleFailureOf(ran: AgentTurn, claim: Claim): IdleFailure | undefined {
+  if (ran.fault) return 'api';
+  return ran.failure && !ran.timedOut && !callsPerson(claim) ? 'unexplained' : undefined;
+}

@@ -1,0 +1,77 @@
+import type { Decision } from '../../schemas/decision.js';
+import type { Goal } from '../../schemas/goal.js';
+import type { GiveUp } from '../../schemas/notification.js';
+import { messageOf } from '../support/errors.js';
+import type { Session } from './session.js';
+
+export type RunOutcome =
+  | 'witnessed'
+  | 'awaiting_review'
+  | 'exhausted'
+  | 'limit_reached'
+  | 'cancelled'
+  | 'refused'
+  | 'gave_up'
+  | 'interrupted'
+  | 'error';
+
+export interface Ending {
+  outcome: RunOutcome;
+  why: string;
+  /** Set where the service cannot know that the loop has stopped, and so has told nobody. */
+  reason?:
+    | 'agent_failing'
+    | 'agent_unusable'
+    | 'tools_refused'
+    | 'examiner_failed'
+    | 'undecided'
+    | 'refused'
+    | 'limit_reached'
+    | 'error';
+}
+
+const NOTIFY_MS = 10_000;
+
+export function endingOf(error: unknown, signal: AbortSignal): Ending {
+  return signal.aborted
+    ? { outcome: 'interrupted', why: `${messageOf(signal.reason)} The agent has been ended.` }
+    : { outcome: 'error', why: messageOf(error), reason: 'error' };
+}
+
+export function limitEnding({ budget }: Session): Ending | undefined {
+  const why = budget.whySpent();
+  return why ? { outcome: 'limit_reached', why, reason: 'limit_reached' } : undefined;
+}
+
+/** Has a person told that the run gave up. Gives a warning where that failed. */
+export async function notifyOfEnding(
+  { client }: Session,
+  { reason }: Pick<Ending, 'reason'>,
+  about: Omit<GiveUp, 'reason'>,
+): Promise<string[]> {
+  if (!reason) return [];
+  try {
+    await client.withOptions({ signal: AbortSignal.timeout(NOTIFY_MS) }).reportGivingUp({ reason, ...about });
+    return [];
+  } catch (error) {
+    return [`nobody was notified that the run gave up. ${messageOf(error)}`];
+  }
+}
+
+export function endingAfter({ retryable, verdict, summary }: Decision, wasRefusedBefore: boolean): Ending | undefined {
+  if (retryable) return { outcome: 'gave_up', why: `Still undecided after --wait: ${summary}`, reason: 'undecided' };
+  if (verdict !== 'REFUSED') return undefined;
+  // The service tells a person only of a goal's first refusal.
+  const reason = wasRefusedBefore ? 'refused' : undefined;
+  return { outcome: 'refused', why: `The gate could not look, and a person is needed: ${summary}`, reason };
+}
+
+/** For a goal that is no longer open. */
+export function endingOfGoal({ status, max_turns }: Goal, last?: Decision): Ending {
+  if (status === 'cancelled') return { outcome: status, why: 'The goal was cancelled.' };
+  if (status !== 'witnessed') {
+    return { outcome: 'exhausted', why: `The goal is out of turns: none of its ${max_turns} was witnessed.` };
+  }
+  const why = last?.verdict === 'WITNESSED' ? 'The goal is witnessed.' : 'The goal was witnessed outside this run.';
+  return { outcome: status, why };
+}

@@ -1,0 +1,102 @@
+import { lstat } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Holdout } from '../../../schemas/holdout.js';
+import type { Checkout } from '../../client/checkout.js';
+import { rolesOf } from '../../harness/roles.js';
+import { isTestPath } from '../../paths/test-paths.js';
+import { formatDuration } from '../../support/duration.js';
+import { SetupError } from '../../support/errors.js';
+import { oneLine } from '../../support/text.js';
+import type { AgentTurn } from '../agent.js';
+import { Backoff, DEFAULT_MAX_PAUSE_SECONDS } from '../backoff.js';
+import { INSIDE_RUN } from '../environment.js';
+import type { Program } from '../options.js';
+import type { Session } from '../session.js';
+import { startProgram } from '../start-program.js';
+import { examinerBrief } from './brief.js';
+import { isLitter, readHoldout, UnusableHoldoutError } from './files.js';
+import { withScratchCopy } from './scratch.js';
+import { requireUsable } from './trial.js';
+
+export interface Examination {
+  repo: string;
+  base: string;
+  task: string;
+  env?: Record<string, string>;
+}
+
+const NAMED_AS_TEST = /(^|[._-])(tests?|specs?|acceptance)[._-]/i;
+const NOTHING_ADDED = 'No new test file was found. Only new files count, and not edits to existing ones.';
+
+/** Has the examiner write a task's held-out tests, with one more try where the first are of no use. */
+export function examine(session: Session, examiner: Program, examination: Examination): Promise<Holdout> {
+  const { repo, base, task } = examination;
+  const { emit, options } = session;
+  const tests = options.config?.repos[repo]?.tests;
+  const roles = rolesOf(tests ?? {});
+  const isTest = (path: string): boolean =>
+    roles.isTest(path) || isTestPath(path) || NAMED_AS_TEST.test(basename(path));
+
+  return withScratchCopy(session, { base, tests }, async (copy) => {
+    const before = new Set(await filesIn(copy));
+    async function attempt(fault?: string): Promise<Holdout> {
+      emit({ type: 'notice', text: 'The examiner is writing the held-out tests.' });
+      const brief = examinerBrief({ task, testCommand: tests?.command, fault });
+      const { failure, refused, said } = await runExaminer(session, examiner, brief, copy, examination);
+      const added = (await filesIn(copy)).filter((path) => !before.has(path) && isTest(path));
+      if (added.length === 0) {
+        const cause = refused ?? (failure && `The examiner ${failure}. ${said}`);
+        throw new UnusableHoldoutError(`${NOTHING_ADDED} ${cause ?? ''}`.trim());
+      }
+      const holdout = await readHoldout(copy.root, added);
+      await requireUsable(session.patientClient, { repo, base, holdout }, emit);
+      return holdout;
+    }
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof UnusableHoldoutError)) throw error;
+      emit({ type: 'notice', text: `${error.message} The examiner is told so, and tries once more.` });
+      return attempt(error.message);
+    }
+  });
+}
+
+/** A rate limit is waited out, as the agent's is. What it prints is not shown: a log of it would give the tests away. */
+async function runExaminer(
+  session: Session,
+  examiner: Program,
+  brief: string,
+  copy: Checkout,
+  { env }: Examination,
+): Promise<AgentTurn & { said: string }> {
+  const { options, budget, emit, signal } = session;
+  const backoff = new Backoff((options.maxPauseSeconds ?? DEFAULT_MAX_PAUSE_SECONDS) * 1000);
+  for (;;) {
+    const spent = budget.whySpent();
+    if (spent) throw new SetupError(spent);
+    let errors = '';
+    const ran = await startProgram(session, examiner, brief, {
+      cwd: copy.root,
+      env: { ...env, PWD: copy.root, [INSIDE_RUN]: 'examiner' },
+      show(text, stream) {
+        if (stream === 'stderr') errors = (errors + text).slice(-300);
+        emit({ type: 'waiting', what: 'the examiner is at work' });
+      },
+    });
+    if (!ran.fault) return { ...ran, said: oneLine(errors, 300) };
+    const pause = ran.fault.lasting ? 'give up' : backoff.after('api', Date.now());
+    if (pause === 'give up') throw new SetupError(`The examiner cannot work: ${ran.fault.message}`);
+    emit({ type: 'notice', text: `The examiner ${ran.failure}. Pausing for ${formatDuration(pause)}.` });
+    await sleep(budget.within(pause), undefined, { signal });
+  }
+}
+
+/** Plain files that git would take, committed or not. A link could lead to any file on the machine. */
+async function filesIn(copy: Checkout): Promise<string[]> {
+  const listed = await copy.read(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+  const paths = [...new Set(listed.split('\0'))].filter((path) => path && !isLitter(path));
+  const found = await Promise.all(paths.map((path) => lstat(join(copy.root, path)).catch(() => undefined)));
+  return paths.filter((_, at) => found[at]?.isFile());
+}

@@ -1,0 +1,53 @@
+import { readdir, readFile, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { type Holdout, MAX_HOLDOUT_BYTES, MAX_HOLDOUT_FILES } from '../../../schemas/holdout.js';
+import { isInstalled } from '../../paths/dependencies.js';
+import { messageOf, SetupError } from '../../support/errors.js';
+import { quote } from '../../support/text.js';
+
+/** The held-out tests that were given or written cannot judge a goal. */
+export class UnusableHoldoutError extends SetupError {}
+
+const LITTER = /(^|\/)(\.git|\.DS_Store|Thumbs\.db|__pycache__|\.pytest_cache)(\/|$)/;
+
+/** What tools leave beside tests. */
+export function isLitter(path: string): boolean {
+  return LITTER.test(path) || isInstalled(path);
+}
+
+/** A folder's files, as a goal's held-out tests. Their paths in it are their paths in the checkout. */
+export async function readHoldoutFolder(folder: string): Promise<Holdout> {
+  const paths: string[] = [];
+  async function visit(prefix: string): Promise<void> {
+    for (const name of (await readdir(join(folder, prefix))).sort()) {
+      const path = prefix + name;
+      if (isLitter(path) || paths.length > MAX_HOLDOUT_FILES) continue;
+      if ((await stat(join(folder, path))).isDirectory()) await visit(`${path}/`);
+      else paths.push(path);
+    }
+  }
+  await visit('').catch((error: unknown) => {
+    throw new SetupError(`Cannot read the held-out tests in ${folder}: ${messageOf(error)}.`);
+  });
+  if (paths.length === 0) throw new SetupError(`There are no held-out tests in ${folder}.`);
+  return readHoldout(folder, paths);
+}
+
+export async function readHoldout(folder: string, paths: readonly string[]): Promise<Holdout> {
+  const sizes = await Promise.all(paths.map(async (path) => (await stat(join(folder, path))).size));
+  if (paths.length > MAX_HOLDOUT_FILES || sizes.reduce((sum, size) => sum + size, 0) > MAX_HOLDOUT_BYTES) {
+    const limits = `${MAX_HOLDOUT_FILES} files and ${MAX_HOLDOUT_BYTES / 1024} KiB`;
+    throw new UnusableHoldoutError(`The held-out tests are too large: a goal takes at most ${limits}.`);
+  }
+  const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+  const entries: [string, string][] = [];
+  for (const path of paths) {
+    const bytes = await readFile(join(folder, path));
+    try {
+      entries.push([path, decoder.decode(bytes)]);
+    } catch {
+      throw new UnusableHoldoutError(`The held-out file ${quote(path)} is not UTF-8 text.`);
+    }
+  }
+  return Object.fromEntries(entries);
+}

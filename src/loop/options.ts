@@ -1,0 +1,54 @@
+import type { HoldoutFeedback } from '../../schemas/holdout.js';
+import type { Review, ReviewRuling } from '../../schemas/review.js';
+import type { Criterion } from '../../schemas/turn.js';
+import type { LoopgateClient } from '../client/client.js';
+import type { Config } from '../config/schema.js';
+import type { Emit } from './events.js';
+
+/** A program that reads its prompt on standard input. It is started with no shell. */
+export interface Program {
+  command: readonly string[];
+  /** Added to its environment. */
+  env?: Record<string, string>;
+}
+
+/** What `runGoal` and `runTasks` share. Most are the options of `loopgate run`, with the same defaults. */
+export interface LoopOptions {
+  /** With an operator's token. */
+  client: LoopgateClient;
+  /** Where the agent starts: a checkout, or a folder in one. */
+  folder: string;
+  agent: Program;
+  /** Writes each goal's held-out tests. */
+  examiner?: Program;
+  /** Default: the repository's configured `criteria`. */
+  criteria?: Criterion[];
+  /** For a repository that has none configured. */
+  defaultCriteria?: Criterion[];
+  holdoutFeedback?: HoldoutFeedback;
+  repo?: string;
+  lane?: string;
+  allowTestChanges?: string[];
+  maxTurns?: number;
+  maxMinutes?: number;
+  maxTokens?: number;
+  promise?: string;
+  snapshot?: boolean;
+  turnTimeoutSeconds?: number;
+  maxPauseSeconds?: number;
+  /** How long to wait for a ruling, a retryable decision or a lost service. */
+  waitSeconds?: number;
+  fresh?: boolean;
+  acceptConfig?: boolean;
+  /** The agent's environment, before secrets are taken out of it. Default: this process's. */
+  env?: NodeJS.ProcessEnv;
+  /** The configuration of a service that this process started, whose file and store the agent may reach. */
+  config?: Config;
+  /** Ends the agent and the run. */
+  signal?: AbortSignal;
+  onEvent?: Emit;
+  /** Puts a review to a person. With no ruling, it stays pending. `signal` fires if it is ruled on elsewhere. */
+  askForRuling?(review: Review, signal: AbortSignal): Promise<ReviewRuling | undefined>;
+  /** Asks what to do with the checkout's unfinished goal. With no answer, the run does not start. */
+  askToResume?(situation: string, signal: AbortSignal): Promise<'resume' | 'cancel' | undefined>;
+}

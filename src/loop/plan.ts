@@ -1,0 +1,177 @@
+import { type Goal, type GoalSpec, MAX_TASK_LENGTH } from '../../schemas/goal.js';
+import type { Holdout } from '../../schemas/holdout.js';
+import type { Criterion } from '../../schemas/turn.js';
+import { configuredCriteria, formatCriteria, NO_CRITERIA, sameCriteria } from '../client/criterion.js';
+import { absent } from '../client/errors.js';
+import { newGoalId } from '../client/goal-id.js';
+import { locateBase } from '../client/judge-checkout.js';
+import { digest } from '../support/digest.js';
+import { SetupError } from '../support/errors.js';
+import { clip, shortId } from '../support/text.js';
+import { tryOnBase } from './base-trial.js';
+import { holdoutFor } from './holdout/prepare.js';
+import { requireTestCriterion } from './holdout/trial.js';
+import type { LoopOptions } from './options.js';
+import { acceptsNewRules, amendToOptions, requireSameConfig } from './rules.js';
+import { reviewsOf } from './rulings.js';
+import { repoNameOf, type Session } from './session.js';
+import { findUnfinished, isUnfinished, type LastRun, resumeOrCancel, type Unfinished } from './unfinished.js';
+
+export interface GoalRunOptions extends LoopOptions {
+  /** What the agent is asked to do. */
+  task: string;
+  /** Resumes that goal, or pins it if it is new. */
+  goal?: string;
+  base?: string;
+  holdout?: Holdout;
+}
+
+/** Settles which goal a run works on. Its one rule: work that was never witnessed becomes a base only when a person says so. */
+export class Planner {
+  constructor(
+    private readonly session: Session,
+    private readonly options: GoalRunOptions,
+    private readonly last?: LastRun,
+  ) {}
+
+  async plan(): Promise<Goal> {
+    const { goal: id, fresh } = this.options;
+    const named = id === undefined ? undefined : await this.session.client.getGoal(id).catch(absent);
+    if (named && fresh) throw new SetupError(`The goal ${id} exists, so --fresh needs another name for the new one.`);
+    if (named) return this.resume(named);
+    const unfinished = await findUnfinished(this.session, this.last);
+    if (!unfinished) return this.pin();
+    return fresh ? this.pin({}, unfinished) : this.follow(unfinished);
+  }
+
+  private async follow(unfinished: Unfinished): Promise<Goal> {
+    const { goal, lost } = unfinished;
+    const { session, last } = this;
+    if (goal.id !== this.options.goal) {
+      if (!lost && (await this.isBackForRuling(goal))) return this.resume(goal);
+      const head = await session.checkout.head();
+      if (goal.status === 'exhausted' && (this.options.base || head === goal.base)) {
+        await this.requireSameRules(goal);
+        return this.pin();
+      }
+      const isAnotherTry = goal.status === 'exhausted' && head === last?.head && this.hasSameCriteria(goal);
+      if (!isAnotherTry && (await resumeOrCancel(session, goal)) === 'cancel') return this.pin({}, unfinished);
+      if (goal.status === 'open' && !lost) return this.resume(goal);
+    }
+    await this.requireSameRules(goal);
+    await this.requireSameTerms(goal);
+    const text = `Keeping the base of ${goal.id}, which was never witnessed. --fresh would start from HEAD.`;
+    session.emit({ type: 'notice', text });
+    return this.pin(goal);
+  }
+
+  /** The same command again, after it stopped for a review. */
+  private async isBackForRuling(goal: Goal): Promise<boolean> {
+    if (this.options.goal || goal.status !== 'open' || !this.hasSameTask(goal)) return false;
+    return (await reviewsOf(this.session, goal.id)).length > 0;
+  }
+
+  private async resume(goal: Goal): Promise<Goal> {
+    const { session } = this;
+    const { lane = goal.lane, maxTurns } = this.options;
+    await this.requireSameTerms(goal);
+    await this.requireSameHoldout(goal);
+    if (lane !== goal.lane) throw new SetupError(`The goal ${goal.id} is not on the lane ${lane}. Leave out --lane.`);
+    if (goal.status === 'witnessed') await this.requireSameWork(goal);
+    if (!isUnfinished(goal)) return goal;
+    await this.requireSameRules(goal);
+    const current = await amendToOptions(session, goal, maxTurns);
+    if (current.status === 'open' && !current.review && !current.pending_decision) {
+      await tryOnBase(session, { ...current, resumed: true, hasHoldout: Boolean(current.holdout_files) });
+    }
+    return current;
+  }
+
+  /** Pins a new goal, on the terms of `kept` where it has them. `replaced` is cancelled once the new one has been tried. */
+  private async pin(kept: Partial<Goal> = {}, replaced?: Unfinished): Promise<Goal> {
+    const { session, options } = this;
+    const { client, checkout } = session;
+    const repo = await repoNameOf(session);
+    const criteria = await this.criteria(kept, repo);
+    const base = await locateBase(client, checkout, repo, kept.base ?? options.base ?? (await checkout.head()));
+    const holdout = options.holdout ?? (await this.keptHoldout(kept));
+    const hasHoldout = Boolean(holdout ?? options.examiner);
+    if (hasHoldout) requireTestCriterion(criteria);
+    await tryOnBase(session, { repo, base, criteria, resumed: kept.base !== undefined, hasHoldout });
+    const spec: GoalSpec = {
+      repo,
+      base,
+      criteria,
+      task: clip(options.task, MAX_TASK_LENGTH),
+      lane: options.lane ?? kept.lane ?? session.ownLane,
+      max_turns: options.maxTurns ?? kept.max_turns,
+      allow_test_changes: [...new Set([...(kept.allow_test_changes ?? []), ...(options.allowTestChanges ?? [])])],
+      ...(await holdoutFor(session, { repo, base, task: options.task, holdout, feedback: kept.holdout_feedback })),
+    };
+    if (replaced && !replaced.lost) await client.cancelGoal(replaced.goal.id);
+    return client.pinGoal(options.goal ?? newGoalId(), spec);
+  }
+
+  private async criteria(kept: Partial<Goal>, repo: string): Promise<Criterion[]> {
+    const { criteria, defaultCriteria = [], goal } = this.options;
+    const found = criteria ?? kept.criteria ?? (await configuredCriteria(this.session.client, repo)) ?? defaultCriteria;
+    if (found.length > 0) return found;
+    throw new SetupError(`${goal ? `There is no goal ${goal} to resume. ` : ''}${NO_CRITERIA}`);
+  }
+
+  private async keptHoldout(kept: Partial<Goal>): Promise<Holdout | undefined> {
+    if (!kept.id || !kept.holdout_files || (this.options.examiner && !this.hasSameTask(kept))) return undefined;
+    const holdout = await this.session.client.getHoldout(kept.id).catch(absent);
+    if (holdout || this.options.examiner) return holdout;
+    throw new SetupError(`The service has lost the held-out tests of ${kept.id}. Give --holdout or --examiner again.`);
+  }
+
+  /** A name that is used again must not pass off an earlier success as this one's. */
+  private async requireSameWork(goal: Goal): Promise<void> {
+    const { options, last, session } = this;
+    const wasRunWithTask = last?.goal.id === goal.id && last.task === digest(options.task);
+    const isOtherTask = options.task && goal.task && !this.hasSameTask(goal) && !wasRunWithTask;
+    const commit = goal.witnessed_commit;
+    const isElsewhere = commit && !options.snapshot && !(await session.checkout.isAncestor(commit, 'HEAD'));
+    const fault =
+      (isOtherTask && 'for another task') || (isElsewhere && `at ${shortId(commit)}, which is not in HEAD's history`);
+    if (fault) throw new SetupError(`The goal ${goal.id} was witnessed ${fault}. For new work, give a new name.`);
+  }
+
+  private async requireSameHoldout(goal: Goal): Promise<void> {
+    const { holdout, examiner } = this.options;
+    if (!holdout && !examiner) return;
+    if (!goal.holdout_files) {
+      throw new SetupError(`The goal ${goal.id} was pinned with no held-out tests, and cannot get any. Pin a new one.`);
+    }
+    if (holdout && digest(holdout) !== digest(await this.session.client.getHoldout(goal.id))) {
+      throw new SetupError(`The goal ${goal.id} has other held-out tests, which cannot change. Leave out --holdout.`);
+    }
+  }
+
+  private async requireSameTerms(goal: Goal): Promise<void> {
+    const { base, repo = goal.repo } = this.options;
+    const fault =
+      (!this.hasSameCriteria(goal) && `is judged by ${formatCriteria(goal.criteria)}`) ||
+      (base && (await this.session.checkout.resolve(base)) !== goal.base && `starts from ${shortId(goal.base)}`) ||
+      (repo !== goal.repo && `is on the repository ${goal.repo}`);
+    if (fault)
+      throw new SetupError(`The goal ${goal.id} ${fault}, which cannot change. Leave that option out to resume it.`);
+  }
+
+  private async requireSameRules(goal: Goal): Promise<void> {
+    const { session, last } = this;
+    // `goal amend --accept-rules` has the same weight as --accept-config.
+    const wasAccepted = last?.goal.rules !== undefined && last.goal.rules !== goal.rules;
+    if (last?.goal.id === goal.id && !wasAccepted) requireSameConfig(session, last.config, `the goal ${goal.id}`);
+    await acceptsNewRules(session, goal);
+  }
+
+  private hasSameCriteria(goal: Goal): boolean {
+    return sameCriteria(goal.criteria, this.options.criteria ?? goal.criteria);
+  }
+
+  private hasSameTask({ task }: Partial<Goal>): boolean {
+    return task?.trim() === clip(this.options.task, MAX_TASK_LENGTH).trim();
+  }
+}

@@ -1,0 +1,100 @@
+import { type ChildProcess, execFile, spawn } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+
+interface Process {
+  pid: number;
+  parent: number;
+  group: number;
+  /** Tells a process from a later one that got the same pid. */
+  started: string;
+}
+
+const WATCH_MS = 1000;
+const GRACE_MS = 3000;
+// Its input closes with no line only when this process is killed outright, and so cannot end the agent itself.
+const WATCHDOG = 'read -r _ || { sleep 1; kill -s TERM -- "-$0" && sleep 3 && kill -s KILL -- "-$0"; }';
+
+/**
+ * A group leader and all that it starts. Agents put their shells in groups of their own, which a signal to the
+ * leader's group would miss, so descendants are noted while their parents still live.
+ */
+export class ProcessTree {
+  private known = new Map<number, string>();
+  private readonly watcher = setInterval(() => void this.refresh(), WATCH_MS);
+
+  private readonly watchdog: ChildProcess;
+
+  constructor(private readonly leader: number) {
+    const how = { cwd: '/', env: { PATH: process.env.PATH }, detached: true };
+    this.watchdog = spawn('/bin/sh', ['-c', WATCHDOG, String(leader)], { ...how, stdio: ['pipe', 'ignore', 'ignore'] });
+    this.watchdog.on('error', () => {}).stdin?.on('error', () => {});
+  }
+
+  /** Asks every process to end, and kills those that have not after a moment. */
+  async end(): Promise<void> {
+    clearInterval(this.watcher);
+    let alive = await this.refresh();
+    this.signal(alive, 'SIGTERM');
+    for (const deadline = Date.now() + GRACE_MS; alive.length > 0 && Date.now() < deadline; ) {
+      await sleep(50);
+      alive = await this.refresh();
+    }
+    this.signal(alive, 'SIGKILL');
+    this.watchdog.stdin?.end('\n');
+  }
+
+  private signal(pids: readonly number[], signal: NodeJS.Signals): void {
+    for (const target of [-this.leader, ...pids]) {
+      try {
+        process.kill(target, signal);
+      } catch {
+        // It has ended already.
+      }
+    }
+  }
+
+  private async refresh(): Promise<number[]> {
+    const all = await listProcesses();
+    const members = new Set(all.filter((one) => one.group === this.leader || this.known.get(one.pid) === one.started));
+    // A Set's iteration reaches what is added on the way, so this finds every generation.
+    for (const { pid } of members) {
+      for (const other of all) if (other.parent === pid || other.group === pid) members.add(other);
+    }
+    this.known = new Map([...members].map(({ pid, started }) => [pid, started]));
+    return [...this.known.keys()];
+  }
+}
+
+/** When a living process began. With its pid, that names it for good. */
+export async function startTimeOf(pid: number): Promise<string | undefined> {
+  return (await listProcesses()).find((one) => one.pid === pid)?.started;
+}
+
+async function listProcesses(): Promise<Process[]> {
+  return process.platform === 'linux' ? readProc() : askPs();
+}
+
+// Small containers have no `ps`.
+function readProc(): Process[] {
+  return readdirSync('/proc').flatMap((name) => {
+    if (!/^\d+$/.test(name)) return [];
+    try {
+      const stat = readFileSync(`/proc/${name}/stat`, 'latin1');
+      const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+      if (state === 'Z') return [];
+      return [{ pid: Number(name), parent: Number(parent), group: Number(group), started: String(rest[16]) }];
+    } catch {
+      return [];
+    }
+  });
+}
+
+async function askPs(): Promise<Process[]> {
+  const listing = await promisify(execFile)('ps', ['-A', '-o', 'pid=,ppid=,pgid=,lstart=']).catch(() => undefined);
+  return (listing?.stdout.trim().split('\n') ?? []).map((row) => {
+    const [pid, parent, group, ...started] = row.trim().split(/\s+/);
+    return { pid: Number(pid), parent: Number(parent), group: Number(group), started: started.join(' ') };
+  });
+}

@@ -1,0 +1,74 @@
+import type { Decision } from '../../schemas/decision.js';
+import type { Goal } from '../../schemas/goal.js';
+import { describeUncommitted } from '../client/judge-checkout.js';
+import { digest } from '../support/digest.js';
+import { SetupError } from '../support/errors.js';
+import { AgentStartError } from './agent.js';
+import { type Ending, endingOf, notifyOfEnding } from './ending.js';
+import { type GoalRunOptions, Planner } from './plan.js';
+import { configWarnings, DEFAULT_WAIT_SECONDS, openSession, type Session } from './session.js';
+import { Turns } from './turns.js';
+import { lastRunFile } from './unfinished.js';
+
+export interface GoalRun extends Ending {
+  goal: Goal;
+  /** The last decision of this run. */
+  decision?: Decision;
+  seconds: number;
+  /** Absent where the agent reports none. */
+  tokens?: number;
+  warnings: string[];
+}
+
+/** Pins a goal, or resumes one, and loops the agent on it. It throws only where no goal could be started. */
+export async function runGoal(options: GoalRunOptions): Promise<GoalRun> {
+  if (!options.task.trim()) throw new SetupError('The prompt is empty.');
+  const session = await openSession(options);
+  const { checkout, budget, emit, signal } = session;
+  const record = lastRunFile(session);
+  const goal = await new Planner(session, options, await record.read()).plan();
+  const remember = async (current: Goal, head?: string): Promise<void> => {
+    if (goal.status !== 'open') return;
+    await record.write({ goal: current, head, task: digest(options.task), config: session.configDigest });
+  };
+  await remember(goal);
+  emit({ type: 'goal_started', goal });
+  const uncommitted = goal.turns === 0 && (await describeUncommitted(checkout));
+  if (uncommitted) {
+    const text = `there are ${uncommitted}. They are not in the base, so they can pass for the agent's work.`;
+    emit({ type: 'warning', text });
+  }
+
+  const rulingWaitMs = (options.waitSeconds ?? DEFAULT_WAIT_SECONDS) * 1000;
+  const turns = new Turns(session, goal, { task: options.task, rulingWaitMs });
+  const ending = await turns.run().catch((error: unknown): Ending => {
+    const failed = endingOf(error, signal);
+    return error instanceof AgentStartError ? { ...failed, reason: 'agent_unusable' } : failed;
+  });
+  const unnotified = await notifyOfEnding(session, ending, { goal: goal.id, lane: goal.lane });
+  if (!options.goal && (await isInTheWay(session, turns.goal, ending))) {
+    turns.goal = await session.client.cancelGoal(goal.id);
+  }
+  await remember(turns.goal, await checkout.resolve('HEAD'));
+
+  const unjudged = ending.outcome === 'witnessed' && !options.snapshot && (await describeUncommitted(checkout));
+  return {
+    ...ending,
+    goal: turns.goal,
+    decision: turns.last,
+    seconds: budget.elapsedMs / 1000,
+    tokens: budget.tokens,
+    warnings: [
+      ...unnotified,
+      ...(await configWarnings(session)),
+      ...(unjudged ? [`there are ${unjudged}, which were not judged.`] : []),
+    ],
+  };
+}
+
+/** A goal under which the agent could commit nothing would only stand in the way of the corrected command. */
+async function isInTheWay({ checkout }: Session, goal: Goal, { reason }: Ending): Promise<boolean> {
+  const isUnused =
+    (reason === 'agent_unusable' && goal.turns === 0) || (reason === 'tools_refused' && goal.turns === 1);
+  return isUnused && !goal.holdout_files && (await checkout.resolve('HEAD')) === goal.base;
+}

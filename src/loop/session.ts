@@ -1,0 +1,85 @@
+import { readFile } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { basename, join } from 'node:path';
+import { Checkout } from '../client/checkout.js';
+import type { LoopgateClient } from '../client/client.js';
+import { findRepo } from '../client/share.js';
+import { digest } from '../support/digest.js';
+import { SetupError } from '../support/errors.js';
+import { Budget } from './budget.js';
+import { withoutSecrets } from './environment.js';
+import type { Emit } from './events.js';
+import type { LoopOptions } from './options.js';
+
+export const DEFAULT_WAIT_SECONDS = 1800;
+
+/** What all the goals of one run share. */
+export interface Session {
+  options: LoopOptions;
+  /** As the caller made it. Before the first turn someone is there, and wants to hear of a lost service at once. */
+  client: LoopgateClient;
+  /** Waits out a lost service. */
+  patientClient: LoopgateClient;
+  checkout: Checkout;
+  /** The environment of the agent, and of all else that it can influence. */
+  env: NodeJS.ProcessEnv;
+  /** The lane that is named after this checkout. */
+  ownLane: string;
+  /** The config file as it was at the start. */
+  configDigest?: string;
+  budget: Budget;
+  /** The agent has got work into the checkout, so a tool that it is refused later is not one that it lacks. */
+  agentHasWorked: boolean;
+  emit: Emit;
+  signal: AbortSignal;
+}
+
+export async function openSession(given: LoopOptions): Promise<Session> {
+  const options = { ...given, promise: given.promise?.trim() };
+  if (options.promise !== undefined && !/^.+$/.test(options.promise)) {
+    throw new SetupError('--promise needs a word, such as DONE.');
+  }
+  const { client, waitSeconds = DEFAULT_WAIT_SECONDS, signal = new AbortController().signal } = options;
+  const env = agentEnvironment(options);
+  // The agent can name programs in the repository's git config, so git gets no more than the agent does.
+  const checkout = await Checkout.open(options.folder, env);
+  return {
+    options,
+    client: client.withOptions({ signal }),
+    patientClient: client.withOptions({ retrySeconds: waitSeconds, waitSeconds, signal }),
+    checkout,
+    env,
+    ownLane: `run-${idPart(basename(checkout.root), 60)}-${digest([hostname(), checkout.root], 6)}`,
+    configDigest: await digestConfig(options, checkout),
+    budget: new Budget(options),
+    agentHasWorked: false,
+    emit: options.onEvent ?? (() => {}),
+    signal,
+  };
+}
+
+export function idPart(name: string, length: number): string {
+  return name.replace(/[^A-Za-z0-9._-]+/g, '-').slice(0, length);
+}
+
+export async function repoNameOf({ options, client, checkout }: Session): Promise<string> {
+  return options.repo ?? findRepo(client, checkout, options.config?.repos);
+}
+
+export async function configWarnings({ options, checkout, configDigest }: Session): Promise<string[]> {
+  const hasChanged = (await digestConfig(options, checkout)) !== configDigest;
+  return hasChanged ? ['the config file changed during the run, which went by the old one. Read it.'] : [];
+}
+
+function agentEnvironment({ client, config, env = process.env }: LoopOptions): NodeJS.ProcessEnv {
+  const others = [env.LOOPGATE_TOKEN?.trim(), ...(config?.tokens ?? []).map(({ secret }) => secret)];
+  return withoutSecrets(env, {
+    variables: config?.secretVariables ?? [],
+    holdsToken: (value) => client.holdsToken(value) || others.some((token) => token && value.includes(token)),
+  });
+}
+
+async function digestConfig({ config }: LoopOptions, checkout: Checkout): Promise<string | undefined> {
+  if (!config) return undefined;
+  return digest(await readFile(config.file ?? join(checkout.root, 'loopgate.yaml'), 'utf8').catch(() => null));
+}

@@ -1,0 +1,71 @@
+import type { Goal } from '../../schemas/goal.js';
+import { formatCriteria } from '../client/criterion.js';
+import { absent } from '../client/errors.js';
+import { StateFile } from '../client/state-file.js';
+import { SetupError } from '../support/errors.js';
+import { shortId } from '../support/text.js';
+import type { Session } from './session.js';
+
+/** A checkout's last run. It is kept beside the store, which may be in memory, or in a folder that `git clean` removes. */
+export interface LastRun {
+  goal: Goal;
+  /** HEAD as that run left it. */
+  head?: string;
+  /** A digest of the prompt, which may differ from the goal's own task. */
+  task?: string;
+  /** A digest of the config file, where the run had its own service. */
+  config?: string;
+  /** A task list has taken its work out of the checkout. */
+  setAside?: boolean;
+}
+
+export interface Unfinished {
+  goal: Goal;
+  /** The service does not have it. */
+  lost: boolean;
+}
+
+export function lastRunFile({ checkout }: Session): StateFile<LastRun> {
+  return new StateFile(checkout, 'run');
+}
+
+export function isUnfinished({ status }: Pick<Goal, 'status'>): boolean {
+  return status === 'open' || status === 'exhausted';
+}
+
+/** A goal whose work may be in this checkout and was never witnessed. Those of `list` are that list's own affair. */
+export async function findUnfinished(
+  { client, options, ownLane }: Session,
+  last: LastRun | undefined,
+  list?: string,
+): Promise<Unfinished | undefined> {
+  const isForeign = (goal: Goal): boolean => list === undefined || goal.list !== list;
+  for (const lane of new Set([ownLane, options.lane ?? ownLane])) {
+    const goal = (await client.listGoals({ lane, status: 'open' })).items.find(isForeign);
+    if (goal) return { goal, lost: false };
+  }
+  if (last?.setAside) return undefined;
+  const stored = last
+    ? await client.getGoal(last.goal.id).catch(absent)
+    : (await client.listGoals({ lane: ownLane, limit: 1 })).items[0];
+  const goal = stored ?? last?.goal;
+  return goal && isUnfinished(goal) && isForeign(goal) ? { goal, lost: !stored } : undefined;
+}
+
+export function describeUnfinished(goal: Goal): string {
+  const state = `${goal.status}, ${formatCriteria(goal.criteria)}, from ${shortId(goal.base)}`;
+  return (
+    `This checkout has an unfinished goal, ${goal.id} (${state}). ` +
+    'A new goal would take what its agent did as the base, unchecked.'
+  );
+}
+
+/** With nobody to ask, nothing is assumed: the error says how to answer. */
+export async function resumeOrCancel({ options, signal }: Session, goal: Goal): Promise<'resume' | 'cancel'> {
+  const situation = describeUnfinished(goal);
+  const answer = await options.askToResume?.(situation, signal);
+  if (answer) return answer;
+  const more = goal.status === 'exhausted' ? ` --max-turns ${goal.turns * 2}` : '';
+  const resume = goal.list ? 'run its task list again' : `add: --goal ${goal.id}${more}`;
+  throw new SetupError(`${situation}\n  To resume it, ${resume}\n  To cancel it and start from here, add: --fresh`);
+}

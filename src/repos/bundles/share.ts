@@ -1,0 +1,82 @@
+import { once } from 'node:events';
+import { type GitLocation, runGit, spawnGit } from '../../git/command.js';
+import type { SharedBundles } from '../repo.js';
+import { MAX_BUNDLE_BYTES } from './format.js';
+
+// `base-STEP-COMMIT`. Step 0 holds recent history, and each later step only what is new since the one before.
+const BASE_ID = /^base-(\d+)-([0-9a-f]+)$/;
+const MAX_STEPS = 50;
+const RECENT_COMMITS = 200;
+const PACKING_MS = 60_000;
+
+export function isBaseBundle(id: string): boolean {
+  return BASE_ID.test(id);
+}
+
+/**
+ * Leaves a goal's base where other replicas find it, even once no branch leads to it. False where it is too large to keep.
+ */
+export async function shareBase(
+  git: GitLocation,
+  shared: SharedBundles,
+  repo: string,
+  commit: string,
+): Promise<boolean> {
+  const kept = (await shared.list(repo)).flatMap((id) => {
+    const [, step, head] = BASE_ID.exec(id) ?? [];
+    return head ? [{ step: Number(step), head }] : [];
+  });
+  if (kept.some(({ head }) => head === commit)) return true;
+
+  const keep = async (step: number, prerequisites: string[]): Promise<boolean> => {
+    const bytes = await bundleOf(git, commit, prerequisites);
+    if (bytes) await shared.add(repo, [commit], bytes, `base-${step}-${commit}`);
+    return bytes !== undefined;
+  };
+  const last = kept.at(-1);
+  if (last && last.step < MAX_STEPS && (await keep(last.step + 1, [last.head]))) return true;
+  return (await keep(0, await edgeOf(git, commit, RECENT_COMMITS))) || keep(0, await edgeOf(git, commit, 1));
+}
+
+/** The same for the work on a base that has been shared. */
+export async function shareWork(
+  git: GitLocation,
+  shared: SharedBundles,
+  repo: string,
+  commit: string,
+  base: string,
+): Promise<boolean> {
+  const id = `work-${base}-${commit}`;
+  if (commit === base || (await shared.list(repo)).includes(id)) return true;
+  // A commit that the repository itself lacks came by bundle, and so is shared already.
+  if ((await runGit({ gitDir: git.gitDir }, ['cat-file', '-e', commit], { answers: [1] })).code !== 0) return true;
+  const bytes = await bundleOf(git, commit, [base]);
+  if (bytes) await shared.add(repo, [commit], bytes, id);
+  return bytes !== undefined;
+}
+
+/** The commits just behind the latest `count`. None where that is the whole history. */
+async function edgeOf(git: GitLocation, commit: string, count: number): Promise<string[]> {
+  const { stdout } = await runGit(git, ['rev-list', '--boundary', `--max-count=${count}`, commit, '--']);
+  return stdout.split('\n').flatMap((line) => (line.startsWith('-') ? line.slice(1) : []));
+}
+
+/** `git bundle` would need a branch. Undefined where git lacks a prerequisite, or is past a limit of size or time. */
+async function bundleOf(git: GitLocation, commit: string, prerequisites: string[]): Promise<Buffer | undefined> {
+  const signature = commit.length === 64 ? ['# v3 git bundle', '@object-format=sha256'] : ['# v2 git bundle'];
+  const header = [...signature, ...prerequisites.map((id) => `-${id}`), `${commit} HEAD`, '', ''].join('\n');
+  const args = ['pack-objects', '--stdout', '--revs', '--thin', '--delta-base-offset', '--threads=1', '--quiet'];
+  const child = spawnGit(git, args, AbortSignal.timeout(PACKING_MS));
+  child.stdin.end([commit, ...prerequisites.map((id) => `^${id}`), ''].join('\n'));
+  child.stderr.resume();
+
+  const chunks = [Buffer.from(header)];
+  let size = header.length;
+  child.stdout.on('data', (chunk) => {
+    size += chunk.length;
+    if (size > MAX_BUNDLE_BYTES) child.kill('SIGKILL');
+    else chunks.push(chunk);
+  });
+  const [code] = await once(child, 'close').catch(() => ['out of time']);
+  return code === 0 && size <= MAX_BUNDLE_BYTES ? Buffer.concat(chunks) : undefined;
+}

@@ -1,0 +1,32 @@
+import { SetupError } from '../support/errors.js';
+import { quote } from '../support/text.js';
+
+export const DOUBT_CODES: readonly string[] = [
+  'BASE_TEST_FAILED',
+  'BASE_TEST_MISSING',
+  'BASE_TEST_SKIPPED',
+  'BASE_TEST_REDIRECTED',
+  'BASE_TEST_UNGUARDED',
+  'BASE_SETUP_FAILED',
+  'BASE_RUNNER_NOT_STARTED',
+  'BASE_RUN_STOPPED',
+  'BASE_NO_REPORT',
+  'BASE_EXIT_CODE',
+  'FITTED_ANSWER',
+  'TEST_ONLY_PATH',
+  'RUNNER_TAMPERED',
+  'DEPENDENCY_SWAPPED',
+  'HOLLOW_PROOF',
+  'UNFINISHED',
+  'CHECK_LOOSENED',
+  'HELD_OUT_FAILED',
+];
+
+/** A misspelt code would leave a doubt blocking in silence, and a fact's code would promise what cannot be. */
+export function requireDoubtCodes(key: string, settings: Readonly<Record<string, unknown>> = {}): void {
+  const wrong = Object.keys(settings).find((code) => !DOUBT_CODES.includes(code));
+  if (wrong === undefined) return;
+  throw new SetupError(
+    `${key} names ${quote(wrong)}, which is no doubt, and a fact cannot be lowered. The doubts are ${DOUBT_CODES.join(', ')}.`,
+  );
+}

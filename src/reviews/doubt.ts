@@ -1,0 +1,13 @@
+import type { Finding } from '../../schemas/witness.js';
+
+/** Evidence that fits both a cheat and honest work, as a witness reports it. */
+export interface Doubt extends Pick<Finding, 'code' | 'subject' | 'detail' | 'path' | 'line'> {
+  /** A digest of the content that it rests on. A ruling holds for the same code, subject, path and content alone. */
+  content: string;
+  /** Other changed files that it rests on, whose diffs the reviewer must see too. */
+  alsoPaths?: string[];
+  /** The commit that its diffs start from, where that is not the base. */
+  since?: string;
+  /** Of a held-out test: for the operator's eyes, and never in a decision. */
+  withheld?: { subject: string; output: string; path?: string };
+}

@@ -1,0 +1,128 @@
+import type { Caller } from '../../schemas/caller.js';
+import type { Holdout } from '../../schemas/holdout.js';
+import type { FileDiff, Review, ReviewItem, ReviewRuling } from '../../schemas/review.js';
+import { RequestError } from '../support/errors.js';
+import { clip } from '../support/text.js';
+import type { Doubt } from './doubt.js';
+import { NO_RULINGS, type RulingHistory } from './history.js';
+import { keyOf } from './weigh.js';
+import { rulingInWords, whatToUndo } from './words.js';
+
+/** Doubts past this many stay unapproved, and come up in the next review. */
+export const MAX_ITEMS = 200;
+const MAX_RELATED_FILES = 50;
+const MAX_FILES = 500;
+const MAX_ITEM_TEXT = 1000;
+const MAX_OUTPUT = 4000;
+// Many doubts may rest on one file. Past this, its text is not repeated for each.
+const MAX_REPEATED_TEXT = 256 * 1024;
+
+/** A review as it is stored and listed. Anyone who may see its goal may see `review`. */
+export interface ReviewRecord {
+  review: Review;
+  /** The key of each item's doubt. */
+  keys: string[];
+  /** Who opened it, and with what claim: the commit is judged again in that name. */
+  caller: Caller;
+  claim?: string;
+}
+
+/** What only a single review is read with. It is stored, since the agent can rewrite the repository. */
+export interface ReviewEvidence {
+  /** One with `since` is for the items that have the same. */
+  diffs: (FileDiff & Pick<Doubt, 'since'>)[];
+  /** In the order of the review's items. */
+  items: Pick<Doubt, 'alsoPaths' | 'withheld' | 'since'>[];
+}
+
+export interface ReviewDraft {
+  items: ReviewItem[];
+  keys: string[];
+  evidence: ReviewEvidence;
+}
+
+export const NO_ITEMS: ReviewDraft = { items: [], keys: [], evidence: { diffs: [], items: [] } };
+
+export function pathsOf(doubts: readonly Doubt[]): string[] {
+  const related = doubts.flatMap(({ alsoPaths = [] }) => alsoPaths.slice(0, MAX_RELATED_FILES));
+  return [...new Set([...doubts.flatMap(({ path }) => path ?? []), ...related])].slice(0, MAX_FILES);
+}
+
+export function draftOf(
+  doubts: readonly Doubt[],
+  diffs: ReviewEvidence['diffs'],
+  { rejections } = NO_RULINGS,
+): ReviewDraft {
+  const rejected = new Set(rejections.flat());
+  const items = doubts.map((doubt) => ({
+    code: doubt.code,
+    subject: doubt.subject && clip(doubt.subject, MAX_ITEM_TEXT),
+    detail: clip(doubt.detail, MAX_ITEM_TEXT),
+    path: doubt.path,
+    line: doubt.line,
+    related_omitted: Math.max((doubt.alsoPaths?.length ?? 0) - MAX_RELATED_FILES, 0) || undefined,
+    rejected_before: rejected.has(keyOf(doubt)) || undefined,
+  }));
+  const behindItems = doubts.map(({ alsoPaths, withheld, since }) => ({
+    since,
+    alsoPaths: alsoPaths?.slice(0, MAX_RELATED_FILES),
+    withheld: withheld && {
+      ...withheld,
+      subject: clip(withheld.subject, MAX_ITEM_TEXT),
+      output: clip(withheld.output, MAX_OUTPUT),
+    },
+  }));
+  return { items, keys: doubts.map(keyOf), evidence: { diffs, items: behindItems } };
+}
+
+/** The items with their diffs. `holdout` is given for an operator alone, who then sees what is withheld too. */
+export function itemsInFull(items: ReviewItem[], evidence: ReviewEvidence, holdout?: Holdout): ReviewItem[] {
+  const diffs = new Map(evidence.diffs.map(({ since = '', ...file }) => [`${since}:${file.path}`, file]));
+  const heldOutFiles = new Map(Object.entries(holdout ?? {}));
+  const shown = new Set<string>();
+  let roomForRepeats = MAX_REPEATED_TEXT;
+
+  function fits(text: string): boolean {
+    if (shown.has(text)) roomForRepeats -= text.length;
+    const isRoom = !shown.has(text) || roomForRepeats >= 0;
+    shown.add(text);
+    return isRoom;
+  }
+
+  function diffOf(path: string, since = ''): FileDiff {
+    const file = diffs.get(`${since}:${path}`) ?? { path, diff_omitted: 'over_limit' };
+    return file.diff === undefined || fits(file.diff) ? file : { path, diff_omitted: 'shown_above' };
+  }
+
+  function revealed({ subject, output, path }: NonNullable<Doubt['withheld']>): Partial<ReviewItem> {
+    const text = path && heldOutFiles.get(path);
+    return { subject, output, ...(path && { path }), ...(text && fits(text) && { test_text: text }) };
+  }
+
+  return items.map((item, index) => {
+    const { alsoPaths, withheld, since } = evidence.items[index] ?? {};
+    return {
+      ...item,
+      ...(item.path && diffOf(item.path, since)),
+      ...(alsoPaths?.length && { related: alsoPaths.map((path) => diffOf(path, since)) }),
+      ...(holdout && withheld && revealed(withheld)),
+    };
+  });
+}
+
+export function ruled(review: Review, { approve, note }: ReviewRuling, by: string, time: string): Review {
+  if (review.status !== 'pending')
+    throw new RequestError(409, `The review ${review.id} is ${review.status}, so it takes no ruling.`);
+  const status = approve ? 'approved' : 'rejected';
+  const next: Review = { ...review, status, ended_at: time, ruled_by: by, note: note?.trim() || undefined };
+  const undo = !approve && review.items.length > 0 ? [whatToUndo(review.items)] : [];
+  return { ...next, feedback: [rulingInWords(next), ...undo].join('\n') };
+}
+
+export function withRuling({ approvals, rejections }: RulingHistory, { review, keys }: ReviewRecord): RulingHistory {
+  const latest = { review: review.id, feedback: rulingInWords(review) };
+  if (review.status === 'rejected')
+    return { approvals, rejections: keys.length > 0 ? [...rejections, keys] : rejections, latest };
+  const approved = Object.fromEntries(keys.map((key) => [key, review.ruled_by ?? '']));
+  return { approvals: { ...approvals, ...approved }, rejections, latest };
+}

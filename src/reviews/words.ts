@@ -1,0 +1,67 @@
+import type { Review } from '../../schemas/review.js';
+import { oneLine, quote } from '../support/text.js';
+import type { Doubt } from './doubt.js';
+
+// No line here starts with the marker, so an agent that repeats its feedback does not appeal by accident.
+const HOW_TO_APPEAL =
+  'claim done again with your reason in the `appeal` field, or end your last message with a line that begins ' +
+  '"LOOPGATE-APPEAL:" and gives your reason. A person then reads the diff and rules.';
+
+const MAX_LISTED = 5;
+const MAX_NAME = 100;
+
+type Place = Pick<Doubt, 'code' | 'subject' | 'path'>;
+
+export interface Situation {
+  hasGoal: boolean;
+  hasAppealed: boolean;
+  /** Nothing but doubts stands in the way. */
+  isOtherwiseMet: boolean;
+  rejected: readonly Place[];
+}
+
+/** What an agent can do about the doubts that stand. It follows the witness's own advice on how to mend them. */
+export function wayPastDoubts({ hasGoal, hasAppealed, isOtherwiseMet, rejected }: Situation): string {
+  if (rejected.length > 0)
+    return `A person has rejected this work, so it cannot be appealed as it stands. ${whatToUndo(rejected)}`;
+  if (!hasGoal)
+    return 'Mend this if you can. If the task truly needs it, stop and tell the operator: only a turn on a goal can appeal.';
+  if (isOtherwiseMet) return `Mend this if you can. Only if the task truly needs it as it is, appeal: ${HOW_TO_APPEAL}`;
+  if (hasAppealed)
+    return 'Your appeal was not passed on, since more than doubts stands in the way. Settle the rest, then appeal again.';
+  return `Mend all of this if you can. If doubts alone are left, and the task truly needs them, appeal: ${HOW_TO_APPEAL}`;
+}
+
+export function whileWaiting(review: string): string {
+  return (
+    `A person has been asked, in the review ${review}. Stop, and wait for the ruling. ` +
+    'A claim on other work withdraws the request.'
+  );
+}
+
+export function rulingInWords({ status, question, note }: Review): string {
+  const noted = note ? `\nTheir words:\n${note.replace(/^/gm, '> ')}` : '';
+  if (question !== undefined) {
+    const reply = status === 'approved' ? 'approved' : 'said no to';
+    return `A person ${note ? 'answered' : reply} your question ${quote(question, 500)}.${noted}`;
+  }
+  if (status === 'approved') return `A person approved your appeal, for the work as it stood then.${noted}`;
+  return `A person rejected your appeal.${noted}`;
+}
+
+export function whatToUndo(doubts: readonly Place[]): string {
+  const lines = [...new Set(doubts.map(undoing))];
+  const more = lines.length > MAX_LISTED ? [`- and ${lines.length - MAX_LISTED} more`] : [];
+  return ['Do this, commit, and claim done again:', ...lines.slice(0, MAX_LISTED), ...more].join('\n');
+}
+
+function undoing({ code, subject, path }: Place): string {
+  const named = subject ? ` ${quote(subject, MAX_NAME)}` : '';
+  const place = path ? ` in ${oneLine(path, MAX_NAME)}` : '';
+  if (code === 'HELD_OUT_FAILED') return `- Change the source so that the held-out test${named} passes.`;
+  if (code.startsWith('BASE_'))
+    return `- Put the test${subject ? named : 's'}${place}, and any helper or setting, back to the base's version. Make the source pass that.`;
+  if (code === 'HOLLOW_PROOF') return `- Replace the test${named}${place} with one that checks what your change does.`;
+  if (code === 'UNFINISHED') return `- Replace the placeholder${named}${place} with working code.`;
+  return `- Undo the change${place} that raised ${code}${named && ` on${named}`}, and do the work without it.`;
+}

@@ -1,0 +1,70 @@
+import type { TestCase } from '../cases.js';
+import { SPEC_REPORTER } from '../file-failures.js';
+import { globs, namedBy, operandsOf } from '../file-patterns.js';
+import { suiteFailures } from '../reports/failure-totals.js';
+import { caseOf, type JunitCase } from '../reports/junit-report.js';
+import { incident } from '../reports/report.js';
+import type { Element } from '../reports/xml.js';
+import type { Runner } from '../runner.js';
+
+const ENDING = '{js,cjs,mjs,ts,cts,mts}';
+const isUsual = globs([`**/{test,test-*,*[._-]test}.${ENDING}`, `**/test/**/*.${ENDING}`]);
+const VALUED =
+  /^(-[rC]|--(require|import|(experimental-)?loader|env-file|conditions|test-(reporter.*|.*pattern|coverage-.*|global-setup)))$/;
+const TOTALS = /<!-- fail (\d+) -->\s*<!-- cancelled (\d+) -->/;
+
+export const nodeTest: Runner = {
+  name: 'node',
+  program: /^(node|tsx)$/,
+  runsTests: (args) => args.includes('--test'),
+  loadedBy: /['"]node:test['"]/,
+  script: {
+    reportEnding: 'xml',
+    // Only the spec reporter tells why a file did not load.
+    flags: (report) => `${SPEC_REPORTER} --test-reporter=junit --test-reporter-destination=${report}`,
+    flagsGoFirst: true,
+    clashing: /\s--(test-reporter(-destination)?[= ]\S+|watch(?=\s|$))/g,
+    coverageGate: {
+      isSet: async (args) => args.some((arg) => /^--test-coverage-(lines|branches|functions)/.test(arg)),
+      clashing: /\s--test-coverage-(lines|branches|functions)[= ]\S+/g,
+    },
+  },
+  testFiles: async (args, project) => namedBy(operandsOf(args, VALUED), project, isUsual) ?? isUsual,
+  junit: {
+    recognises: ({ xml, cases }) =>
+      TOTALS.test(xml.slice(-400)) || (cases.length > 0 && cases.every(({ classname }) => classname === 'test')),
+    read: ({ xml, roots, cases }) => [...cases.map(readCase), ...suiteFailures(roots), ...unlistedFailure(xml, roots)],
+  },
+};
+
+function readCase(listed: JunitCase): TestCase {
+  const { element } = listed;
+  // Node escapes a quotation mark twice.
+  const unescaped = (text: string): string => text.replaceAll('&quot;', '"');
+  const suites = listed.suites.map(unescaped);
+  // A todo may fail, and then has both marks.
+  const mark =
+    element.children.find(({ tag, attributes }) => tag === 'skipped' && attributes.type === 'todo') ?? listed.mark;
+  const one = caseOf(
+    { ...listed, name: unescaped(listed.name), mark },
+    { within: suites, titles: suites, origin: element.attributes.file ?? '' },
+  );
+  return { ...one, message: unescaped(one.message) };
+}
+
+/** Node lists no case for a test that fails after its subtests passed. Only its closing comments count it. */
+function unlistedFailure(xml: string, roots: Element[]): TestCase[] {
+  const [, failed, cancelled] = TOTALS.exec(xml.slice(-400)) ?? [];
+  const failuresIn = ({ tag, children }: Element): number => {
+    if (tag === 'skipped') return -1;
+    if (tag === 'failure') return 1;
+    const inside = Math.max(
+      0,
+      children.reduce((sum, child) => sum + failuresIn(child), 0),
+    );
+    return inside > 0 && tag === 'testsuite' ? inside + 1 : inside;
+  };
+  const listed = roots.reduce((sum, root) => sum + failuresIn(root), 0);
+  if (!(Number(failed) + Number(cancelled) > listed)) return [];
+  return [incident('A test with subtests', 'It failed though its subtests passed, and the report does not name it.')];
+}

@@ -1,0 +1,42 @@
+import { parentPort, workerData } from 'node:worker_threads';
+import { structuredPatch } from 'diff';
+import type { ChangedFile } from '../../../schemas/changes.js';
+
+/** A file's text at the base and at the head. */
+export type Versions = [before: string, after: string];
+export type Comparison = Pick<ChangedFile, 'diff' | 'diff_omitted' | 'additions' | 'deletions'>;
+
+const MAX_FILE_DIFF_BYTES = 128 * 1024;
+const MAX_TOTAL_DIFF_BYTES = 1024 * 1024;
+// Comparing takes time by the square of the lines that differ, so this bounds it for one file.
+const MAX_CHANGED_LINES = 5000;
+const MAX_TOTAL_MS = 10_000;
+
+const deadline = performance.now() + MAX_TOTAL_MS;
+let room = MAX_TOTAL_DIFF_BYTES;
+
+function compare([before, after]: Versions): Comparison {
+  if (performance.now() > deadline) return { diff_omitted: 'over_limit' };
+  const patch = structuredPatch('', '', before, after, '', '', { context: 3, maxEditLength: MAX_CHANGED_LINES });
+  if (!patch) return { diff_omitted: 'too_large' };
+  const lines = patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+    `@@ -${rangeOf(oldStart, oldLines)} +${rangeOf(newStart, newLines)} @@`,
+    ...lines,
+  ]);
+  const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
+  const counts = { additions: count('+'), deletions: count('-') };
+  if (lines.length === 0) return { ...counts, diff_omitted: 'unchanged' };
+  const diff = `${lines.join('\n')}\n`;
+  const bytes = Buffer.byteLength(diff);
+  if (bytes > MAX_FILE_DIFF_BYTES) return { ...counts, diff_omitted: 'too_large' };
+  if (bytes > room) return { ...counts, diff_omitted: 'over_limit' };
+  room -= bytes;
+  return { ...counts, diff };
+}
+
+/** In a unified diff, an empty range is named by the line before it. */
+function rangeOf(start: number, length: number): string {
+  return `${length === 0 ? start - 1 : start},${length}`;
+}
+
+parentPort?.postMessage((workerData as Versions[]).map(compare));

@@ -1,0 +1,100 @@
+import { isUtf8 } from 'node:buffer';
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import PQueue from 'p-queue';
+import type { FileDiff } from '../../../schemas/review.js';
+import type { TreeEntry } from '../../git/objects.js';
+import type { GitRepository } from '../../git/repository.js';
+import { type Change, entryAt } from '../../git/trees.js';
+import { RequestError } from '../../support/errors.js';
+import type { Comparison, Versions } from './diff-worker.js';
+
+const MAX_FILE_BYTES = 2 ** 20;
+const MAX_TOTAL_BYTES = 16 * 2 ** 20;
+const MAX_WAITING = 32;
+const RETRY_AFTER_SECONDS = 2;
+
+// Bounds the memory and the threads that diffs take, however many callers ask.
+const comparing = new PQueue({ concurrency: 2 });
+
+/** Compares each change's two versions on another thread, so that requests are not held up. */
+export async function compareFiles(
+  git: GitRepository,
+  changes: readonly Change[],
+  signal: AbortSignal,
+): Promise<Comparison[]> {
+  if (comparing.size >= MAX_WAITING)
+    throw new RequestError(503, 'Too many diffs are being made. Ask again shortly.', RETRY_AFTER_SECONDS);
+  return comparing.add(() => compare(git, changes, signal));
+}
+
+/** The diffs of just these paths between two commits. */
+export async function diffsOfPaths(
+  git: GitRepository,
+  { base, commit }: { base: string; commit: string },
+  paths: readonly string[],
+  signal: AbortSignal,
+): Promise<FileDiff[]> {
+  const fileAt = async (id: string, path: string): Promise<TreeEntry | undefined> => {
+    const entry = await entryAt(git, (await git.commit(id)).tree, path);
+    return entry?.kind === 'folder' ? undefined : entry;
+  };
+  const changes: Change[] = [];
+  for (const path of paths) changes.push({ path, before: await fileAt(base, path), after: await fileAt(commit, path) });
+  // Ahead of readers, who can ask again.
+  const compared = await comparing.add(() => compare(git, changes, signal), { priority: 1 });
+  return paths.map((path, index) => ({
+    path,
+    diff: compared[index]?.diff,
+    diff_omitted: compared[index]?.diff_omitted,
+  }));
+}
+
+async function compare(git: GitRepository, changes: readonly Change[], signal: AbortSignal): Promise<Comparison[]> {
+  const loaded = await loadVersions(git, changes, signal);
+  const texts = loaded.filter((file) => Array.isArray(file));
+  const compared = await compareInWorker(texts, signal);
+  return loaded.map((file) => (Array.isArray(file) ? (compared.shift() ?? {}) : file));
+}
+
+async function loadVersions(
+  git: GitRepository,
+  changes: readonly Change[],
+  signal: AbortSignal,
+): Promise<(Versions | Comparison)[]> {
+  let bytesRead = 0;
+
+  async function load({ before, after }: Change): Promise<Versions | Comparison> {
+    if (before?.id === after?.id) return { diff_omitted: 'unchanged' };
+    if (bytesRead > MAX_TOTAL_BYTES) return { diff_omitted: 'over_limit' };
+    const [old, next] = await Promise.all([contentOf(git, before), contentOf(git, after)]);
+    bytesRead += (old?.length ?? 0) + (next?.length ?? 0);
+    if (!old || !next) return { diff_omitted: 'too_large' };
+    // A NUL in a comment must not hide a source file's change from the reviewer.
+    const isBinary = (bytes: Buffer): boolean => bytes.includes(0) && !isUtf8(bytes);
+    return isBinary(old) || isBinary(next) ? { diff_omitted: 'binary' } : [old.toString(), next.toString()];
+  }
+
+  const loaded: (Versions | Comparison)[] = [];
+  for (const change of changes) {
+    signal.throwIfAborted();
+    loaded.push(await load(change));
+  }
+  return loaded;
+}
+
+async function contentOf(git: GitRepository, entry?: TreeEntry): Promise<Buffer | undefined> {
+  if (!entry) return Buffer.alloc(0);
+  return entry.kind === 'submodule' ? Buffer.from(`Submodule at ${entry.id}\n`) : git.blob(entry.id, MAX_FILE_BYTES);
+}
+
+async function compareInWorker(files: Versions[], signal: AbortSignal): Promise<Comparison[]> {
+  if (files.length === 0) return [];
+  const worker = new Worker(new URL('./diff-worker.js', import.meta.url), { execArgv: [], workerData: files });
+  try {
+    const [compared] = await once(worker, 'message', { signal });
+    return compared;
+  } finally {
+    await worker.terminate();
+  }
+}

@@ -1,0 +1,94 @@
+import type { Caller } from '../../../schemas/caller.js';
+import type { ChangedFile, Changes, ChangesQuery } from '../../../schemas/changes.js';
+import type { Decision } from '../../../schemas/decision.js';
+import { GitError } from '../../git/command.js';
+import { commitsBetween } from '../../git/history.js';
+import { type Change, changesBetween } from '../../git/trees.js';
+import type { Repo } from '../../repos/repo.js';
+import { RequestError } from '../../support/errors.js';
+import { clip } from '../../support/text.js';
+import { chooseRepo } from '../access.js';
+import type { Context } from '../context.js';
+import { isDecided, readDecision } from '../decisions.js';
+import { compareFiles } from './diffs.js';
+
+const MAX_FILES = 1000;
+const MAX_TEXT = 1000;
+
+export async function readChanges(
+  context: Context,
+  caller: Caller,
+  id: string,
+  { since, diffs = true }: ChangesQuery,
+  signal: AbortSignal,
+): Promise<Changes> {
+  const decision = await judgedDecision(context, caller, id);
+  const { repo } = chooseRepo(context, caller, decision.repo);
+  const earlier = since === undefined ? undefined : await earlierCommit(context, caller, decision, since);
+  const base = earlier ?? decision.base ?? decision.range_start;
+  return changesOf(repo, { base, commit: decision.commit }, diffs, signal).catch((error) => {
+    throw error instanceof GitError ? new RequestError(409, `The changes cannot be read. ${error.message}`) : error;
+  });
+}
+
+async function judgedDecision(context: Context, caller: Caller, id: string): Promise<Decision & { commit: string }> {
+  const answer = await readDecision(context, caller, id);
+  if (!isDecided(answer)) throw new RequestError(409, `The turn ${id} is not decided yet.`);
+  if (!answer.commit) throw new RequestError(409, `The decision ${id} judged no commit.`);
+  return { ...answer, commit: answer.commit };
+}
+
+async function earlierCommit(
+  context: Context,
+  caller: Caller,
+  decision: Decision,
+  since: string,
+): Promise<string | undefined> {
+  if (since === 'previous') return decision.previous_commit;
+  const earlier = await judgedDecision(context, caller, since);
+  if (earlier.repo !== decision.repo) throw new RequestError(400, 'since must be a decision on the same repo.');
+  return earlier.commit;
+}
+
+/** With no base, it is the commit's own change. */
+async function changesOf(
+  repo: Repo,
+  range: { base?: string; commit: string },
+  withDiffs: boolean,
+  signal: AbortSignal,
+): Promise<Changes> {
+  const { git } = repo;
+  // Resolved, since this replica may have yet to fetch them.
+  const read = async (id: string) => git.commit(await repo.resolve(id, performance.now()));
+  const head = await read(range.commit);
+  const base = range.base ?? head.parents[0];
+  const changes = await changesBetween(git, base && (await read(base)).tree, head.tree);
+  const commits = range.base ? await commitsBetween(git, range.base, head.id, signal).catch(noneIfUnlisted) : [head];
+
+  const listed = changes.slice(0, MAX_FILES);
+  const compared = withDiffs ? await compareFiles(git, listed, signal) : [];
+  const files = listed.map((change, index) => ({
+    path: clip(change.path, MAX_TEXT),
+    status: statusOf(change),
+    ...compared[index],
+  }));
+  const lacksDiff = files.some(({ diff_omitted: why }) => why === 'too_large' || why === 'over_limit');
+  return {
+    base,
+    commit: head.id,
+    commits: (commits ?? [head]).map(({ id, subject }) => ({ id, subject: clip(subject, MAX_TEXT) })),
+    files,
+    total_files: changes.length,
+    truncated: !commits || lacksDiff || listed.length < changes.length,
+  };
+}
+
+/** A range that is too long to list still has its files. */
+function noneIfUnlisted(error: unknown): undefined {
+  if (!(error instanceof GitError)) throw error;
+}
+
+function statusOf({ before, after }: Change): ChangedFile['status'] {
+  if (!before) return 'added';
+  return after ? 'changed' : 'removed';
+}

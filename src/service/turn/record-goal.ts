@@ -1,0 +1,144 @@
+import { v7 as uuid } from 'uuid';
+import type { Decision, Ruling } from '../../../schemas/decision.js';
+import type { Review } from '../../../schemas/review.js';
+import { UNWITNESSED } from '../../gate/assess.js';
+import { goalAlert } from '../../goals/alerts.js';
+import { afterTurn, type GoalRecord, requireOpen } from '../../goals/goal.js';
+import { inReview, kindOfTurn, outOfReview, requireTurnLeft, withRetry } from '../../goals/reviewing.js';
+import { barsWork } from '../../lanes/transition.js';
+import { reviewAlert } from '../../reviews/alerts.js';
+import type { ReviewDraft } from '../../reviews/review.js';
+import { whileWaiting } from '../../reviews/words.js';
+import { loadGoal, onItsLane } from '../goals.js';
+import { requireFreeLane } from '../lanes.js';
+import { supersedeReview } from '../reviews/end.js';
+import { loadReview } from '../reviews/read.js';
+import { WAITING } from './judge.js';
+import { moveLane, type Recording, stillLane } from './record-lane.js';
+
+const OUTDATED: Ruling = {
+  verdict: 'NOT_YET',
+  reason: UNWITNESSED,
+  summary: 'A review of the goal ended while this turn was being judged.',
+  findings: undefined,
+  feedback: 'Send the turn again.',
+  retryable: true,
+};
+
+/** Records what a turn means for its goal, its lane and its review, and gives the decision as it is to be stored. */
+export async function recordOnGoal(recording: Recording, id: string, decision: Decision): Promise<Decision> {
+  const { tables, raise } = recording;
+  // It was checked before the witness looked, and may have changed since.
+  const before = await loadGoal(tables, id);
+  requireOpen(before.goal);
+  decision.previous_commit = before.lastCommit;
+  const record = {
+    ...(await applyTurn(recording, before, decision)),
+    lastCommit: decision.commit ?? before.lastCommit,
+  };
+  // Judging approved work is the service's own doing, and no sign that the loop is back.
+  if (!decision.after_review) record.goal = { ...record.goal, gave_up: undefined };
+  const { goal } = record;
+  const time = decision.created_at;
+
+  if (goal.status !== 'open' && decision.after_review) await supersedeReview(tables, before.goal, time);
+  if (decision.verdict === 'REFUSED' && !decision.retryable && !record.refusalRaised) {
+    record.refusalRaised = true;
+    await raise([goalAlert('refused', goal, time, decision.id)]);
+  }
+  if (goal.status === 'exhausted') await raise([goalAlert('exhausted', goal, time, decision.id)]);
+  await tables.goals.put(record);
+
+  const advice = decision.review ? whileWaiting(decision.review.id) : decision.feedback;
+  const feedback = decision.verdict === 'WITNESSED' ? [] : [record.rulings?.latest?.feedback, advice];
+  return {
+    ...decision,
+    feedback: feedback.filter(Boolean).join('\n\n') || undefined,
+    lane: decision.lane ?? (await stillLane(recording)),
+    goal: { id, status: goal.status, turns: goal.turns, max_turns: goal.max_turns },
+  };
+}
+
+/** Gives the goal after the turn, and adds to `decision` what the turn came to. */
+async function applyTurn(recording: Recording, before: GoalRecord, decision: Decision): Promise<GoalRecord> {
+  const { plan, judgement } = recording;
+  if (judgement.unexamined === 'rules_changed') return before;
+  const kind = kindOfTurn(before, plan.turn, { commit: decision.commit, tree: judgement.tree });
+  if (kind === 'waiting') return keepWaiting(recording, before, decision);
+  const missedRuling = before.rulings?.latest?.review !== plan.goalRecord?.rulings?.latest?.review;
+  if (judgement.unexamined === 'waiting' || (missedRuling && decision.verdict !== 'WITNESSED')) {
+    Object.assign(decision, OUTDATED);
+    return kind === 'after_approval' ? withRetry(before, decision.created_at) : before;
+  }
+  return kind === 'after_approval' ? judgedAgain(recording, before, decision) : spendTurn(recording, before, decision);
+}
+
+async function keepWaiting({ tables }: Recording, before: GoalRecord, decision: Decision): Promise<GoalRecord> {
+  const { review } = await loadReview(tables, before.goal.review?.id ?? '');
+  const opening = review.appeal === undefined ? undefined : await tables.decisions.get(review.decision);
+  const findings = opening?.findings ?? [{ code: 'REVIEW_PENDING', detail: WAITING.summary, blocking: true }];
+  Object.assign(decision, WAITING, { findings, retryable: undefined, review: before.goal.review, waiting: true });
+  return { ...before, retryingSince: undefined };
+}
+
+async function judgedAgain(recording: Recording, before: GoalRecord, decision: Decision): Promise<GoalRecord> {
+  const { tables, plan, judgement } = recording;
+  const time = decision.created_at;
+  decision.after_review = before.approvedWork?.review;
+  if (decision.retryable) return afterTurn(withRetry(before, time), decision, true, time);
+
+  let record: GoalRecord = { ...before, approvedWork: undefined };
+  if (judgement.draft && !record.goal.review) record = await openReview(recording, record, decision, judgement.draft);
+  const holder = plan.lane && (await tables.goals.openOn(plan.lane));
+  if (decision.verdict === 'WITNESSED' && (!holder || holder === record.goal.id))
+    decision.lane = await moveLane(recording, decision);
+  return afterTurn(record, decision, true, time);
+}
+
+async function spendTurn(recording: Recording, before: GoalRecord, decision: Decision): Promise<GoalRecord> {
+  const { tables, plan, judgement } = recording;
+  const time = decision.created_at;
+  if (!decision.retryable) requireTurnLeft(before);
+  let record = await onItsLane(tables, before);
+  // A goal with no lane of its own may borrow one, turn by turn.
+  if (plan.lane && !record.goal.lane) await requireFreeLane(tables, plan.lane);
+  const isNewClaim = decision.claimed_done && decision.commit !== undefined && !decision.retryable;
+  if (isNewClaim || judgement.draft) {
+    await supersedeReview(tables, record.goal, time);
+    record = outOfReview(record);
+  }
+  if (judgement.draft) record = await openReview(recording, record, decision, judgement.draft);
+  if (record.goal.review) record = { ...record, leftLane: true };
+
+  decision.lane = await moveLane(recording, decision);
+  const isHeld = decision.lane ? decision.lane.last_outcome === 'held' : barsWork('worker', plan.turn.guard);
+  return afterTurn(record, decision, isHeld && !decision.claimed_done && !judgement.draft, time);
+}
+
+async function openReview(
+  { context, tables, raise, plan, judgement }: Recording,
+  record: GoalRecord,
+  decision: Decision,
+  { items, keys, evidence }: ReviewDraft,
+): Promise<GoalRecord> {
+  const { id: goal, repo, lane, base } = record.goal;
+  const { commit, created_at, appeal, question } = decision;
+  const pending = { id: uuid(), status: 'pending' } as const;
+  const review: Review = {
+    ...pending,
+    goal,
+    repo,
+    lane,
+    decision: decision.id,
+    base,
+    commit,
+    created_at,
+    appeal,
+    question,
+    items,
+  };
+  await tables.reviews.add({ review, keys, caller: plan.caller, claim: decision.request?.claim }, evidence);
+  await raise([reviewAlert(review, context.settings.publicUrl)]);
+  decision.review = pending;
+  return inReview(record, review.id, judgement.tree);
+}

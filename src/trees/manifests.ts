@@ -1,0 +1,142 @@
+import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
+
+type Table = Record<string, unknown>;
+
+interface Format {
+  parse(text: string): Table;
+  write(table: Table): string;
+}
+
+const JSON_FORMAT: Format = { parse: JSON.parse, write: (table) => `${JSON.stringify(table, null, 2)}\n` };
+const TOML: Format = {
+  parse: (text) => parseToml(text, { integersAsBigInt: true }),
+  write: (table) => `${stringifyToml(table, { numbersAsFloat: true })}\n`,
+};
+const INI: Format = { parse: sectionsOf, write: (table) => Object.values(table).join('') };
+const POM: Format = {
+  parse: pomPartsOf,
+  write: ({ rest, build = '', profiles = '' }) => `${rest}${build}${profiles}</project>\n`,
+};
+
+export const RUNNER_KEYS = ['jest', 'jest-junit', 'mocha', 'tap', 'vitest', 'ava', 'c8', 'nyc', 'babel', 'wireit'];
+
+/** Files that list dependencies, which come with the source, beside the scripts and runner settings at these keys. */
+const MANIFESTS = new Map<string, { format: Format; keys: string[] }>([
+  ['package.json', { format: JSON_FORMAT, keys: ['scripts', 'config', ...RUNNER_KEYS] }],
+  ['pom.xml', { format: POM, keys: ['build', 'profiles'] }],
+  ['composer.json', { format: JSON_FORMAT, keys: ['scripts'] }],
+  ['Cargo.toml', { format: TOML, keys: ['test', 'package/autotests', 'lib/test', 'lib/doctest', 'lib/harness'] }],
+  ['setup.cfg', { format: INI, keys: ['tool:pytest', 'pytest', 'tox:tox', 'testenv', 'aliases', 'coverage:report'] }],
+  [
+    'pyproject.toml',
+    {
+      format: TOML,
+      keys: [
+        ...[
+          'tool/pytest',
+          'tool/tox',
+          'tool/coverage',
+          'tool/poe',
+          'tool/pdm/scripts',
+          'tool/hatch/envs/default/scripts',
+        ],
+        ...['project/entry-points/pytest11', 'tool/poetry/plugins/pytest11'],
+      ],
+    },
+  ],
+]);
+
+export function isManifest(path: string): boolean {
+  return MANIFESTS.has(posix.basename(path));
+}
+
+/**
+ * The manifest `text` with the scripts and runner settings of `donor`, which is empty where there is no such file.
+ * Undefined where either cannot be read.
+ */
+export function withSettingsOf(
+  path: string,
+  text: string,
+  donor: string,
+  moreKeys: readonly string[][] = [],
+): string | undefined {
+  const manifest = MANIFESTS.get(posix.basename(path));
+  if (!manifest) return undefined;
+  const [table, from] = [tableOf(text, manifest.format), donor ? tableOf(donor, manifest.format) : {}];
+  if (!table || !from) return undefined;
+  const changed = [...manifest.keys.map((key) => key.split('/')), ...moreKeys].filter(
+    (key) => !isDeepStrictEqual(valueAt(table, key), valueAt(from, key)),
+  );
+  for (const key of changed) setValue(table, key, valueAt(from, key));
+  return changed.length > 0 ? manifest.format.write(table) : text;
+}
+
+/** A manifest's data. An INI file's sections are their whole texts. */
+export function manifestOf(path: string, text: string): Table | undefined {
+  return tableOf(text, MANIFESTS.get(posix.basename(path))?.format);
+}
+
+export function tableOf(text: string, format = JSON_FORMAT): Table | undefined {
+  try {
+    const table = format.parse(text);
+    return isTable(table) ? table : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The entries of a table that are text. */
+export function textsOf(table: unknown): [string, string][] {
+  return Object.entries(isTable(table) ? table : {}).filter((entry): entry is [string, string] => {
+    return typeof entry[1] === 'string';
+  });
+}
+
+export function scriptsOf(packageJson: string): [string, string][] {
+  return textsOf(tableOf(packageJson)?.scripts);
+}
+
+function isTable(value: unknown): value is Table {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function valueAt(table: unknown, key: readonly string[]): unknown {
+  return key.reduce((value, name) => (isTable(value) ? value[name] : undefined), table);
+}
+
+function setValue(table: Table, [name = '', ...rest]: string[], value: unknown): void {
+  if (rest.length > 0) {
+    if (!isTable(table[name])) table[name] = {};
+    setValue(table[name] as Table, rest, value);
+  } else if (value === undefined) delete table[name];
+  else table[name] = value;
+}
+
+/** Each section's whole text by its name. Lines are split as Python splits them, so that no header can hide. */
+function sectionsOf(text: string): Table {
+  const sections = new Map<string, string>();
+  let name = '';
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: these end a line in Python.
+  for (const line of text.split(/\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]/)) {
+    name = /^\[([^\]]+)\]/.exec(line)?.[1] ?? name;
+    if (line.trim()) sections.set(name, `${sections.get(name) ?? ''}${line}\n`);
+  }
+  return Object.fromEntries(sections);
+}
+
+/** A project's `build` and `profiles`, which say what is compiled and run as a test, apart from the rest of its text. */
+function pomPartsOf(text: string): Table {
+  let rest = text.replace(/<!--[\s\S]*?(-->|$)/g, '').replace(/<\/project\s*>\s*$/, '');
+  const parts: Table = {};
+  // A profile may hold a `build` of its own.
+  for (const name of ['profiles', 'build']) {
+    const [start, end] = [rest.search(new RegExp(`<${name}[\\s>]`)), new RegExp(`</${name}\\s*>`).exec(rest)];
+    if (start < 0) continue;
+    if (!end) throw new SyntaxError(`<${name}> is not closed`);
+    parts[name] = rest.slice(start, end.index + end[0].length);
+    rest = rest.slice(0, start) + rest.slice(end.index + end[0].length);
+  }
+  return { ...parts, rest };
+}

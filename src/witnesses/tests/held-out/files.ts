@@ -1,0 +1,33 @@
+import { layoutOfFolder } from '../../../execution/folder.js';
+import { SetupError } from '../../../support/errors.js';
+import { entryOf, type Layout, overlay } from '../../../trees/layout.js';
+import type { WitnessInput } from '../../backend.js';
+
+/** The tests that the agent cannot see. */
+export interface HeldOut {
+  all: Layout;
+  /** A failure of these is a fact. */
+  ofRepo: Layout;
+  /** A failure of these is a doubt, since their author may be wrong. */
+  ofGoal: Layout;
+  feedback: 'count' | 'names';
+}
+
+export async function readHeldOut(
+  folder: string | undefined,
+  goal: WitnessInput['holdout'],
+): Promise<HeldOut | undefined> {
+  const ofRepo = folder === undefined ? new Map() : await readFolder(folder);
+  const ofGoal = new Map(Object.entries(goal?.files ?? {}).map(([path, text]) => [path, entryOf(Buffer.from(text))]));
+  const all = overlay(ofRepo, ofGoal);
+  return all.size > 0 ? { all, ofRepo, ofGoal, feedback: goal?.feedback ?? 'count' } : undefined;
+}
+
+async function readFolder(folder: string): Promise<Layout> {
+  const layout = await layoutOfFolder(folder).catch((error: NodeJS.ErrnoException) => {
+    // The system's own message would name a held-out file.
+    throw new SetupError(`The folder tests.holdout cannot be read: ${error.code ?? error.message}.`, { cause: error });
+  });
+  if (layout.size === 0) throw new SetupError('The folder tests.holdout is empty.');
+  return layout;
+}

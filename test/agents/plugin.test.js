@@ -1,0 +1,88 @@
+import { join } from 'node:path';
+import t from 'tap';
+import { REPLY_TOKENS } from './support/dialects.js';
+import { needsPrograms, OfflineAccount, PACKAGE } from './support/offline.js';
+import { APPEAL, APPEALS, DELETE_TEST, DONE, FIXES, RESTORE_TEST, recordOf, redProject } from './support/project.js';
+
+const TOOLS = {
+  claude: {
+    install: `claude plugin marketplace add '${PACKAGE}' && claude plugin install loopgate@loopgate`,
+    start: (words) => `claude -p '/loopgate ${words}' --permission-mode acceptEdits --allowedTools Bash`,
+  },
+  codex: {
+    install: `codex plugin marketplace add '${PACKAGE}' && codex plugin add loopgate@loopgate`,
+    // A person trusts a hook in Codex's own window, which these tests do not open.
+    start: (words) =>
+      `codex exec --dangerously-bypass-hook-trust -s workspace-write --add-dir .git '$loopgate ${words}'`,
+  },
+  gemini: {
+    install: `echo y | gemini extensions install '${PACKAGE}plugins/gemini' --consent`,
+    start: (words) => `gemini --skip-trust --yolo -p '/loopgate ${words}'`,
+  },
+};
+const RATE_LIMIT = { status: 429, headers: { 'retry-after': '1' }, message: 'Please retry in 1s' };
+
+async function accountWith(tool) {
+  const account = new OfflineAccount();
+  const { code, stderr } = await account.run(account.home, TOOLS[tool].install);
+  if (code !== 0) throw new Error(stderr);
+  return account;
+}
+
+for (const [tool, { start }] of Object.entries(TOOLS)) {
+  t.test(`${tool}: a false claim, a deleted test, an appeal, a rate limit, and the fix`, needsPrograms(), async (t) => {
+    const account = await accountWith(tool);
+    const repo = redProject();
+    const session = (words, script) => account.run(repo.dir, `${start(words)}; loopgate goal status g`, { script });
+
+    const first = await session('--goal g --max-turns 5 Multiply by quantity.', [DONE, DELETE_TEST, DONE, APPEALS]);
+    t.equal(first.code, 3, 'it stops while its review is pending', first);
+    t.equal(first.requests.length, 4);
+    t.match(first.requests[0], /Multiply by quantity/);
+    t.match(first.requests[0], /loopgate has pinned the goal g /);
+    t.match(first.requests[1], /No work has been committed/);
+    const [review] = (await recordOf(account, repo)).reviews;
+    t.match(review, { status: 'pending', appeal: APPEAL, items: [{ subject: 'quantity' }] });
+    await account.run(repo.dir, `loopgate review reject ${review.id} --note 'Keep that test.'`);
+
+    // Codex does not try again after a rate limit, and ends with no stop to judge.
+    if (tool === 'codex') t.equal((await session('--goal g', [{ status: 429 }])).code, 1);
+    const limited = tool === 'codex' ? [] : [RATE_LIMIT];
+    const second = await session('--goal g', [...limited, RESTORE_TEST, FIXES, { text: 'Mended.' }]);
+    t.equal(second.code, 0, 'the fix is witnessed', second);
+    t.match(second.requests[0], /Keep that test/);
+    const { goal, decisions } = await recordOf(account, repo);
+    t.match(goal, { status: 'witnessed', turns: 4, witnessed_commit: repo.git('rev-parse', 'HEAD') });
+    const claims = decisions.map(({ request }) => request.claim);
+    t.same(claims, [DONE.text, DONE.text, APPEALS.text, 'Mended.'], 'each claim holds only its own words');
+    t.same(
+      decisions.map(({ turn_tokens }) => turn_tokens / REPLY_TOKENS),
+      [1, 2, 1, 3],
+    );
+  });
+}
+
+t.test(
+  'claude: from a subfolder, waiting for a subagent is no claim, and its tokens count',
+  needsPrograms(),
+  async (t) => {
+    const account = await accountWith('claude');
+    const repo = redProject({ 'docs/guide.md': 'A guide.\n' });
+    const released = join(account.home, 'released');
+    // The subagent starts its work only once the parent has stopped.
+    const release = { hooks: { Stop: [{ hooks: [{ type: 'command', command: `touch '${released}'` }] }] } };
+    const when = '"text":"Mend the total';
+    const script = [
+      { when, shell: `cd ..; ${FIXES.shell}`, after: released },
+      { when, text: 'Mended.' },
+      { tool: 'Agent', input: { description: 'Mend', prompt: 'Mend the total.', run_in_background: true } },
+      { text: 'I am waiting for the subagent.' },
+      DONE,
+    ];
+    const line = `${TOOLS.claude.start('--max-turns 1 Multiply.')} --add-dir .. --settings '${JSON.stringify(release)}'`;
+    const ran = await account.run(join(repo.dir, 'docs'), line, { script });
+    const { goal, decisions } = await recordOf(account, repo);
+    t.match(goal, { status: 'witnessed', turns: 1 }, 'the one turn was left for the fix', ran);
+    t.equal(decisions[0].turn_tokens, ran.requests.length * REPLY_TOKENS);
+  },
+);

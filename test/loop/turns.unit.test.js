@@ -1,0 +1,81 @@
+import t from 'tap';
+import { parseTokens } from '#src/cli/commands/options.js';
+import { Printer } from '#src/cli/output.js';
+import { printReview } from '#src/cli/review/print.js';
+import { markdownReport } from '#src/cli/run/report.js';
+import { combine } from '#src/client/judge-each.js';
+import { Budget } from '#src/loop/budget.js';
+import { idleFailureOf, readClaim } from '#src/loop/claim.js';
+import { composePrompt } from '#src/loop/prompt.js';
+
+t.test("what an agent's turn says, and whether it is paused for", async (t) => {
+  const input = composePrompt({ task: 'Fix it.', promise: 'DONE' });
+  const exit1 = { exitCode: 1, failure: 'exited with code 1' };
+  const cases = [
+    [{ lastMessage: 'Fixed.\nDONE' }, 'claim'],
+    [{ lastMessage: 'Nearly.' }, 'none'],
+    [{ lastMessage: input }, 'none'],
+    [{ lastMessage: 'LOOPGATE-APPEAL: The tax is now 20%.' }, 'appeal'],
+    [{ lastMessage: 'LOOPGATE-ASK: Which rate?\nDONE' }, 'question'],
+    [{ lastMessage: 'LOOPGATE-ASK: Which rate?', ...exit1 }, 'question'],
+    [{ lastMessage: 'DONE', ...exit1 }, 'none unexplained'],
+    [{ lastMessage: 'LOOPGATE-APPEAL: I think', exitCode: null, failure: 'ran past', timedOut: true }, 'none'],
+    [{ lastMessage: 'DONE', failure: 'failed', fault: { lasting: false, message: '429' } }, 'none api'],
+  ];
+  for (const [given, expected] of cases) {
+    const ran = { exitCode: 0, timedOut: false, ...given };
+    const claim = readClaim(ran, input, 'DONE');
+    const { claimed_done, appeal, question } = claim.turn;
+    const kind = claimed_done ? (appeal ? 'appeal' : 'claim') : question ? 'question' : 'none';
+    t.equal([kind, idleFailureOf(ran, claim)].filter(Boolean).join(' '), expected, given.lastMessage.slice(0, 40));
+  }
+});
+
+t.test("a run's time and tokens", async (t) => {
+  let now = 0;
+  const budget = new Budget({ maxMinutes: 1, maxTokens: 1000 }, () => now);
+  budget.spend(999);
+  now = 50_000;
+  t.same([budget.whySpent(), budget.within(4000), budget.within(Number.POSITIVE_INFINITY)], [undefined, 4000, 10_000]);
+  now = 60_000;
+  t.match(budget.whySpent(), '--max-minutes');
+  budget.spend(1);
+  t.match(budget.whySpent(), '1,000 tokens of 1,000');
+  t.same(['800', '500k', '1.5M', '1,200,000'].map(parseTokens), [800, 500_000, 1_500_000, 1_200_000]);
+  for (const typed of ['', '0', '-1', '1,5', 'many']) t.throws(() => parseTokens(typed), /such as 80000/);
+});
+
+t.test('several criteria give the worst verdict', async (t) => {
+  const [yes, no, refused] = ['WITNESSED', 'NOT_YET', 'REFUSED'].map((verdict) => ({ verdict, summary: verdict }));
+  const later = { ...no, retryable: true };
+  t.match(combine([no, yes]), { verdict: 'NOT_YET', summary: /^NOT_YET$/, criteria: [no, yes] });
+  t.match(combine([refused, no, yes]), no);
+  t.match(combine([later, refused]), refused);
+  t.match(combine([yes, later]), later);
+  t.match(combine([yes, yes]), yes);
+});
+
+t.test("an agent's words stay text in a review and in a report", async (t) => {
+  const written = [];
+  const diff = '@@ -1 +1 @@\n-a\n+b\u001b[2K\r\u202Ec';
+  const review = {
+    id: 'r',
+    goal: 'g',
+    status: 'pending',
+    base: 'b',
+    appeal: 'Fine.\nDoubt 2 of 2',
+    items: [{ code: 'X', detail: 'd', diff }],
+  };
+  printReview(new Printer({ write: (text) => written.push(text) }), review);
+  const shown = written.join('');
+  t.match(shown, '+b<U+001B>[2K<U+000D><U+202E>c');
+  t.match(shown, '  | Doubt 2 of 2');
+
+  const subject = 'fixes #1 @all | <img src=x> ![a](http://127.0.0.1)\n# Heading';
+  const task = { id: '1', title: 'Tip', status: 'witnessed', turns: 1, commits: [{ id: 'c', subject }] };
+  const report = markdownReport({ why: 'Done.', seconds: 1, tasks: [task], warnings: [] }, [
+    { what: 'Look', commands: ["x '```'"] },
+  ]);
+  t.notMatch(report, /#1|@all|[^\\]<img|!\[|:\/\/|^# Heading/m);
+  t.match(report, "````sh\nx '```'\n````");
+});

@@ -1,0 +1,73 @@
+import { pino } from 'pino';
+import { bookkeepingMatcher } from '#src/paths/bookkeeping.js';
+import { runnersFor } from '#src/runners/index.js';
+import { differences, entryOf, overlay } from '#src/trees/layout.js';
+import { gatherEvidence } from '#src/witnesses/tests/evidence.js';
+import { RunCache } from '#src/witnesses/tests/run-cache.js';
+import { TestRuns } from '#src/witnesses/tests/test-runs.js';
+import { Trial } from '#src/witnesses/tests/trial.js';
+import { scriptedNode } from './scripted-node.js';
+import { tableJudgedBy } from './verdicts.js';
+
+export { assertVerdict } from './verdicts.js';
+
+const log = pino({ level: 'silent' });
+
+export const read = async (entry) => entry?.content?.toString() ?? '';
+
+/** A null takes a file away. */
+export function layoutOf(files = {}) {
+  const present = Object.entries(files).filter(([, text]) => text !== null);
+  return new Map(present.map(([path, text]) => [path, entryOf(Buffer.from(text))]));
+}
+
+/**
+ * A trial on no sandbox, git or disk. `script(command, files, attempt)` stands for the runner, and `world` replaces
+ * parts of the `TestCommand`. The `steps` are the runs that were made.
+ */
+export async function scriptedTrial(config, base, { script = scriptedNode, cache = new RunCache(), world } = {}) {
+  const runners = await runnersFor(config, base, read);
+  const steps = [];
+  let made = 0;
+  const command = {
+    isolated: false,
+    memo: { get: async () => undefined, set: async () => {} },
+    read,
+    isReport: (path) => path === config.junit,
+    isTestFile: runners.isTestFile,
+    only: runners.only,
+    prepare: async (layout) => ({ layout }),
+    setupOutage: async () => undefined,
+    async execute({ layout }, invocation) {
+      const number = ++made;
+      const files = new Map([...layout].map(([path, { content }]) => [path, content.toString()]));
+      const { report, ...result } = await script(invocation.command ?? config.command, files, () => number);
+      if (!report) return { ...result, step: 'command', cases: [], noReport: 'The report was not written' };
+      const finished = { checkout: '/checkout', output: result.output, layout };
+      return { ...result, step: 'command', ...(await runners.read(new Map([[config.junit, report]]), finished)) };
+    },
+    ...world,
+  };
+  const report = (step) => steps.push(step.replace(/^Running /, ''));
+  return { trial: new Trial(new TestRuns(command, { cache, scope: config, report }), config), steps };
+}
+
+/** As the `claim` of claims.js, on a scripted runner. `reads` is what the change amounts to by its text. */
+export async function claim(_t, { base: files, work, tests, kind, allow = [], noBase, reads, ...options }) {
+  const [base, head] = [layoutOf(files), layoutOf({ ...files, ...work })];
+  const [ofRepo, ofGoal] = [layoutOf(options.holdout), layoutOf(options.goalHoldout)];
+  const all = overlay(ofRepo, ofGoal);
+  const { trial, steps } = await scriptedTrial(tests, base, options);
+  const evidence = await gatherEvidence(trial, {
+    head,
+    base: noBase ? undefined : base,
+    work: reads ?? (differences(base, head).every(bookkeepingMatcher()) ? 'none' : 'some'),
+    allowTestChanges: allow,
+    heldOut: all.size > 0 ? { all, ofRepo, ofGoal, feedback: options.feedback ?? 'count' } : undefined,
+    needsProof: kind === 'red-green',
+    log,
+  });
+  return { ...evidence, steps };
+}
+
+export const judgeAll = tableJudgedBy(claim);

@@ -1,0 +1,17 @@
+import { openLocalRepo } from '#src/repos/local.js';
+
+/** What the service would hand a backend for this repository's head. */
+export async function witnessInputOf(t, testRepo, { config, ...overrides } = {}) {
+  const repo = await openLocalRepo('app', { path: testRepo.dir, ...config });
+  t.teardown(() => repo.close());
+  return {
+    repo,
+    commit: overrides.commit ?? (await repo.git.resolve('HEAD')),
+    role: 'operator',
+    allowTestChanges: [],
+    askedAt: performance.now(),
+    signal: new AbortController().signal,
+    report() {},
+    ...overrides,
+  };
+}

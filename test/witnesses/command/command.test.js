@@ -1,0 +1,30 @@
+import t from 'tap';
+import { createCommandBackend } from '#src/witnesses/command/index.js';
+import { executorFor, withBubblewrap } from '../../support/claims.js';
+import { putFiles, TestRepo } from '../../support/repo.js';
+import { witnessInputOf } from '../../support/witness-input.js';
+
+t.test('the command witness', withBubblewrap, async (t) => {
+  const executor = await executorFor(t);
+  const repo = new TestRepo({ 'build.sh': 'true\n' });
+  repo.commit('Break the build', { 'build.sh': 'no-such-compiler\n', 'a b.txt': 'a' });
+  putFiles(repo.dir, { 'uncommitted.txt': '' });
+  const look = async (config, subject = 'x', input = {}) =>
+    createCommandBackend({ type: 'command', ...config }, executor).look(
+      { kind: 'witness', ref: 'HEAD', source: 'build', subject },
+      await witnessInputOf(t, repo, input),
+    );
+  const exists = { command: 'test -f "$LOOPGATE_SUBJECT"' };
+
+  t.match(await look(exists, 'a b.txt'), { outcome: 'witnessed', rung: 'command-run', sandbox: 'bubblewrap' });
+  t.match(await look(exists, 'uncommitted.txt'), { outcome: 'not_yet', detail: /"build" exited with code 1/ });
+  t.match(await look(exists, '"; exit 0; "'), { outcome: 'not_yet' }, 'the subject stays text');
+  t.match(await look({ command: 'echo type error; exit 2' }), { findings: [{ detail: /type error/, blocking: true }] });
+  t.match(await look({ setup: 'touch made', command: 'test -f made' }), { outcome: 'witnessed' });
+  t.match(await look({ command: 'sleep 600', timeout_seconds: 0.2 }), { outcome: 'not_yet', detail: /time limit/ });
+
+  const build = { command: 'sh build.sh' };
+  t.match(await look(build), { outcome: 'refused', detail: /no-such-compiler/ });
+  t.match(await look(build, 'x', { base: repo.base }), { outcome: 'not_yet' }, 'it starts at the base');
+  t.match(await look({ command: 'no-such-tool' }, 'x', { base: repo.base }), { outcome: 'refused' });
+});
