@@ -3,7 +3,18 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 
-const BENCHES = ['audit', 'cycles', 'large-store', 'full-queue', 'memory', 'scoring', 'test-runs', 'verify'];
+const BENCHES = [
+  'test-runs',
+  'audit',
+  'cycles',
+  'large-store',
+  'agent-list',
+  'full-queue',
+  'waiting-callers',
+  'memory',
+  'scoring',
+  'verify',
+];
 const names = process.argv.slice(2);
 const unknown = names.find((name) => !BENCHES.includes(name));
 

@@ -1,91 +1,93 @@
 import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { pino } from 'pino';
-import { openLocalRepo } from '#src/repos/local.js';
-import { openWorkshop } from '#src/runs/workshop.js';
-import { createTestsBackend } from '#src/witnesses/tests/index.js';
 import { TestRepo, tempDir } from '../test/support/repo.js';
 import { median, timed } from './support/harness.js';
 
+const BIN = fileURLToPath(import.meta.resolve('#src/cli/main.js'));
 const SOURCE_FILES = 1000;
 const DEPENDENCY_FILES = 10_000;
-const TESTS = 300;
+const TEST_FILES = 30;
+const TESTS_A_FILE = 10;
 const ROUNDS = 3;
+const TARGETS = [2.5, 1.6];
+// Part of a check's time is fixed, so the ratio depends on how long the suite takes.
+const SUITES = [
+  { shape: 'a longer serial suite', steps: 8e6, concurrency: 1 },
+  { shape: 'a short serial suite', steps: 2e6, concurrency: 1 },
+  { shape: 'a short suite that runs two files at a time', steps: 2e6, concurrency: 2 },
+];
+const run = promisify(execFile);
 
-const tests = {
-  setup: `mkdir -p node_modules/bulk && cd node_modules/bulk && seq ${DEPENDENCY_FILES} | xargs touch`,
-  setup_inputs: ['package.json'],
-  command: 'node --test --test-reporter=junit --test-reporter-destination=junit.xml test/*.test.js',
-  junit: 'junit.xml',
-};
+const sourceOf = (n, more = '') =>
+  `exports.sum = (count) => { let sum = ${n}; for (let n = 0; n < count; n++) sum = (sum * 31 + n) % 65521; return sum; };
+${'exports.pad = () => "a line of ordinary length, to give the file some weight";\n'.repeat(50)}${more}`;
 
-// Each test takes 10 ms by the clock, so that the suite takes about three seconds on any machine.
-const suite = `const { test } = require('node:test');
-for (let n = 0; n < ${TESTS}; n++) {
-  test('part ' + n, (_, done) => { require('../src/' + (n % 50) + '/' + n + '.js'); setTimeout(done, 10); });
-}\n`;
+// The tests work the processor, since tests that only wait would cost nothing side by side.
+const testsOf = (n, steps, more = '') => `const { test } = require('node:test');
+const assert = require('node:assert');
+const part = require('../src/${n % 50}/${n}.js');
+for (let n = 0; n < ${TESTS_A_FILE}; n++) test('part ${n} sums ' + n, () => assert.ok(part.sum(${steps} + n) >= 0));
+${more}`;
 
-function project() {
-  const sources = Array.from({ length: SOURCE_FILES }, (_, n) => [
-    `src/${n % 50}/${n}.js`,
-    `exports.part = ${n};\n${'exports.pad = () => "a line of ordinary length, to give the file some weight";\n'.repeat(50)}`,
-  ]);
-  const files = { 'package.json': '{}\n', '.gitignore': 'junit.xml\n', 'test/parts.test.js': suite };
-  return new TestRepo({ ...Object.fromEntries(sources), ...files, 'src/answer.js': 'exports.answer = 0;\n' });
+function project(steps) {
+  const sources = Array.from({ length: SOURCE_FILES }, (_, n) => [`src/${n % 50}/${n}.js`, sourceOf(n)]);
+  const tests = Array.from({ length: TEST_FILES }, (_, n) => [`test/${n}.test.js`, testsOf(n, steps)]);
+  return new TestRepo({
+    ...Object.fromEntries([...sources, ...tests]),
+    'package.json': '{}\n',
+    '.gitignore': 'junit.xml\n',
+  });
 }
 
-/** A verdict on a commit not seen before, with warm caches, against the bare runs of the suite that it needs. */
+/** One `loopgate check --criterion red-green`, from its start to its exit, for a commit that adds a function and its test. */
+async function measureSuite({ shape, steps, concurrency }) {
+  const source = project(steps);
+  const tests = {
+    setup: `mkdir -p node_modules/bulk && cd node_modules/bulk && seq ${DEPENDENCY_FILES} | xargs touch`,
+    setup_inputs: ['package.json'],
+    command: `node --test --test-concurrency=${concurrency} --test-reporter=junit --test-reporter-destination=junit.xml test/*.test.js`,
+    junit: 'junit.xml',
+  };
+  const config = { store: 'sqlite:state.db', data_dir: 'data', repos: { app: { path: source.dir, tests } } };
+  const configFile = join(tempDir({ 'loopgate.yaml': JSON.stringify(config) }), 'loopgate.yaml');
+  const options = { cwd: source.dir, env: { PATH: process.env.PATH, HOME: process.env.HOME } };
+  let part = 0;
+
+  // It exits 0 only where the claim is witnessed.
+  function check(base) {
+    const n = part++;
+    source.git('reset', '--hard', base);
+    source.commit('feat: double a number', {
+      [`src/${n % 50}/${n}.js`]: sourceOf(n, 'exports.double = (value) => value * 2;\n'),
+      [`test/${n}.test.js`]: testsOf(n, steps, `test('part ${n} doubles', () => assert.equal(part.double(21), 42));\n`),
+    });
+    const args = [BIN, 'check', '--config', configFile, '--criterion', 'red-green', '--base', base];
+    return timed(() => run(process.execPath, args, options));
+  }
+
+  await check(source.base);
+  const [bare, onNew, onKnown] = [[], [], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    const base = source.git('rev-parse', 'HEAD').trim();
+    bare.push(await timed(() => run('sh', ['-c', tests.command], options)));
+    onNew.push(await check(base));
+    onKnown.push(await check(base));
+  }
+  return [
+    ['new', onNew],
+    ['known', onKnown],
+  ].map(([base, times], index) => ({
+    name: `a one-shot red-green check on a ${base} base, against ${shape}`,
+    ratio: median(times) / median(bare),
+    target: `at most ${TARGETS[index]}`,
+    detail: `${Math.round(median(times))} ms against ${Math.round(median(bare))} ms, medians of ${ROUNDS}`,
+  }));
+}
+
 export async function measure() {
-  const source = project();
-  const repo = await openLocalRepo('app', { path: source.dir, tests });
-  const log = pino({ level: 'silent' });
-  const workshop = await openWorkshop({ dataDir: tempDir(), sandbox: 'bubblewrap', hidden: [source.dir], log });
-  const backend = createTestsBackend(workshop);
-  let answer = 0;
-
-  async function verdict(kind, runs) {
-    const check = `require('node:test')('answer', () => require('node:assert').ok(require('../src/answer.js').answer));\n`;
-    const commit = source.commit('Change the answer', {
-      'src/answer.js': `exports.answer = ${++answer};\n`,
-      'test/parts.test.js': kind === 'red-green' ? `${suite}${check}// ${answer}\n` : suite,
-    });
-    const steps = [];
-    const report = (step) => steps.push(step);
-    const scene = {
-      repo,
-      commit,
-      base: source.base,
-      allowTestChanges: [],
-      signal: new AbortController().signal,
-      report,
-    };
-    return timed(async () => {
-      const { outcome, detail } = await backend.look({ kind, ref: commit }, scene);
-      const made = steps.filter((step) => step.startsWith('Running')).length;
-      if (outcome !== 'witnessed' || (runs && made !== runs)) throw new Error(`${outcome} in ${made} runs: ${detail}`);
-    });
-  }
-
-  try {
-    await verdict('tests-pass');
-    const cases = [
-      { kind: 'tests-pass', runs: 1, times: [] },
-      { kind: 'red-green', runs: 3, times: [] },
-    ];
-    const bare = [];
-    for (let round = 0; round < ROUNDS; round++) {
-      const options = { cwd: source.dir, env: { PATH: process.env.PATH } };
-      bare.push(await timed(() => promisify(execFile)('sh', ['-c', tests.command], options)));
-      for (const { kind, runs, times } of cases) times.push(await verdict(kind, runs));
-    }
-    return cases.map(({ kind, runs, times }) => ({
-      name: `${kind} with warm caches, on ${SOURCE_FILES} files and ${DEPENDENCY_FILES} installed ones`,
-      ratio: median(times) / (runs * median(bare)),
-      target: 'at most 1.25 of the bare test runs that it needs',
-      detail: `${Math.round(median(times))} ms against ${runs} × ${Math.round(median(bare))} ms, medians of ${ROUNDS}`,
-    }));
-  } finally {
-    await workshop.close();
-    await repo.close();
-  }
+  const results = [];
+  for (const suite of SUITES) results.push(...(await measureSuite(suite)));
+  return results;
 }

@@ -34,11 +34,11 @@ export async function measure() {
     git(['init', '--quiet', '--bare', '--initial-branch=main']);
     git(['fast-import', '--quiet'], history());
     repo = await openLocalRepo('bench', { path: dir });
-    const scene = { repo, commit: await repo.git.resolve('main'), askedAt: 0, signal: new AbortController().signal };
+    const input = { repo, commit: await repo.git.resolve('main'), askedAt: 0, signal: new AbortController().signal };
     const ask = async (number, expected) => {
       const { outcome } = await verify.look(
         { kind: 'verify', ref: 'main', plan: 'AUTH', phase: `AUTH${number}` },
-        scene,
+        input,
       );
       if (outcome !== expected) throw new Error(`AUTH${number} was ${outcome}, not ${expected}`);
     };

@@ -16,7 +16,10 @@ export async function launch(args, cwd = tempDir()) {
   const child = spawn(process.execPath, args, { cwd, stdio: ['ignore', openSync(log, 'w'), 'inherit'] });
   const exited = once(child, 'exit');
   process.on('exit', () => child.kill('SIGKILL'));
-  const [url] = await eventually(() => /http:\/\/127[^"]+/.exec(readFileSync(log, 'utf8')), 300_000);
+  const [url] = await eventually(() => {
+    if (child.exitCode !== null) throw new Error('The server did not start.');
+    return /http:\/\/127[^"]+/.exec(readFileSync(log, 'utf8'));
+  }, 300_000);
   const pool = new Pool(url);
   return {
     url,
