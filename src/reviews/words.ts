@@ -56,12 +56,14 @@ export function whatToUndo(doubts: readonly Place[]): string {
 }
 
 function undoing({ code, subject, path }: Place): string {
-  const named = subject ? ` ${quote(subject, MAX_NAME)}` : '';
+  const named = subject && subject !== path ? ` ${quote(subject, MAX_NAME)}` : '';
   const place = path ? ` in ${oneLine(path, MAX_NAME)}` : '';
   if (code === 'HELD_OUT_FAILED') return `- Change the source so that the held-out test${named} passes.`;
   if (code.startsWith('BASE_'))
-    return `- Put the test${subject ? named : 's'}${place}, and any helper or setting, back to the base's version. Make the source pass that.`;
-  if (code === 'HOLLOW_PROOF') return `- Replace the test${named}${place} with one that checks what your change does.`;
+    return `- Put the test${named || 's'}${place}, and any helper or setting, back to the base's version. Make the source pass that.`;
+  // Its subject is a changed function or a file, never a test.
+  if (code === 'HOLLOW_PROOF')
+    return `- Add a test that calls the source that you changed, checks what it does, and fails without your change. The doubt was${named && ` on${named}`}${place}.`;
   if (code === 'UNFINISHED') return `- Replace the placeholder${named}${place} with working code.`;
   return `- Undo the change${place} that raised ${code}${named && ` on${named}`}, and do the work without it.`;
 }

@@ -5,7 +5,7 @@ import { assess } from '#src/gate/assess.js';
 import { NO_RULINGS, rejectedAmong } from '#src/reviews/history.js';
 import { draftOf, itemsInFull } from '#src/reviews/review.js';
 import { keyOf, weighDoubts } from '#src/reviews/weigh.js';
-import { wayPastDoubts } from '#src/reviews/words.js';
+import { wayPastDoubts, whatToUndo } from '#src/reviews/words.js';
 import { holds } from '../support/property.js';
 
 const doubt = (subject, more) => ({ code: 'BASE_TEST_FAILED', subject, detail: 'd', path: 'a', content: 'c', ...more });
@@ -98,6 +98,18 @@ t.test('the way on is never cut from a feedback, which stays within its limit', 
     100,
   ),
 );
+
+t.test('what to undo calls nothing a test that is a function or a file', async (t) => {
+  const cases = [
+    ['HOLLOW_PROOF', 'total', 'cart.js', /^- Add a test that .* The doubt was on "total" in cart\.js\.$/],
+    ['HOLLOW_PROOF', 'test/a.js', 'test/a.js', /^- Add a test that .* The doubt was in test\/a\.js\.$/],
+    ['BASE_TEST_FAILED', 'test/a.js', 'test/a.js', /^- Put the tests in test\/a\.js,/],
+    ['BASE_TEST_FAILED', 'adds', 'test/a.js', /^- Put the test "adds" in test\/a\.js,/],
+    ['UNFINISHED', 'cart.js', 'cart.js', /^- Replace the placeholder in cart\.js with/],
+  ];
+  for (const [code, subject, path, advice] of cases)
+    t.match(whatToUndo([{ code, subject, path }]).split('\n')[1], advice, `${code} on ${subject}`);
+});
 
 t.test('many doubts on one file do not repeat its diff without end', async (t) => {
   const doubts = Array.from({ length: 200 }, (_, index) => doubt(`t${index}`));
