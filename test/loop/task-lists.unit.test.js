@@ -157,6 +157,7 @@ t.test('what is to be done with a task', async (t) => {
     ['rejected and rebased', { goals: [goal('open', 1)], isInBranch: true, isRewritten: true }, 'skipped work'],
     ['spent', { goals: [goal('exhausted', 2)], maxTurns: 2 }, 'exhausted work'],
     ['given more turns', { goals: [goal('exhausted', 2)], maxTurns: 5 }, 'skipped work 3'],
+    ['given fewer turns once begun', { goals: [{ ...goal('open', 1), max_turns: 5 }], maxTurns: 2 }, 'skipped work 4'],
     ['spent in two goals', { goals: [goal('cancelled', 2), goal('exhausted', 2)], maxTurns: 4 }, 'exhausted work'],
     ['after an appeal', { goals: [], needs: after({ goals: [pending], isInBranch: true }) }, 'skipped work 50'],
     ['after a question', { goals: [], needs: after({ goals: [pending] }) }, 'skipped ruling'],
