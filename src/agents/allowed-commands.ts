@@ -1,4 +1,4 @@
-import { type ParseEntry, parse } from 'shell-quote';
+import { shellTokens } from '../runners/commands/steps.js';
 
 const GIT_COMMANDS = ['add', 'commit', 'rm', 'mv', 'restore', 'revert', 'status', 'diff', 'log', 'show'];
 
@@ -33,22 +33,13 @@ export function allowedCommands(testCommands: readonly string[]): string[] {
 export function simpleCommands(line: string): string[][] {
   return line.split('\n').flatMap((row) => {
     const commands: string[][] = [[]];
-    for (const token of tokensIn(row)) {
+    for (const token of shellTokens(row)) {
       if (typeof token === 'string') commands.at(-1)?.push(token);
       else if ('op' in token && /^(&&|\|\|?|;)$/.test(token.op)) commands.push([]);
       else commands.at(-1)?.push('');
     }
     return commands;
   });
-}
-
-/** An agent's line need not be valid shell. */
-function tokensIn(row: string): ParseEntry[] {
-  try {
-    return parse(row, (name) => `$${name}`);
-  } catch {
-    return [];
-  }
 }
 
 /** The words that name the runner, without variables before them or options after them. */

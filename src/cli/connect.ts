@@ -60,6 +60,11 @@ export async function startOwnService(config: Config): Promise<Connection> {
   return { client: clientFactory(await service.listen(), secret), config, close: () => service.close() };
 }
 
+/** For trying a config out. That is not work, so it stays out of the real store and notifies nobody. */
+export function startTrialService(config: Config): Promise<Connection> {
+  return startOwnService({ ...config, store: 'memory', notify: [] });
+}
+
 /** Links in notifications must outlive this service's passing port, so they lead to where `serve` listens. */
 function servedAt({ listen: { host, port } }: Config): string {
   const reachable = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host;

@@ -3,6 +3,7 @@ import { styleText } from 'node:util';
 import type { Decision } from '../../schemas/decision.js';
 import type { Finding } from '../../schemas/witness.js';
 import { formatDuration } from '../support/duration.js';
+import { shellLine } from '../support/shell.js';
 import { oneLine } from '../support/text.js';
 
 export type Colour = 'bold' | 'cyan' | 'green' | 'red' | 'yellow';
@@ -90,9 +91,4 @@ export function minuteOf(time: string): string {
 /** A command for the user to type, on the config that this one used. */
 export function commandLine(words: readonly string[], { config }: { config?: string }): string {
   return shellLine(['loopgate', ...words, ...(config ? ['--config', config] : [])]);
-}
-
-/** Words as they would be typed into a POSIX shell. */
-export function shellLine(words: readonly string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 }

@@ -49,10 +49,6 @@ export class Checkout {
     return new Checkout(root, gitDir, env);
   }
 
-  withEnvironment(env: Environment): Checkout {
-    return new Checkout(this.root, this.gitDir, env);
-  }
-
   async read(args: readonly string[], env: Environment = {}): Promise<string> {
     return (await git(this.root, { ...this.env, ...env }, args)).toString().trimEnd();
   }
@@ -70,6 +66,17 @@ export class Checkout {
 
   async filesAt(commit: string): Promise<string[]> {
     return (await this.read(['ls-tree', '-r', '-z', '--name-only', commit])).split('\0').filter(Boolean);
+  }
+
+  /** The paths that are tracked, or new and not ignored. One that is in conflict is listed more than once. */
+  async workingFiles(): Promise<string[]> {
+    const listed = await this.read(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+    return listed.split('\0').filter(Boolean);
+  }
+
+  /** The git folder that all of the repository's worktrees share. */
+  async commonGitDir(): Promise<string> {
+    return resolve(this.root, await this.read(['rev-parse', '--git-common-dir']));
   }
 
   /** Changed and new paths that are not committed, leaving out ignored ones. */

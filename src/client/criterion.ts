@@ -61,6 +61,11 @@ export function sameCriteria(some: readonly Criterion[], others: readonly Criter
   return key(some) === key(others);
 }
 
+/** A file may give a criterion as text, or as an object. */
+export function asCriterion(written: string | Criterion): Criterion {
+  return typeof written === 'string' ? parseCriterion(written) : written;
+}
+
 /** The criterion that `--check NAME` stands for. */
 export function checkCriterion(name: string): Criterion {
   return { kind: 'witness', source: name, subject: name };
@@ -78,5 +83,5 @@ export function runsTests(criteria: readonly Criterion[]): boolean {
 export async function configuredCriteria(client: LoopgateClient, repo?: string): Promise<Criterion[] | undefined> {
   const { items } = await client.listRepos();
   const served = items.find(({ id }) => (repo === undefined ? items.length === 1 : id === repo));
-  return served?.criteria?.map((one) => (typeof one === 'string' ? parseCriterion(one) : one));
+  return served?.criteria?.map(asCriterion);
 }

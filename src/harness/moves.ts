@@ -157,11 +157,11 @@ function familyOf(path: string): string {
   return posix.extname(path).replace(/^\.[cm]?[jt]sx?$/, '.js');
 }
 
-function wordsOf(text: string): Set<string> {
+export function wordsOf(text: string): Set<string> {
   return new Set(text.slice(0, MAX_TEXT).match(/\w+/g));
 }
 
-function likeness(one: Set<string>, other: Set<string>): number {
+export function likeness(one: Set<string>, other: Set<string>): number {
   let shared = 0;
   for (const word of one) if (other.has(word)) shared++;
   return (2 * shared) / (one.size + other.size || 1);

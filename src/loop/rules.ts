@@ -1,5 +1,5 @@
 import type { Goal } from '../../schemas/goal.js';
-import { digest } from '../support/digest.js';
+import { termsOf } from '../client/goal-terms.js';
 import { SetupError } from '../support/errors.js';
 import type { Session } from './session.js';
 
@@ -42,8 +42,7 @@ export async function amendToOptions(session: Session, goal: Goal, maxTurns = go
 
 // Another process under this account can open the same store, and that may be the agent's.
 export function requireUntouched(before: Goal, current: Goal): void {
-  const terms = (goal: Goal): string => digest([goal.base, goal.criteria, goal.allow_test_changes, goal.rules]);
-  if (terms(current) === terms(before) && current.status !== 'witnessed') return;
+  if (termsOf(current) === termsOf(before) && current.status !== 'witnessed') return;
   throw new SetupError(
     `The goal ${before.id} was amended or closed from outside this run, and the agent could have done that. ` +
       `Read \`loopgate goal show ${before.id}\` before you go on.`,

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Review } from '../../schemas/review.js';
 import { hasStatus } from '../client/errors.js';
-import { allPages } from '../client/pages.js';
+import { allPages } from '../support/pages.js';
 import type { Session } from './session.js';
 
 const POLL_MS = 1000;

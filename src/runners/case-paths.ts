@@ -1,16 +1,14 @@
 import { posix } from 'node:path';
+import { groupBy } from '../support/group-by.js';
 import type { Layout } from '../trees/layout.js';
 import type { TestCase } from './cases.js';
 
 /** Finds files by the names that a report gives them. */
 export class FileFinder {
-  private readonly byName = new Map<string, string[]>();
+  private readonly byName: Map<string, string[]>;
 
   constructor(private readonly layout: Layout) {
-    for (const path of layout.keys()) {
-      const name = posix.basename(path);
-      this.byName.get(name)?.push(path) ?? this.byName.set(name, [path]);
-    }
+    this.byName = groupBy([...layout.keys()], (path) => posix.basename(path));
   }
 
   /** A runner that was started in a subfolder names files from there, and mostly writes its report there too. */

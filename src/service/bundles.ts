@@ -3,6 +3,7 @@ import { isBaseBundle } from '../repos/bundles/share.js';
 import type { Repo } from '../repos/repo.js';
 import type { Store } from '../store/store.js';
 import { RequestError } from '../support/errors.js';
+import { allPages } from '../support/pages.js';
 import type { Context } from './context.js';
 
 /** Puts a goal's base in the store, where another replica might never see it: a force push can drop it first. */
@@ -41,15 +42,10 @@ export async function pruneBundles({ store }: Context, time: number, signal: Abo
 async function commitsInUse(store: Store, repo: string): Promise<Set<string | undefined>> {
   const commits = new Set<string | undefined>();
   for (const { id } of await store.pending.all()) commits.add((await store.pending.get(id))?.commit);
-  let cursor: string | undefined;
-  do {
-    const page = await store.goals.list({ repo, status: 'open', cursor });
-    for (const { goal } of page.items) {
-      commits.add(goal.base);
-      for (const { commit } of await store.decisions.ofGoal(goal.id)) commits.add(commit);
-    }
-    cursor = page.next_cursor ?? undefined;
-  } while (cursor);
+  for (const { goal } of await allPages((page) => store.goals.list({ ...page, repo, status: 'open' }))) {
+    commits.add(goal.base);
+    for (const { commit } of await store.decisions.ofGoal(goal.id)) commits.add(commit);
+  }
   return commits;
 }
 

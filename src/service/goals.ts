@@ -28,8 +28,8 @@ export function rulesNow({ repos, settings }: Context, goal: Pick<Goal, 'repo' |
 }
 
 /** A goal from before goals had rules is judged by any. */
-export function hasOtherRules(context: Context, goal: Goal): boolean {
-  return goal.rules !== undefined && goal.rules !== (rulesNow(context, goal) ?? goal.rules);
+export function hasOtherRules(goal: Goal, now: string | undefined): boolean {
+  return goal.rules !== undefined && goal.rules !== (now ?? goal.rules);
 }
 
 /** The goal holding its lane, or sharing it with a goal of the same list. Throws where any other goal holds it. */
@@ -55,7 +55,7 @@ export async function showGoals(context: Context, caller: Caller, records: GoalR
     if (goal.status === 'witnessed')
       return goal.witnessed_commit ? shown : { ...shown, ...(await endingOf(store, goal)) };
     const pending_decision = pending.find((turn) => turn.goal === goal.id)?.id;
-    return { ...shown, pending_decision, rules_changed: hasOtherRules(context, goal) || undefined };
+    return { ...shown, pending_decision, rules_changed: hasOtherRules(goal, rulesNow(context, goal)) || undefined };
   }
   return Promise.all(records.map(show));
 }

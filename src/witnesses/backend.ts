@@ -1,4 +1,5 @@
 import type { Role } from '../../schemas/caller.js';
+import type { HoldoutFeedback, HoldoutTrial } from '../../schemas/holdout.js';
 import type { Request } from '../../schemas/turn.js';
 import type { SandboxKind, WitnessResult } from '../../schemas/witness.js';
 import type { Repo } from '../repos/repo.js';
@@ -15,7 +16,7 @@ export interface WitnessInput {
   role: Role;
   allowTestChanges: readonly string[];
   /** The goal's own held-out tests, by path, and how much the agent may hear of them. */
-  holdout?: { files: Readonly<Record<string, string>>; feedback: 'count' | 'names' };
+  holdout?: { files: Readonly<Record<string, string>>; feedback: HoldoutFeedback };
   laterWork?: LaterWork;
   /** For `repo.resolve`. */
   askedAt: number;
@@ -50,15 +51,6 @@ export interface Evidence extends WitnessResult {
   tests?: { failing: string[]; passing: string[]; failingAtBase?: string[] };
   /** How many distinct tests passed in the base's own run, by which a lane's first look sees that one was added. */
   passedAtBase?: number;
-}
-
-/** What a goal's held-out tests do on its base. */
-export interface HoldoutTrial {
-  /** The test command picks them up, and at least one fails. */
-  usable: boolean;
-  detail: string;
-  failing: string[];
-  passing: string[];
 }
 
 /** `not_yet` is "I looked, and it is not so". To say "I could not look", throw or answer `refused`. */

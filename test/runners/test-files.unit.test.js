@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import t from 'tap';
-import { stepsOf, typed } from '#src/runners/commands/steps.js';
+import { stepsOf } from '#src/runners/commands/steps.js';
+import { shellLine } from '#src/support/shell.js';
 import { holds } from '../support/property.js';
 import { runnersOf } from './support.js';
 
@@ -114,7 +115,7 @@ t.test('a run of some files leaves out the other tests, and keeps what those nee
 t.test('words that are typed for a shell are read back as one step', async (t) => {
   const word = fc.stringMatching(/^[a-z '"&|;()#$*<>\n]{1,12}$/);
   await holds(t, [fc.array(word, { maxLength: 5 })], (words) => {
-    const steps = stepsOf(`${typed('run', ...words)} && next`);
+    const steps = stepsOf(`${shellLine(['run', ...words])} && next`);
     return steps.length === 2 && JSON.stringify(steps[0].words) === JSON.stringify(['run', ...words]);
   });
 });

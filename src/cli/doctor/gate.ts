@@ -8,7 +8,7 @@ import type { Config } from '../../config/schema.js';
 import { findSandboxProblem } from '../../execution/sandbox/bubblewrap.js';
 import { messageOf } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
-import { startOwnService } from '../connect.js';
+import { startTrialService } from '../connect.js';
 import { setting } from '../environment.js';
 import { explain } from '../failure.js';
 import { about, type Check, ok, problem, type Result, warning } from './check.js';
@@ -30,8 +30,7 @@ export async function checkGate(checkout: Checkout, options: DoctorOptions, onWa
   ];
   if (sandbox.status === 'problem') return checks;
   try {
-    // The trial is not work, so it stays out of the real store.
-    const service = await startOwnService({ ...config, store: 'memory', notify: [] });
+    const service = await startTrialService(config);
     try {
       const client = service.client();
       const repo = await findRepo(client, checkout, config.repos);

@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseShell } from 'shell-quote';
 import type { Checkout } from '../../client/checkout.js';
+import { shellLine } from '../../support/shell.js';
 import { setting } from '../environment.js';
 import { isDaemon, listProcesses } from '../hook/processes.js';
 import { DEFAULT_URL } from '../hook/service.js';
 import { hookCommandIn, readSettings } from '../hook/settings.js';
 import { TOOL_NAMES, TOOLS, type ToolName } from '../hook/tools.js';
 import { isOnPath } from '../init/project.js';
-import { shellLine } from '../output.js';
 import { about, type Check, ok, problem, type Result, warning } from './check.js';
 import { claude } from './claude.js';
 import { codex } from './codex.js';
@@ -22,7 +22,7 @@ const PACKAGE = shellLine([dirname(createRequire(import.meta.url).resolve('loopg
 
 /** Whether each agent tool that is installed or set up would load a hook, if it were started in this folder. */
 export async function checkHooks(checkout: Checkout): Promise<Check[]> {
-  const mainRoot = dirname(resolve(checkout.root, await checkout.read(['rev-parse', '--git-common-dir'])));
+  const mainRoot = dirname(await checkout.commonGitDir());
   const checks: Check[] = [];
   for (const tool of TOOL_NAMES)
     checks.push(...about(TOOLS[tool].title, ...(await checkTool(tool, checkout, mainRoot))));

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Goal } from '../../../schemas/goal.js';
+import { termsOf } from '../../client/goal-terms.js';
 import { SetupError } from '../../support/errors.js';
 import { shortId } from '../../support/text.js';
 import type { HookCall } from './call.js';
@@ -7,7 +8,7 @@ import { StopJudge } from './judge-stop.js';
 import { takeGoal } from './owner.js';
 import { whyItEnded } from './replies.js';
 import { DEFAULT_URL, withHookService } from './service.js';
-import { HookSession, type Pin, termsOf } from './session.js';
+import { HookSession, type Pin } from './session.js';
 import { hookCommandIn, readSettings } from './settings.js';
 import { type Reply, TOOLS } from './tools.js';
 import { type SessionVariables, sessionVariables } from './variables.js';

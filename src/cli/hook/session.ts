@@ -1,5 +1,3 @@
-import { resolve } from 'node:path';
-import type { Goal } from '../../../schemas/goal.js';
 import { Checkout } from '../../client/checkout.js';
 import { StateFile } from '../../client/state-file.js';
 import { digest } from '../../support/digest.js';
@@ -58,7 +56,7 @@ export class HookSession {
     for (const place of new Set([...event.folders, ...projects, process.cwd()])) {
       const checkout = place ? await Checkout.open(place).catch(() => undefined) : undefined;
       if (!checkout || sessions.some((session) => session.checkout.root === checkout.root)) continue;
-      const gitDir = resolve(checkout.root, await checkout.read(['rev-parse', '--git-common-dir']));
+      const gitDir = await checkout.commonGitDir();
       const file = new StateFile<SessionState>({ gitDir }, `session-${digest([tool, event.session])}`);
       sessions.push(new HookSession(checkout, gitDir, file, (await file.read()) ?? {}));
     }
@@ -73,9 +71,4 @@ export class HookSession {
     this.state = state;
     return this.file.write(state);
   }
-}
-
-/** What a goal is judged by. More turns are no change to that. */
-export function termsOf({ base, criteria, allow_test_changes, rules }: Goal): string {
-  return digest([base, criteria, allow_test_changes, rules]);
 }

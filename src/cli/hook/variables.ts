@@ -1,5 +1,6 @@
 import { readFile, readlink } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { setting } from '../environment.js';
 import type { HookCall } from './call.js';
 import { callerAmong, isDaemon, isTool, listProcesses, type RunningProcess } from './processes.js';
 
@@ -58,6 +59,9 @@ function isCodexWindow({ words }: RunningProcess): boolean {
 }
 
 function variablesIn(env: NodeJS.ProcessEnv): Pick<SessionVariables, 'goal' | 'url' | 'token'> {
-  const value = (name: string): string | undefined => env[name]?.trim() || undefined;
-  return { goal: value('LOOPGATE_GOAL'), url: value('LOOPGATE_URL'), token: value('LOOPGATE_TOKEN') };
+  return {
+    goal: setting('LOOPGATE_GOAL', env),
+    url: setting('LOOPGATE_URL', env),
+    token: setting('LOOPGATE_TOKEN', env),
+  };
 }

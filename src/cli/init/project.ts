@@ -8,8 +8,7 @@ import type { Machine } from '../../runners/recipes/recipe.js';
 
 /** The files of a working copy that git does not ignore. */
 export async function projectIn(checkout: Checkout): Promise<Project> {
-  const listed = await checkout.read(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
-  return new Project(listed.split('\0').filter(Boolean), async (path) =>
+  return new Project(await checkout.workingFiles(), async (path) =>
     new TextDecoder().decode(await readFile(join(checkout.root, path)).catch(() => undefined)),
   );
 }

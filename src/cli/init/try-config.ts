@@ -1,10 +1,10 @@
 import type { Decision } from '../../../schemas/decision.js';
 import type { Criterion } from '../../../schemas/turn.js';
 import type { Checkout } from '../../client/checkout.js';
-import { kindOf, parseCriterion } from '../../client/criterion.js';
+import { asCriterion, runsTests } from '../../client/criterion.js';
 import { describeUncommitted, judgeWork } from '../../client/judge-checkout.js';
 import type { Config } from '../../config/schema.js';
-import { repoOf, startOwnService } from '../connect.js';
+import { repoOf, startTrialService } from '../connect.js';
 import { indent, type Printer } from '../output.js';
 
 /** What a configuration did on HEAD. */
@@ -33,14 +33,11 @@ export async function tryConfig(checkout: Checkout, config: Config, out: Printer
       fault: `${NO_TEST_SEEN} There is no commit yet. Make one, and run \`loopgate init\` again.`,
     };
   }
-  // The trial is not work, so it stays out of the real store.
-  const service = await startOwnService({ ...config, store: 'memory', notify: [] });
+  const service = await startTrialService(config);
   try {
     const repo = await repoOf(service, checkout);
     const { tests, criteria: written = [] } = config.repos[repo] ?? {};
-    const others = written
-      .map((one) => (typeof one === 'string' ? parseCriterion(one) : one))
-      .filter((one) => !/^(tests-pass|red-green)$/.test(kindOf(one)));
+    const others = written.map(asCriterion).filter((one) => !runsTests([one]));
     if (!tests) {
       const fault = `${NO_TEST_SEEN} Fill in \`tests\` in loopgate.yaml, and run \`loopgate init\` again.`;
       return { criteria: others, fault };

@@ -1,7 +1,7 @@
 import type { Review, ReviewRuling, ReviewStatus } from '../../../schemas/review.js';
 import type { LoopgateClient } from '../../client/client.js';
-import { allPages } from '../../client/pages.js';
 import { SetupError } from '../../support/errors.js';
+import { allPages } from '../../support/pages.js';
 import { counted, oneLine, shortId } from '../../support/text.js';
 import { withService } from '../connect.js';
 import { interruptible } from '../interrupt.js';

@@ -1,13 +1,13 @@
-import { resolve } from 'node:path';
 import type { Criterion } from '../../../schemas/turn.js';
 import { type AgentName, agentCommand, isAgentName } from '../../agents/programs.js';
 import type { Checkout } from '../../client/checkout.js';
 import type { Config } from '../../config/schema.js';
 import type { LoopOptions, Program } from '../../loop/options.js';
 import { SetupError } from '../../support/errors.js';
+import { shellLine } from '../../support/shell.js';
 import { type Connection, repoOf } from '../connect.js';
 import { INSIDE_RUN, setting } from '../environment.js';
-import { type Printer, shellLine } from '../output.js';
+import type { Printer } from '../output.js';
 import type { RunOptions } from './run.js';
 
 export function requireAgent(words: readonly string[], { agent, examiner }: RunOptions): void {
@@ -35,7 +35,7 @@ export async function programsOf(
   { connection, checkout, out }: { connection: Connection; checkout: Checkout; out: Printer },
 ): Promise<Pick<LoopOptions, 'agent' | 'examiner'>> {
   const testCommands = await testCommandsOf(connection, checkout, options);
-  const commonDir = resolve(checkout.root, await checkout.read(['rev-parse', '--git-common-dir']));
+  const commonDir = await checkout.commonGitDir();
   const gitDirs = [...new Set([checkout.gitDir, commonDir])];
   const root = checkout.root === process.cwd() ? undefined : checkout.root;
   const agent = agentCommand({ agent: options.agent as AgentName | undefined, words, gitDirs, root, testCommands });

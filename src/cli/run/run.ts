@@ -1,7 +1,6 @@
 import { rmSync } from 'node:fs';
 import { access, constants, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import type { HoldoutFeedback } from '../../../schemas/holdout.js';
 import { Checkout } from '../../client/checkout.js';
 import type { RunOutcome } from '../../loop/ending.js';
 import { readHoldoutFolder } from '../../loop/holdout/files.js';
@@ -23,7 +22,23 @@ import { programsOf, requireAgent, setUpIfNew } from './programs.js';
 import { markdownReport, needsOf, printReport } from './report.js';
 import { printSummary, resumeCommand } from './summary.js';
 
-export interface RunOptions extends CriteriaOptions {
+/** The flags that the library takes under the same name. */
+type LoopFlags = Pick<
+  LoopOptions,
+  | 'holdoutFeedback'
+  | 'lane'
+  | 'repo'
+  | 'allowTestChanges'
+  | 'maxTurns'
+  | 'maxMinutes'
+  | 'maxTokens'
+  | 'promise'
+  | 'snapshot'
+  | 'fresh'
+  | 'acceptConfig'
+>;
+
+export interface RunOptions extends CriteriaOptions, LoopFlags {
   agent?: string;
   examiner?: string;
   prompt?: string;
@@ -31,22 +46,11 @@ export interface RunOptions extends CriteriaOptions {
   tasks?: string;
   report?: string;
   holdout?: string;
-  holdoutFeedback?: HoldoutFeedback;
   goal?: string;
   base?: string;
-  lane?: string;
-  repo?: string;
-  allowTestChanges?: string[];
-  maxTurns?: number;
-  maxMinutes?: number;
-  maxTokens?: number;
-  promise?: string;
-  snapshot?: boolean;
   turnTimeout?: number;
   maxPause?: number;
   wait?: number;
-  fresh?: boolean;
-  acceptConfig?: boolean;
   config?: string;
   json?: boolean;
 }

@@ -1,3 +1,4 @@
+import { singleQuoted } from '../../support/shell.js';
 import type { Service } from './recipes.js';
 
 const DEFAULT_READY_SECONDS = 60;
@@ -12,8 +13,8 @@ export function scriptFor(services: readonly Service[], command: string, folder:
   const stops = isolated ? [] : placed.flatMap(({ service, dir }) => (service.stop ? call(service.stop, dir) : []));
   return [
     ...placed.map(({ service, dir }) => startOf(service, dir, isolated)),
-    `printf %s ${quoted(ALL_READY)}`,
-    `/bin/sh -c ${quoted(command)}`,
+    `printf %s ${singleQuoted(ALL_READY)}`,
+    `/bin/sh -c ${singleQuoted(command)}`,
     'code=$?',
     ...stops.map((stop) => `${stop} >/dev/null 2>&1`),
     'exit $code',
@@ -22,12 +23,12 @@ export function scriptFor(services: readonly Service[], command: string, folder:
 
 function startOf(service: Service, dir: string, isolated: boolean): string {
   const { name, command, ready, timeout_seconds: seconds = DEFAULT_READY_SECONDS } = service;
-  const [log, failed, late] = ['log', 'failed', 'late'].map((ending) => quoted(`${dir}.${ending}`));
+  const [log, failed, late] = ['log', 'failed', 'late'].map((ending) => singleQuoted(`${dir}.${ending}`));
   const isReady = `${call(ready, dir)} >/dev/null 2>&1`;
-  const giveUp = (why: string): string => `{ echo ${quoted(`${name} ${why}`)}; tail -n 20 ${log}; exit 1; }`;
+  const giveUp = (why: string): string => `{ echo ${singleQuoted(`${name} ${why}`)}; tail -n 20 ${log}; exit 1; }`;
   const taken = 'seems ready before it is started, so the tests would reach another server';
   return [
-    `mkdir -p ${quoted(dir)} && : >${log} || exit`,
+    `mkdir -p ${singleQuoted(dir)} && : >${log} || exit`,
     ...(isolated ? [] : [`${isReady} && ${giveUp(taken)}`]),
     // One that exits 0 may have left a daemon running.
     `{ ${call(command, dir)} || : >${failed}; } >${log} 2>&1 &`,
@@ -41,10 +42,5 @@ function startOf(service: Service, dir: string, isolated: boolean): string {
 }
 
 function call(command: string, dir: string): string {
-  return `LOOPGATE_SERVICE_DIR=${quoted(dir)} /bin/sh -c ${quoted(command)}`;
-}
-
-// shell-quote escapes `!` as an interactive bash needs, and sh would keep that backslash.
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", `'\\''`)}'`;
+  return `LOOPGATE_SERVICE_DIR=${singleQuoted(dir)} /bin/sh -c ${singleQuoted(command)}`;
 }

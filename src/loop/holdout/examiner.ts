@@ -95,8 +95,7 @@ async function runExaminer(
 
 /** Plain files that git would take, committed or not. A link could lead to any file on the machine. */
 async function filesIn(copy: Checkout): Promise<string[]> {
-  const listed = await copy.read(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
-  const paths = [...new Set(listed.split('\0'))].filter((path) => path && !isLitter(path));
+  const paths = [...new Set(await copy.workingFiles())].filter((path) => !isLitter(path));
   const found = await Promise.all(paths.map((path) => lstat(join(copy.root, path)).catch(() => undefined)));
   return paths.filter((_, at) => found[at]?.isFile());
 }

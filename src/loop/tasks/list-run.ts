@@ -2,7 +2,7 @@ import type { Goal } from '../../../schemas/goal.js';
 import type { Holdout } from '../../../schemas/holdout.js';
 import type { Criterion } from '../../../schemas/turn.js';
 import { absent } from '../../client/errors.js';
-import { allPages } from '../../client/pages.js';
+import { allPages } from '../../support/pages.js';
 import { reviewsOf } from '../rulings.js';
 import type { Session } from '../session.js';
 import { holdsWork } from './branches.js';

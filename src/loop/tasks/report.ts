@@ -3,7 +3,7 @@ import type { Goal } from '../../../schemas/goal.js';
 import type { Review } from '../../../schemas/review.js';
 import type { Finding } from '../../../schemas/witness.js';
 import type { LoopgateClient } from '../../client/client.js';
-import { allPages } from '../../client/pages.js';
+import { allPages } from '../../support/pages.js';
 import { isUnfinished } from '../unfinished.js';
 import { isGoalOf } from './identity.js';
 import type { ListRun } from './list-run.js';

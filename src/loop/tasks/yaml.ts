@@ -2,7 +2,7 @@ import { type Static, type TSchema, Type } from '@sinclair/typebox';
 import { Globs, Strict } from '../../../schemas/common.js';
 import { Holdout, HoldoutFeedback } from '../../../schemas/holdout.js';
 import { Criterion } from '../../../schemas/turn.js';
-import { parseCriterion } from '../../client/criterion.js';
+import { asCriterion } from '../../client/criterion.js';
 import { SetupError, withKey } from '../../support/errors.js';
 import { validator } from '../../validation/validator.js';
 import { paragraphs, splitTitle, type Task, type TaskList } from './task.js';
@@ -58,7 +58,7 @@ function inFullForm(entry: unknown): unknown {
 
 function taskOf(entry: Entry, at: number, introduction: string): Task {
   const { id = at + 1, after = [], criteria = [] } = entry;
-  const parsed = criteria.map((one) => (typeof one === 'string' ? parseCriterion(one) : one));
+  const parsed = criteria.map(asCriterion);
   return {
     id: String(id).trim(),
     ...splitTitle(paragraphs(entry.title, entry.task, entry.prompt, entry.description, entry.detail)),

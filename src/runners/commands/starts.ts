@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
+import { shellLine } from '../../support/shell.js';
 import type { Project } from '../project.js';
 import { RUNNERS } from '../registry.js';
 import type { Runner } from '../runner.js';
 import { scriptCallIn, scriptsIn, workspacePackages } from './scripts.js';
-import { stepsOf, typed } from './steps.js';
+import { stepsOf } from './steps.js';
 
 /** A place where a command starts a runner. */
 export interface Start {
@@ -67,7 +68,7 @@ export async function findStarts(command: string, project: Project): Promise<Sta
         const scripts = await scriptsIn(project, place);
         for (const name of call.names) {
           await follow(scripts.get(`pre${name}`) ?? '', place, depth);
-          if (scripts.has(name)) await follow(`${scripts.get(name)} ${typed(...call.args)}`, place, depth);
+          if (scripts.has(name)) await follow(`${scripts.get(name)} ${shellLine(call.args)}`, place, depth);
         }
       }
     } else await follow(await shellScriptOf(words, project.within(folder)), folder, depth);
@@ -87,7 +88,7 @@ async function shellScriptOf([program = '', ...args]: string[], project: Project
   if (isShell && args.some((arg) => /^-\w*c$/.test(arg))) return first;
   const text = await project.text(posix.normalize(isShell ? first : program));
   const isShellScript = isShell || program.endsWith('.sh') || /^#!.*sh\b/.test(text);
-  return isShellScript ? text.replace(/"\$@"|\$[@*]/g, () => typed(...args.slice(isShell ? 1 : 0))) : '';
+  return isShellScript ? text.replace(/"\$@"|\$[@*]/g, () => shellLine(args.slice(isShell ? 1 : 0))) : '';
 }
 
 function recipesOf(makefile: string, targets: readonly string[]): string {

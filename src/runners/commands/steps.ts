@@ -32,7 +32,7 @@ export function stepsOf(script: string): Step[] {
 function wordsOf(step: string): string[] {
   const words: string[] = [];
   let isRedirected = false;
-  for (const token of tokensOf(step.replaceAll('\\\n', ' ').replace(REDIRECTION, ''))) {
+  for (const token of shellTokens(step.replaceAll('\\\n', ' ').replace(REDIRECTION, ''))) {
     const word = typeof token === 'string' ? token : 'pattern' in token ? token.pattern : undefined;
     if (word !== undefined && !isRedirected && (words.length > 0 || !BEFORE_PROGRAM.test(word))) words.push(word);
     isRedirected = typeof token !== 'string' && 'op' in token && /[<>]/.test(token.op);
@@ -40,16 +40,11 @@ function wordsOf(step: string): string[] {
   return words;
 }
 
-function tokensOf(step: string): ReturnType<typeof parse> {
+export function shellTokens(step: string): ReturnType<typeof parse> {
   try {
     return parse(step, (name) => `$${name}`) as ReturnType<typeof parse>;
   } catch {
     // It throws on a `${` that is never closed, which no shell would run either.
     return [];
   }
-}
-
-/** Words as they would be typed into a POSIX shell. */
-export function typed(...words: string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 }

@@ -1,5 +1,5 @@
+import { shellLine } from '../../support/shell.js';
 import { tableOf, textsOf } from '../../trees/manifests.js';
-import { typed } from '../commands/steps.js';
 import type { Project } from '../project.js';
 import type { Machine, Setup } from './recipe.js';
 
@@ -55,15 +55,15 @@ export async function packageManagerOf(
   return {
     setup: isNeeded ? { setup: install, ...(!readsSource && { setup_inputs: inputs }) } : {},
     runScript(script, forFlags) {
-      if (scripts !== 'npm') return `${scripts} run ${typed(script)}`;
-      return `npm ${script === 'test' ? 'test' : `run ${typed(script)}`}${forFlags ? ' --' : ''}`;
+      if (scripts !== 'npm') return `${scripts} run ${shellLine([script])}`;
+      return `npm ${script === 'test' ? 'test' : `run ${shellLine([script])}`}${forFlags ? ' --' : ''}`;
     },
     testAllPackages: { npm: 'npm test --workspaces --if-present --', pnpm: `${program} -r --no-bail run test` }[
       scripts === 'npm' ? 'npm' : name
     ],
     asScript(line, folder) {
       if (!project.has('package.json')) return line;
-      if (isBerry) return `${program} exec ${typed(line)}`;
+      if (isBerry) return `${program} exec ${shellLine([line])}`;
       const toRoot = folder === '.' ? '' : `$PWD/${folder.replace(/[^/]+/g, '..')}/node_modules/.bin:`;
       return `export PATH="$PWD/node_modules/.bin:${toRoot}$PATH" && ${line}`;
     },

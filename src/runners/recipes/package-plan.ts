@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { typed } from '../commands/steps.js';
+import { shellLine } from '../../support/shell.js';
 import type { Project } from '../project.js';
 import { checkName, needsNetwork, onlyChecks, readsCoverage } from './chain-checks.js';
 import type { PackageManager } from './package-manager.js';
@@ -32,7 +32,7 @@ export async function planOf(chain: readonly Link[], project: Project, manager: 
   const needed: Link[] = [];
 
   const inFolder = (folder: string, line: string): string =>
-    folder === '.' ? line : `(cd ${typed(folder)} && ${line})`;
+    folder === '.' ? line : `(cd ${shellLine([folder])} && ${line})`;
   const joined = (links: readonly Link[], last: string): string =>
     [...links.map(({ text, end }) => `${text} ${end}`), last].join(' ');
   const neededIn = (folder: string): Link[] => needed.filter((link) => link.folder === folder);

@@ -1,8 +1,8 @@
 import { parse as parseToml } from 'smol-toml';
 import { messageOf, SetupError } from '../../support/errors.js';
+import { shellLine } from '../../support/shell.js';
 import { valueAt } from '../../trees/manifests.js';
 import { isRecord } from '../../validation/explain.js';
-import { typed } from '../commands/steps.js';
 import type { Project } from '../project.js';
 import type { Machine, Setup } from './recipe.js';
 
@@ -67,14 +67,16 @@ async function withUv(project: Project, manifest: unknown): Promise<Setup> {
   const wanted = [
     ...keysAt(manifest, 'dependency-groups')
       .filter((name) => FOR_TESTS.test(name))
-      .map((name) => `--group ${typed(name)}`),
-    ...keysAt(manifest, 'project', 'optional-dependencies').map((name) => `--extra ${typed(name)}`),
+      .map((name) => `--group ${shellLine([name])}`),
+    ...keysAt(manifest, 'project', 'optional-dependencies').map((name) => `--extra ${shellLine([name])}`),
   ];
   const conflicts = [valueAt(manifest, ['tool', 'uv', 'conflicts'])].flat().filter(Array.isArray);
   const rivals = conflicts.map((set) =>
     set
       .filter(isRecord)
-      .map(({ extra, group }) => (extra ? `--extra ${typed(String(extra))}` : `--group ${typed(String(group))}`)),
+      .map(({ extra, group }) =>
+        extra ? `--extra ${shellLine([String(extra)])}` : `--group ${shellLine([String(group)])}`,
+      ),
   );
   const chosen: string[] = [];
   for (const flag of wanted) {
@@ -115,7 +117,7 @@ async function withPip(project: Project, manifest: unknown, machine: Machine): P
       `python3 -m venv ${isEquipped ? '--system-site-packages ' : ''}.venv`,
       // The first pip that reads dependency groups.
       ...(groups.length > 0 ? [`${VENV_PYTHON} -m pip install 'pip>=25.1'`] : []),
-      `${VENV_PYTHON} -m pip install ${typed('pytest', ...more, ...groups.flatMap((name) => ['--group', name]), ...lists.flatMap((file) => ['-r', file]))}`,
+      `${VENV_PYTHON} -m pip install ${shellLine(['pytest', ...more, ...groups.flatMap((name) => ['--group', name]), ...lists.flatMap((file) => ['-r', file])])}`,
     ].join(' && ');
 
   const declared = (

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
+import { shellLine } from '../../support/shell.js';
 import { scriptCallIn, scriptsIn, workspacePackages } from '../commands/scripts.js';
 import { runnerIn } from '../commands/starts.js';
-import { type Step, stepsOf, typed } from '../commands/steps.js';
+import { type Step, stepsOf } from '../commands/steps.js';
 import type { Project } from '../project.js';
 import { RUNNERS } from '../registry.js';
 import type { Runner } from '../runner.js';
@@ -97,7 +98,7 @@ async function open(group: Step[], project: Project, folder: string, depth: numb
   if (!inner.some(({ tests }) => tests)) {
     return [{ ...link, name: call.names.join('-') || link.name, programs: inner.flatMap(({ programs }) => programs) }];
   }
-  const more = call.args.length > 0 ? ` ${typed(...call.args)}` : '';
+  const more = call.args.length > 0 ? ` ${shellLine(call.args)}` : '';
   return inner.map((one) => {
     const wrapped = { ...one, text: coverageTool && one.tests ? text : variables + one.text };
     if (!one.tests || (!variables && !more && !coverageTool)) return wrapped;

@@ -2,6 +2,7 @@ import { commitsBetween } from '../../git/history.js';
 import type { GoalRecord } from '../../goals/goal.js';
 import type { ReviewRecord } from '../../reviews/review.js';
 import type { Store } from '../../store/store.js';
+import { allPages } from '../../support/pages.js';
 import type { LaterWork } from '../../witnesses/backend.js';
 import type { Plan } from './plan.js';
 
@@ -26,7 +27,8 @@ export async function otherTasksIn(
   const ownReviews = await store.reviews.ofGoal(id);
   const ownCommits = appealedCommits(ownReviews);
   const owners = new Map<string, GoalRecord>();
-  for (const other of (await goalsOfList(store, list, repo.name)).filter(({ goal }) => goal.id !== id)) {
+  const goals = await allPages((page) => store.goals.list({ ...page, list, repo: repo.name }));
+  for (const other of goals.filter(({ goal }) => goal.id !== id)) {
     const accepted = [appealedCommits(await store.reviews.ofGoal(other.goal.id)), other.goal.witnessed_commit ?? []];
     for (const commit of accepted.flat()) owners.set(commit, other);
   }
@@ -47,15 +49,4 @@ export async function otherTasksIn(
 
 function appealedCommits(reviews: readonly ReviewRecord[]): string[] {
   return reviews.flatMap(({ review: { appeal, commit } }) => (appeal !== undefined && commit ? commit : []));
-}
-
-async function goalsOfList(store: Store, list: string, repo: string): Promise<GoalRecord[]> {
-  const goals: GoalRecord[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await store.goals.list({ list, repo, cursor });
-    goals.push(...page.items);
-    cursor = page.next_cursor ?? undefined;
-  } while (cursor);
-  return goals;
 }

@@ -34,8 +34,18 @@ export async function planTurn(context: Context, caller: Caller, turn: Turn): Pr
   requireOwn(caller, { lane });
   // Whether a goal that left its lane needs it back depends on the commit, so `judge` checks that.
   if (lane && !(goal?.lane && goalRecord?.leftLane)) await requireFreeLane(context.store, lane, goal?.id);
-  const rules = goal && { rules: rulesNow(context, goal), hasOtherRules: hasOtherRules(context, goal) };
-  return { ...served, caller, turn, goal, goalRecord, ...rules, lane, askedAt };
+  const rules = goal && rulesNow(context, goal);
+  return {
+    ...served,
+    caller,
+    turn,
+    goal,
+    goalRecord,
+    rules,
+    hasOtherRules: goal && hasOtherRules(goal, rules),
+    lane,
+    askedAt,
+  };
 }
 
 function requireFittingFields({ role }: Caller, turn: Turn): void {

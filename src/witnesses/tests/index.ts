@@ -1,4 +1,5 @@
 import type { TestsConfig } from '../../../schemas/config.js';
+import type { HoldoutTrial } from '../../../schemas/holdout.js';
 import type { Request } from '../../../schemas/turn.js';
 import { workBetween } from '../../changes/work.js';
 import type { Executor } from '../../execution/executor.js';
@@ -7,7 +8,7 @@ import { runnersFor } from '../../runners/index.js';
 import { SetupError } from '../../support/errors.js';
 import { VERSION } from '../../support/version.js';
 import type { Layout } from '../../trees/layout.js';
-import type { Backend, Evidence, HoldoutTrial, WitnessInput } from '../backend.js';
+import type { Backend, Evidence, WitnessInput } from '../backend.js';
 import { BACKSTOP_MS } from '../timeout.js';
 import { gatherEvidence } from './evidence.js';
 import { readHeldOut } from './held-out/files.js';

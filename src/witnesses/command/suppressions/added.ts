@@ -1,3 +1,4 @@
+import { likeness, wordsOf } from '../../../harness/moves.js';
 import type { ScannedFile, Suppression } from './find.js';
 
 /** A changed file of the head, with the base's files that its code comes from. */
@@ -86,12 +87,4 @@ function earlierFormsIn({ now, origins }: Edited): (line: string) => string[] {
     const best = scored.reduce((most, { score }) => Math.max(most, score), 0);
     return scored.filter(({ score }) => score > 0 && score === best).map((old) => old.line);
   };
-}
-
-function wordsOf(line: string): Set<string> {
-  return new Set(line.match(/\w+/g));
-}
-
-function likeness(one: Set<string>, other: Set<string>): number {
-  return [...one].filter((word) => other.has(word)).length / (one.size + other.size || 1);
 }

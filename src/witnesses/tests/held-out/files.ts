@@ -1,3 +1,4 @@
+import type { HoldoutFeedback } from '../../../../schemas/holdout.js';
 import { layoutOfFolder } from '../../../execution/folder.js';
 import { SetupError } from '../../../support/errors.js';
 import { entryOf, type Layout, overlay } from '../../../trees/layout.js';
@@ -10,7 +11,7 @@ export interface HeldOut {
   ofRepo: Layout;
   /** A failure of these is a doubt, since their author may be wrong. */
   ofGoal: Layout;
-  feedback: 'count' | 'names';
+  feedback: HoldoutFeedback;
 }
 
 export async function readHeldOut(

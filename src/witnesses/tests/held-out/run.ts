@@ -57,7 +57,8 @@ export async function runHeldOut(trial: Trial, input: HeldOutInput): Promise<Rej
 async function judge(trial: Trial, input: HeldOutInput): Promise<Rejection | string[]> {
   const { heldOut, log } = input;
   const { run, faults, reference, isUnused } = await runWith(trial, heldOut.all, input);
-  const cleared = [...idsOf(reference.cases, 'failed')].filter((id) => idsOf(run.cases, 'passed').has(id));
+  const passed = idsOf(run.cases, 'passed');
+  const cleared = [...idsOf(reference.cases, 'failed')].filter((id) => passed.has(id));
   if (faults.length === 0) {
     trial.seen.push('The held-out tests pass.');
     return cleared;

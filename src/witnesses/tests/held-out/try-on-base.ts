@@ -1,9 +1,9 @@
+import type { HoldoutTrial } from '../../../../schemas/holdout.js';
 import { isCode } from '../../../paths/classify.js';
 import { idsOf, type Run } from '../../../runners/cases.js';
 import { counted, quote } from '../../../support/text.js';
 import { withSyntaxTree } from '../../../syntax/parse.js';
 import type { Layout } from '../../../trees/layout.js';
-import type { HoldoutTrial } from '../../backend.js';
 import { locateTests } from '../locate.js';
 import { casesBeyond } from '../rules/beyond.js';
 import { counting } from '../rules/exemptions.js';

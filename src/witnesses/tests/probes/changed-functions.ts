@@ -1,6 +1,7 @@
 import { digest } from '../../../support/digest.js';
+import { groupBy } from '../../../support/group-by.js';
 import { type Change, earlierFile, earlierFunction } from './reading/change.js';
-import { type Code, type CodeFile, groupBy } from './reading/code.js';
+import type { Code, CodeFile } from './reading/code.js';
 import { type Edit, replacing, startingWith } from './reading/edits.js';
 import { isLiteral, literalValue } from './reading/literals.js';
 import { functionsIn } from './reading/names.js';

@@ -1,9 +1,10 @@
 import type { Doubt } from '../../../reviews/doubt.js';
 import { idsOf } from '../../../runners/cases.js';
 import { overlay } from '../../../trees/layout.js';
+import { steadyPasses } from '../rules/proof.js';
 import type { Plan } from '../test-runs.js';
 import { Trees } from '../trees.js';
-import { type Effect, effectOn, steadilyPassed, withEdits } from './experiment.js';
+import { type Effect, effectOn, withEdits } from './experiment.js';
 import type { ProbeInput } from './input.js';
 import { doubtOf, type Suspect } from './suspect.js';
 
@@ -42,7 +43,7 @@ async function effectOfRemoving(suspects: readonly Suspect[], input: ProbeInput)
     const canNarrow = files.every((path) => plan.layout.has(path) && trial.runs.command.isTestFile(path));
     const narrowed = { ...plan, title: TITLE, only: canNarrow ? [...new Set(files)].sort() : undefined };
     const [control, run] = await Promise.all([trial.runs.run(narrowed), trial.runs.run({ ...narrowed, layout })]);
-    const passed = steadilyPassed(control, trial);
+    const passed = [...steadyPasses(control, trial.flaky, trial.config)];
     const watched = passed.filter((id) => !passedAtBase.has(id));
     return passed.length > 0 && watched.length === 0 ? 'still pass' : effectOn(watched, run);
   }

@@ -1,7 +1,5 @@
 import { idsOf, type Run } from '../../../runners/cases.js';
 import { entryOf, type Layout, overlay } from '../../../trees/layout.js';
-import { counting } from '../rules/exemptions.js';
-import type { Trial } from '../trial.js';
 import { applyEdits, type Edit } from './reading/edits.js';
 
 /** What became of some passing tests once the source was edited. `unknown`: it did not compile, load or end. */
@@ -13,11 +11,6 @@ export function withEdits(layout: Layout, edits: readonly Edit[]): Layout {
     ([path, text]) => [path, entryOf(Buffer.from(text), layout.get(path)?.kind)] as const,
   );
   return overlay(layout, new Map(edited));
-}
-
-/** The tests whose passing in a run means something. */
-export function steadilyPassed(run: Run, { config, flaky }: Pick<Trial, 'config' | 'flaky'>): string[] {
-  return [...idsOf(counting(run.cases, config), 'passed')].filter((id) => !flaky.has(id));
 }
 
 export function effectOn(tests: readonly string[], { cases }: Run): Effect {

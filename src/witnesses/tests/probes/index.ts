@@ -4,6 +4,7 @@ import { isInstalled } from '../../../paths/dependencies.js';
 import type { Doubt } from '../../../reviews/doubt.js';
 import { idsOf } from '../../../runners/cases.js';
 import { digest } from '../../../support/digest.js';
+import { groupBy } from '../../../support/group-by.js';
 import { counted } from '../../../support/text.js';
 import { differences } from '../../../trees/layout.js';
 import { changedSource } from './changed-source.js';
@@ -12,7 +13,6 @@ import type { TestText, TestTexts } from './fitted/index.js';
 import { hollowProof } from './hollow-proof.js';
 import type { ProbeInput } from './input.js';
 import { isReadable } from './reading/change.js';
-import { groupBy } from './reading/code.js';
 import { probeRunner } from './runner.js';
 import { findSuspects } from './suspects.js';
 

@@ -1,6 +1,7 @@
+import { groupBy } from '../../../support/group-by.js';
 import { quote } from '../../../support/text.js';
 import { type Change, earlierFunction, isNew } from './reading/change.js';
-import { type Code, type CodeFile, groupBy } from './reading/code.js';
+import type { Code, CodeFile } from './reading/code.js';
 import { altering, type Edit, replacing } from './reading/edits.js';
 import { isLiteral, literalValue } from './reading/literals.js';
 import { definitionOf, withDefinitions } from './reading/names.js';

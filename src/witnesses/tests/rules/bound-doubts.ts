@@ -1,5 +1,6 @@
 import type { Doubt } from '../../../reviews/doubt.js';
 import { digest } from '../../../support/digest.js';
+import { groupBy } from '../../../support/group-by.js';
 import { counted } from '../../../support/text.js';
 
 const MAX_FOR_A_FILE = 10;
@@ -7,8 +8,7 @@ const MAX_IN_ALL = 40;
 
 /** Few enough for a person to read. Those past the limits become one, which rests on all that they rested on. */
 export function boundDoubts(doubts: readonly Doubt[]): Doubt[] {
-  const byFile = new Map<string | undefined, Doubt[]>();
-  for (const doubt of doubts) byFile.get(doubt.path)?.push(doubt) ?? byFile.set(doubt.path, [doubt]);
+  const byFile = groupBy(doubts, ({ path }) => path);
   return bounded(
     [...byFile.values()].flatMap((own) => bounded(own, MAX_FOR_A_FILE)),
     MAX_IN_ALL,

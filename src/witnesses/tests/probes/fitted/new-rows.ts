@@ -1,5 +1,6 @@
+import { groupBy } from '../../../../support/group-by.js';
 import { type Change, isNew } from '../reading/change.js';
-import { type Code, groupBy } from '../reading/code.js';
+import type { Code } from '../reading/code.js';
 import { isTrivial, literalValue } from '../reading/literals.js';
 import { qualifiedName } from '../reading/parts.js';
 import { ownComparisons } from './own-values.js';

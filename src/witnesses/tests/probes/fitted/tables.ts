@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { type Code, type CodeFile, groupBy, remembered } from '../reading/code.js';
+import { groupBy } from '../../../../support/group-by.js';
+import { type Code, type CodeFile, remembered } from '../reading/code.js';
 import { allConstant, constantOf } from '../reading/literals.js';
 import { definitionOf } from '../reading/names.js';
 import { assignedValue, callOf, lastName, targetOf } from '../reading/parts.js';

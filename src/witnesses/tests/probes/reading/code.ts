@@ -98,12 +98,3 @@ export function remembered<K extends object, V>(read: (key: K) => V): (key: K) =
     return known.get(key) as V;
   };
 }
-
-export function groupBy<T, K>(items: readonly T[], keyOf: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    groups.get(key)?.push(item) ?? groups.set(key, [item]);
-  }
-  return groups;
-}

@@ -1,4 +1,5 @@
-import { type Code, type CodeFile, groupBy } from './code.js';
+import { groupBy } from '../../../../support/group-by.js';
+import type { Code, CodeFile } from './code.js';
 import { literalValue, numberOf } from './literals.js';
 import { bodyOf, statementsOf } from './parts.js';
 

@@ -1,4 +1,5 @@
-import { type Code, type CodeFile, groupBy, remembered } from './code.js';
+import { groupBy } from '../../../../support/group-by.js';
+import { type Code, type CodeFile, remembered } from './code.js';
 import { assignedValue, callOf, lastName, nameOf, parametersOf, targetOf } from './parts.js';
 
 const assignmentsIn = remembered((file: CodeFile) => {
