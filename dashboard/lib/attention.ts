@@ -65,6 +65,6 @@ export async function loadAttention(role: Role): Promise<Attention> {
     givenUp: newestFirst(givenUp, (goal) => goal.gave_up?.time),
   };
   const count = Object.values(lists).flat().length;
-  const cutShort = [reviews, lanes, goals, deliveries].some((page) => page?.next_cursor);
-  return { ...lists, total: count > 0 ? `${count}${cutShort ? '+' : ''}` : null };
+  const cutShort = [reviews, lanes, goals, open, deliveries].some((page) => page?.next_cursor);
+  return { ...lists, total: count > 0 || cutShort ? `${count}${cutShort ? '+' : ''}` : null };
 }

@@ -28,6 +28,15 @@ t.test('the dashboard is never falsely calm', needsChromium, async (t) => {
     await refreshUntil(page, page.getByText('Nothing needs a person'));
   });
 
+  await t.test('open goals past those that are read may need a person', async (t) => {
+    const { page } = await open(t, await startFleet(t));
+    await refreshUntil(page, page.getByText('Nothing needs a person'));
+    const isOpenGoals = ({ pathname, searchParams }) => pathname === '/goals' && searchParams.get('status') === 'open';
+    await page.route(isOpenGoals, (route) => route.fulfill({ json: { items: [], next_cursor: '1' } }));
+    await refreshUntil(page, section(page, 'Needs a person').getByText('0+'));
+    t.equal(await page.getByText('Nothing needs a person').count(), 0);
+  });
+
   await t.test('a loop that gave up needs a person until its goal ends', async (t) => {
     const fleet = await startFleet(t);
     await fleet.must('put', '/goals/tax', { criteria: [{ kind: 'commit-audit' }] });
