@@ -24,7 +24,7 @@ t.test('runs go side by side in a sandbox, and end with their session', withBubb
     const third = run('cat a.txt');
     calledOff.abort(new Error('called off'));
     await t.rejects(second, /called off/);
-    t.match(await third, { output: 'a' }, 'the third takes its place');
+    t.has(await third, { exitCode: 0, output: 'a' }, 'the third takes its place');
   });
   t.match(await endless, /no longer needs/);
   t.same(readdirSync(checkouts), []);

@@ -83,7 +83,11 @@ t.test('a witness that is absent, throws, hangs or contradicts itself is refused
   t.match(await adjudicate(done, thrower(new RetryableError('later'))), { ...unreadable, retryable: true });
   let seen;
   const hang = (_request, signal) => new Promise(() => (seen = signal));
-  t.match(await adjudicate(done, hang, { timeoutMs: 10 }), { ...unreadable, summary: /did not answer within/ });
+  t.match(await adjudicate(done, hang, { timeoutMs: 10 }), {
+    ...unreadable,
+    summary: /did not answer within/,
+    retryable: true,
+  });
   t.ok(seen.aborted, 'and it is told to stop');
   const findings = [{ code: 'X', detail: 'x', blocking: true }];
   t.match(await adjudicate(done, () => ({ outcome: 'witnessed', findings })), unreadable);

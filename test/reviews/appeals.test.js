@@ -80,7 +80,7 @@ t.test('a rejection stands until part of it is undone', async (t) => {
 
   repo.commit('fix: keep shipping', { ...RAISED, 'test/shipping.sh': expecting('shipping 3', 15) });
   const { review } = await claim({ appeal });
-  t.match((await read(`/reviews/${review.id}`)).items, [{ path: 'test/tax.sh' }]);
+  t.match((await read(`/reviews/${review.id}`)).items, { length: 1, 0: { path: 'test/tax.sh' } });
 });
 
 t.test('new work and a cancellation each supersede a review', async (t) => {
@@ -128,7 +128,7 @@ t.test('a question is answered in the next feedback', async (t) => {
   const { claim, rule, read, ended, receiver } = await openShop(t, { goal: { max_turns: 3 } });
   const asked = await claim({ ...question, claim: 'I am unsure.' });
   t.match(asked, { verdict: 'NOT_YET', claim: 'I am unsure.', review: { status: 'pending' } });
-  t.hasStrict(await read(`/reviews/${asked.review.id}`), { question: question.question, items: [] });
+  t.has(await read(`/reviews/${asked.review.id}`), { question: question.question, items: { length: 0 } });
   t.match((await rule(asked, { approve: true, note: 'Goods only.' })).body, { next_decision: undefined });
   t.match((await claim({ claimed_done: false })).feedback, /Is shipping taxed too.*Goods only/s);
 

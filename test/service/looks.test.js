@@ -79,5 +79,5 @@ t.test('a look that cannot be made is not held against the lane', async (t) => {
   await api.put('/goals/g', { criteria: [{ kind: 'tests-pass' }], lane: 'w' });
   repo.commit('Work', { 'a.js': 'two();\n' });
   const { body } = await api.post('/adjudicate', { claimed_done: false, goal: 'g' });
-  t.match(body, { verdict: 'NOT_YET', lane: { last_outcome: 'progress' } });
+  t.has(body, { verdict: 'NOT_YET', lane: { last_outcome: 'progress' } });
 });
