@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
@@ -74,4 +74,11 @@ t.test('the imports have their types', async (t) => {
     exitCode: 0,
     stdout: /^$/,
   });
+});
+
+t.test('the package holds every file of the plugins', async (t) => {
+  for (const folder of ['plugins', '.claude-plugin']) {
+    const filesAt = (top) => readdirSync(join(top, folder), { recursive: true }).sort();
+    t.same(filesAt(installed), filesAt(ROOT), folder);
+  }
 });

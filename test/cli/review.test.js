@@ -1,8 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import t from 'tap';
-import { mockServer } from '../support/mock.js';
 import { needs } from '../support/needs.js';
+import { startReceiver } from '../support/receiver.js';
 import { gitEnv, putFiles, tempDir } from '../support/repo.js';
 import { BIN } from '../support/service.js';
 import { eventually } from '../support/wait.js';
@@ -102,22 +102,35 @@ t.test('the configured criteria apply where none is named, and check takes sever
 });
 
 t.test('a run that gives up has a person told, and changed rules stop it until they are accepted', async (t) => {
-  const receiver = await mockServer(t, () => ({}));
-  const config = { notify: [{ type: 'webhook', url: receiver.url, secret: `whsec_${'A'.repeat(32)}` }] };
+  const receiver = await startReceiver(t);
+  const config = { notify: [receiver.config] };
   const repo = project(RED, config);
   const cli = (...args) => loopgate(repo.dir, args);
   const agent = scriptedAgent('sleep 600', FIX);
   const run = (...args) => cli('run', '--goal', 'g', '--prompt', 'Fix it.', ...args, ...agent.command);
   await cli('goal', 'create', 'g', '--criterion', 'red-green');
   t.match(await run('--max-minutes', '0.05'), { code: 1, stdout: /--max-minutes.*To resume/s });
-  t.match(
-    receiver.calls.map(({ body }) => JSON.parse(body)),
-    [{ type: 'run.gave_up', data: { goal: 'g', reason: 'limit_reached' } }],
-  );
+  t.match(receiver.taken, [{ type: 'run.gave_up', data: { goal: 'g', reason: 'limit_reached' } }]);
 
   const repos = { app: { path: '.', tests: { ...TESTS, ignore: ['other'] } } };
   putFiles(repo.dir, { 'loopgate.yaml': JSON.stringify({ sandbox: 'none', repos, ...config }) });
   t.match(await run(), { code: 2, stderr: /config has changed.*--accept-config/ });
   t.match(await cli('goal', 'amend', 'g', '--accept-rules'), { code: 0, stdout: /accepted new rules/ });
   t.match(await run(), { code: 0 });
+});
+
+t.test('a run that is out of tokens, or whose agent keeps failing, has a person told', async (t) => {
+  const result = { type: 'result', subtype: 'success', result: 'Done.', usage: { input_tokens: 1500 } };
+  const cases = [
+    ['limit_reached', `echo '${JSON.stringify(result)}'`, ['--max-tokens', '2k'], { code: 1, stdout: /3,000 tokens/ }],
+    ['agent_failing', 'exit 1', ['--max-pause', '0'], { code: 2, stdout: /kept failing/ }],
+  ];
+  for (const [reason, script, flags, ending] of cases) {
+    const receiver = await startReceiver(t);
+    const repo = project(RED, { notify: [receiver.config] });
+    const agent = scriptedAgent(script);
+    t.match(await loopgate(repo.dir, [...RUN, ...flags, ...agent.command]), ending, reason);
+    t.equal(agent.turns(), 2);
+    t.has(receiver.taken, [{ type: 'run.gave_up', data: { reason } }]);
+  }
 });
