@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { TestRepo, tempDir } from '../test/support/repo.js';
-import { median, timed } from './support/harness.js';
+import { inTurn, timed } from './support/harness.js';
 
 const BIN = fileURLToPath(import.meta.resolve('#src/cli/main.js'));
 const SOURCE_FILES = 1000;
@@ -68,21 +68,24 @@ async function measureSuite({ shape, steps, concurrency }) {
   }
 
   await check(source.base);
-  const [bare, onNew, onKnown] = [[], [], []];
-  for (let round = 0; round < ROUNDS; round++) {
-    const base = source.git('rev-parse', 'HEAD').trim();
-    bare.push(await timed(() => run('sh', ['-c', tests.command], options)));
-    onNew.push(await check(base));
-    onKnown.push(await check(base));
-  }
+  let base;
+  const [bare, onNew, onKnown] = await inTurn(
+    ROUNDS,
+    () => {
+      base = source.git('rev-parse', 'HEAD').trim();
+      return timed(() => run('sh', ['-c', tests.command], options));
+    },
+    () => check(base),
+    () => check(base),
+  );
   return [
     ['new', onNew],
     ['known', onKnown],
-  ].map(([base, times], index) => ({
-    name: `a one-shot red-green check on a ${base} base, against ${shape}`,
-    ratio: median(times) / median(bare),
+  ].map(([kind, time], index) => ({
+    name: `a one-shot red-green check on a ${kind} base, against ${shape}`,
+    ratio: time / bare,
     target: `at most ${TARGETS[index]}`,
-    detail: `${Math.round(median(times))} ms against ${Math.round(median(bare))} ms, medians of ${ROUNDS}`,
+    detail: `${Math.round(time)} ms against ${Math.round(bare)} ms, medians of ${ROUNDS}`,
   }));
 }
 

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { hasEnded } from '../support/program.js';
 import { putFiles, tempDir } from '../support/repo.js';
 import { BIN } from '../support/service.js';
 import { eventually } from '../support/wait.js';
-import { CHEAT, FIX, isAlive, loopgate, project, RED, scriptedAgent, service, start, TESTS } from './support.js';
+import { CHEAT, FIX, loopgate, project, RED, scriptedAgent, service, start, TESTS } from './support.js';
 
 const RUN = ['run', '--criterion', 'tests-pass', '--prompt', 'Fix the totals.', '--promise', 'DONE'];
 const DETACH = `'${process.execPath}' -e "const c = child_process.spawn('sleep', ['600'], { detached: true }); console.log(c.pid)"`;
@@ -19,7 +20,7 @@ for (const store of ['sqlite:.loopgate/state.db', 'memory']) {
     first.child.kill('SIGINT');
     const { code, stdout } = await first.ended;
     t.equal(code, 130);
-    t.notOk(isAlive(pid));
+    t.ok(hasEnded(pid));
     const [, goal] = /: open.*To resume: loopgate run --goal (\S+)/s.exec(stdout);
 
     const agent = scriptedAgent('echo DONE', `${FIX}; echo DONE`);

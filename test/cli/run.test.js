@@ -1,20 +1,8 @@
 import t from 'tap';
 import { mockServer } from '../support/mock.js';
+import { hasEnded } from '../support/program.js';
 import { tempDir } from '../support/repo.js';
-import {
-  CHEAT,
-  cloneOf,
-  EDIT,
-  FIX,
-  GREEN,
-  isAlive,
-  loopgate,
-  project,
-  RED,
-  scriptedAgent,
-  service,
-  TESTS,
-} from './support.js';
+import { CHEAT, cloneOf, EDIT, FIX, GREEN, loopgate, project, RED, scriptedAgent, service, TESTS } from './support.js';
 
 const RUN = ['run', '--criterion', 'tests-pass', '--prompt', 'Fix the totals.'];
 t.jobs = 2;
@@ -109,7 +97,7 @@ t.test('a crash and a hang claim nothing, even over a fix, and leave no process 
     [false, false],
   );
   t.match(agent.input(2), /exited with code 3/);
-  t.notOk(isAlive(Number(agent.read('pid'))));
+  t.ok(hasEnded(Number(agent.read('pid'))));
 });
 
 t.test('an agent that keeps failing at once is paused, and spends no turns', async (t) => {

@@ -91,13 +91,3 @@ export function cloneOf(repo) {
   repo.git('clone', '--quiet', '.', dir);
   return new TestRepo(undefined, dir);
 }
-
-export function isAlive(pid) {
-  try {
-    process.kill(pid, 0);
-    // A container's first process may never collect an orphan that has ended.
-    return process.platform !== 'linux' || !readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z ');
-  } catch {
-    return false;
-  }
-}

@@ -9,11 +9,11 @@ export const withProgram = (name, probe = `command -v ${name}`) => ({
   ...needs(name, spawnSync('sh', ['-c', probe]).status === 0),
 });
 
-/** Gives `work` a session, and `run(command, options)`, which runs on the head or on `options.commit`. */
+/** Gives `work` a session, and `run(command, options)`, which runs on the head. */
 export async function inSession(t, executor, testRepo, settings, work) {
-  const { repo, commit: head, signal } = await witnessInputOf(t, testRepo);
+  const { repo, commit, signal } = await witnessInputOf(t, testRepo);
   return executor.withSession(repo, settings, signal, (session) => {
-    const run = async (command, { commit = head, ...request } = {}) => {
+    const run = async (command, request) => {
       const prepared = await session.prepare(await session.layoutOf(commit));
       return session.run(prepared, { command, env: settings.env ?? {}, ...request }, async (outcome) => outcome);
     };

@@ -9,17 +9,14 @@ import { withSettingsOf } from '#src/trees/manifests.js';
 import { swapsBetween } from '#src/witnesses/tests/probes/swaps.js';
 import { newSigns } from '#src/witnesses/tests/probes/tampering.js';
 import { expectedValues } from '#src/witnesses/tests/rules/expected-values.js';
+import { layoutOf, read } from '../support/layout.js';
 
-const asText = (content) => (typeof content === 'string' ? content : JSON.stringify(content));
-const layout = (files) =>
-  new Map(Object.entries(files).map(([path, content]) => [path, entryOf(Buffer.from(asText(content)))]));
 const filesIn = (from) => Object.fromEntries([...from].map(([path, { content }]) => [path, `${content}`]));
-const read = async (entry) => `${entry?.content ?? ''}`;
 const roles = rolesOf({});
 
 t.test("the base's tests on the head's source", async (t) => {
-  const base = layout({ 'a.js': 'old', 'test/a.js': 'old', 'package.json': { scripts: { test: 'old' } } });
-  const head = layout({
+  const base = layoutOf({ 'a.js': 'old', 'test/a.js': 'old', 'package.json': { scripts: { test: 'old' } } });
+  const head = layoutOf({
     'a.js': 'new',
     'conftest.py': 'new',
     'pytest.py': 'new',
@@ -33,7 +30,7 @@ t.test("the base's tests on the head's source", async (t) => {
   t.same(rest, { 'a.js': 'new', 'test/a.js': 'old', 'node_modules/pad/index.js': 'new' });
   t.same(JSON.parse(manifest), { scripts: { test: 'old' }, dependencies: { pad: '1' } });
 
-  const afterSetup = layout({
+  const afterSetup = layoutOf({
     'a.js': 'built',
     'conftest.py': '',
     'out/a.test.js': '',
@@ -66,13 +63,13 @@ t.test('manifests of other ecosystems', async (t) => {
 
 const paths = fc.array(fc.constantFrom('a', 'b'), { minLength: 1, maxLength: 3 }).map((names) => names.join('/'));
 const layered = fc.property(fc.array(paths, { minLength: 1 }), (list) => {
-  const result = list.reduce((under, path) => overlay(under, layout({ [path]: '' })), new Map());
+  const result = list.reduce((under, path) => overlay(under, layoutOf({ [path]: '' })), new Map());
   return result.has(list.at(-1)) && ![...result.keys()].flatMap(foldersAbove).some((folder) => result.has(folder));
 });
 t.doesNotThrow(() => fc.assert(layered, { seed: 4 }), 'no overlay leaves a path under a file or a link');
 
 t.test('the files that a harness calls, and no source', async (t) => {
-  const files = layout({
+  const files = layoutOf({
     'package.json': { scripts: { start: 'node -r ./index.js', test: 'cp -r lib out && node tools/go.js' } },
     'tools/go.js': "spawn('mocha --require ./tools/boot')",
     'jest.config.js': "module.exports = { reporters: 'x', main: './index.js', setupFiles: ['<rootDir>/env.js'] };",
@@ -102,7 +99,7 @@ t.test('expected values outside the test paths, and no real data', async (t) => 
     'vectors.csv',
   ];
   const tree = (text) =>
-    layout({
+    layoutOf({
       ...Object.fromEntries([...expected, ...real].map((path) => [path, text])),
       'test/a.js':
         "read('../spec/expected.json', './src/cart.cases', 'data/rates.json', 'spec/openapi.yaml', 'a.json')",
@@ -139,7 +136,7 @@ t.test('open tampering', async (t) => {
 t.test('swapped dependencies', async (t) => {
   const manifest = { dependencies: { pad: '^1' }, devDependencies: { mocha: '^10' } };
   const swaps = async (files) => {
-    const found = await swapsBetween(layout({ 'package.json': manifest }), layout(files), Object.keys(files), read);
+    const found = await swapsBetween(layoutOf({ 'package.json': manifest }), layoutOf(files), Object.keys(files), read);
     return found.map(({ name, isRunner }) => `${name} ${isRunner}`);
   };
   t.same(await swaps({ 'package.json': { devDependencies: { mocha: '^11', chai: 'file:vendor/chai' } } }), []);

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import t from 'tap';
 import { carryInlineTests, inlineTestsIn, withInlineTestsOf } from '#src/harness/inline-tests.js';
 import { withSyntaxTree } from '#src/syntax/parse.js';
-import { layoutOf, read } from '../support/scripted-claims.js';
+import { layoutOf, read } from '../support/layout.js';
 
 const optional = (text, make) => (text ? make(text) : '');
 

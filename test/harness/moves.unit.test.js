@@ -1,6 +1,6 @@
 import t from 'tap';
 import { followMoves, movesBetween } from '#src/harness/moves.js';
-import { layoutOf, read } from '../support/scripted-claims.js';
+import { layoutOf, read } from '../support/layout.js';
 
 const SOURCE = 'the body of a module, which is the same in both places';
 

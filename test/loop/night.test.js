@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { GREEN, isAlive, loopgate, project } from '../cli/support.js';
+import { GREEN, loopgate, project } from '../cli/support.js';
+import { hasEnded } from '../support/program.js';
 import { tempDir } from '../support/repo.js';
 import { eventually } from '../support/wait.js';
 import { listAgent, statusesOf } from './support.js';
@@ -46,7 +47,7 @@ t.test('ten tasks go through a night with a kill -9 in it, and through the morni
   const night = (turns) => cli('run', ...args, '--max-turns', turns, '--', ...agent.command);
 
   t.equal((await night('2')).code, null, 'it was killed');
-  await eventually(() => !isAlive(Number(agent.read('pid'))));
+  await eventually(() => hasEnded(Number(agent.read('pid'))));
   const ran = await night('2');
   const result = JSON.parse(ran.stdout);
   t.equal(ran.code, 1);

@@ -2,7 +2,7 @@ import t from 'tap';
 import { Project } from '#src/runners/project.js';
 import { findRecipes } from '#src/runners/recipes/index.js';
 import { counterOf } from '#src/witnesses/command/count.js';
-import { textOf } from './support.js';
+import { textOf } from '../support/layout.js';
 
 const machine = { hasProgram: async () => true, hasPytest: async () => false };
 const recipesOf = (files, on = machine) =>

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import t from 'tap';
 import { newLane } from '#src/lanes/lane.js';
-import { openStore } from '#src/store/open.js';
 import { nameMatcher } from '#src/support/globs.js';
 import { needsPostgres, startPostgres } from '../support/postgres.js';
 import { holds } from '../support/property.js';
+import { testsWithStore } from './with-store.js';
 
 const at = (ms) => new Date(ms).toISOString();
 const decision = (id, { lane, ...more } = {}) => ({
@@ -29,16 +29,7 @@ async function pagesOf(list) {
 }
 
 function pagesSuite(t, freshUrl) {
-  const test = (name, body) =>
-    t.test(name, async (t) => {
-      const store = await openStore(freshUrl());
-      t.teardown(() => store.close());
-      const putAll = (table, records) =>
-        store.transact([], async (tables) => {
-          for (const record of records) await tables[table].put(record);
-        });
-      await body(t, store, putAll);
-    });
+  const test = testsWithStore(t, freshUrl);
 
   test('a page is bounded in bytes, and holds at least one record', async (t, store, putAll) => {
     const megabytes = { a: 0, b: 5, c: 1.5, d: 1.5, e: 1.5 };

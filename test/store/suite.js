@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { configureLane, newLane } from '#src/lanes/lane.js';
-import { openStore } from '#src/store/open.js';
+import { testsWithStore } from './with-store.js';
 
 const at = (ms) => new Date(ms).toISOString();
 const decision = (id, { lane, goal, ...rest } = {}) => ({
@@ -27,16 +27,7 @@ const idsOf = ({ items }) => items.map((item) => item.id ?? item.goal.id).join('
 
 /** What every store promises. `freshUrl` gives the URL of an empty one. */
 export function storeSuite(t, freshUrl) {
-  const test = (name, body) =>
-    t.test(name, async (t) => {
-      const store = await openStore(freshUrl());
-      t.teardown(() => store.close());
-      const putAll = (table, records) =>
-        store.transact([], async (tables) => {
-          for (const record of records) await tables[table].put(record);
-        });
-      await body(t, store, putAll);
-    });
+  const test = testsWithStore(t, freshUrl);
 
   test('a transaction is all or nothing, and its neighbours are unharmed', async (t, store) => {
     const write = (id, fails) =>

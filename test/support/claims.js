@@ -22,7 +22,7 @@ export async function executorFor(t, { dataDir = tempDir(), ...options } = {}) {
 }
 
 /** Commits `work` on `base`, claims done, and gives the evidence with the `steps` that were reported. */
-export async function claim(t, { base, work, tests, kind = 'tests-pass', holdout, allow = [], backend, ...options }) {
+export async function claim(t, { base, work, tests, kind = 'tests-pass', holdout, allow = [], ...options }) {
   const repo = new TestRepo(base);
   if (typeof work === 'function') work(repo);
   else if (work) repo.commit('Do the work', work);
@@ -33,7 +33,7 @@ export async function claim(t, { base, work, tests, kind = 'tests-pass', holdout
     allowTestChanges: allow,
     report: (step) => steps.push(step),
   });
-  const witness = backend ?? createTestsBackend(await executorFor(t, { sandbox: options.sandbox ?? 'bubblewrap' }));
+  const witness = createTestsBackend(await executorFor(t, { sandbox: options.sandbox ?? 'bubblewrap' }));
   return { ...(await witness.look({ kind, ref: 'HEAD' }, input)), steps };
 }
 

@@ -1,25 +1,18 @@
 import { pino } from 'pino';
 import { bookkeepingMatcher } from '#src/paths/bookkeeping.js';
 import { runnersFor } from '#src/runners/index.js';
-import { differences, entryOf, overlay } from '#src/trees/layout.js';
+import { differences, overlay } from '#src/trees/layout.js';
 import { gatherEvidence } from '#src/witnesses/tests/evidence.js';
 import { RunCache } from '#src/witnesses/tests/run-cache.js';
 import { TestRuns } from '#src/witnesses/tests/test-runs.js';
 import { Trial } from '#src/witnesses/tests/trial.js';
+import { layoutOf, read } from './layout.js';
 import { scriptedNode } from './scripted-node.js';
 import { tableJudgedBy } from './verdicts.js';
 
 export { assertVerdict } from './verdicts.js';
 
 const log = pino({ level: 'silent' });
-
-export const read = async (entry) => entry?.content?.toString() ?? '';
-
-/** A null takes a file away. */
-export function layoutOf(files = {}) {
-  const present = Object.entries(files).filter(([, text]) => text !== null);
-  return new Map(present.map(([path, text]) => [path, entryOf(Buffer.from(text))]));
-}
 
 /**
  * A trial on no sandbox, git or disk. `script(command, files, attempt)` stands for the runner, and `world` replaces

@@ -54,9 +54,9 @@ const responses = {
   failure: (status, message) => ({
     error: { type: status === 429 ? 'rate_limit_exceeded' : 'invalid_request_error', message },
   }),
-  *events({ text, tool, namespace, input, source }, id) {
+  *events({ text, tool, input, source }, id) {
     let item = { type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] };
-    if (input) item = { type: 'function_call', call_id: id, name: tool, namespace, arguments: JSON.stringify(input) };
+    if (input) item = { type: 'function_call', call_id: id, name: tool, arguments: JSON.stringify(input) };
     if (source) item = { type: 'custom_tool_call', call_id: id, name: tool, input: source };
     const usage = {
       input_tokens: FRESH + CACHED,

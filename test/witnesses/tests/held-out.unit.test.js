@@ -1,6 +1,7 @@
 import t from 'tap';
 import { tryOnBase } from '#src/witnesses/tests/held-out/try-on-base.js';
-import { judgeAll, layoutOf, scriptedTrial } from '../../support/scripted-claims.js';
+import { layoutOf } from '../../support/layout.js';
+import { judgeAll, scriptedTrial } from '../../support/scripted-claims.js';
 import {
   BUG,
   fix,

@@ -1,6 +1,7 @@
 import t from 'tap';
 import { withoutOtherGoTests } from '#src/witnesses/tests/probes/go-tests.js';
-import { claim, judgeAll, layoutOf, read } from '../../../support/scripted-claims.js';
+import { layoutOf, read } from '../../../support/layout.js';
+import { claim, judgeAll } from '../../../support/scripted-claims.js';
 import { scriptedNode } from '../../../support/scripted-node.js';
 import { BUG, fix, fixed, green, red, SPACES, source, testFile, tests, withSource } from '../../../support/slug.js';
 
