@@ -10,6 +10,7 @@ import { giveUpRoutes } from '../routes/give-ups.js';
 import { goalRoutes } from '../routes/goals.js';
 import { holdoutRoutes } from '../routes/holdout.js';
 import { laneRoutes } from '../routes/lanes.js';
+import { listRoutes } from '../routes/lists.js';
 import { queueRoutes } from '../routes/queue.js';
 import { repoRoutes } from '../routes/repos.js';
 import { reviewRoutes } from '../routes/reviews.js';
@@ -28,6 +29,7 @@ const API = [
   serviceRoutes,
   adjudicateRoutes,
   goalRoutes,
+  listRoutes,
   holdoutRoutes,
   reviewRoutes,
   giveUpRoutes,

@@ -14,7 +14,7 @@ const LAYERS = [
   ['service'],
   ['witnesses', 'queue', 'notify'],
   ['store', 'harness'],
-  ['runners', 'changes', 'goals', 'bench'],
+  ['runners', 'changes', 'goals', 'lists', 'bench'],
   ['reviews'],
   ['repos', 'gate', 'lanes'],
   ['execution', 'outbound'],
@@ -25,7 +25,7 @@ const LAYERS = [
 ];
 // Running code takes a repository by its interface, and repositories end their git processes as runs do.
 const ALLOWED_UPWARDS = ['execution -> src/repos/repo.js'];
-const PURE = /^src\/(gate|lanes|goals|reviews|bench|paths|trees|witnesses\/tests\/rules)\//;
+const PURE = /^src\/(gate|lanes|goals|lists|reviews|bench|paths|trees|witnesses\/tests\/rules)\//;
 const INPUT_OR_OUTPUT = /^(node:(fs|child_process|net|https?|worker_threads)|undici|pg|better-sqlite3)\b/;
 
 const partOf = (path) => /^(?:src\/)?([\w-]+)/.exec(path)[1];

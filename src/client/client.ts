@@ -8,6 +8,7 @@ import type { Decision, DecisionQuery, PendingDecision } from '../../schemas/dec
 import type { Amendment, Goal, GoalQuery, GoalSpec } from '../../schemas/goal.js';
 import type { Holdout, HoldoutTrial, HoldoutTrialSpec, StoredHoldout } from '../../schemas/holdout.js';
 import type { Cycle, CycleRecord, LaneDetail, LaneQuery, LaneSettings, LaneState } from '../../schemas/lane.js';
+import type { ListPlan, ListQuery, RunEnd, TaskList, TaskUpdate } from '../../schemas/list.js';
 import type { GiveUp, Raised } from '../../schemas/notification.js';
 import type { QueuedTurn, QueueQuery } from '../../schemas/queue.js';
 import { BUNDLE_TYPE, type BundleReceipt, type RepoSummary } from '../../schemas/repo.js';
@@ -137,6 +138,31 @@ export class LoopgateClient {
 
   cancelGoal(id: string): Promise<Goal> {
     return this.http.json({ method: 'DELETE', path: `/goals/${segment(id)}` });
+  }
+
+  getList(id: string): Promise<TaskList> {
+    return this.get(`/lists/${segment(id)}`);
+  }
+
+  listLists(query?: ListQuery): Promise<Page<TaskList>> {
+    return this.get('/lists', query);
+  }
+
+  /** Takes the list's lease, which `renewLease` keeps and `releaseList` gives back. */
+  startList(id: string, plan: ListPlan): Promise<TaskList> {
+    return this.http.json({ method: 'PUT', path: `/lists/${segment(id)}`, json: plan });
+  }
+
+  renewLease(list: string, run: string): Promise<TaskList> {
+    return this.http.json({ method: 'PUT', path: `/lists/${segment(list)}/lease`, json: { run } });
+  }
+
+  updateTask(list: string, key: string, update: TaskUpdate): Promise<TaskList> {
+    return this.http.json({ method: 'PUT', path: `/lists/${segment(list)}/tasks/${segment(key)}`, json: update });
+  }
+
+  releaseList(list: string, end: RunEnd): Promise<TaskList> {
+    return this.http.json({ method: 'POST', path: `/lists/${segment(list)}/release`, json: end, unrepeatable: true });
   }
 
   async getHoldout(goal: string): Promise<Holdout> {

@@ -3,7 +3,7 @@ import { pruneBundles } from './bundles.js';
 import type { Context } from './context.js';
 import { KEY_LIFETIME_MS } from './idempotency.js';
 
-type Prunable = 'receipts' | 'decisions' | 'goals' | 'outbox';
+type Prunable = 'receipts' | 'decisions' | 'goals' | 'lists' | 'outbox';
 
 /** Removes old records in small transactions, so that turns go on between them. */
 export async function prune(context: Context, signal: AbortSignal): Promise<void> {
@@ -17,6 +17,6 @@ export async function prune(context: Context, signal: AbortSignal): Promise<void
 
   await sweepOut('receipts', KEY_LIFETIME_MS);
   if (settings.retentionMs === undefined) return;
-  for (const table of ['decisions', 'goals', 'outbox'] as const) await sweepOut(table, settings.retentionMs);
+  for (const table of ['decisions', 'goals', 'lists', 'outbox'] as const) await sweepOut(table, settings.retentionMs);
   await pruneBundles(context, Date.now() - settings.retentionMs, signal);
 }

@@ -13,6 +13,7 @@ const TABLES: Record<string, { order: string[]; rowsAtOnce?: number }> = {
   lane_alarms: { order: ['id'] },
   cycles: { order: ['lane', 'slot'] },
   goals: { order: ['seq'] },
+  lists: { order: ['seq'], rowsAtOnce: 20 },
   holdouts: { order: ['goal'], rowsAtOnce: 20 },
   reviews: { order: ['seq'], rowsAtOnce: 20 },
   decisions: { order: ['seq'] },

@@ -82,6 +82,13 @@ const MIGRATIONS: readonly ((dialect: Dialect) => string)[] = [
 
     ${searchColumns(dialect)}
   `,
+  ({ serial, key }) => `
+    CREATE TABLE lists (
+      seq ${serial}, id ${key} NOT NULL UNIQUE, repo ${key} NOT NULL, checkout ${key} NOT NULL,
+      updated_at bigint NOT NULL, doc text NOT NULL
+    );
+    CREATE INDEX lists_by_checkout ON lists (checkout, seq);
+  `,
 ];
 
 export const FORMAT_VERSION = MIGRATIONS.length;

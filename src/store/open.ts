@@ -6,6 +6,7 @@ import { DecisionsTable } from './tables/decisions.js';
 import { GoalsTable } from './tables/goals.js';
 import { LanesTable } from './tables/lanes.js';
 import { LeasesTable } from './tables/leases.js';
+import { ListsTable } from './tables/lists.js';
 import { OutboxTable } from './tables/outbox.js';
 import { PendingTable } from './tables/pending.js';
 import { ReceiptsTable } from './tables/receipts.js';
@@ -59,6 +60,7 @@ function tablesOn(sql: Sql): Tables {
   return {
     lanes: new LanesTable(sql),
     goals: new GoalsTable(sql),
+    lists: new ListsTable(sql),
     reviews: new ReviewsTable(sql),
     decisions: new DecisionsTable(sql),
     pending: new PendingTable(sql),

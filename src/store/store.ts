@@ -3,6 +3,7 @@ import type { Decisions } from './interfaces/decisions.js';
 import type { Goals } from './interfaces/goals.js';
 import type { Lanes } from './interfaces/lanes.js';
 import type { Leases } from './interfaces/leases.js';
+import type { Lists } from './interfaces/lists.js';
 import type { Outbox } from './interfaces/outbox.js';
 import type { PendingTurns } from './interfaces/pending.js';
 import type { Receipts } from './interfaces/receipts.js';
@@ -13,6 +14,7 @@ export * from './interfaces/decisions.js';
 export * from './interfaces/goals.js';
 export * from './interfaces/lanes.js';
 export * from './interfaces/leases.js';
+export * from './interfaces/lists.js';
 export * from './interfaces/outbox.js';
 export * from './interfaces/pending.js';
 export * from './interfaces/receipts.js';
@@ -38,6 +40,7 @@ export interface Store extends Tables {
 export interface Tables {
   readonly lanes: Lanes;
   readonly goals: Goals;
+  readonly lists: Lists;
   readonly reviews: Reviews;
   readonly decisions: Decisions;
   readonly pending: PendingTurns;

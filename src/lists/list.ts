@@ -1,0 +1,72 @@
+import { type ListPlan, MAX_TASKS, type PlannedTask, type RunEnd, type TaskProgress } from '../../schemas/list.js';
+import { RequestError } from '../support/errors.js';
+import { oneLine } from '../support/text.js';
+
+export const LIST_LEASE_MS = 60_000;
+
+export interface TaskRecord extends PlannedTask, TaskProgress {
+  /** It has left the file. Its attempts are kept in case it comes back. */
+  removed?: true;
+}
+
+/** A list as it is stored. A task's state is not here: it follows from this and from the attempts' goals. */
+export interface ListRecord extends Omit<ListPlan, 'tasks' | 'runner' | 'replaces'> {
+  id: string;
+  tasks: TaskRecord[];
+  lease?: { runner: ListPlan['runner']; until: number };
+  created_at: string;
+  updated_at: string;
+}
+
+export function isRunning({ lease }: ListRecord, time: string): boolean {
+  return lease !== undefined && lease.until > Date.parse(time);
+}
+
+/** The list at the start of a run, which takes its lease. */
+export function planned(before: ListRecord | undefined, id: string, plan: ListPlan, time: string): ListRecord {
+  const { tasks, runner, replaces, ...terms } = plan;
+  const holder = before && isRunning(before, time) ? before.lease?.runner : undefined;
+  if (holder && holder.run !== runner.run && holder.run !== replaces) {
+    const where = `the process ${holder.pid} on ${oneLine(holder.host)}`;
+    throw new RequestError(409, `This list is being run already, by ${where}. If that has died, wait a minute.`);
+  }
+  const keys = new Set<string>();
+  for (const { key, after } of tasks) {
+    if (keys.has(key)) throw new RequestError(400, `Two tasks have the key ${key}.`);
+    if (!after.every((needed) => keys.has(needed)))
+      throw new RequestError(400, `The task ${key} must stand below every task that it comes after.`);
+    keys.add(key);
+  }
+  const earlier = before?.tasks ?? [];
+  const attempts = new Map(earlier.map((task) => [task.key, task.attempts]));
+  const removed = earlier
+    .filter((task) => !keys.has(task.key) && task.attempts.length > 0)
+    .slice(0, MAX_TASKS)
+    .map(({ key, id, title, attempts }) => ({ key, id, title, attempts, after: [], removed: true as const }));
+  return {
+    ...terms,
+    id,
+    tasks: [...tasks.map((task) => ({ ...task, attempts: attempts.get(task.key) ?? [] })), ...removed],
+    lease: { runner, until: Date.parse(time) + LIST_LEASE_MS },
+    created_at: before?.created_at ?? time,
+    updated_at: time,
+  };
+}
+
+/** A lease that has run out still holds until another run takes it, as when a laptop has slept. */
+export function renewed(list: ListRecord, run: string, time: string): ListRecord {
+  if (list.lease?.runner.run !== run) throw new RequestError(409, `Another run has taken over the list ${list.id}.`);
+  return { ...list, lease: { ...list.lease, until: Date.parse(time) + LIST_LEASE_MS }, updated_at: time };
+}
+
+export function withProgress(list: ListRecord, key: string, progress: TaskProgress): ListRecord {
+  const at = list.tasks.findIndex((task) => task.key === key);
+  const task = list.tasks[at];
+  if (!task) throw new RequestError(404, `The list ${list.id} has no task with the key ${key}.`);
+  const { working: _working, passed_over: _passedOver, ...kept } = task;
+  return { ...list, tasks: list.tasks.with(at, { ...kept, ...progress }) };
+}
+
+export function released(list: ListRecord, { config, void_ticks }: RunEnd): ListRecord {
+  return { ...list, config, void_ticks, lease: undefined };
+}
