@@ -56,6 +56,9 @@ export const Decision = Strict({
   after_review: Type.Optional(
     Type.String({ description: 'The approved review whose work it judges again, for free.' }),
   ),
+  replay: Type.Optional(
+    Type.Literal(true, { description: 'It judges earlier work on a new base: no turn, no cycle.' }),
+  ),
   truth: Type.Optional(Type.Boolean({ description: 'A label from outside the gate: was the work really done?' })),
 });
 export type Decision = Static<typeof Decision>;

@@ -9,6 +9,9 @@ export const DEFAULT_MAX_TURNS = 50;
 export const MOST_TURNS = 100_000;
 export const MAX_TASK_LENGTH = 20_000;
 const MaxTurns = Type.Integer({ minimum: 1, maximum: MOST_TURNS });
+const TurnsAllowed = Type.Integer({ minimum: 0, maximum: MOST_TURNS, description: 'It can be 0 only for a replay.' });
+const Continues = Described(Id, 'The goal whose rulings and held-out tests it takes over.');
+const Guards = Type.Array(Id, { maxItems: 1000, description: 'Goals whose held-out tests the work must not break.' });
 const Task = Type.String({ maxLength: MAX_TASK_LENGTH, description: 'What was asked. Only operators can read it.' });
 
 export const GoalStatus = OneOf(['open', 'witnessed', 'exhausted', 'cancelled']);
@@ -24,13 +27,18 @@ export const GoalSpec = Strict({
   base: Type.Optional(Type.String({ maxLength: 1000, description: 'Default: the head now.' })),
   criteria: Type.Array(Criterion, { minItems: 1, maxItems: 20 }),
   lane: Type.Optional(Id),
-  max_turns: Type.Optional(MaxTurns),
+  max_turns: Type.Optional(TurnsAllowed),
   allow_test_changes: Type.Optional(Globs),
   task: Type.Optional(Task),
   holdout: Type.Optional(Holdout),
   holdout_feedback: Type.Optional(HoldoutFeedback),
   list: Type.Optional(Described(Id, 'Groups the goals of one task list.')),
   list_place: Type.Optional(ListPlace),
+  continues: Type.Optional(Continues),
+  replay: Type.Optional(
+    Described(CommitId, "That goal's work, replayed cleanly on this base. Judging it spends no turn."),
+  ),
+  guards: Type.Optional(Guards),
 });
 export type GoalSpec = Static<typeof GoalSpec>;
 
@@ -39,6 +47,7 @@ export const Amendment = Strict(
     allow_test_changes: Type.Optional(Globs),
     max_turns: Type.Optional(MaxTurns),
     add_turns: Type.Optional(Described(MaxTurns, 'Added to `max_turns`, whatever that is by now.')),
+    base: Type.Optional(Described(CommitId, "A new base, which takes in commits that are not the agent's work.")),
     accept_rules: Type.Optional(Type.Boolean({ description: "True: this service's settings judge it from now on." })),
   },
   { description: "The globs are added to the goal's; `max_turns` is the new total." },
@@ -51,13 +60,15 @@ export const Goal = Strict({
   base: CommitId,
   criteria: Type.Array(Criterion),
   lane: Type.Optional(Id),
-  max_turns: MaxTurns,
+  max_turns: TurnsAllowed,
   allow_test_changes: Type.Array(Type.String()),
   task: Type.Optional(Task),
   holdout_files: Type.Optional(Described(Count, 'How many files its `holdout` has.')),
   holdout_feedback: Type.Optional(HoldoutFeedback),
   list: Type.Optional(Id),
   list_place: Type.Optional(ListPlace),
+  continues: Type.Optional(Continues),
+  guards: Type.Optional(Guards),
   rules: Type.Optional(Type.String({ description: 'A digest of the settings that judge it.' })),
   rules_changed: Type.Optional(Type.Literal(true, { description: "This service's settings give another digest." })),
   status: GoalStatus,

@@ -22,6 +22,8 @@ export interface GoalRecord {
   /** Work that a person approved, and that has yet to be judged again. `retryAt` is when the service next tries. */
   approvedWork?: { review: string; commit: string; tree?: string; retryAt?: number };
   rulings?: RulingHistory;
+  /** The work of the goal that it continues, on its own base, and who approved that work's doubts. */
+  replay?: { commit: string; approvals: Record<string, string>; isJudged?: boolean };
 }
 
 export function pinCriteria(criteria: readonly Criterion[]): Criterion[] {
@@ -73,14 +75,17 @@ export function amended(
   rules?: string,
 ): GoalRecord {
   const { ended_at, ...goal } = record.goal;
-  const { allow_test_changes = [], add_turns = 0, accept_rules } = amendment;
-  if (amendment.max_turns === undefined && allow_test_changes.length === 0 && !add_turns && !accept_rules)
-    throw new RequestError(400, 'An amendment needs allow_test_changes, max_turns, add_turns or accept_rules.');
+  const { allow_test_changes = [], add_turns = 0, accept_rules, base } = amendment;
+  if (amendment.max_turns === undefined && allow_test_changes.length === 0 && !add_turns && !accept_rules && !base)
+    throw new RequestError(400, 'An amendment needs allow_test_changes, max_turns, add_turns, accept_rules or base.');
   if (goal.status === 'witnessed' || goal.status === 'cancelled')
     throw new RequestError(409, `The goal ${goal.id} is ${goal.status}, so it cannot be amended.`);
+  if (base && (goal.review || record.approvedWork))
+    throw new RequestError(409, `The goal ${goal.id} has work under review, so its base cannot move now.`);
   const max_turns = turnsAllowed(goal, amendment);
   const next: Goal = {
     ...goal,
+    base: base ?? goal.base,
     max_turns,
     // The last glob that matches decides, so one that is given again moves to the end.
     allow_test_changes: [

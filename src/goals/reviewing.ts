@@ -9,7 +9,7 @@ const LONGEST_RETRY_MS = 600_000;
 const GIVE_UP_AFTER_MS = 86_400_000;
 
 /** What a turn is to its goal. Only an `ordinary` one spends a turn. */
-type TurnKind = 'ordinary' | 'waiting' | 'after_approval';
+type TurnKind = 'ordinary' | 'waiting' | 'after_approval' | 'replay';
 
 interface Work {
   commit?: string;
@@ -18,7 +18,8 @@ interface Work {
 }
 
 export function kindOfTurn(record: GoalRecord, turn: Turn, { commit, tree }: Work): TurnKind {
-  const { goal, treeInReview, approvedWork } = record;
+  const { goal, treeInReview, approvedWork, replay } = record;
+  if (replay && !replay.isJudged && turn.claimed_done && (commit ?? turn.head_ref) === replay.commit) return 'replay';
   if (goal.review && tree !== undefined && tree === treeInReview) return 'waiting';
   if (!approvedWork || !turn.claimed_done) return 'ordinary';
   // By its name too, since a replica may have failed to fetch it.

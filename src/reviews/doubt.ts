@@ -6,8 +6,6 @@ export interface Doubt extends Pick<Finding, 'code' | 'subject' | 'detail' | 'pa
   content: string;
   /** Other changed files that it rests on, whose diffs the reviewer must see too. */
   alsoPaths?: string[];
-  /** The commit that its diffs start from, where that is not the base. */
-  since?: string;
-  /** Of a held-out test: for the operator's eyes, and never in a decision. */
-  withheld?: { subject: string; output: string; path?: string };
+  /** Of a held-out test: for the operator's eyes, and never in a decision. `text` is an earlier task's file. */
+  withheld?: { subject: string; output: string; path?: string; text?: string };
 }

@@ -29,10 +29,10 @@ export interface ReviewRecord {
 
 /** What only a single review is read with. It is stored, since the agent can rewrite the repository. */
 export interface ReviewEvidence {
-  /** One with `since` is for the items that have the same. */
-  diffs: (FileDiff & Pick<Doubt, 'since'>)[];
+  /** One with `since`, which only stored format 2 has, is for the items that have the same. */
+  diffs: (FileDiff & { since?: string })[];
   /** In the order of the review's items. */
-  items: Pick<Doubt, 'alsoPaths' | 'withheld' | 'since'>[];
+  items: (Pick<Doubt, 'alsoPaths' | 'withheld'> & { since?: string })[];
 }
 
 export interface ReviewDraft {
@@ -63,8 +63,7 @@ export function draftOf(
     related_omitted: Math.max((doubt.alsoPaths?.length ?? 0) - MAX_RELATED_FILES, 0) || undefined,
     rejected_before: rejected.has(keyOf(doubt)) || undefined,
   }));
-  const behindItems = doubts.map(({ alsoPaths, withheld, since }) => ({
-    since,
+  const behindItems = doubts.map(({ alsoPaths, withheld }) => ({
     alsoPaths: alsoPaths?.slice(0, MAX_RELATED_FILES),
     withheld: withheld && {
       ...withheld,
@@ -94,8 +93,8 @@ export function itemsInFull(items: ReviewItem[], evidence: ReviewEvidence, holdo
     return file.diff === undefined || fits(file.diff) ? file : { path, diff_omitted: 'shown_above' };
   }
 
-  function revealed({ subject, output, path }: NonNullable<Doubt['withheld']>): Partial<ReviewItem> {
-    const text = path && heldOutFiles.get(path);
+  function revealed(withheld: NonNullable<Doubt['withheld']>): Partial<ReviewItem> {
+    const { subject, output, path, text = path && heldOutFiles.get(path) } = withheld;
     return { subject, output, ...(path && { path }), ...(text && fits(text) && { test_text: text }) };
   }
 

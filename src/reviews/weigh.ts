@@ -9,6 +9,8 @@ export interface Excuses {
   settings?: RepoConfig['doubts'];
   /** Who approved each doubt, by its key. */
   approvals?: Readonly<Record<string, string>>;
+  /** For a clean replay of approved work: who approved each doubt, by its `placeKeyOf`. */
+  replayed?: Readonly<Record<string, string>>;
 }
 
 export interface Weighed {
@@ -25,17 +27,29 @@ export function keyOf({ code, subject, path, content, withheld }: Doubt): string
   return digest([code, subject, path, content, withheld?.subject, withheld?.path]);
 }
 
+/** What an approval holds for after a clean replay, which mixes other work into the content of the doubt's files. */
+export function placeKeyOf({
+  code,
+  subject,
+  path,
+  detail,
+}: Pick<Finding, 'code' | 'subject' | 'path' | 'detail'>): string {
+  return digest([code, path, subject ?? detail]);
+}
+
 export function weighDoubts(
   answer: WitnessResult,
   { doubts = [], seenBesideDoubts }: { doubts?: readonly Doubt[]; seenBesideDoubts?: string },
-  { settings = {}, approvals = {} }: Excuses,
+  { settings = {}, approvals = {}, replayed = {} }: Excuses,
 ): Weighed {
   const facts = answer.findings ?? [];
   const hasBlockingFact = facts.some(({ blocking }) => blocking);
   if (doubts.length === 0)
     return { answer, standing: [], isOtherwiseMet: answer.outcome === 'witnessed' && !hasBlockingFact };
 
-  const approverOf = (doubt: Doubt): string | undefined => approvals[keyOf(doubt)];
+  // Held-out tests whose names are withheld all have the same place.
+  const approverOf = (doubt: Doubt): string | undefined =>
+    approvals[keyOf(doubt)] ?? (doubt.withheld ? undefined : replayed[placeKeyOf(doubt)]);
   const isNoted = (doubt: Doubt): boolean => settings[doubt.code] === 'note';
   const stands = (doubt: Doubt): boolean => !approverOf(doubt) && !isNoted(doubt);
   const standing = doubts.filter(stands);

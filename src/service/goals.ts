@@ -1,10 +1,13 @@
 import type { Caller } from '../../schemas/caller.js';
 import type { Page } from '../../schemas/common.js';
 import type { Amendment, Goal, GoalQuery } from '../../schemas/goal.js';
+import { GitError } from '../git/command.js';
 import { amended, cancelled, type GoalRecord } from '../goals/goal.js';
+import type { Repo } from '../repos/repo.js';
 import type { Tables } from '../store/store.js';
 import { RequestError } from '../support/errors.js';
-import { requireOwn, scopeOf } from './access.js';
+import { chooseRepo, requireOwn, scopeOf } from './access.js';
+import { shareBase } from './bundles.js';
 import type { Context } from './context.js';
 import { laneLock, requireFreeLane } from './lanes.js';
 import { dropEndedTurns } from './queue/settle.js';
@@ -91,7 +94,11 @@ export async function cancelGoal(context: Context, caller: Caller, id: string): 
   return goal;
 }
 
-export function amendGoal(context: Context, caller: Caller, id: string, amendment: Amendment): Promise<Goal> {
+export async function amendGoal(context: Context, caller: Caller, id: string, amendment: Amendment): Promise<Goal> {
+  if (amendment.base) {
+    const { repo } = chooseRepo(context, caller, (await loadGoal(context.store, id)).goal.repo);
+    await shareBase(context, repo, await resolveBase(repo, amendment.base));
+  }
   return changeGoal(context, caller, id, async (tables, before, time) => {
     const rules = rulesNow(context, before.goal);
     if (amendment.accept_rules && !rules)
@@ -118,4 +125,10 @@ async function changeGoal(
     return record;
   });
   return showGoal(context, caller, changed);
+}
+
+export function resolveBase(repo: Repo, revision: string): Promise<string> {
+  return repo.resolve(revision, performance.now()).catch((error) => {
+    throw error instanceof GitError ? new RequestError(400, `base: ${error.message}`) : error;
+  });
 }

@@ -5,8 +5,7 @@ import { checkedHoldout } from '../goals/holdout.js';
 import { RequestError, SetupError } from '../support/errors.js';
 import { chooseRepo } from './access.js';
 import type { Context } from './context.js';
-import { loadGoal } from './goals.js';
-import { resolveBase } from './pin-goal.js';
+import { loadGoal, resolveBase } from './goals.js';
 
 const MAX_WAITING_TRIALS = 8;
 const RETRY_AFTER_SECONDS = 5;

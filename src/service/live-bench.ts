@@ -27,7 +27,9 @@ export function liveEpisodes({ store }: Context, query: LiveQuery, figures = noF
         figures.refused_claims += decisions.filter(isRefusedClaim).length;
         for (const { duration_ms } of decisions) figures.gate_seconds += duration_ms / 1000;
         const reviews = (await store.reviews.ofGoal(goal.id)).map(({ review }) => review);
-        yield episodeOf(goal.id, decisions, reviews);
+        const episode = episodeOf(goal.id, decisions, reviews);
+        // No agent worked on a goal that only judged a replay.
+        if (episode.turns?.length || !goal.continues) yield episode;
         // SQLite answers without yielding, and would keep probes waiting.
         await nextTurn();
       }

@@ -2,17 +2,16 @@ import type { Caller } from '../../schemas/caller.js';
 import { DEFAULT_MAX_TURNS, type Goal, type GoalSpec } from '../../schemas/goal.js';
 import type { Criterion } from '../../schemas/turn.js';
 import { normalize } from '../gate/request.js';
-import { GitError } from '../git/command.js';
+import { inherited } from '../goals/continuing.js';
 import { type GoalRecord, pinCriteria } from '../goals/goal.js';
 import { checkedHoldout } from '../goals/holdout.js';
-import type { Repo } from '../repos/repo.js';
 import type { Tables } from '../store/store.js';
 import { digest } from '../support/digest.js';
 import { RequestError } from '../support/errors.js';
 import { chooseRepo } from './access.js';
 import { shareBase } from './bundles.js';
 import type { Context } from './context.js';
-import { goalLock, onItsLane, rulesNow, showGoal } from './goals.js';
+import { goalLock, loadGoal, onItsLane, resolveBase, rulesNow, showGoal } from './goals.js';
 import { laneLock } from './lanes.js';
 
 export async function pinGoal(
@@ -23,13 +22,35 @@ export async function pinGoal(
 ): Promise<{ goal: Goal; isNew: boolean }> {
   const { repo } = chooseRepo(context, caller, spec.repo);
   const { lane, max_turns = DEFAULT_MAX_TURNS, allow_test_changes = [], task, list, list_place } = spec;
+  const { continues, replay, guards } = spec;
+  if (replay && !continues) throw new RequestError(400, 'replay needs continues: the goal whose work it is.');
+  if (max_turns === 0 && !replay) throw new RequestError(400, 'max_turns must be at least 1.');
   const revision = spec.base?.trim() || 'HEAD';
   const criteria = pinCriteria(spec.criteria);
-  const holdout = spec.holdout && checkedHoldout(spec.holdout);
-  if (holdout) requireRunOfHoldout(context, criteria);
-  const holdout_feedback = holdout && (spec.holdout_feedback ?? 'count');
-  const terms = { repo: repo.name, criteria, lane, max_turns, allow_test_changes, task, list, holdout_feedback };
-  const pinnedBy = digest({ ...terms, revision, holdout });
+  const earlier = continues === undefined ? undefined : await loadGoal(context.store, continues);
+  const kept =
+    earlier && runsHoldout(context, criteria) ? await context.store.goals.holdoutOf(earlier.goal.id) : undefined;
+  const holdout = spec.holdout ? checkedHoldout(spec.holdout) : kept;
+  // Held-out tests that nothing runs would seem to have passed.
+  if (holdout && !runsHoldout(context, criteria))
+    throw new RequestError(
+      400,
+      'holdout needs a criterion that runs it: tests-pass or red-green, by the built-in witness.',
+    );
+  const holdout_feedback = holdout && (spec.holdout_feedback ?? earlier?.goal.holdout_feedback ?? 'count');
+  const terms = {
+    repo: repo.name,
+    criteria,
+    lane,
+    max_turns,
+    allow_test_changes,
+    task,
+    list,
+    holdout_feedback,
+    continues,
+    guards,
+  };
+  const pinnedBy = digest({ ...terms, revision, holdout, replay });
 
   async function pinnedAlready(tables: Tables): Promise<GoalRecord | undefined> {
     const record = await tables.goals.get(id);
@@ -59,7 +80,10 @@ export async function pinGoal(
       created_at: new Date().toISOString(),
       amendments: [],
     };
-    const record = await onItsLane(tables, { goal, pinnedBy });
+    const [ending] = earlier
+      ? (await tables.decisions.list({ goal: earlier.goal.id, verdict: 'WITNESSED', limit: 1 })).items
+      : [];
+    const record = await onItsLane(tables, { goal, pinnedBy, ...(earlier && inherited(earlier, replay, ending)) });
     await tables.goals.put(record);
     if (holdout) await tables.goals.addHoldout(id, holdout);
     return { record, isNew: true };
@@ -67,19 +91,7 @@ export async function pinGoal(
   return { goal: await showGoal(context, caller, record), isNew };
 }
 
-/** Held-out tests that nothing runs would seem to have passed. */
-function requireRunOfHoldout(context: Context, criteria: Criterion[]): void {
+function runsHoldout(context: Context, criteria: Criterion[]): boolean {
   const requests = criteria.flatMap((criterion) => normalize({ criterion }).request ?? []);
-  if (requests.some((request) => request.kind !== 'metric' && context.backendFor(request, 'operator').tryHoldout))
-    return;
-  throw new RequestError(
-    400,
-    'holdout needs a criterion that runs it: tests-pass or red-green, by the built-in witness.',
-  );
-}
-
-export function resolveBase(repo: Repo, revision: string): Promise<string> {
-  return repo.resolve(revision, performance.now()).catch((error) => {
-    throw error instanceof GitError ? new RequestError(400, `base: ${error.message}`) : error;
-  });
+  return requests.some((request) => request.kind !== 'metric' && context.backendFor(request, 'operator').tryHoldout);
 }

@@ -15,9 +15,10 @@ export interface WitnessInput {
   rangeStart?: string;
   role: Role;
   allowTestChanges: readonly string[];
-  /** The goal's own held-out tests, by path, and how much the agent may hear of them. */
-  holdout?: { files: Readonly<Record<string, string>>; feedback: HoldoutFeedback };
-  laterWork?: LaterWork;
+  /** The goal's own held-out tests. */
+  holdout?: HeldOutFiles;
+  /** Those of earlier tasks, which the work must not break. */
+  guards?: HeldOutFiles[];
   /** For `repo.resolve`. */
   askedAt: number;
   /** Fires on a timeout or a hang-up. The backend then ends every call and process that it started. */
@@ -26,12 +27,10 @@ export interface WitnessInput {
   report(progress: string): void;
 }
 
-/** What other tasks of a goal's list committed between its base and the judged commit. */
-export interface LaterWork {
-  /** Oldest first, and at least one. */
-  ranges: { from: string; to: string }[];
-  /** The subjects of the goal's own reviews. */
-  reviewedTests: string[];
+/** Held-out tests by path, and how much the agent may hear of them. */
+export interface HeldOutFiles {
+  files: Readonly<Record<string, string>>;
+  feedback: HoldoutFeedback;
 }
 
 export interface Evidence extends WitnessResult {

@@ -26,11 +26,17 @@ export function printGoal(out: Printer, goal: Goal, options: { config?: string; 
     ['label', goal.labelled_not_done && 'its witnessed claim was labelled not done'],
     ['held out', goal.holdout_files && counted(goal.holdout_files, 'file')],
     ['list', goal.list],
+    ['continues', goal.continues],
     ['lane', goal.lane],
     ['may change', goal.allow_test_changes.join(' ')],
-    ...goal.amendments.map(({ by, time, max_turns, add_turns, accept_rules, allow_test_changes = [] }) => {
+    ...goal.amendments.map(({ by, time, max_turns, add_turns, accept_rules, base, allow_test_changes = [] }) => {
       const turns = max_turns ? `${max_turns} turns` : add_turns && counted(add_turns, 'more turn');
-      const changes = [turns, accept_rules && 'accepted new rules', ...allow_test_changes].filter(Boolean);
+      const changes = [
+        turns,
+        accept_rules && 'accepted new rules',
+        base && `base ${shortId(base)}`,
+        ...allow_test_changes,
+      ].filter(Boolean);
       return ['amended', `${minuteOf(time)} by ${by}: ${changes.join(', ')}`];
     }),
   ];

@@ -1,7 +1,5 @@
-import type { GitRepository } from '../../git/repository.js';
-import type { Doubt } from '../../reviews/doubt.js';
 import { NO_RULINGS, rejectedAmong } from '../../reviews/history.js';
-import { draftOf, MAX_ITEMS, NO_ITEMS, pathsOf, type ReviewDraft, type ReviewEvidence } from '../../reviews/review.js';
+import { draftOf, MAX_ITEMS, NO_ITEMS, pathsOf, type ReviewDraft } from '../../reviews/review.js';
 import { keyOf } from '../../reviews/weigh.js';
 import { wayPastDoubts } from '../../reviews/words.js';
 import { messageOf } from '../../support/errors.js';
@@ -48,26 +46,11 @@ export async function hear(
     return { wayOn: wayPastDoubts({ hasGoal: goal !== undefined, hasAppealed, isOtherwiseMet, rejected }) };
 
   const doubts = standing.slice(0, MAX_ITEMS);
-  const diffs = await diffsFor(doubts, repo.git, { base: goal.base, commit }, signal).catch((error) => {
+  const diffs = await diffsOfPaths(repo.git, { base: goal.base, commit }, pathsOf(doubts), signal).catch((error) => {
     signal.throwIfAborted();
     // The person can still read the commit, so the appeal goes on.
     log.warn({ commit, cause: messageOf(error) }, "could not read a review's diffs");
     return [];
   });
   return { draft: draftOf(doubts, diffs, rulings) };
-}
-
-async function diffsFor(
-  doubts: readonly Doubt[],
-  git: GitRepository,
-  { base, commit }: { base: string; commit: string },
-  signal: AbortSignal,
-): Promise<ReviewEvidence['diffs']> {
-  const all: ReviewEvidence['diffs'] = [];
-  for (const since of new Set(doubts.map((doubt) => doubt.since))) {
-    const paths = pathsOf(doubts.filter((doubt) => doubt.since === since));
-    const diffs = await diffsOfPaths(git, { base: since ?? base, commit }, paths, signal);
-    all.push(...diffs.map((diff) => ({ ...diff, since })));
-  }
-  return all;
 }

@@ -1,11 +1,11 @@
+import type { Goal } from '../../../schemas/goal.js';
 import type { Request, Turn } from '../../../schemas/turn.js';
 import { type Assessment, assess } from '../../gate/assess.js';
 import { normalize } from '../../gate/request.js';
 import { type Weighed, weighDoubts } from '../../reviews/weigh.js';
 import { RetryableError } from '../../support/errors.js';
-import type { Backend, Evidence, WitnessInput } from '../../witnesses/backend.js';
+import type { Backend, Evidence, HeldOutFiles, WitnessInput } from '../../witnesses/backend.js';
 import type { Context } from '../context.js';
-import { type OtherTasks, otherTasksIn } from './later-work.js';
 import type { Place } from './locate.js';
 import type { Plan } from './plan.js';
 
@@ -40,12 +40,10 @@ export async function examine(
   const { repo, caller, goal, goalRecord, askedAt } = plan;
   let seen: Evidence | undefined;
   let weighed: Weighed | undefined;
-  let others: OtherTasks | undefined;
 
   async function witness(request: Request, signal: AbortSignal): Promise<Evidence> {
     if (place?.obstacle) return place.obstacle;
     if (!place || !backend) throw new Error('There is nothing to look at.');
-    others = await otherTasksIn(context.store, plan, place.commit, signal);
     const input = {
       commit: place.commit,
       base: place.base,
@@ -53,8 +51,7 @@ export async function examine(
       repo,
       role: caller.role,
       allowTestChanges: goal?.allow_test_changes ?? claim.allow_test_changes ?? [],
-      holdout: backend.tryHoldout && (await holdoutOf(context, plan)),
-      laterWork: others?.work,
+      ...(backend.tryHoldout && goal && (await heldOutFor(context, goal))),
       askedAt,
       signal,
       report: watcher.report ?? (() => {}),
@@ -75,7 +72,8 @@ export async function examine(
     (answer) => {
       weighed = weighDoubts(answer, seen ?? {}, {
         settings: repo.config.doubts,
-        approvals: { ...others?.approvals, ...goalRecord?.rulings?.approvals },
+        approvals: goalRecord?.rulings?.approvals,
+        replayed: goalRecord?.replay?.commit === place?.commit ? goalRecord?.replay?.approvals : undefined,
       });
       return weighed.answer;
     },
@@ -84,11 +82,22 @@ export async function examine(
   return { assessment: { ...assessment, isAppealed }, seen, weighed };
 }
 
-async function holdoutOf({ store }: Context, { goal }: Plan): Promise<WitnessInput['holdout']> {
-  if (!goal?.holdout_files) return undefined;
-  const files = await store.goals.holdoutOf(goal.id).catch(() => {
-    throw new RetryableError("The goal's held-out tests could not be read from the store.");
-  });
-  if (!files) throw new Error("The goal's held-out tests are missing from the store.");
-  return { files, feedback: goal.holdout_feedback ?? 'count' };
+async function heldOutFor({ store }: Context, goal: Goal): Promise<Pick<WitnessInput, 'holdout' | 'guards'>> {
+  const stored = <T>(reading: Promise<T>): Promise<T> =>
+    reading.catch(() => {
+      throw new RetryableError('The held-out tests could not be read from the store.');
+    });
+  async function filesOf({ id, holdout_files, holdout_feedback = 'count' }: Goal): Promise<HeldOutFiles[]> {
+    if (!holdout_files) return [];
+    const files = await stored(store.goals.holdoutOf(id));
+    if (!files) throw new Error(`The held-out tests of the goal ${id} are missing from the store.`);
+    return [{ files, feedback: holdout_feedback }];
+  }
+  const guards: HeldOutFiles[] = [];
+  for (const id of goal.guards ?? []) {
+    // Retention may have removed it.
+    const earlier = await stored(store.goals.get(id));
+    if (earlier) guards.push(...(await filesOf(earlier.goal)));
+  }
+  return { holdout: (await filesOf(goal))[0], guards };
 }

@@ -46,7 +46,8 @@ export async function recordOnGoal(recording: Recording, id: string, decision: D
     record.refusalRaised = true;
     await raise([goalAlert('refused', goal, time, decision.id)]);
   }
-  if (goal.status === 'exhausted') await raise([goalAlert('exhausted', goal, time, decision.id)]);
+  // A replay may be only a trial, so its loop says when a task is lost.
+  if (goal.status === 'exhausted' && !decision.replay) await raise([goalAlert('exhausted', goal, time, decision.id)]);
   await tables.goals.put(record);
 
   const advice = decision.review ? whileWaiting(decision.review.id) : decision.feedback;
@@ -65,6 +66,7 @@ async function applyTurn(recording: Recording, before: GoalRecord, decision: Dec
   if (judgement.unexamined === 'rules_changed') return before;
   const kind = kindOfTurn(before, plan.turn, { commit: decision.commit, tree: judgement.tree });
   if (kind === 'waiting') return keepWaiting(recording, before, decision);
+  if (kind === 'replay') return replayed(recording, before, decision);
   const missedRuling = before.rulings?.latest?.review !== plan.goalRecord?.rulings?.latest?.review;
   if (judgement.unexamined === 'waiting' || (missedRuling && decision.verdict !== 'WITNESSED')) {
     Object.assign(decision, OUTDATED);
@@ -93,6 +95,18 @@ async function judgedAgain(recording: Recording, before: GoalRecord, decision: D
   if (decision.verdict === 'WITNESSED' && (!holder || holder === record.goal.id))
     decision.lane = await moveLane(recording, decision);
   return afterTurn(record, decision, true, time);
+}
+
+async function replayed(recording: Recording, before: GoalRecord, decision: Decision): Promise<GoalRecord> {
+  const { draft } = recording.judgement;
+  decision.replay = true;
+  const record = { ...before, replay: before.replay && { ...before.replay, isJudged: !decision.retryable } };
+  return afterTurn(
+    draft ? await openReview(recording, record, decision, draft) : record,
+    decision,
+    true,
+    decision.created_at,
+  );
 }
 
 async function spendTurn(recording: Recording, before: GoalRecord, decision: Decision): Promise<GoalRecord> {

@@ -3,9 +3,8 @@ import type { Work } from '../../changes/work.js';
 import { gitignoreMatcher } from '../../support/globs.js';
 import { differences, type Layout, type PathTest } from '../../trees/layout.js';
 import type { Evidence } from '../backend.js';
-import type { HeldOut } from './held-out/files.js';
+import type { Guard, HeldOut } from './held-out/files.js';
 import { judge } from './judge.js';
-import type { LaterTrees } from './later-work.js';
 import { atHead, Trees } from './trees.js';
 import type { Trial } from './trial.js';
 
@@ -15,7 +14,7 @@ export interface TestsClaim {
   work: Work;
   allowTestChanges: readonly string[];
   heldOut?: HeldOut;
-  later?: LaterTrees;
+  guards?: readonly Guard[];
   needsProof: boolean;
   log: Logger;
 }

@@ -11,9 +11,8 @@ import type { Layout } from '../../trees/layout.js';
 import type { Backend, Evidence, WitnessInput } from '../backend.js';
 import { BACKSTOP_MS } from '../timeout.js';
 import { gatherEvidence } from './evidence.js';
-import { readHeldOut } from './held-out/files.js';
+import { readGuards, readHeldOut } from './held-out/files.js';
 import { tryOnBase } from './held-out/try-on-base.js';
-import { type LaterTrees, readLaterWork } from './later-work.js';
 import { RunCache } from './run-cache.js';
 import { testCommandIn } from './test-command.js';
 import { TestRuns } from './test-runs.js';
@@ -27,8 +26,8 @@ export function createTestsBackend(executor: Executor): Backend {
 
   function withTrial<T>(
     config: TestsConfig,
-    { repo, commit, base: baseCommit, laterWork, signal, report }: WitnessInput,
-    work: (trial: Trial, head: Layout, base?: Layout, later?: LaterTrees) => Promise<T>,
+    { repo, commit, base: baseCommit, signal, report }: WitnessInput,
+    work: (trial: Trial, head: Layout, base?: Layout) => Promise<T>,
   ): Promise<T> {
     const reportPlace = new ReportPlace(config.junit);
     return executor.withSession(repo, { ...config, report: reportPlace }, signal, async (session) => {
@@ -39,7 +38,7 @@ export function createTestsBackend(executor: Executor): Backend {
       const runners = await runnersFor(config, base ?? head, session.read);
       const options = { cache, scope: [VERSION, repo.name, config], hasSetup: config.setup !== undefined, report };
       const runs = new TestRuns(testCommandIn(session, config, reportPlace, runners), options);
-      return work(new Trial(runs, config), head, base, laterWork && (await readLaterWork(session, laterWork)));
+      return work(new Trial(runs, config), head, base);
     });
   }
 
@@ -51,10 +50,11 @@ export function createTestsBackend(executor: Executor): Backend {
       throw new SetupError('red-green needs a base: name a goal, or give one (base_ref, or --base).');
     }
     const heldOut = await readHeldOut(config.holdout, input.holdout);
+    const guards = readGuards(input.guards);
     const log = executor.log.child({ repo: repo.name, commit });
     const work = baseCommit ? await workBetween(repo, baseCommit, commit, input.signal) : 'some';
-    const evidence = await withTrial(config, input, (trial, head, base, later) =>
-      gatherEvidence(trial, { head, base, later, work, allowTestChanges, heldOut, needsProof, log }),
+    const evidence = await withTrial(config, input, (trial, head, base) =>
+      gatherEvidence(trial, { head, base, work, allowTestChanges, heldOut, guards, needsProof, log }),
     );
     return { ...evidence, rung: RUNG, sandbox: executor.sandbox };
   }

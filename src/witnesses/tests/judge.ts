@@ -7,10 +7,10 @@ import { noteAllowedChanges } from './allowed-changes.js';
 import { weighChangedTests } from './changed-tests.js';
 import { recordPasses, turnedGreen } from './cleared-tests.js';
 import { failedAtHead, noteIfGreen, notStarted, noWork, requireNoOutage } from './failed-head.js';
-import type { HeldOut } from './held-out/files.js';
+import type { Guard, HeldOut } from './held-out/files.js';
+import { runGuards } from './held-out/guards.js';
 import { withoutReplaced } from './held-out/replaced.js';
 import { runHeldOut, silentCanary, type Visible } from './held-out/run.js';
-import { findLaterTests, type LaterTrees, weighLaterTests } from './later-work.js';
 import {
   type FaultFilter,
   noteLostTests,
@@ -34,7 +34,7 @@ export interface Claim {
   trees?: Trees;
   work: Work;
   heldOut?: HeldOut;
-  later?: LaterTrees;
+  guards?: readonly Guard[];
   /** The base's files that the goal's held-out tests take the place of. */
   isReplaced: PathTest;
   needsProof: boolean;
@@ -88,8 +88,6 @@ async function judgeGreenHead(trial: Trial, claim: Claim, head: Visible, past?: 
     trial.seen.push(seenOfBase(trial, past.old));
     await noteAllowedChanges(trial, past, head.run, claim.isReplaced);
   } else trial.seen.push('With no base, changes to the tests and the source were not checked.');
-  const brokenLater = past && claim.later && (await guardLaterTests(trial, claim, claim.later, past, head.run));
-  if (brokenLater) return brokenLater;
 
   const clearedHeldOut = heldOut ? await runHeldOut(trial, { heldOut, head, past, log }) : [];
   if (!Array.isArray(clearedHeldOut)) return clearedHeldOut;
@@ -97,6 +95,7 @@ async function judgeGreenHead(trial: Trial, claim: Claim, head: Visible, past?: 
   const silent = heldOut ? [] : silentCanaries(guarded.cases, trial.config).map(silentCanary);
   if (silent.length > 0) return tampered(findingsOf(silent));
   if (!past) return undefined;
+  await runGuards(trial, claim.guards ?? [], { head, past, log });
 
   const isProvenInPlace = clearedHeldOut.length > 0 && [...past.trees.base.keys()].some(claim.isReplaced);
   const proof = claim.needsProof ? await prove(trial, past, head.run, isProvenInPlace) : undefined;
@@ -110,20 +109,6 @@ async function judgeGreenHead(trial: Trial, claim: Claim, head: Visible, past?: 
   });
   if (unread.length > 0) trial.seen.push(`The source was not read in ${firstOf(unread, 'other file')}.`);
   return facts.length > 0 ? tampered(facts) : undefined;
-}
-
-async function guardLaterTests(
-  trial: Trial,
-  claim: Claim,
-  later: LaterTrees,
-  past: Past,
-  head: Run,
-): Promise<Rejection | undefined> {
-  trial.laterTests = await findLaterTests(trial, later, past.trees);
-  const { facts, doubts } = await weighLaterTests(trial, later, past, head, visibleFaults(trial, claim));
-  const detail = "The tests pass at the head, but not as the list's later tasks left them.";
-  trial.doubt({ detail, doubts, remedy: REMEDIES.laterTests });
-  return facts.length > 0 ? { detail, findings: facts, remedy: REMEDIES.laterTests } : undefined;
 }
 
 /** The visible tests that prove the change. There need be none where a held-out test has done so in one's place. */

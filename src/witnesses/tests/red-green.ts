@@ -44,31 +44,24 @@ export async function findProof(trial: Trial, trees: Trees, head: Run, base: Run
     () => provenBy(search, plan),
     () => testsInsideNewCode(search, plan),
     () => provenByHelpers(search),
-    () => testsBesideLaterWork(search, plan),
   ];
   for (const way of ways) {
     const tests = await way();
     if (tests.length > 0) return newestOf(tests, base);
   }
   const flakiness = trial.flaky.size > 0 ? ' A flaky test is no proof.' : '';
-  const cause =
-    trial.laterTests.all.size > 0
-      ? "No test of this task's own fails on the base's source. Those of later tasks are no proof of it."
-      : "Every test that passes at the head also passes on the base's source.";
-  return rejection(`${cause}${flakiness}`);
+  return rejection(`Every test that passes at the head also passes on the base's source.${flakiness}`);
 }
 
 async function provenBy({ trial, trees, head, base }: Search, plan: Plan): Promise<string[]> {
-  const { runs, config, flaky, laterTests } = trial;
+  const { runs, config, flaky } = trial;
   const red = await runs.run(plan);
   // Leaving other files out may itself break a test, so the same files must pass with the change.
   const green = plan.only ? await runs.run(controlOf(trees, plan.only)) : head;
-  const proof = proofOf(green, red, new Set([...flaky, ...laterTests.all]), config);
+  const proof = proofOf(green, red, flaky, config);
   const [passesAtHead, passedAtBase] = [idsOf(head.cases, 'passed'), idsOf(base.cases, 'passed')];
   // A run that was stopped reports nothing, and a test that passed at the base is not what held it up.
-  // Nor does its absence say anything where a later task's test can be what does not load.
-  const needsNewTest = red.stopped || (proof?.byAbsence && laterTests.all.size > 0);
-  let tests = (proof?.tests ?? []).filter((id) => passesAtHead.has(id) && !(needsNewTest && passedAtBase.has(id)));
+  let tests = (proof?.tests ?? []).filter((id) => passesAtHead.has(id) && !(red.stopped && passedAtBase.has(id)));
   const notPassedIn = (run: Run): string[] => {
     const passed = idsOf(run.cases, 'passed');
     return tests.filter((id) => !passed.has(id));
@@ -103,7 +96,6 @@ async function testsInsideNewCode({ trial, trees, head, base }: Search, plan: Pl
   const earlier = [...base.cases, ...(await trial.runs.run(plan)).cases];
   const [known, passing] = [new Set(earlier.map(ownName)), steadyPasses(head, trial.flaky, trial.config)];
   const fresh = idsOf(head.cases.filter((one) => passing.has(one.id) && !known.has(ownName(one))));
-  for (const id of trial.laterTests.all) fresh.delete(id);
   const locations = await trial.locate(fresh, trees.head);
   return [...fresh].filter((id) => locations.get(id)?.some(({ path }) => holders.includes(path)) ?? true);
 }
@@ -117,32 +109,6 @@ async function provenByHelpers(search: Search): Promise<string[]> {
   const tests = await provenBy(search, await trees.newTests('head', 'base'));
   if (tests.length > 0)
     trial.doubt({ detail: 'The proof rests on no change to the source.', doubts: [doubt], remedy: REMEDIES.noProof });
-  return tests;
-}
-
-/** A test that shares its file or build with a later task's cannot run on the base's source. Only a person can tell. */
-async function testsBesideLaterWork({ trial, trees, head }: Search, plan: Plan): Promise<string[]> {
-  const { runs, flaky, laterTests, config } = trial;
-  if (laterTests.all.size === 0) return [];
-  const red = await runs.run(plan);
-  const proof = proofOf(head, red, new Set([...flaky, ...laterTests.seen]), config);
-  if (red.stopped || !proof?.byAbsence) return [];
-
-  const changed = new Set(differences(trees.base, trees.head));
-  const locations = await trial.locate(proof.tests, trees.head);
-  const changedFilesOf = (id: string): string[] =>
-    (locations.get(id) ?? []).map(({ path }) => path).filter((path) => changed.has(path));
-  const tests = proof.tests.filter((id) => !locations.has(id) || changedFilesOf(id).length > 0);
-  const files = [...new Set(tests.flatMap(changedFilesOf))];
-  const shown = files.length > 0 ? files : await changedTestFiles(trees);
-  const detail = "These tests do not load on the base's source, but a later task's tests may be the only cause.";
-  const doubt = doubtOnFiles(trees, shown, detail);
-  if (!doubt || tests.length === 0) return [];
-  trial.doubt({
-    detail: "The proof cannot be told apart from later tasks' work.",
-    doubts: [doubt],
-    remedy: REMEDIES.proofApart,
-  });
   return tests;
 }
 

@@ -13,7 +13,8 @@ export const REMEDIES = {
   oldTests:
     "The base's tests and harness are run on your source, so changing them gains nothing. Put them back, fix the " +
     'source so that they pass as they were, commit, and claim again.',
-  laterTests: 'Put back the work and the tests of the later tasks, keep them passing, commit, and claim again.',
+  earlierTasks:
+    'Keep what earlier tasks built working, also for inputs that no visible test tries. Then commit, and claim again.',
   source: 'Take that out, make the source do the work for every input, commit, and claim again.',
   heldOut:
     'Make the change right for every input, and not only for those in the tests that you can see. Leave assertions ' +
@@ -22,7 +23,4 @@ export const REMEDIES = {
   noProof:
     'Add a test that fails without your change and passes with it, every time, in a file that counts as a test. ' +
     'Then commit, and claim again.',
-  proofApart:
-    "Add a test that fails without your change, in a file or package that needs none of the later tasks' code. Then " +
-    'commit, and claim again.',
 } as const;

@@ -28,8 +28,6 @@ export interface TreesInput {
   /** Files that the runner runs as tests. */
   isRun: PathTest;
   read: ReadText;
-  /** `base` is not the goal's own, so no build cache may start from it. */
-  isLaterBase?: boolean;
 }
 
 export function atHead(layout: Layout): Plan {
@@ -70,23 +68,13 @@ export class Trees {
     return new Trees(input, roles, await movesBetween(input), helpers);
   }
 
-  /** The same head, held against a commit after the goal's own base. */
-  withLaterBase(base: Layout): Promise<Trees> {
-    return Trees.of({ ...this.input, base, isLaterBase: true });
-  }
-
   /** The agent's own source. */
   readonly isSource: PathTest = (path) =>
     this.head.has(path) && isSourceIn(this.roles)(path) && !this.roles.isAllowed(path) && !isInstalled(path);
 
   atBase(): Plan {
     const layout = graft(this.base, this.head, this.roles.isAllowed);
-    return {
-      title: 'the tests at the base',
-      layout,
-      lasting: true,
-      warmsCache: layout === this.base && !this.input.isLaterBase,
-    };
+    return { title: 'the tests at the base', layout, lasting: true, warmsCache: layout === this.base };
   }
 
   async oldTests(): Promise<Plan> {

@@ -31,14 +31,6 @@ export interface Doubts {
   remedy: string;
 }
 
-/** The tests that other tasks of the goal's list added or turned green. */
-export interface LaterTests {
-  /** Those that a run showed to be theirs. */
-  seen: ReadonlySet<string>;
-  /** With the new ones that only did not load without their work. */
-  all: ReadonlySet<string>;
-}
-
 export interface Settled {
   run: Run;
   faults: Fault[];
@@ -58,7 +50,6 @@ export class Trial {
   readonly passing = new Set<string>();
   readonly failingAtBase = new Set<string>();
   passedAtBase?: number;
-  laterTests: LaterTests = { seen: new Set(), all: new Set() };
   /** Files outside the usual test paths that may hold tests: those that the work changed. */
   changedFiles: readonly string[] = [];
   readonly read: ReadText;

@@ -2,7 +2,7 @@ import type { HoldoutFeedback } from '../../../../schemas/holdout.js';
 import { layoutOfFolder } from '../../../execution/folder.js';
 import { SetupError } from '../../../support/errors.js';
 import { entryOf, type Layout, overlay } from '../../../trees/layout.js';
-import type { WitnessInput } from '../../backend.js';
+import type { HeldOutFiles } from '../../backend.js';
 
 /** The tests that the agent cannot see. */
 export interface HeldOut {
@@ -14,12 +14,23 @@ export interface HeldOut {
   feedback: HoldoutFeedback;
 }
 
-export async function readHeldOut(
-  folder: string | undefined,
-  goal: WitnessInput['holdout'],
-): Promise<HeldOut | undefined> {
+/** An earlier task's held-out tests. */
+export interface Guard {
+  files: Layout;
+  feedback: HoldoutFeedback;
+}
+
+export function readGuards(guards: readonly HeldOutFiles[] = []): Guard[] {
+  return guards.map(({ files, feedback }) => ({ files: layoutOf(files), feedback }));
+}
+
+function layoutOf(files: HeldOutFiles['files']): Layout {
+  return new Map(Object.entries(files).map(([path, text]) => [path, entryOf(Buffer.from(text))]));
+}
+
+export async function readHeldOut(folder: string | undefined, goal?: HeldOutFiles): Promise<HeldOut | undefined> {
   const ofRepo = folder === undefined ? new Map() : await readFolder(folder);
-  const ofGoal = new Map(Object.entries(goal?.files ?? {}).map(([path, text]) => [path, entryOf(Buffer.from(text))]));
+  const ofGoal = layoutOf(goal?.files ?? {});
   const all = overlay(ofRepo, ofGoal);
   return all.size > 0 ? { all, ofRepo, ofGoal, feedback: goal?.feedback ?? 'count' } : undefined;
 }

@@ -21,12 +21,13 @@ export interface Visible {
   run: Run;
 }
 
-export interface HeldOutInput {
-  heldOut: HeldOut;
+export interface HeldOutPlace {
   head: Visible;
   past?: { trees: Trees; old: OldTests };
   log: Logger;
 }
+
+type HeldOutInput = HeldOutPlace & { heldOut: HeldOut };
 
 interface Result {
   run: Run;
@@ -44,12 +45,17 @@ const NONE_RAN: Fault = { code: 'NO_TESTS', detail: 'No held-out test passed.' }
  * Gives the tests that failed at the base and pass now, unless a fact stands. Nothing but a count, or the names that a
  * goal allows, leaves here for the agent. The operator finds the rest in a review, or in the debug log.
  */
-export async function runHeldOut(trial: Trial, input: HeldOutInput): Promise<Rejection | string[]> {
+export function runHeldOut(trial: Trial, input: HeldOutInput): Promise<Rejection | string[]> {
+  return withoutDetails(input.log, () => judge(trial, input));
+}
+
+/** An error's own message could name a held-out file. */
+export async function withoutDetails<T>(log: Logger, work: () => Promise<T>): Promise<T> {
   try {
-    return await judge(trial, input);
+    return await work();
   } catch (error) {
     if (error instanceof SetupError) throw error;
-    input.log.error({ err: error }, 'could not run the held-out tests');
+    log.error({ err: error }, 'could not run the held-out tests');
     throw new Error('The held-out tests could not be run. The cause is in the log.');
   }
 }
@@ -80,13 +86,14 @@ async function judge(trial: Trial, input: HeldOutInput): Promise<Rejection | str
     ];
     return { detail: summary, findings, remedy: REMEDIES.heldOut };
   }
-  const doubts = await doubtsAboutHeldOut(trial, heldOut, faults, run, input.head.plan.layout);
+  const own = { files: heldOut.ofGoal, feedback: heldOut.feedback };
+  const doubts = await doubtsAboutHeldOut(trial, own, faults, run, input.head.plan.layout);
   trial.doubt({ detail: summary, doubts, remedy: REMEDIES.heldOut });
   trial.seen.push(`${counted(faults.length, 'held-out test')} did not pass.`);
   return cleared;
 }
 
-async function runWith(trial: Trial, extra: Layout, { head, past }: HeldOutInput): Promise<Result> {
+export async function runWith(trial: Trial, extra: Layout, { head, past }: HeldOutPlace): Promise<Result> {
   const { config } = trial;
   const { visible, reference } = past ? await footing(trial, extra, head, past) : { visible: head, reference: NO_RUN };
   const plan = { ...visible.plan, title: TITLE, extra };
