@@ -1,11 +1,12 @@
-import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFileSync, cpSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { execa } from 'execa';
 import { pino } from 'pino';
 import t from 'tap';
 import { createService } from '#src/app.js';
 import { loadConfig } from '#src/config/load.js';
+import { digest } from '#src/support/digest.js';
 import { folderOf, KEYED_CYCLE, readAll, steadyRepo } from '../compatibility/story.js';
 import { decisionAt } from '../support/held-run.js';
 import { putFiles, TestRepo, tempDir } from '../support/repo.js';
@@ -51,6 +52,30 @@ t.test('git clean loses nothing, and all worktrees share one store', async (t) =
   await api.put('/goals/after', { criteria: [{}] });
   t.same(await idsOf(other, '/goals'), ['after', 'before']);
   t.same(await idsOf(await serveIn(t, new TestRepo({ a: 'a' }).dir), '/goals'), [], 'another repository has its own');
+});
+
+t.test('a store follows its repository to a new folder, and no clone or copy gets it', async (t) => {
+  const { dir } = new TestRepo({ 'a.js': 'one();\n' });
+  const goalsIn = async (folder) => {
+    const api = await serveIn(t, folder);
+    return idsOf(api, '/goals').finally(api.close);
+  };
+  const api = await serveIn(t, dir);
+  t.equal(
+    basename(api.config.data_dir),
+    `${basename(dir)}-${digest([join(dir, '.git'), ''], 12)}`,
+    'as format 2 named it',
+  );
+  await api.put('/goals/mine', { criteria: [{}] });
+  await api.close();
+
+  const [moved, copy] = [join(tempDir(), 'moved'), join(tempDir(), 'copy')];
+  renameSync(dir, moved);
+  await execa('git', ['clone', moved, dir]);
+  t.same(await goalsIn(dir), [], 'a clone at the old path');
+  t.same(await goalsIn(moved), ['mine']);
+  cpSync(moved, copy, { recursive: true });
+  t.same([await goalsIn(copy), await goalsIn(moved)], [[], ['mine']]);
 });
 
 t.test('a store of format 1 in its old place opens whole, with its log and its objects, once', async (t) => {

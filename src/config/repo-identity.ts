@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import { linkSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { Type } from '@sinclair/typebox';
+import type { FoundRepo } from '../git/discover.js';
+import { digest } from '../support/digest.js';
+import { validator } from '../validation/validator.js';
+
+/** Kept in the repository's git folder, so that it moves with the repository and no clone gets it. */
+export interface RepoIdentity {
+  /** No other repository has it, on any machine. */
+  id: string;
+  /** With `key`, it names the default `data_dir`. */
+  name: string;
+  key: string;
+  /** Where the git folder was last seen. */
+  path: string;
+}
+
+const Text = Type.String();
+const check = validator(Type.Object({ id: Text, name: Text, key: Text, path: Text }), 'The identity');
+
+/** A repository that cannot be written to is known by its path. */
+export function identityOf({ commonDir: path }: Pick<FoundRepo, 'commonDir'>, stateFolder: string): RepoIdentity {
+  const known = read(path);
+  if (known?.path === path) return known;
+  const name = basename(basename(path) === '.git' ? dirname(path) : path);
+  try {
+    mkdirSync(dirname(fileIn(path)), { recursive: true });
+    // A copy leaves the original where it was, and a move does not.
+    const isCopy = known && read(known.path)?.id === known.id && inodeOf(known.path) !== inodeOf(path);
+    const id = randomUUID();
+    const identity =
+      known && !isCopy ? { ...known, path } : { id, name, key: claims(path, stateFolder) ? path : id, path };
+    write(fileIn(path), JSON.stringify(identity), known ? renameSync : linkSync);
+  } catch {
+    // Another process was first, or the repository is read-only.
+  }
+  return read(path) ?? { id: path, name, key: path, path };
+}
+
+/** Stores were once named by their repository's path, so the first repository that is seen at a path keeps that name. */
+function claims(path: string, stateFolder: string): boolean {
+  const file = join(stateFolder, 'claimed-paths', digest(path));
+  mkdirSync(dirname(file), { recursive: true });
+  try {
+    write(file, inodeOf(path), linkSync);
+    return true;
+  } catch {
+    return readFileSync(file, 'utf8') === inodeOf(path);
+  }
+}
+
+/** Of the folder that holds the identity. With its time of birth, since a file system uses a number again. */
+function inodeOf(commonDir: string): string {
+  const { ino, birthtimeNs } = statSync(dirname(fileIn(commonDir)), { bigint: true });
+  return `${ino} ${birthtimeNs}`;
+}
+
+function fileIn(commonDir: string): string {
+  return join(commonDir, 'loopgate', 'identity.json');
+}
+
+function read(commonDir: string): RepoIdentity | undefined {
+  try {
+    return check(JSON.parse(readFileSync(fileIn(commonDir), 'utf8'))).value;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The file appears whole. `linkSync` fails where it is there already, and `renameSync` replaces it. */
+function write(file: string, text: string, putInPlace: (from: string, to: string) => void): void {
+  const draft = `${file}.${randomUUID()}`;
+  try {
+    writeFileSync(draft, text);
+    putInPlace(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
