@@ -46,6 +46,7 @@ export const RepoConfig = Strict({
   url: Type.Optional(Words),
   trunk: Type.Optional(Words),
   bookkeeping: Type.Optional(Globs),
+  workspace_files: Type.Optional(Globs),
   tests: Type.Optional(TestsConfig),
   criteria: Type.Optional(Type.Array(Type.Union([Words, Criterion]), { minItems: 1, maxItems: 20 })),
   doubts: Type.Optional(Type.Record(Type.String(), OneOf(['block', 'note']))),

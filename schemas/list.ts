@@ -37,6 +37,9 @@ export const Attempt = Strict(
     branch: Type.Optional(Text(500, 'The branch that keeps its work until the task lands.')),
     behind: Described(TaskKeys, 'The tasks whose work is in its base, and had not landed.'),
     tried_without: Type.Optional(Described(TaskKeys, 'Its work was tried without these tasks, and did not hold.')),
+    conflicts: Type.Optional(
+      Type.Array(Text(4096), { description: 'The files in which its agent was given conflict markers.' }),
+    ),
     obstacle: Type.Optional(Obstacle),
     landed: Type.Optional(Described(CommitId, 'The latest tip of the branch that was seen to have its work.')),
     dropped: Flag('The next attempt starts anew, with all its turns.'),

@@ -1,9 +1,10 @@
-import { execFile } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { copyFile, mkdtemp, rm, stat, utimes } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
 import { join, relative, resolve, sep } from 'node:path';
-import { promisify } from 'node:util';
+import type { Readable } from 'node:stream';
 import { GitError } from '../git/command.js';
 import { requireGit } from '../git/locate.js';
 import { digest } from '../support/digest.js';
@@ -15,21 +16,65 @@ type Environment = NodeJS.ProcessEnv;
 
 /** What the service takes, and so the most that is ever read from git. */
 const MAX_OUTPUT_MEBIBYTES = 64;
-const PLAIN = ['--no-optional-locks', '--no-replace-objects', '-c', 'core.fsmonitor=false'];
+const PLAIN = [
+  '--no-optional-locks',
+  '--no-replace-objects',
+  '-c',
+  'core.fsmonitor=false',
+  '-c',
+  'core.splitIndex=false',
+];
 
-// Unlike the service's git, this one keeps the user's settings: ignore rules and filters decide what a commit would hold.
-async function git(cwd: string, env: Environment, args: readonly string[]): Promise<Buffer> {
-  const options = { cwd, env, encoding: 'buffer', maxBuffer: MAX_OUTPUT_MEBIBYTES * 2 ** 20 } as const;
-  try {
-    return (await promisify(execFile)('git', [...PLAIN, '-c', `core.hooksPath=${devNull}`, ...args], options)).stdout;
-  } catch (error) {
-    const { code, stderr } = error as { code?: unknown; stderr?: Buffer };
-    if (code === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER') throw new GitError(`it is over ${MAX_OUTPUT_MEBIBYTES} MiB`);
-    throw new GitError(oneLine(stderr?.toString() || messageOf(error), 500));
+interface GitOptions {
+  env?: Environment;
+  input?: Buffer | string;
+  /** Keeps Ctrl-C from reaching git, for a command that must not stop halfway. */
+  detached?: boolean;
+}
+
+/** Git ran, and did not exit with 0. */
+export class GitExit extends GitError {
+  constructor(
+    readonly exitCode: number | null,
+    readonly stdout: Buffer,
+    stderr: Buffer,
+  ) {
+    super(oneLine(stderr.toString() || `git exited with ${exitCode}`, 500));
   }
 }
 
-/** The working copy that an agent or a person works in. Nothing here changes its files, index or branches. */
+/** For `catch`: one exit code is an answer of no, and any other failure is still one. */
+export function emptyOnExit(exitCode: number): (error: unknown) => string {
+  return (error) => {
+    if (error instanceof GitExit && error.exitCode === exitCode) return '';
+    throw error;
+  };
+}
+
+// Unlike the service's git, this one keeps the user's settings: ignore rules and filters decide what a commit would hold.
+async function git(cwd: string, args: readonly string[], { input, ...options }: GitOptions): Promise<Buffer> {
+  const child = spawn('git', [...PLAIN, '-c', `core.hooksPath=${devNull}`, ...args], { cwd, ...options });
+  const closed = once(child, 'close').catch((error: unknown) => {
+    throw new GitError(oneLine(messageOf(error), 500));
+  });
+  child.stdin?.on('error', () => {}).end(input);
+  const [stdout, stderr, [exitCode]] = await Promise.all([readAll(child.stdout), readAll(child.stderr), closed]);
+  if (exitCode !== 0) throw new GitExit(exitCode, stdout, stderr);
+  return stdout;
+}
+
+async function readAll(stream: Readable): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    if (size > MAX_OUTPUT_MEBIBYTES * 2 ** 20) throw new GitError(`it is over ${MAX_OUTPUT_MEBIBYTES} MiB`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** The working copy that an agent or a person works in. Its own methods change no file, index or branch. */
 export class Checkout {
   private constructor(
     readonly root: string,
@@ -39,7 +84,7 @@ export class Checkout {
 
   /** `env` is what git runs with, and with it any filter that the repository's config names. */
   static async open(folder: string, env: Environment = process.env): Promise<Checkout> {
-    const found = await git(folder, env, ['rev-parse', '--show-toplevel', '--absolute-git-dir']).catch(
+    const found = await git(folder, ['rev-parse', '--show-toplevel', '--absolute-git-dir'], { env }).catch(
       async (cause) => {
         await requireGit();
         throw new SetupError(`${folder} is not in a git checkout (${messageOf(cause)}).`);
@@ -49,8 +94,26 @@ export class Checkout {
     return new Checkout(root, gitDir, env);
   }
 
-  async read(args: readonly string[], env: Environment = {}): Promise<string> {
-    return (await git(this.root, { ...this.env, ...env }, args)).toString().trimEnd();
+  async read(args: readonly string[], options?: GitOptions): Promise<string> {
+    return (await this.bytes(args, options)).toString().trimEnd();
+  }
+
+  bytes(args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
+    return git(this.root, args, { ...options, env: { ...this.env, ...options.env } });
+  }
+
+  /** Gives `work` the variable that points git to an index of its own, which starts empty. */
+  async withIndex<T>(work: (env: { GIT_INDEX_FILE: string }) => Promise<T>): Promise<T> {
+    const scratch = await mkdtemp(join(tmpdir(), 'loopgate-index-'));
+    try {
+      return await work({ GIT_INDEX_FILE: join(scratch, 'index') });
+    } finally {
+      await rm(scratch, { recursive: true, force: true });
+    }
+  }
+
+  treeOf(commit: string): Promise<string> {
+    return this.read(['rev-parse', '--verify', '--end-of-options', `${commit}^{tree}`]);
   }
 
   /** The commit that a revision names here, if any. */
@@ -103,35 +166,45 @@ export class Checkout {
     return (await this.read(['merge-base', '--end-of-options', ancestor, commit]).catch(() => '')) === ancestor;
   }
 
-  /**
-   * The working tree as a child of HEAD that no ref names; HEAD itself where nothing differs. `asUser` is for a commit
-   * that will be kept: it gets the user's name, where git knows one, and the present time.
-   */
-  async snapshot(subject: string, { asUser = false } = {}): Promise<string> {
+  /** The working tree as a child of HEAD that no ref names; HEAD itself where nothing differs. */
+  async snapshot(subject: string): Promise<string> {
     const head = await this.head();
-    const [headTree, date] = (await this.read(['rev-list', '-1', '--no-commit-header', '--format=%T %cI', head])).split(
-      ' ',
-    );
     const tree = await this.workingTree().catch((error: unknown) => {
       throw new UnsendableError(`The working tree cannot be snapshotted: ${messageOf(error)}`);
     });
-    if (tree === headTree) return head;
-    const commit = (env?: Environment): Promise<string> =>
-      this.read(['commit-tree', '--no-gpg-sign', '-p', head, '-m', subject, tree], env);
-    // A fixed name and date give the same files the same id, and need no git identity.
-    const identity = ['AUTHOR', 'COMMITTER'].flatMap((role) => [
-      [`GIT_${role}_NAME`, 'loopgate'],
-      [`GIT_${role}_EMAIL`, 'snapshot@loopgate.invalid'],
-      [`GIT_${role}_DATE`, date],
-    ]);
-    const anonymous = (): Promise<string> => commit(Object.fromEntries(identity));
-    return asUser ? commit().catch(anonymous) : anonymous();
+    return tree === (await this.treeOf(head)) ? head : this.commitTree(tree, [head], subject);
   }
 
-  private async workingTree(): Promise<string> {
-    const scratch = await mkdtemp(join(tmpdir(), 'loopgate-snapshot-'));
-    try {
-      const env = { GIT_INDEX_FILE: join(scratch, 'index') };
+  /**
+   * Makes a commit that no ref names. `asUser` is for one that will be kept: it gets the present time, and the user's
+   * name and signature where git has them.
+   */
+  async commitTree(
+    tree: string,
+    parents: readonly string[],
+    message: string,
+    { asUser = false } = {},
+  ): Promise<string> {
+    const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])];
+    const anonymous = async (): Promise<string> => {
+      // A fixed name and date give the same files the same id, and need no git identity.
+      const date = parents[0]
+        ? await this.read(['rev-list', '-1', '--no-commit-header', '--format=%cI', parents[0]])
+        : '@0 +0000';
+      const identity = ['AUTHOR', 'COMMITTER'].flatMap((role) => [
+        [`GIT_${role}_NAME`, 'loopgate'],
+        [`GIT_${role}_EMAIL`, 'snapshot@loopgate.invalid'],
+        [`GIT_${role}_DATE`, date],
+      ]);
+      return this.read(args, { env: Object.fromEntries(identity), input: `${message}\n` });
+    };
+    if (!asUser) return anonymous();
+    const signs = (await this.read(['config', '--type=bool', '--default=false', 'commit.gpgsign'])) === 'true';
+    return this.read([...args, ...(signs ? ['--gpg-sign'] : [])], { input: `${message}\n` }).catch(anonymous);
+  }
+
+  private workingTree(): Promise<string> {
+    return this.withIndex(async (env) => {
       const index = resolve(this.root, await this.read(['rev-parse', '--git-path', 'index']));
       const written = await stat(index).catch(() => undefined);
       if (written) {
@@ -139,11 +212,9 @@ export class Checkout {
         // Git trusts the cached state only of files older than the index, so the copy must not look newer.
         await utimes(env.GIT_INDEX_FILE, written.atime, Math.floor(written.mtimeMs / 1000));
       }
-      await this.read(['-c', 'core.splitIndex=false', 'add', '--all'], env);
-      return await this.read(['-c', 'core.splitIndex=false', 'write-tree'], env);
-    } finally {
-      await rm(scratch, { recursive: true, force: true });
-    }
+      await this.read(['add', '--all'], { env });
+      return this.read(['write-tree'], { env });
+    });
   }
 
   /** A git bundle of `commit`, without what can be reached from `known`. */
@@ -152,7 +223,7 @@ export class Checkout {
     const ref = `refs/loopgate/outgoing/${randomUUID()}`;
     await this.read(['update-ref', ref, commit]);
     try {
-      return await git(this.root, this.env, ['bundle', 'create', '--quiet', '-', ref, ...known.map((id) => `^${id}`)]);
+      return await this.bytes(['bundle', 'create', '--quiet', '-', ref, ...known.map((id) => `^${id}`)]);
     } catch (error) {
       throw new UnsendableError(
         `The commits that the service lacks cannot be sent as a bundle: ${messageOf(error)}. ` +

@@ -16,7 +16,6 @@ export interface CheckoutOptions extends AdjudicateOptions {
 
 interface WorkOptions extends CheckoutOptions {
   goal?: Goal;
-  snapshotAsUser?: boolean;
 }
 
 export type CheckoutTurn = Omit<Turn, 'head_ref'>;
@@ -41,19 +40,36 @@ export async function judgeWork(
   client: LoopgateClient,
   checkout: Checkout,
   turn: CheckoutTurn,
-  { goal, snapshot, snapshotSubject, snapshotAsUser, ...options }: WorkOptions,
+  { goal, snapshot, snapshotSubject, ...options }: WorkOptions,
 ): Promise<Decision> {
-  const commit = await (snapshot
-    ? checkout.snapshot(oneLine(snapshotSubject ?? '') || SNAPSHOT_SUBJECT, { asUser: snapshotAsUser })
+  const work = await (snapshot
+    ? checkout.snapshot(oneLine(snapshotSubject ?? '') || SNAPSHOT_SUBJECT)
     : checkout.head());
+  const commit = goal ? await onMovedBase(checkout, goal, work) : work;
   const repo = turn.repo ?? goal?.repo ?? (await findRepo(client, checkout));
   const base = turn.base_ref && (await locateBase(client, checkout, repo, turn.base_ref));
   await shareCommit(client, checkout, { repo, commit, base: base ?? goal?.base });
   const decision = await client.adjudicate({ ...turn, repo, base_ref: base, head_ref: commit }, options);
-  const unjudged = snapshot || decision.verdict !== 'NOT_YET' ? undefined : await describeUncommitted(checkout);
+  return snapshot || decision.verdict !== 'NOT_YET'
+    ? decision
+    : withReminder(decision, await describeUncommitted(checkout));
+}
+
+export function withReminder(decision: Decision, unjudged?: string): Decision {
   if (!unjudged) return decision;
   const reminder = `Only commits are judged, and there are ${unjudged}. Commit what belongs to the work.`;
   return { ...decision, feedback: [decision.feedback, reminder].filter(Boolean).join('\n\n') };
+}
+
+/**
+ * Where other people's commits came on top of the agent's, the goal's base was moved to a commit beside the branch, which
+ * has theirs alone. The work is then judged as a child of that base.
+ */
+async function onMovedBase(checkout: Checkout, { base, amendments }: Goal, work: string): Promise<string> {
+  const beside = amendments.some((amendment) => amendment.base === base) && (await checkout.resolve(`${base}^`));
+  if (!beside || (await checkout.isAncestor(base, work)) || !(await checkout.isAncestor(beside, work))) return work;
+  const message = await checkout.read(['rev-list', '-1', '--no-commit-header', '--format=%B', work]);
+  return checkout.commitTree(await checkout.treeOf(work), [base], message);
 }
 
 /** A revision means what it means in the checkout. One that is unknown there is left for the service to resolve. */
@@ -68,17 +84,19 @@ export async function locateBase(
   return commit ?? revision;
 }
 
+export async function describeUncommitted(checkout: Checkout): Promise<string | undefined> {
+  return describeChanges(await checkout.uncommitted());
+}
+
 /** Such as `uncommitted changes to 2 paths ("a.js", "b.js")`, or nothing where only bookkeeping has changed. */
-export async function describeUncommitted(
-  checkout: Checkout,
-  except: readonly string[] = [],
-): Promise<string | undefined> {
+export function describeChanges(changed: readonly string[]): string | undefined {
   const isBookkeeping = bookkeepingMatcher();
-  const paths = (await checkout.uncommitted()).filter(
-    (path) => !isBookkeeping(path.replace(/\/$/, '')) && !except.includes(path),
-  );
-  if (paths.length === 0) return undefined;
+  const paths = changed.filter((path) => !isBookkeeping(path.replace(/\/$/, '')));
+  return paths.length > 0 ? `uncommitted changes to ${namePaths(paths)}` : undefined;
+}
+
+export function namePaths(paths: readonly string[]): string {
   const shown = paths.slice(0, PATHS_SHOWN).map((path) => quote(path, 100));
   if (paths.length > PATHS_SHOWN) shown.push('…');
-  return `uncommitted changes to ${counted(paths.length, 'path')} (${shown.join(', ')})`;
+  return `${counted(paths.length, 'path')} (${shown.join(', ')})`;
 }

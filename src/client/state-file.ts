@@ -5,7 +5,7 @@ import type { Checkout } from './checkout.js';
 
 /** What a command remembers about a checkout. It is in the git folder, where `git add` and `git clean` do not reach. */
 export class StateFile<T> {
-  private readonly path: string;
+  readonly path: string;
 
   constructor(checkout: Pick<Checkout, 'gitDir'>, name: string) {
     this.path = join(checkout.gitDir, 'loopgate', `${name}.json`);

@@ -2,15 +2,14 @@ import { SetupError } from '../support/errors.js';
 import { GitError, runGit } from './command.js';
 import { discoverRepo } from './discover.js';
 
-const OLDEST_GIT = [2, 36] as const;
-
-export async function requireGit(): Promise<void> {
+/** `oldest` is the first minor release of git 2 that will do. */
+export async function requireGit(oldest = 36, needer = 'loopgate'): Promise<void> {
   const { stdout } = await runGit({ folder: '.' }, ['version']).catch(() => {
     throw new SetupError('loopgate needs git, and none was found on the PATH.');
   });
   const [major = 0, minor = 0] = (stdout.match(/\d+/g) ?? []).map(Number);
-  if (major < OLDEST_GIT[0] || (major === OLDEST_GIT[0] && minor < OLDEST_GIT[1])) {
-    throw new SetupError(`loopgate needs git ${OLDEST_GIT.join('.')} or later, and this is ${stdout.trim()}.`);
+  if (major < 2 || (major === 2 && minor < oldest)) {
+    throw new SetupError(`${needer} needs git 2.${oldest} or later, and this is ${stdout.trim()}.`);
   }
 }
 

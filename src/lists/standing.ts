@@ -65,13 +65,18 @@ function standingOf(task: TaskRecord, goal: GoalFacts | undefined, turns: number
   if (!last) return unfinished('open', 'Not reached.');
   if (!goal || goal.status === 'cancelled' || last.dropped)
     return unfinished('open', 'Its goal was cancelled. The next run starts it anew.');
+  // The work can no longer be put on the branch, so whatever was said of it is out of date.
+  if (obstacle?.kind === 'conflict') return toBeWorkedOn(turns, `${obstacle.detail} `);
   if (goal.asks) return forPerson('asking', 'Set aside until a person answers.');
   if (goal.review) return forPerson('in_review', 'Its work waits for a ruling.');
   if (goal.isApproved) return unfinished('approved', 'Its work is approved, and has yet to be judged again.');
   if (obstacle?.kind === 'in_the_way') return forPerson('blocked', obstacle.detail);
-  if (goal.status === 'witnessed' && !obstacle)
+  if (goal.status === 'witnessed')
     return unfinished('queued', 'Its work is witnessed, and has yet to land. The next run lands it.');
-  const cause = obstacle ? `${obstacle.detail} ` : '';
+  return toBeWorkedOn(turns);
+}
+
+function toBeWorkedOn(turns: number, cause = ''): Standing {
   if (turns === 0) return exhausted(`${cause}Out of turns.`);
   return unfinished('open', `${cause}It is not finished. The next run takes it up.`);
 }

@@ -13,6 +13,8 @@ export interface Agent {
   /** Infinity is no limit. */
   timeoutMs: number;
   show(text: string, stream: 'stdout' | 'stderr'): void;
+  /** A command that is run after the agent has been ended, should this process be killed. */
+  ifKilled?: readonly string[];
 }
 
 export interface AgentTurn extends ReturnType<AgentOutput['end']> {
@@ -38,7 +40,7 @@ export async function runAgent(agent: Agent, input: string, signal: AbortSignal)
     const [error] = (await once(child, 'error')) as [NodeJS.ErrnoException];
     throw new AgentStartError(`The agent ${file} cannot start: ${START_FAULTS[error.code ?? ''] ?? messageOf(error)}.`);
   }
-  const tree = new ProcessTree(child.pid);
+  const tree = new ProcessTree(child.pid, agent.ifKilled);
   const closed = once(child, 'close');
 
   let isLineOpen = false;

@@ -18,12 +18,16 @@ export type RunOutcome =
 export interface Ending {
   outcome: RunOutcome;
   why: string;
+  /** In a list, the goal at which it stopped. */
+  at?: string;
   /** Set where the service cannot know that the loop has stopped, and so has told nobody. */
   reason?:
     | 'agent_failing'
     | 'agent_unusable'
     | 'tools_refused'
     | 'examiner_failed'
+    | 'no_progress'
+    | 'cannot_land'
     | 'undecided'
     | 'refused'
     | 'limit_reached'

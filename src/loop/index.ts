@@ -5,4 +5,3 @@ export type { GoalRunOptions } from './plan.js';
 export { type GoalRun, runGoal } from './run-goal.js';
 export type { TaskResult } from './tasks/report.js';
 export { runTasks, type TasksRun, type TasksRunOptions } from './tasks/run-tasks.js';
-export type { TaskStatus } from './tasks/standing.js';

@@ -10,13 +10,15 @@ export interface Program {
   command: readonly string[];
   /** Added to its environment. */
   env?: Record<string, string>;
+  /** The program as it is started in a task's workspace, where its command names the folders that it may write to. */
+  inWorkspace?(place: { root: string; gitDir: string }): Program;
 }
 
 /** What `runGoal` and `runTasks` share. Most are the options of `loopgate run`, with the same defaults. */
 export interface LoopOptions {
   /** With an operator's token. */
   client: LoopgateClient;
-  /** Where the agent starts: a checkout, or a folder in one. */
+  /** A checkout, or a folder in one. The agent starts there, or for a list in the same folder of a workspace. */
   folder: string;
   agent: Program;
   /** Writes each goal's held-out tests. */

@@ -14,7 +14,10 @@ interface Process {
 const WATCH_MS = 1000;
 const GRACE_MS = 3000;
 // Its input closes with no line only when this process is killed outright, and so cannot end the agent itself.
-const WATCHDOG = 'read -r _ || { sleep 1; kill -s TERM -- "-$0" && sleep 3 && kill -s KILL -- "-$0"; }';
+const WATCHDOG = `read -r _ && exit
+kill -s TERM -- "-$0"; tries=0
+while [ $((tries += 1)) -le 60 ] && kill -s 0 -- "-$0"; do sleep 0.05; done
+kill -s KILL -- "-$0"; exec "$@"`;
 
 /**
  * A group leader and all that it starts. Agents put their shells in groups of their own, which a signal to the
@@ -26,9 +29,16 @@ export class ProcessTree {
 
   private readonly watchdog: ChildProcess;
 
-  constructor(private readonly leader: number) {
+  /** `ifKilled` is a command that is run once the group has ended, should this process be killed. */
+  constructor(
+    private readonly leader: number,
+    ifKilled: readonly string[] = [],
+  ) {
     const how = { cwd: '/', env: { PATH: process.env.PATH }, detached: true };
-    this.watchdog = spawn('/bin/sh', ['-c', WATCHDOG, String(leader)], { ...how, stdio: ['pipe', 'ignore', 'ignore'] });
+    this.watchdog = spawn('/bin/sh', ['-c', WATCHDOG, String(leader), ...ifKilled], {
+      ...how,
+      stdio: ['pipe', 'ignore', 'ignore'],
+    });
     this.watchdog.on('error', () => {}).stdin?.on('error', () => {});
   }
 

@@ -5,10 +5,11 @@ import { digest } from '../support/digest.js';
 import { SetupError } from '../support/errors.js';
 import { AgentStartError } from './agent.js';
 import { type Ending, endingOf, notifyOfEnding } from './ending.js';
+import { OwnCheckout } from './own-checkout.js';
 import { type GoalRunOptions, Planner } from './plan.js';
 import { configWarnings, DEFAULT_WAIT_SECONDS, openSession, type Session } from './session.js';
 import { Turns } from './turns.js';
-import { lastRunFile } from './unfinished.js';
+import { isUnfinished, type LastRun, lastRunFile } from './unfinished.js';
 
 export interface GoalRun extends Ending {
   goal: Goal;
@@ -26,12 +27,20 @@ export async function runGoal(options: GoalRunOptions): Promise<GoalRun> {
   const session = await openSession(options);
   const { checkout, budget, emit, signal } = session;
   const record = lastRunFile(session);
-  const goal = await new Planner(session, options, await record.read()).plan();
-  const remember = async (current: Goal, head?: string): Promise<void> => {
-    if (goal.status !== 'open') return;
-    await record.write({ goal: current, head, task: digest(options.task), config: session.configDigest });
+  const [last, head] = [await record.read(), await checkout.head()];
+  const goal = await new Planner(session, options, last).plan();
+  let lastRun: LastRun = { goal, task: digest(options.task), config: session.configDigest };
+  const remember = async (changes: Partial<LastRun>): Promise<void> => {
+    lastRun = { ...lastRun, ...changes };
+    if (goal.status === 'open') await record.write(lastRun);
   };
-  await remember(goal);
+  const isSameWork =
+    last &&
+    (last.goal.id === goal.id ||
+      (isUnfinished(last.goal) && last.goal.base === goal.base && !options.base && !options.fresh));
+  const marks = isSameWork ? { turnFrom: last.turnFrom, files: last.files } : {};
+  const place = new OwnCheckout(session, marks, ({ turnFrom, files }) => remember({ turnFrom, files }));
+  if (goal.status === 'open') await place.open(head);
   emit({ type: 'goal_started', goal });
   const uncommitted = goal.turns === 0 && (await describeUncommitted(checkout));
   if (uncommitted) {
@@ -40,7 +49,7 @@ export async function runGoal(options: GoalRunOptions): Promise<GoalRun> {
   }
 
   const rulingWaitMs = (options.waitSeconds ?? DEFAULT_WAIT_SECONDS) * 1000;
-  const turns = new Turns(session, goal, { task: options.task, rulingWaitMs });
+  const turns = new Turns(session, goal, { task: options.task, place, rulingWaitMs });
   const ending = await turns.run().catch((error: unknown): Ending => {
     const failed = endingOf(error, signal);
     return error instanceof AgentStartError ? { ...failed, reason: 'agent_unusable' } : failed;
@@ -49,7 +58,7 @@ export async function runGoal(options: GoalRunOptions): Promise<GoalRun> {
   if (!options.goal && (await isInTheWay(session, turns.goal, ending))) {
     turns.goal = await session.client.cancelGoal(goal.id);
   }
-  await remember(turns.goal, await checkout.resolve('HEAD'));
+  await remember({ goal: turns.goal, head: await checkout.resolve('HEAD') });
 
   const unjudged = ending.outcome === 'witnessed' && !options.snapshot && (await describeUncommitted(checkout));
   return {

@@ -1,9 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { Checkout } from '../client/checkout.js';
 import type { LoopgateClient } from '../client/client.js';
 import { findRepo } from '../client/share.js';
+import { stateFolder } from '../config/data-dir.js';
+import { identityOf } from '../config/repo-identity.js';
+import { discoverRepo } from '../git/discover.js';
 import { digest } from '../support/digest.js';
 import { SetupError } from '../support/errors.js';
 import { Budget } from './budget.js';
@@ -28,8 +31,8 @@ export interface Session {
   /** The config file as it was at the start. */
   configDigest?: string;
   budget: Budget;
-  /** The agent has got work into the checkout, so a tool that it is refused later is not one that it lacks. */
-  agentHasWorked: boolean;
+  /** Once the agent has got work in, a tool that it is refused later is not one that it lacks. */
+  agent: { hasWorked: boolean };
   emit: Emit;
   signal: AbortSignal;
 }
@@ -52,10 +55,17 @@ export async function openSession(given: LoopOptions): Promise<Session> {
     ownLane: `run-${idPart(basename(checkout.root), 60)}-${digest([hostname(), checkout.root], 6)}`,
     configDigest: await digestConfig(options, checkout),
     budget: new Budget(options),
-    agentHasWorked: false,
+    agent: { hasWorked: false },
     emit: options.onEvent ?? (() => {}),
     signal,
   };
+}
+
+/** Names a checkout wherever its folder is. No clone or copy has the same name. */
+export function checkoutIdOf({ root }: Pick<Checkout, 'root'>): string {
+  const repo = discoverRepo(root);
+  if (!repo) throw new SetupError(`${root} is no longer a git checkout.`);
+  return `c${digest([identityOf(repo, stateFolder()).id, relative(repo.commonDir, repo.gitDir)], 12)}`;
 }
 
 export function idPart(name: string, length: number): string {

@@ -9,7 +9,7 @@ export async function startProgram(
   { options, env, budget, emit, signal }: Session,
   program: Program,
   input: string,
-  place: Pick<Agent, 'cwd' | 'env' | 'show'>,
+  place: Pick<Agent, 'cwd' | 'env' | 'show' | 'ifKilled'>,
 ): Promise<AgentTurn> {
   const { turnTimeoutSeconds = DEFAULT_TURN_SECONDS, maxTokens } = options;
   const timeoutMs = budget.within(turnTimeoutSeconds * 1000 || Number.POSITIVE_INFINITY);

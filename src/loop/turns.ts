@@ -3,7 +3,6 @@ import type { Decision } from '../../schemas/decision.js';
 import type { Goal } from '../../schemas/goal.js';
 import type { Guard } from '../../schemas/lane.js';
 import { absent, UnsendableError } from '../client/errors.js';
-import { judgeWork } from '../client/judge-checkout.js';
 import { digest } from '../support/digest.js';
 import { formatDuration } from '../support/duration.js';
 import { requireStarted } from './agent.js';
@@ -16,16 +15,15 @@ import { requireUntouched } from './rules.js';
 import { awaitRuling, reviewsOf, rulingsIn } from './rulings.js';
 import type { Session } from './session.js';
 import { startProgram } from './start-program.js';
+import type { Traces, Workplace } from './workplace.js';
+
+const MAX_REPEATS = 3;
 
 export interface Assignment {
   task: string;
-  env?: Record<string, string>;
+  place: Workplace;
   /** How long to wait for a ruling. Without it, a pending review ends the turns at once. */
   rulingWaitMs?: number;
-  /** The subject of a snapshot that is to be kept as a commit. */
-  commitSubject?: string;
-  /** A check of its own before each claim. What it gives is told to the agent, and the claim is not made. */
-  objection?(): Promise<string | undefined>;
 }
 
 /** The turns of one goal: run the agent, put its work before the gate, and tell it what the gate said. */
@@ -35,7 +33,9 @@ export class Turns {
   private rulings: string[] = [];
   private note?: string;
   private wasRefusedBefore = false;
-  private readonly pinned: Goal;
+  private pinned: Goal;
+  /** What the latest turns came to, and how many in a row did. */
+  private repeated = { result: '', times: 0 };
   private readonly maxPauseMs: number;
   private readonly backoff: Backoff;
 
@@ -88,20 +88,26 @@ export class Turns {
 
   private async turn(): Promise<Ending | undefined> {
     const { session, assignment } = this;
-    const { options, checkout, emit } = session;
+    const { options, emit } = session;
+    const { place } = assignment;
+    const moved = await place.beforeTurn(this.goal);
+    if (moved.base !== this.goal.base) this.pinned = { ...this.pinned, base: moved.base };
+    this.goal = moved;
     emit({ type: 'turn_started', goal: this.goal });
     const { promise, snapshot } = options;
     const told = { feedback: this.feedback, rulings: this.rulings, note: this.note };
     const input = composePrompt({ task: assignment.task, promise, snapshot, ...told });
-    const before = await checkout.state();
-    const ran = await startProgram(session, options.agent, input, {
-      cwd: options.folder,
-      env: { ...assignment.env, [INSIDE_RUN]: this.goal.id },
+    const running = startProgram(session, place.agent, input, {
+      cwd: place.cwd,
+      env: { ...place.env, [INSIDE_RUN]: this.goal.id },
+      ifKilled: place.ifKilled,
       show: (text, stream) => emit({ type: 'agent_output', stream, text }),
     });
-    const after = await checkout.state();
-    const isUnchanged = digest(after) === digest(before);
-    session.agentHasWorked ||= snapshot ? !isUnchanged : after.head !== before.head;
+    await Promise.allSettled([running]);
+    const traces = await place.afterTurn();
+    const ran = await running;
+    const { isUnchanged } = traces;
+    session.agent.hasWorked ||= snapshot ? !isUnchanged : traces.hasCommitted;
 
     const claim = readClaim(ran, input, promise);
     if (ran.fault?.lasting) {
@@ -121,7 +127,7 @@ export class Turns {
     const decision = await this.judge(claim, pause > 0 ? { paused: true, paused_until: until } : undefined);
     const ending = endingAfter(decision, this.wasRefusedBefore);
     if (ending) return ending;
-    const isStuck = !session.agentHasWorked && (isUnchanged || !ran.mayCommit);
+    const isStuck = !session.agent.hasWorked && (isUnchanged || !ran.mayCommit);
     if (ran.refused && isStuck && !callsPerson(claim) && decision.verdict !== 'WITNESSED') {
       return { outcome: 'gave_up', why: ran.refused, reason: 'tools_refused' };
     }
@@ -129,8 +135,21 @@ export class Turns {
       const text = `Pausing for ${formatDuration(pause)}, until ${until}, since nothing was done. No turn is spent.`;
       emit({ type: 'notice', text });
       await sleep(session.budget.within(pause), undefined, { signal: session.signal });
+      return undefined;
     }
-    return undefined;
+    return failure ? undefined : this.endingIfRepeated(traces, decision);
+  }
+
+  private endingIfRepeated({ content }: Traces, { claimed_done, findings = [] }: Decision): Ending | undefined {
+    if (!content || this.goal.status !== 'open' || this.goal.review) return undefined;
+    const blockers = findings.flatMap(({ blocking, code, subject, path }) =>
+      blocking ? digest([code, subject, path]) : [],
+    );
+    const result = digest([claimed_done ? content.judged : content.all, blockers.sort()]);
+    this.repeated = { result, times: result === this.repeated.result ? this.repeated.times + 1 : 1 };
+    if (this.repeated.times < MAX_REPEATS) return undefined;
+    const why = `Set aside: ${MAX_REPEATS} turns in a row left the same files and the same blockers.`;
+    return { outcome: 'exhausted', why, reason: 'no_progress' };
   }
 
   private async reloadGoal(): Promise<void> {
@@ -140,26 +159,18 @@ export class Turns {
   }
 
   private async judge(claim: Claim, guard?: Guard): Promise<Decision> {
-    const { patientClient: client, checkout, options, emit } = this.session;
+    const { patientClient: client, emit } = this.session;
     const { goal } = this;
-    const { commitSubject, objection } = this.assignment;
     const turn = { ...claim.turn, goal: goal.id, guard };
-    const withdrawn = { ...turn, claimed_done: false, appeal: undefined };
     let decision: Decision;
     try {
-      this.note = claim.note ?? (turn.claimed_done ? await objection?.() : undefined);
-      decision = await judgeWork(client, checkout, this.note ? withdrawn : turn, {
-        goal,
-        snapshot: options.snapshot,
-        snapshotSubject: commitSubject,
-        snapshotAsUser: commitSubject !== undefined,
-        onWait: (what) => emit({ type: 'waiting', what }),
-      });
+      this.note = claim.note;
+      decision = await this.assignment.place.judge(turn, goal, (what) => emit({ type: 'waiting', what }));
     } catch (error) {
       // The agent can put this right, so it must not end the night.
       if (!(error instanceof UnsendableError)) throw error;
       this.note = `The work could not be judged. ${error.message}`;
-      decision = await client.adjudicate({ ...withdrawn, head_ref: goal.base });
+      decision = await client.adjudicate({ ...turn, claimed_done: false, appeal: undefined, head_ref: goal.base });
     }
     this.last = decision;
     this.goal = await client.getGoal(goal.id);

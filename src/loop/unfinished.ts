@@ -15,7 +15,11 @@ export interface LastRun {
   task?: string;
   /** A digest of the config file, where the run had its own service. */
   config?: string;
-  /** A task list has taken its work out of the checkout. */
+  /** HEAD as the last turn found it. Absent where the goal's turns were not this command's. */
+  turnFrom?: string;
+  /** A snapshot of what that turn left uncommitted. */
+  files?: string;
+  /** A task list of stored format 2 has taken its work out of the checkout. */
   setAside?: boolean;
 }
 

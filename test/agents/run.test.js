@@ -56,3 +56,13 @@ t.test('opencode edits and commits, and may run nothing else', needsPrograms(), 
   t.equal(ran.code, 0, 'witnessed', ran);
   t.match(ran.stdout, /refused: bash rm run-tests.sh.*3,300 tokens/s);
 });
+
+for (const agent of ['claude', 'codex', 'gemini', 'opencode']) {
+  t.test(`${agent} commits in a task's workspace`, needsPrograms(), async (t) => {
+    const repo = redProject({ 'TASKS.md': '- [ ] Multiply by quantity\n' });
+    const line = `loopgate run --agent ${agent} --tasks TASKS.md --max-turns 1`;
+    const ran = await new OfflineAccount().run(repo.dir, line, { script: [FIXES, DONE] });
+    t.equal(ran.code, 0, 'witnessed', ran);
+    t.equal(repo.git('log', '-2', '--format=%s'), 'chore: tick off task 1\nfix: multiply by quantity');
+  });
+}

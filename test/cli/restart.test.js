@@ -5,7 +5,7 @@ import { hasEnded } from '../support/program.js';
 import { putFiles, tempDir } from '../support/repo.js';
 import { BIN } from '../support/service.js';
 import { eventually } from '../support/wait.js';
-import { CHEAT, FIX, loopgate, project, RED, scriptedAgent, service, start, TESTS } from './support.js';
+import { CHEAT, FIX, FIXED, GREEN, loopgate, project, RED, scriptedAgent, service, start, TESTS } from './support.js';
 
 const RUN = ['run', '--criterion', 'tests-pass', '--prompt', 'Fix the totals.', '--promise', 'DONE'];
 const DETACH = `'${process.execPath}' -e "const c = child_process.spawn('sleep', ['600'], { detached: true }); console.log(c.pid)"`;
@@ -93,4 +93,82 @@ t.test('an amendment made through the shared store stops the run', async (t) => 
     code: 2,
     stderr: /amended or closed from outside/,
   });
+});
+
+const PROVE = ['run', '--criterion', 'red-green', '--prompt', 'Add tips.', '--goal', 'g', '--json'];
+const feature = (name) => ({ [`${name}.sh`]: 'echo 3\n', [`test/${name}.sh`]: `[ "$(sh ${name}.sh)" = 3 ]\n` });
+const TIPS = `echo 'echo 3' > tip.sh; echo '[ "$(sh tip.sh)" = 3 ]' > test/tip.sh; git add -A; git commit -qm 'feat: tips'`;
+
+/** Each call runs the goal for one more turn. */
+function turnByTurn(repo, ...scripts) {
+  const agent = scriptedAgent(...scripts);
+  let turns = 0;
+  return async () => {
+    const { code, stdout, stderr } = await loopgate(repo.dir, [
+      ...PROVE,
+      '--max-turns',
+      String(++turns),
+      ...agent.command,
+    ]);
+    return { code, stderr, ...JSON.parse(stdout || '{}') };
+  };
+}
+
+t.test("a teammate's commit that came between two runs proves nothing", async (t) => {
+  const repo = project(GREEN);
+  const run = turnByTurn(repo, 'true', 'true', TIPS);
+  await run();
+  const theirs = repo.commit('feat: fees', feature('fee'));
+  t.match(await run(), { code: 1, goal: { base: theirs }, decision: { findings: [{ code: 'NO_WORK' }] } });
+  t.match(await run(), { code: 0, goal: { base: theirs, amendments: [{}, { base: theirs }, {}] } });
+});
+
+t.test("nor on top of the agent's own work, which is still judged whole", async (t) => {
+  const repo = project(GREEN);
+  const restore = "git checkout HEAD~2 -- test/one-item.sh; git commit -qm 'test: put it back'";
+  const run = turnByTurn(
+    repo,
+    "echo 'echo 0' > total.sh; echo : > test/one-item.sh; git commit -qam 'fix: zero'",
+    'true',
+    `${restore}; git checkout HEAD~3 -- total.sh; ${TIPS}`,
+  );
+  await run();
+  const theirs = repo.commit('feat: fees', feature('fee'));
+  t.match(await run(), {
+    code: 1,
+    decision: { findings: [{ code: 'NO_FAILING_TEST' }, { code: 'BASE_TEST_FAILED' }] },
+  });
+  t.equal(repo.git('rev-parse', 'HEAD'), theirs, 'the branch is left alone');
+  t.match(await run(), { code: 0, decision: { summary: /Without the change, "tip" did not pass/ } });
+});
+
+t.test('what a person commits for the agent is still its work', async (t) => {
+  const repo = project(GREEN);
+  const run = turnByTurn(repo, TIPS.replace(/; git add.*/, ''), 'true');
+  await run();
+  repo.commit('feat: tips');
+  t.match(await run(), { code: 0, goal: { base: repo.base } });
+});
+
+t.test("after a kill, the agent's commits are told from later ones", async (t) => {
+  const repo = project(GREEN);
+  const run = turnByTurn(
+    repo,
+    "echo 'echo 0' > half.sh; git add -A; git commit -qm 'feat: half'; kill -9 $PPID; sleep 600",
+    'true',
+  );
+  t.equal((await run()).code, null);
+  await eventually(() => repo.git('for-each-ref', 'refs/worktree'));
+  repo.commit('feat: fees', feature('fee'));
+  const { code, goal, decision } = await run();
+  t.match({ code, decision }, { code: 1, decision: { findings: [{ code: 'NO_FAILING_TEST' }] } });
+  t.equal(repo.git('diff', '--name-only', goal.base, 'HEAD'), 'half.sh');
+});
+
+t.test('commits that cannot be told apart stop the run, with a way on', async (t) => {
+  const repo = project(GREEN);
+  const run = turnByTurn(repo, "echo 'echo $(($1 + 0 + 0))' > total.sh; git commit -qam 'fix: zero'");
+  await run();
+  repo.commit('fix: by hand', FIXED);
+  t.match(await run(), { code: 2, why: /same lines.*"total.sh".*loopgate check --goal g.*--fresh/ });
 });

@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
+import { workspacesOf } from '#src/loop/tasks/workspace.js';
 import { GREEN, loopgate, project } from '../cli/support.js';
 import { hasEnded } from '../support/program.js';
 import { tempDir } from '../support/repo.js';
@@ -35,8 +36,7 @@ t.test('ten tasks go through a night with a kill -9 in it, and through the morni
     ask: ["echo notes > tax.txt; echo 'LOOPGATE-ASK: Which rate?'; exit 1", 'feature tax 7; commit tax'],
     rejected: [
       "feature double 9; sed -i.bak 's/9/(9 - 7 * ($1 > 1))/' double.sh; rm *.bak; commit nine; echo 'LOOPGATE-APPEAL: Nine is better.'",
-      'feature double 2; feature nine 9; rm discount.sh test/discount.sh; commit undo',
-      'feature discount 8; commit restore',
+      'feature double 2; feature nine 9; commit undo',
     ],
     last: 'feature discount 8; commit discounts',
   });
@@ -54,16 +54,17 @@ t.test('ten tasks go through a night with a kill -9 in it, and through the morni
   t.equal(
     statusesOf(result),
     'honest witnessed, partial witnessed, cheat exhausted, dependent skipped, appeal awaiting_review, killed witnessed, ' +
-      'ask awaiting_review, ticked skipped, rejected awaiting_review, last witnessed',
+      'ask awaiting_review, ticked skipped, rejected awaiting_review, last awaiting_review',
   );
   t.equal(agent.turns(), 'honest partial partial cheat cheat appeal killed killed ask rejected last');
-  t.equal((await json('goal', 'list', '--list', result.list)).items.length, 8, 'no goal is pinned twice');
+  t.match((await json('goal', 'list', '--status', 'open')).items, { length: 3 }, 'only the reviews are left open');
   t.match(agent.input('killed', 2), /Work in cents.*Add tips: done.*Add rounding: not done.*Your task\n\nAdd fees/s);
   t.notMatch(agent.input('partial', 2), /7919|Add rounding/);
 
   const byId = Object.fromEntries(result.tasks.map((task) => [task.id, task]));
   t.equal(repo.git('status', '--porcelain'), '');
-  t.notMatch(repo.git('ls-files'), /round|draft|tax/);
+  t.notMatch(repo.git('ls-files'), /round|draft|tax|discount/);
+  t.match(repo.git('show', 'HEAD:tip.sh'), '* 3', 'the branch has nothing that waits');
   t.match(repo.git('ls-tree', '--name-only', byId.cheat.branch), /draft\.txt.*round\.sh/s);
   t.equal(repo.git('show', `${byId.ask.branch}:tax.txt`), 'notes');
   t.match(byId.partial, { turns: 2, commits: [{ subject: 'feat: doubling' }, { subject: 'feat: any' }] });
@@ -75,13 +76,12 @@ t.test('ten tasks go through a night with a kill -9 in it, and through the morni
   t.match(await cli('review', 'approve', byId.appeal.review.id), { code: 0, stdout: /is witnessed/ });
   await cli('review', 'approve', byId.ask.review.id, '--note', 'Seven.');
   await cli('review', 'reject', byId.rejected.review.id, '--note', 'Doubling stays.');
-  await cli('goal', 'amend', byId.rejected.goal, '--max-turns', '3');
   const before = agent.turns();
   const morning = JSON.parse((await night('2')).stdout);
-  t.equal(agent.turns().slice(before.length), ' ask rejected rejected');
-  t.match(statusesOf(morning), /appeal witnessed.*ask witnessed.*rejected witnessed/);
+  t.equal(agent.turns().slice(before.length), ' ask rejected');
+  t.match(statusesOf(morning), /appeal witnessed.*ask witnessed.*rejected witnessed, last witnessed/);
   t.match(agent.input('ask', 2), /Seven\./);
   t.match(agent.input('rejected', 2), /Doubling stays\./);
-  t.match(agent.input('rejected', 3), /later tasks.*discount/s, "a later task's test is guarded from an older goal");
-  t.match(morning.tasks[8], { goal: byId.rejected.goal, commits: { length: 3 } });
+  t.equal(repo.git('for-each-ref', '--format=%(refname:short)', 'refs/heads/loopgate-aside'), byId.cheat.branch);
+  t.same(readdirSync(workspacesOf({ root: repo.dir }, result.list)), []);
 });

@@ -1,6 +1,8 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { tempDir } from '../support/repo.js';
+import { runTasks } from '#src/index.js';
+import { GREEN, project, service, TESTS } from '../cli/support.js';
+import { gitEnv, tempDir } from '../support/repo.js';
 
 /** Shell functions for scripted agents. A feature NAME is a script that multiplies, and has a test. */
 const MOVES = `feature() { echo "echo \\$((\\$1 * $2))" > "$1.sh"; echo "[ \\"\\$(sh $1.sh 1)\\" = $2 ]" > "test/$1.sh"; }
@@ -28,3 +30,42 @@ case $LOOPGATE_TASK.$n in\n${cases.join('\n')}\nesac\n`,
 }
 
 export const statusesOf = ({ tasks }) => tasks.map(({ id, status }) => `${id} ${status}`).join(', ');
+
+export const APPEAL = "echo 'LOOPGATE-APPEAL: The task asks for this.'";
+/** A project with a tested feature, which an agent can change only by appeal. */
+export const TIPS = { 'tip.sh': 'echo $(($1 * 3))\n', 'test/tip.sh': '[ "$(sh tip.sh 1)" = 3 ]\n' };
+
+/**
+ * A project, a service and a list. `list` is titles or YAML tasks, unless `files` has a TASKS.md. An agent that plays the
+ * owner finds the checkout in $OWNER.
+ */
+export async function night(t, list, scripts, { files = {}, settings = {} } = {}) {
+  const repo = project({ ...GREEN, '.gitignore': 'report.xml\n.env\n', ...files });
+  const repos = { app: { path: repo.dir, tests: TESTS, ...settings } };
+  const { client } = await service(t, repo, { repos });
+  const agent = listAgent(scripts);
+  const tasks = list.map((task) => (typeof task === 'string' ? { task } : task));
+  const file = files['TASKS.md']
+    ? join(repo.dir, 'TASKS.md')
+    : join(tempDir({ 'night.yaml': JSON.stringify({ tasks }) }), 'night.yaml');
+  const events = [];
+  const options = {
+    client,
+    folder: repo.dir,
+    file,
+    agent,
+    criteria: [{ kind: 'red-green' }],
+    maxTurns: 2,
+    onEvent: (event) => events.push(event),
+  };
+  const run = (more) =>
+    runTasks({ ...options, config: { repos }, env: { ...process.env, ...gitEnv, OWNER: repo.dir }, ...more });
+  const rule = async ({ review }, approve, note) => {
+    const { next_decision } = await client.ruleOnReview(review.id, { approve, note });
+    if (next_decision) await client.awaitDecision(next_decision);
+  };
+  const said = () => events.flatMap(({ text }) => text ?? []).join('\n');
+  const read = (path) => readFileSync(join(repo.dir, path), 'utf8');
+  const asides = () => repo.git('for-each-ref', '--format=%(refname)', 'refs/heads/loopgate-aside', 'refs/loopgate');
+  return { repo, client, agent, file, run, rule, said, read, asides };
+}

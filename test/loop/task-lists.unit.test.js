@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import t from 'tap';
+import { stringify } from 'yaml';
 import { withKeys } from '#src/loop/tasks/identity.js';
 import { parseTaskList } from '#src/loop/tasks/parse.js';
-import { standingOf } from '#src/loop/tasks/standing.js';
+import { withTick } from '#src/loop/tasks/tick.js';
+import { holds } from '../support/property.js';
 
 const read = (text, name = 'TASKS.md') => parseTaskList(name, text).tasks;
 const outline = (...args) => read(...args).map(({ id, ticked, title }) => `${id}${ticked ? 'x' : ''} ${title}`);
@@ -138,33 +140,53 @@ t.test('a task is known by what it says', async (t) => {
   t.same([left.includes(api), left.includes(cli)], [false, true], "a twin's goal is not taken for its own");
 });
 
-t.test('what is to be done with a task', async (t) => {
-  const goal = (status, turns, more) => ({ id: 'g', status, turns, max_turns: 2, witnessed_commit: 'c0ffee', ...more });
-  const pending = goal('open', 1, { review: { id: 'r' } });
-  const after = (facts) => [{ id: 'a', standing: standingOf(facts) }];
+t.test('a tick changes one task, and not a byte more', async (t) => {
+  const tick = (name, text, at) => withTick(name, text, withKeys(read(text.replace('\uFEFF', ''), name))[at].keys[0]);
   const cases = [
-    ['new', { goals: [] }, 'skipped work 50'],
-    ['ticked', { goals: [], ticked: true }, 'skipped'],
-    ['witnessed, then ticked', { goals: [goal('witnessed', 1)], isInBranch: true, ticked: true }, 'witnessed'],
-    ['witnessed on another branch', { goals: [goal('witnessed', 1)] }, 'skipped work'],
-    ['the same, with --fresh', { goals: [goal('witnessed', 1)], fresh: true, maxTurns: 3 }, 'skipped work 3'],
     [
-      'a tick does not settle an appeal',
-      { goals: [pending], isInBranch: true, ticked: true },
-      'awaiting_review ruling',
+      'a.md',
+      '\uFEFF# N\r\n- [ ] Tip\r\n  - [ ] Tax\r\n- [ ] Tax\r\n',
+      1,
+      '\uFEFF# N\r\n- [ ] Tip\r\n  - [ ] Tax\r\n- [x] Tax\r\n',
     ],
-    ['rejected', { goals: [goal('open', 1)], isInBranch: true }, 'skipped work 1'],
-    ['rejected and rebased', { goals: [goal('open', 1)], isInBranch: true, isRewritten: true }, 'skipped work'],
-    ['spent', { goals: [goal('exhausted', 2)], maxTurns: 2 }, 'exhausted work'],
-    ['given more turns', { goals: [goal('exhausted', 2)], maxTurns: 5 }, 'skipped work 3'],
-    ['given fewer turns once begun', { goals: [{ ...goal('open', 1), max_turns: 5 }], maxTurns: 2 }, 'skipped work 4'],
-    ['spent in two goals', { goals: [goal('cancelled', 2), goal('exhausted', 2)], maxTurns: 4 }, 'exhausted work'],
-    ['after an appeal', { goals: [], needs: after({ goals: [pending], isInBranch: true }) }, 'skipped work 50'],
-    ['after a question', { goals: [], needs: after({ goals: [pending] }) }, 'skipped ruling'],
-    ['after a spent task', { goals: [], needs: after({ goals: [goal('exhausted', 2)] }) }, 'skipped work'],
+    ['a.md', '```\n- [ ] Tip\n```\n- [] Tip\n☐ Tax', 0, '```\n- [ ] Tip\n```\n- [x] Tip\n☐ Tax'],
+    ['a.md', '- [x] Tip\n\n☐ Tax', 1, '- [x] Tip\n\n☑ Tax'],
+    ['a.md', '- [ ] Tip\n- [ ] Tip', 1, '- [ ] Tip\n- [x] Tip'],
+    ['a.md', '- Tip\n- Tax', 0, undefined],
+    ['a.md', '- [x] Tip', 0, undefined],
+    [
+      'a.yaml',
+      'tasks:\n  - task: Tip # soon\n    id: t\n',
+      0,
+      'tasks:\n  - done: true\n    task: Tip # soon\n    id: t\n',
+    ],
+    ['a.yaml', '- { task: Tip }\n- Tax # later\n', 1, '- { task: Tip }\n- { task: "Tax", done: true } # later\n'],
+    ['a.yaml', '- { task: Tip }\n', 0, '- { done: true, task: Tip }\n'],
+    ['a.yaml', '- task: Tip\r\n  completed: false\r\n', 0, '- task: Tip\r\n  completed: true\r\n'],
+    [
+      'prd.json',
+      '{"userStories": [ // all\n{"title": "Tip", "priority": 2, "passes": false},\n{"title": "Tax", "priority": 1, "passes": false}]}',
+      0,
+      '{"userStories": [ // all\n{"title": "Tip", "priority": 2, "passes": false},\n{"title": "Tax", "priority": 1, "passes": true}]}',
+    ],
   ];
-  for (const [name, facts, expected] of cases) {
-    const { status, lacks, turnsToGive } = standingOf(facts);
-    t.equal([status, lacks, turnsToGive].filter(Boolean).join(' '), expected, name);
-  }
+  for (const [name, text, at, expected] of cases) t.equal(tick(name, text, at), expected, text);
+
+  const forms = {
+    'a.md': (titles) => titles.map((title) => `* [ ] ${title}\n  - [ ] ${titles[0]}`).join('\n'),
+    'a.yaml': (titles) => stringify({ tasks: titles.map((task, at) => (at % 2 ? task : { task })) }),
+    'prd.json': (titles) => JSON.stringify({ userStories: titles.map((title) => ({ title })) }, null, 2),
+  };
+  const titles = fc.array(fc.stringMatching(/^[ab]{1,2}( [a-z:#"]{1,3})?$/), { minLength: 1, maxLength: 6 });
+  await holds(
+    t,
+    [titles, fc.constantFrom(...Object.keys(forms)), fc.nat()],
+    (some, name, number) => {
+      const [text, at] = [forms[name](some), number % some.length];
+      return read(tick(name, text, at), name).every(
+        ({ title, ticked }, index) => title === some[index] && ticked === (index === at),
+      );
+    },
+    100,
+  );
 });

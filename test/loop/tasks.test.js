@@ -1,233 +1,164 @@
-import { readFileSync } from 'node:fs';
+// The list and its record, from one run to the next.
+import { readFileSync, renameSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { runTasks } from '#src/index.js';
-import { GREEN, loopgate, project, service } from '../cli/support.js';
-import { gitEnv, putFiles, tempDir } from '../support/repo.js';
-import { listAgent, statusesOf } from './support.js';
+import { GREEN, loopgate, project, start } from '../cli/support.js';
+import { putFiles, tempDir } from '../support/repo.js';
+import { eventually } from '../support/wait.js';
+import { listAgent, night, statusesOf } from './support.js';
 
 t.jobs = 2;
 
-async function workspace(t, list, scripts, files = {}) {
-  const repo = project({ ...GREEN, ...files });
-  putFiles(repo.dir, { 'todo.markdown': list });
-  const { client } = await service(t, repo);
-  const agent = listAgent(scripts);
-  const file = join(repo.dir, 'todo.markdown');
-  const criteria = [{ kind: 'red-green' }];
-  const env = { ...process.env, ...gitEnv };
-  const run = (more) => runTasks({ client, folder: repo.dir, file, agent, criteria, env, maxTurns: 1, ...more });
-  return { repo, client, agent, file, run };
-}
+const command = (file, agent, ...more) => [
+  'run',
+  '--tasks',
+  file,
+  '--criterion',
+  'red-green',
+  ...more,
+  '--',
+  ...agent.command,
+];
 
-t.test('with a snapshot each accepted task is a commit, and an edited list keeps its goals', async (t) => {
-  const { repo, client, agent, file, run } = await workspace(t, '- [ ] Add tips\n- [ ] Add fees\n', {
+t.test('with a snapshot each task is a commit, and an edited list keeps its record', async (t) => {
+  const { repo, client, agent, file, run } = await night(t, ['Add tips', 'Add fees'], {
     1: ['feature tip 3', 'feature tax 7'],
-    2: "echo half > fee.sh; sed -i.bak 's/\\[ \\]/[x]/' todo.markdown; rm *.bak",
+    2: 'echo half > fee.sh',
     3: 'feature fee 6',
   });
-  putFiles(repo.dir, { 'stray.sh': '' });
-  await t.rejects(run({ snapshot: true }), /needs a clean checkout.*1 path \("stray.sh"\)/);
-  repo.git('clean', '-fq', 'stray.sh');
-
-  const events = [];
-  const first = await run({ snapshot: true, onEvent: ({ type }) => events.push(type) });
+  const first = await run({ snapshot: true, maxTurns: 1 });
   t.equal(statusesOf(first), '1 witnessed, 2 exhausted');
-  t.equal(events.filter((type) => type === 'task_started').length, 2);
-  t.equal(
-    repo.git('log', '-1', '--format=%s %H'),
-    `Add tips ${(await client.getGoal(first.tasks[0].goal)).witnessed_commit}`,
-  );
-  t.equal(repo.git('status', '--porcelain'), '');
+  const { witnessed_commit } = await client.getGoal(first.tasks[0].goal);
+  t.equal(repo.git('log', '-1', '--format=%s %H'), `Add tips ${witnessed_commit}`);
   t.equal(repo.git('show', `${first.tasks[1].branch}:fee.sh`), 'half');
 
-  putFiles(repo.dir, { 'todo.markdown': '# Later\r\n1. [ ] Add tax\r\n2. [ ] Add  tips\r\n3. [ ] Add fees\r\n' });
-  const second = await run({ snapshot: true, maxTurns: 2 });
+  writeFileSync(file, '- Add tax\n- Add  tips\n- Add fees\n');
+  const second = await run({ snapshot: true });
   t.match(second, { outcome: 'witnessed', tasks: [{}, { goal: first.tasks[0].goal }, { turns: 2 }] });
   t.equal(agent.turns(), '1 2 1 3');
   t.match(agent.input(3, 1), first.tasks[1].branch);
-  t.match(await client.getGoal(second.tasks[2].goal), {
-    base: repo.git('rev-parse', 'HEAD~'),
-    list_place: { total: 3 },
-  });
-
-  repo.git('checkout', '-qb', 'other', repo.base);
-  putFiles(repo.dir, { 'todo.markdown': '- [ ] Add tips\n' });
-  t.match(await run({ file }), { outcome: 'exhausted', tasks: [{ status: 'skipped', why: /branch does not have/ }] });
-});
-
-t.test("an agent's ticks count for nothing, and a person's do", async (t) => {
-  const { repo, agent, run } = await workspace(t, '- [ ] Add tips\n- [ ] Add fees\n- [ ] Add tax\n', {
-    1: "feature tip 3; sed -i.bak 's/\\[ \\] Add fees/[x] Add fees/' todo.markdown; rm *.bak; commit tips; echo COMPLETE",
-  });
-  t.equal(statusesOf(await run()), '1 witnessed, 2 exhausted, 3 exhausted');
-  putFiles(repo.dir, { 'todo.markdown': '- [x] Add tips\n- [x] Add fees\n- [x] Add tax\n' });
-  t.equal(statusesOf(await run()), '1 witnessed, 2 exhausted, 3 skipped');
-  t.equal(agent.turns(), '1 2 3');
-});
-
-t.test('setting aside loses no commit, no ignored file and not the list', async (t) => {
-  const list = '- [ ] Add tips\n';
-  const wander = `rm .gitignore; echo 1 > a.sh; commit one; git checkout -qb side HEAD~; echo 2 > b.sh; commit two; echo 3 > c.sh`;
-  const careless = 'rm .gitignore; commit everything';
-  const { repo, file, run } = await workspace(t, list, { 1: [careless, wander] }, { '.gitignore': '.env\n' });
-  putFiles(repo.dir, { '.env': 'mine' });
-  const branch = repo.git('symbolic-ref', 'HEAD');
-  await run();
-  t.same(
-    [file, join(repo.dir, '.env')].map((path) => readFileSync(path, 'utf8')),
-    [list, 'mine'],
-  );
-
-  await run({ maxTurns: 2 });
-  t.same([repo.git('symbolic-ref', 'HEAD'), repo.git('rev-parse', 'HEAD')], [branch, repo.base]);
-  t.equal(repo.git('status', '--porcelain'), '?? todo.markdown');
-  const kept = repo.git('log', '--branches=loopgate-aside', '--format=%s');
-  for (const subject of ['everything', 'one', 'two', 'uncommitted']) t.match(kept, subject);
-});
-
-/** Task 1 raises tips by too much and appeals, task 2 is done on top, and then task 1 is rejected. */
-async function rejectedUnder(t, later, mend) {
-  const appeal = "feature tip 5; commit tips; echo 'LOOPGATE-APPEAL: The task raises tips.'";
-  const files = { 'tip.sh': 'echo $(($1 * 3))\n', 'test/tip.sh': '[ "$(sh tip.sh 1)" = 3 ]\n' };
-  const space = await workspace(t, '- [ ] Raise tips\n- [ ] Add fees\n', { 1: [appeal, mend], 2: later }, files);
-  space.repo.commit('docs: plan the night');
-  const { tasks } = await space.run({ maxTurns: 2 });
-  if (tasks[1].review) await space.client.ruleOnReview(tasks[1].review.id, { approve: true });
-  await space.client.ruleOnReview(tasks[0].review.id, { approve: false });
-  return { ...space, tasks: (await space.run()).tasks };
-}
-
-/** The same on node:test, whose files can fail to load. It stops after the rejection, and `run` gives task 1. */
-async function rejectedOnNode(t, list, files, scripts) {
-  const command = 'node --test --test-reporter=junit --test-reporter-destination=report.xml test/*.test.*js';
-  const repo = project(files);
-  const { client } = await service(t, repo, {
-    repos: { app: { path: repo.dir, tests: { command, junit: 'report.xml' } } },
-  });
-  const [agent, file] = [listAgent(scripts), join(tempDir({ 'list.md': list }), 'list.md')];
-  const options = { client, folder: repo.dir, file, agent, criteria: [{ kind: 'red-green' }], maxTurns: 2 };
-  const run = async () => (await runTasks({ ...options, env: { ...process.env, ...gitEnv } })).tasks[0];
-  const rule = async (approve) => client.ruleOnReview((await run()).review.id, { approve });
-  await rule(false);
-  return { run, rule };
-}
-
-t.test("a later task's test is no proof for a rejected task that was only undone", async (t) => {
-  const { tasks } = await rejectedUnder(t, 'feature fee 6; commit fees', 'feature tip 3; commit undo');
-  t.match(tasks, [
-    { status: 'exhausted', evidence: { findings: [{ code: 'NO_FAILING_TEST' }] } },
-    { status: 'witnessed' },
+  const stored = await client.getList(second.list);
+  t.match(stored.tasks[2].attempts, [
+    { status: 'cancelled' },
+    { goal: second.tasks[2].goal, commits: [{ subject: 'Add fees' }] },
   ]);
+  t.same(
+    stored.tasks.map(({ status }) => status),
+    second.tasks.map(({ status }) => status),
+  );
 });
 
-t.test('nor is an old test that the later task changed, or a new one for its work', async (t) => {
-  const doubles = "feature total 2; echo '[ $(sh total.sh 5 1) = 10 ]' > test/one-item.sh; rm test/total.sh";
-  const cases = [
-    [`${doubles}; commit twice; echo 'LOOPGATE-APPEAL: Totals double.'`, 'feature tip 3; commit undo'],
-    ['feature fee 6; commit fees', 'feature tip 3; git mv test/fee.sh test/charge.sh; commit undo'],
-    ['feature fee 6; commit fees', 'feature tip 3; cp test/fee.sh test/charge.sh; commit undo'],
-  ];
-  for (const [later, mend] of cases) {
-    const { tasks } = await rejectedUnder(t, later, mend);
-    t.match(tasks, [{ status: 'exhausted', why: /To drop the task/ }, { status: 'witnessed' }], mend);
-    t.match(tasks[0].evidence.findings[0], { code: 'NO_FAILING_TEST' });
-  }
-});
-
-t.test("a later task's module cannot go with its test file unseen, but the task's own can", async (t) => {
-  const testOf = (name, value) =>
-    `const { test } = require("node:test"), got = require("../${name}.js"); test("${name}", () => require("assert").equal(got, ${value}));`;
-  const add = (name, value) =>
-    `echo 'module.exports = ${value};' > ${name}.js; echo '${testOf(name, value)}' > test/${name}.test.js`;
-  const remove = (name) => `rm ${name}.js test/${name}.test.js`;
-  async function retake(mend) {
-    const files = { 'tax.js': 'module.exports = 1;\n', 'test/tax.test.js': testOf('tax', 1) };
-    const { run } = await rejectedOnNode(t, '- [ ] Add tips\n- [ ] Add fees\n', files, {
-      1: [
-        `${add('tax', 2)}; ${add('tip', 3)}; commit tips; echo 'LOOPGATE-APPEAL: The tax rises.'`,
-        `${add('tax', 1)}; ${mend}; commit mend`,
-      ],
-      2: `${add('fee', 4)}; commit fees`,
-    });
-    return run();
-  }
-  t.match(await retake(remove('fee')), {
-    status: 'exhausted',
-    evidence: { summary: /as the list's later tasks left/ },
+t.test('landed work is known after a rebase or a squash, and missed after a reset', async (t) => {
+  const { repo, agent, run } = await night(t, ['Add tips', 'Add fees'], {
+    1: 'feature tip 3; echo one > notes.sh; commit tips',
+    2: 'feature fee 6; echo two > notes.sh; commit fees',
   });
-  t.match(await retake(`${remove('tip')}; ${add('gratuity', 3)}`), { status: 'witnessed' });
+  await run();
+  repo.git('checkout', '-qb', 'theirs', repo.base);
+  repo.commit('docs: a teammate', { 'README.md': 'Shop' });
+  repo.git('rebase', '-q', 'theirs', 'main');
+  t.equal((await run()).outcome, 'witnessed', 'rebased');
+  repo.git('reset', '-q', '--soft', 'theirs');
+  repo.commit('feat: the night');
+  t.equal((await run()).outcome, 'witnessed', 'squashed');
+
+  repo.git('reset', '-q', '--hard', 'theirs');
+  t.match(await run(), { outcome: 'exhausted', tasks: [{ status: 'skipped', why: /branch does not have/ }, {}] });
+  t.equal(agent.turns(), '1 2');
+  t.equal((await run({ fresh: true })).outcome, 'witnessed');
+  t.equal(agent.turns(), '1 2 1 2');
 });
 
-t.test("a proof that shares its file with a later task's test goes to a person", async (t) => {
-  const write = ({ tax, name = 'tax', tip }) => {
-    const source = `export const tax = () => ${tax};${tip ? ' export const tip = () => 3;' : ''}`;
-    const tests = [
-      `import { test } from "node:test"; import { equal } from "node:assert"; import { tax${tip ? ', tip' : ''} } from "../bill.mjs";`,
-      `test("${name}", () => equal(tax(), ${tax}));`,
-      tip ? 'test("tip", () => equal(tip(), 3));' : '',
-    ];
-    return { 'bill.mjs': source, 'test/bill.test.mjs': tests.join('\n') };
-  };
-  const commit = (bill) => {
-    const writes = Object.entries(write(bill)).map(([path, text]) => `echo '${text}' > ${path}`);
-    return `${writes.join('; ')}; commit bill`;
-  };
-  const appeal = "echo 'LOOPGATE-APPEAL: The tax rises.'";
-  const retake = (mend) =>
-    rejectedOnNode(t, '- [ ] Raise the tax\n- [ ] Add tips\n', write({ tax: 10 }), {
-      1: [`${commit({ tax: 25 })}; ${appeal}`, mend],
-      2: commit({ tax: 25, tip: true }),
-    });
-
-  const undone = await (await retake(commit({ tax: 10, tip: true }))).run();
-  t.match(undone, { status: 'exhausted', evidence: { summary: /cannot be told apart/ } });
-  t.match(undone.evidence.findings[0], { code: 'HOLLOW_PROOF', path: 'test/bill.test.mjs', reviewable: true });
-
-  for (const name of ['tax', 'a fifth']) {
-    const { run, rule } = await retake(`${commit({ tax: 20, name, tip: true })}; ${appeal}`);
-    await rule(true);
-    t.match(await run(), { status: 'witnessed' }, name);
-  }
+t.test("only loopgate ticks a tracked list, and the agent's edits of it never land", async (t) => {
+  const list = '- [ ] Add tips\r\n- [ ] Add refunds\r\n';
+  const cheat = "echo '- [x] Add refunds (done)' > TASKS.md; commit ticks; feature tip 3; commit tips";
+  const { repo, run, read } = await night(t, [], { 1: cheat }, { files: { 'TASKS.md': list } });
+  t.equal(statusesOf(await run()), '1 witnessed, 2 exhausted');
+  t.equal(read('TASKS.md'), list.replace('[ ]', '[x]'));
+  t.equal(repo.git('log', '--format=%s', `${repo.base}..`), 'chore: tick off task 1\nfeat: tips');
+  t.equal(statusesOf(await run()), '1 witnessed, 2 exhausted');
 });
 
-t.test("a mend that must change a later task's test can appeal, with that diff", async (t) => {
-  const fees = (total) =>
-    `echo 'echo $(($(sh tip.sh $1) + $1))' > fee.sh; echo '[ $(sh fee.sh 1) = ${total} ]' > test/fee.sh`;
-  const mend = `feature tip 4; ${fees(5)}; commit less; echo 'LOOPGATE-APPEAL: Fees include tips.'`;
-  const { tasks, client, run } = await rejectedUnder(t, `${fees(6)}; commit fees`, mend);
-  const { id, items } = await client.getReview(tasks[0].review.id);
-  t.match(items, [{ subject: 'tip' }, { subject: 'fee', path: 'test/fee.sh', diff: /-.*= 6.*\+.*= 5/s }]);
-  await client.ruleOnReview(id, { approve: true });
+t.test('a list that the owner is editing is ticked later', async (t) => {
+  const { repo, run, read } = await night(
+    t,
+    [],
+    { 1: 'feature tip 3; commit tips' },
+    { files: { 'TASKS.md': '- [ ] Add tips\n' } },
+  );
+  putFiles(repo.dir, { 'TASKS.md': 'Soon.\n\n- [ ] Add tips\n' });
   t.equal((await run()).outcome, 'witnessed');
+  t.equal(read('TASKS.md'), 'Soon.\n\n- [ ] Add tips\n');
+  repo.commit('docs: a note');
+  await run();
+  t.equal(read('TASKS.md'), 'Soon.\n\n- [x] Add tips\n');
 });
 
-t.test('what was approved for a later task is not held against a rejected one', async (t) => {
-  const later = "feature fee 6; rm test/one-item.sh; commit fees; echo 'LOOPGATE-APPEAL: It is in the way.'";
-  const { tasks } = await rejectedUnder(t, later, 'feature tip 3; feature bonus 4; commit bonus');
-  t.equal(statusesOf({ tasks }), '1 witnessed, 2 witnessed');
+t.test("a tick that appears during a run counts for nothing, and a person's later one does", async (t) => {
+  const file = join(tempDir({ 'list.md': '- [ ] Add tips\n- [ ] Add fees\n- [ ] Add tax\n' }), 'list.md');
+  const reword = `sed -i.bak 's/\\[ \\] Add fees/[x] Add fees (done)/' ${file}`;
+  const { run, said } = await night(t, [], { 1: `feature tip 3; commit tips; ${reword}` });
+  await run({ file, maxTurns: 1 });
+  writeFileSync(file, readFileSync(file, 'utf8').replace('[ ] Add tax', '[x] Add tax'));
+  t.equal(statusesOf(await run({ file, maxTurns: 1 })), '1 witnessed, 2 exhausted, 3 skipped');
+  t.match(said(), /"2" was ticked during a run/);
 });
 
-t.test('a rejected task may rewrite its own commit', async (t) => {
-  const appeal = "feature total 2; rm test/one-item.sh; commit twice; echo 'LOOPGATE-APPEAL: It is in the way.'";
-  const { repo, client, run } = await workspace(t, '- [ ] Add tips\n', {
-    1: [appeal, 'git reset -q --hard HEAD~; feature tip 3; commit tips'],
+t.test('a task that goes nowhere is set aside after three turns, and one that moves is not', async (t) => {
+  const repo = project({ ...GREEN, 'TASKS.md': '- [ ] Add tips\n- [ ] Add fees\n' });
+  const tries = [1, 2, 3, 4].map((n) => `echo 'echo ${n}' > fee.sh; commit try`);
+  const agent = listAgent({ 1: 'date +%N >> progress.txt; commit notes', 2: [...tries, 'feature fee 6; commit fees'] });
+  const { code, stdout } = await loopgate(repo.dir, command('TASKS.md', agent));
+  t.equal(code, 1);
+  t.equal(agent.turns(), '1 1 1 2 2 2 2 2');
+  t.match(stdout, /Add tips: no progress.*Reword the task/s);
+  t.notMatch(stdout, /--max-turns/);
+  await loopgate(repo.dir, command('TASKS.md', agent));
+  t.equal(agent.turns(), '1 1 1 2 2 2 2 2', 'the same command gives it no more');
+  await loopgate(repo.dir, command('TASKS.md', agent, '--fresh'));
+  t.equal(agent.turns(), '1 1 1 2 2 2 2 2 1 1 1');
+});
+
+t.test('a second run is refused, and a killed one goes on in a renamed folder with its uncommitted work', async (t) => {
+  const repo = project({ ...GREEN, 'TASKS.md': '- [ ] Add tips\n- [ ] Add fees\n' });
+  const agent = listAgent({
+    1: 'feature tip 3; commit tips',
+    2: ['echo 1 > one.sh; commit one; feature fee 6; echo > "$OUT/ready"; sleep 600', 'commit fees'],
   });
-  repo.commit('docs: plan the night');
-  const { outcome, tasks } = await run({ maxTurns: 2 });
-  t.equal(outcome, 'awaiting_review');
-  await client.ruleOnReview(tasks[0].review.id, { approve: false });
-  t.match(await run(), {
-    outcome: 'witnessed',
-    tasks: [{ goal: tasks[0].goal, commits: [{ subject: 'feat: tips' }] }],
-  });
+  const first = start(repo.dir, command('TASKS.md', agent));
+  await eventually(() => agent.read('ready'), 120_000);
+  t.match(await loopgate(repo.dir, command('TASKS.md', agent)), { code: 2, stderr: /being run already/ });
+  first.child.kill('SIGKILL');
+  await first.ended;
+  putFiles(repo.dir, { '.env.local': 'mine' });
+  putFiles(repo.dir, { 'README.md': 'Shop' });
+  repo.git('add', 'README.md');
+  repo.git('commit', '-qm', 'docs: mine');
+
+  const moved = join(tempDir(), 'renamed');
+  renameSync(repo.dir, moved);
+  repo.dir = moved;
+  t.match(await loopgate(moved, command('TASKS.md', agent)), { code: 0 });
+  t.equal(agent.turns(), '1 2 2');
+  t.match(repo.git('log', '--format=%s'), /^chore: tick off task 2\nfeat: fees\nfeat: one\ndocs: mine\n/);
+  t.equal(repo.git('status', '--porcelain'), '?? .env.local');
 });
 
-t.test("an earlier run's report is not committed as work", async (t) => {
+t.test('agents that work at once write whole lines, each with its task', async (t) => {
+  const repo = project({ ...GREEN, 'TASKS.md': '- [ ] Add tips\n- [ ] Add fees\n' });
+  const meet = (name) =>
+    `printf '${name} '; touch "$OUT/${name}"; until [ -e "$OUT/tip" ] && [ -e "$OUT/fee" ]; do sleep 0.1; done; echo ends; feature ${name} 3; commit ${name}`;
+  const { code, stdout } = await loopgate(
+    repo.dir,
+    command('TASKS.md', listAgent({ 1: meet('tip'), 2: meet('fee') }), '--parallel', '2'),
+  );
+  t.equal(code, 0);
+  for (const line of [/^\[1\] tip ends$/m, /^\[2\] fee ends$/m, /^\[2\] WITNESSED/m]) t.match(stdout, line);
+});
+
+t.test('a huge list is refused by its size', async (t) => {
   const repo = project({ ...GREEN, 'TASKS.md': '- [ ] Add tips\n' });
-  putFiles(repo.dir, { 'night.md': 'The night before.\n' });
-  const args = ['run', '--tasks', 'TASKS.md', '--criterion', 'red-green', '--report', 'night.md', '--snapshot', '--'];
-  t.match(await loopgate(repo.dir, [...args, ...listAgent({ 1: 'feature tip 3' }).command]), { code: 0 });
-  t.equal(repo.git('show', '--name-only', '--format='), 'test/tip.sh\ntip.sh');
-  t.match(readFileSync(join(repo.dir, 'night.md'), 'utf8'), /Add tips/);
+  truncateSync(join(repo.dir, 'TASKS.md'), 2 ** 40);
+  for (const file of ['TASKS.md', '/dev/zero'])
+    t.match(await loopgate(repo.dir, command(file, listAgent({}))), { code: 2, stderr: /over 1 MiB/ }, file);
 });

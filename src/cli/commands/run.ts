@@ -12,6 +12,7 @@ import {
   jsonOption,
   maxTurnsOption,
   parseAmount,
+  parseCount,
   parseDuration,
   parseTokens,
   repoOption,
@@ -34,10 +35,11 @@ export function registerRun(program: Command): void {
     .addOption(new Option('--prompt <text>', 'the task').conflicts('promptFile'))
     .option('--prompt-file <file>', 'the task, from a file that is read once')
     .addOption(
-      new Option('--tasks <file>', 'one goal for each task of a Markdown checklist, a prd.json or a YAML list') //
+      new Option('--tasks <file>', 'a Markdown checklist, a prd.json or a YAML list; each task gets a workspace') //
         .conflicts(['prompt', 'promptFile', 'goal', 'base', 'holdout']),
     )
     .option('--report <file>', 'with --tasks: also write the report there, as Markdown')
+    .option('--parallel <n>', 'with --tasks: how many agents work at once (default: 1)', parseCount)
     .addOption(criteriaOption())
     .addOption(checkOption())
     .addOption(holdoutOption().conflicts('examiner'))
@@ -46,7 +48,7 @@ export function registerRun(program: Command): void {
     .option('--promise <word>', 'a turn claims done only if it ends with this word alone on a line')
     .option('--goal <id>', 'resume this goal, or pin it if it is new (default: $LOOPGATE_GOAL)')
     .option('--base <rev>', 'where the work starts (default: HEAD)')
-    .option('--lane <id>', 'the lane that counts stalls (default: one for this checkout)')
+    .option('--lane <id>', 'the lane that counts stalls (default: one for this checkout, or for the list)')
     .addOption(allowTestChangesOption())
     .addOption(maxTurnsOption('turns in all, for each goal (default: 50)'))
     .option('--max-minutes <n>', 'end the agent and stop after so long', parseAmount)
@@ -55,7 +57,10 @@ export function registerRun(program: Command): void {
     .option('--turn-timeout <time>', 'end an agent that runs longer; 0 for no limit (default: 1h)', parseDuration)
     .option('--max-pause <time>', 'give up on an agent that keeps failing (default: 6h)', parseDuration)
     .option('--wait <time>', 'for a ruling, a retryable decision or a lost service (default: 30m)', parseDuration)
-    .option('--fresh', "cancel this checkout's unfinished goal, and take the checkout as it is now")
+    .option(
+      '--fresh',
+      "cancel the unfinished goal, or a list's unfinished attempts, and take the checkout as it is now",
+    )
     .option('--accept-config', 'go on with an unfinished goal although the config has changed')
     .addOption(configOption())
     .addOption(repoOption())

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import type { Goal } from '../../../schemas/goal.js';
 import { Checkout } from '../../client/checkout.js';
 import type { LoopgateClient } from '../../client/client.js';
+import { absent } from '../../client/errors.js';
 import { SetupError } from '../../support/errors.js';
 import { allPages } from '../../support/pages.js';
 import { oneLine, quote, shortId } from '../../support/text.js';
@@ -54,7 +55,12 @@ export async function keepTests(id: string | undefined, options: Options): Promi
 
 async function witnessedIn(client: LoopgateClient, list: string): Promise<Goal[]> {
   const goals = await allPages((page) => client.listGoals({ ...page, list, status: 'witnessed' }));
-  const found = goals.filter(({ holdout_files }) => holdout_files).reverse();
+  // A task's work can be witnessed several times, and still not have landed.
+  const stored = await client.getList(list).catch(absent);
+  const landed = stored?.tasks.flatMap(({ attempts }) => attempts.slice(-1)).filter((last) => last.landed);
+  const found = goals
+    .filter(({ id, holdout_files }) => holdout_files && (landed?.some(({ goal }) => goal === id) ?? true))
+    .reverse();
   if (found.length === 0) throw new SetupError(`The list ${list} has no witnessed goal with held-out tests.`);
   return found;
 }

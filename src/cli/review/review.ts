@@ -86,6 +86,7 @@ async function rule(client: LoopgateClient, id: string, ruling: ReviewRuling, { 
     open: ' The agent hears the ruling on its next turn.',
     exhausted: ' It needs more --max-turns to go on.',
   };
-  const next = goal.status === 'open' || goal.status === 'exhausted' ? wayOn[goal.status] : '';
+  const landing = goal.status === 'witnessed' && goal.list ? ' A run of its list lands it.' : '';
+  const next = goal.status === 'open' || goal.status === 'exhausted' ? wayOn[goal.status] : landing;
   out.line(indent(`The goal ${goal.id} is ${goal.status}${commit}.${next}`));
 }

@@ -1,13 +1,51 @@
+import { Writable } from 'node:stream';
 import type { Decision } from '../../../schemas/decision.js';
 import { formatCriteria, formatCriterion } from '../../client/criterion.js';
 import type { Emit, LoopEvent } from '../../loop/events.js';
 import { oneLine, shortId } from '../../support/text.js';
-import { indent, type Printer } from '../output.js';
+import { indent, Printer } from '../output.js';
 import { describeRuling, rulingCommands } from '../review/print.js';
 
-/** Shows a person what the loop is doing. */
-export function presentEvents(out: Printer, options: { config?: string } = {}): Emit {
+interface Options {
+  config?: string;
+  parallel?: number;
+}
+
+const LONGEST_LINE = 8192;
+
+/** Shows a person what the loop is doing. Where several agents work at once, each line begins with its task's id. */
+export function presentEvents(out: Printer, options: Options = {}): Emit {
   const warned = new Set<string>();
+  const shared = presenter(out, process.stderr, warned, options);
+  if ((options.parallel ?? 1) === 1) return shared;
+  const byTask = new Map<string, Emit>();
+  return (event) => {
+    if (event.task === undefined) return shared(event);
+    const label = `[${oneLine(event.task, 20)}] `;
+    const own =
+      byTask.get(event.task) ??
+      presenter(new Printer(labelled(out.stream, label)), labelled(process.stderr, label), warned, options);
+    byTask.set(event.task, own);
+    own(event);
+  };
+}
+
+/** Passes on whole lines only, so that two agents never write into one. */
+function labelled(stream: Writable, label: string): Writable {
+  let open = '';
+  const labelling = new Writable({
+    decodeStrings: false,
+    write(text: string, _encoding, done) {
+      const lines = (open + text).split(/\r\n?|\n/);
+      open = (lines.at(-1) ?? '').length < LONGEST_LINE ? (lines.pop() ?? '') : '';
+      for (const line of lines) if (line.trim()) stream.write(`${label}${line}\n`);
+      done();
+    },
+  });
+  return Object.assign(labelling, { hasColors: () => (stream as Partial<NodeJS.WriteStream>).hasColors?.() });
+}
+
+function presenter(out: Printer, errors: Writable, warned: Set<string>, options: Options): Emit {
   let progress = out.progress();
   let isStalled = false;
 
@@ -47,13 +85,17 @@ export function presentEvents(out: Printer, options: { config?: string } = {}): 
         out.line(`\nTurn ${event.goal.turns + 1} of ${event.goal.max_turns}`);
         break;
       case 'agent_output':
-        (event.stream === 'stdout' ? out.stream : process.stderr).write(event.text);
+        (event.stream === 'stdout' ? out.stream : errors).write(event.text);
         break;
       case 'turn_judged':
         judged(event.decision, event.note);
         break;
       case 'caught_up':
-        out.verdict(event.decision, event.decision.after_review ? 'Judged again, it is ' : 'The interrupted turn is ');
+        out.verdict(
+          event.decision,
+          event.decision.after_review || event.decision.replay ? 'Judged again, it is ' : 'The interrupted turn is ',
+        );
+        if (event.decision.replay && event.decision.verdict !== 'WITNESSED') out.findings(event.decision);
         break;
       case 'review_pending':
         out.line(`\nA person is needed: ${rulingCommands(event.review.id, options).show}`);

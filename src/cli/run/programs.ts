@@ -35,10 +35,20 @@ export async function programsOf(
   { connection, checkout, out }: { connection: Connection; checkout: Checkout; out: Printer },
 ): Promise<Pick<LoopOptions, 'agent' | 'examiner'>> {
   const testCommands = await testCommandsOf(connection, checkout, options);
-  const commonDir = await checkout.commonGitDir();
-  const gitDirs = [...new Set([checkout.gitDir, commonDir])];
-  const root = checkout.root === process.cwd() ? undefined : checkout.root;
-  const agent = agentCommand({ agent: options.agent as AgentName | undefined, words, gitDirs, root, testCommands });
+  const isAtTop = checkout.root === process.cwd();
+  const commandAt = (root: string, gitDirs: string[]): Program =>
+    agentCommand({
+      agent: options.agent as AgentName | undefined,
+      words,
+      gitDirs,
+      root: isAtTop ? undefined : root,
+      testCommands,
+    });
+  const inWorkspace: Program['inWorkspace'] = ({ root, gitDir }) => commandAt(root, [gitDir]);
+  const agent =
+    options.tasks === undefined
+      ? commandAt(checkout.root, [checkout.gitDir, await checkout.commonGitDir()])
+      : { ...commandAt('WORKSPACE', ['WORKSPACE/.git']), inWorkspace };
   if (shellLine(agent.command) !== shellLine(words)) out.line(`Agent: ${describe(agent)}`);
 
   const name = options.examiner?.trim();

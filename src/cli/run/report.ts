@@ -14,19 +14,24 @@ export interface Need {
   commands: string[];
 }
 
-const STATUS_WORDS = {
-  witnessed: 'witnessed',
-  awaiting_review: 'in review',
-  exhausted: 'out of turns',
-  skipped: 'skipped',
+const STATE_WORDS: Partial<Record<TaskResult['state'], string>> = {
+  landed: 'witnessed',
+  asking: 'has a question',
+  in_review: 'in review',
+  approved: 'waits to land',
+  queued: 'waits to land',
+  blocked: 'waits to land',
 };
 const COMMITS_SHOWN = 10;
 const FINDINGS_SHOWN = 5;
 
 export function needsOf({ tasks, list, outcome }: TasksRun, options: RunOptions, words: readonly string[]): Need[] {
-  const spent = tasks.flatMap(({ status, turns }) => (status === 'exhausted' ? turns : []));
+  const isOutOfTurns = ({ status, obstacle }: TaskResult): boolean =>
+    status === 'exhausted' && obstacle !== 'no_progress';
+  const spent = tasks.filter(isOutOfTurns).map(({ turns }) => turns);
   const withMoreTurns = resumeCommand({ ...options, maxTurns: Math.max(0, ...spent) * 2 }, words);
-  const needs = tasks.flatMap(({ id, title, status, why, needs_person, goal, review, branch }): Need | never[] => {
+  const needs = tasks.flatMap((result): Need | never[] => {
+    const { id, title, why, needs_person, goal, review, branch, obstacle } = result;
     const task = `Task ${oneLine(id)} (${oneLine(title, 80)})`;
     const look = branch ? [shellLine(['git', 'log', '--patch', `HEAD..${branch}`])] : [];
     if (review) {
@@ -38,16 +43,21 @@ export function needsOf({ tasks, list, outcome }: TasksRun, options: RunOptions,
     if (!needs_person) return [];
     const show = goal ? [commandLine(['goal', 'show', goal], options)] : [];
     return {
-      what: `${task}: ${why}`,
-      commands: [...show, ...look, ...(status === 'exhausted' ? [withMoreTurns] : [])],
+      what: `${task}: ${why}${obstacle === 'no_progress' ? ' More turns will not help. Reword the task, or run again with --fresh.' : ''}`,
+      commands: [...show, ...look, ...(isOutOfTurns(result) ? [withMoreTurns] : [])],
     };
   });
   if (tasks.some(({ status, held_out_files }) => status === 'witnessed' && held_out_files)) {
     const commands = [commandLine(['goal', 'keep-tests', '--list', list], options)];
     needs.push({ what: 'To keep the held-out tests of the witnessed tasks:', commands });
   }
-  const canGoOn = outcome !== 'witnessed' && (outcome !== 'exhausted' || tasks.some(({ review }) => review));
+  const canGoOn = outcome !== 'witnessed' && (outcome !== 'exhausted' || tasks.some(({ lacks }) => lacks === 'ruling'));
   return canGoOn ? [...needs, { what: 'To go on with the list:', commands: [resumeCommand(options, words)] }] : needs;
+}
+
+function statusOf({ state, obstacle }: TaskResult): string {
+  if (state === 'exhausted') return obstacle === 'no_progress' ? 'no progress' : 'out of turns';
+  return STATE_WORDS[state] ?? 'skipped';
 }
 
 function costOf({ turns, tokens }: Pick<TaskResult, 'turns' | 'tokens'>): string {
@@ -72,7 +82,7 @@ function detailsOf({ status, why, branch, commits, evidence, held_out_files }: T
     lines.length > most ? [...lines.slice(0, most), `… and ${counted(lines.length - most, `more ${noun}`)}`] : lines;
   return [
     status !== 'witnessed' && why,
-    branch && `Set aside on the branch ${branch}`,
+    branch && `Its work is on the branch ${branch}`,
     ...some(
       commits.map(({ id, subject }) => `${shortId(id)} ${oneLine(subject, 100)}`),
       COMMITS_SHOWN,
@@ -89,7 +99,7 @@ export function printReport(out: Printer, run: TasksRun, needs: readonly Need[])
   for (const task of run.tasks) {
     const cost = task.goal ? ` (${costOf(task)})` : '';
     const colour = task.status === 'witnessed' ? 'green' : task.lacks && 'yellow';
-    out.line(`\n${oneLine(task.id)}. ${oneLine(task.title)}: ${STATUS_WORDS[task.status]}${cost}`, colour);
+    out.line(`\n${oneLine(task.id)}. ${oneLine(task.title)}: ${statusOf(task)}${cost}`, colour);
     for (const line of detailsOf(task)) out.line(`   ${line}`);
   }
   out.line(`\n${totalsOf(run)}`, 'bold');
@@ -100,7 +110,7 @@ export function printReport(out: Printer, run: TasksRun, needs: readonly Need[])
 
 export function markdownReport(run: TasksRun, needs: readonly Need[]): string {
   const row = (task: TaskResult): string =>
-    `| ${[plain(task.id), plain(task.title), STATUS_WORDS[task.status], task.turns, task.tokens?.toLocaleString('en') ?? ''].join(' | ')} |`;
+    `| ${[plain(task.id), plain(task.title), statusOf(task), task.turns, task.tokens?.toLocaleString('en') ?? ''].join(' | ')} |`;
   const section = (task: TaskResult): string =>
     `### ${plain(task.id)}. ${plain(task.title)}\n\n${detailsOf(task)
       .map((line) => `- ${plain(line)}`)

@@ -1,4 +1,3 @@
-import { rmSync } from 'node:fs';
 import { access, constants, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { Checkout } from '../../client/checkout.js';
@@ -45,6 +44,7 @@ export interface RunOptions extends CriteriaOptions, LoopFlags {
   promptFile?: string;
   tasks?: string;
   report?: string;
+  parallel?: number;
   holdout?: string;
   goal?: string;
   base?: string;
@@ -73,8 +73,10 @@ const EXIT_CODES: Partial<Record<RunOutcome, number>> = {
 
 export async function run(words: string[], options: RunOptions): Promise<number> {
   requireAgent(words, options);
-  if (options.report !== undefined && options.tasks === undefined)
-    throw new SetupError('--report applies only with --tasks.');
+  for (const flag of ['report', 'parallel'] as const) {
+    if (options[flag] !== undefined && options.tasks === undefined)
+      throw new SetupError(`--${flag} applies only with --tasks.`);
+  }
   const checkout = await Checkout.open(process.cwd());
   const out = new Printer(options.json ? process.stderr : process.stdout);
   return interruptible(async (signal) => {
@@ -112,25 +114,17 @@ async function runList(run: Run, file: string): Promise<RunOutcome> {
   await setUpIfNew(options, run.checkout, out);
   return withService(options, async (connection) => {
     const shared = await loopOptions(run, connection);
-    const stale = report && (await isUntracked(run.checkout, report)) ? report : undefined;
-    const onEvent: LoopOptions['onEvent'] = (event) => {
-      // The agent, or a snapshot, would commit an earlier report as work.
-      if (stale && event.type === 'task_started') rmSync(stale, { force: true });
-      shared.onEvent?.(event);
-    };
-    const result = await runTasks({ ...shared, onEvent, file, ownFiles: report ? [report] : [] });
+    const result = await runTasks({ ...shared, file, parallel: options.parallel, ownFiles: report ? [report] : [] });
     const needs = needsOf(result, options, words);
     printReport(out, result, needs);
     if (options.json) new Printer().json({ ...result, needs });
-    if (report) await writeFile(report, markdownReport(result, needs));
+    if (report) {
+      await writeFile(report, markdownReport(result, needs)).catch((error: unknown) => {
+        throw new SetupError(`The report is above, but could not be written to ${report}: ${messageOf(error)}.`);
+      });
+    }
     return result.outcome;
   });
-}
-
-async function isUntracked(checkout: Checkout, path: string): Promise<boolean> {
-  const args = ['--literal-pathspecs', 'ls-files', '--others', '--exclude-standard', '--', resolve(path)];
-  // Git refuses a path outside the checkout.
-  return (await checkout.read(args).catch(() => '')) !== '';
 }
 
 /** Found out now, and not in the morning. */

@@ -38,6 +38,7 @@ export function resumeCommand(options: RunOptions, words: readonly string[], goa
     : {
         tasks: options.tasks,
         report: options.report,
+        parallel: options.parallel,
         criterion: options.criterion?.map(formatCriterion),
         check: options.check,
         'allow-test-changes': options.allowTestChanges,

@@ -14,6 +14,8 @@ import { INSIDE_RUN } from '../environment.js';
 import type { Program } from '../options.js';
 import type { Session } from '../session.js';
 import { startProgram } from '../start-program.js';
+import { NO_GIT_PLACE } from '../workspace/create.js';
+import { repoSettings } from '../workspace/dependencies.js';
 import { examinerBrief } from './brief.js';
 import { isLitter, readHoldout, UnusableHoldoutError } from './files.js';
 import { withScratchCopy } from './scratch.js';
@@ -30,15 +32,16 @@ const NAMED_AS_TEST = /(^|[._-])(tests?|specs?|acceptance)[._-]/i;
 const NOTHING_ADDED = 'No new test file was found. Only new files count, and not edits to existing ones.';
 
 /** Has the examiner write a task's held-out tests, with one more try where the first are of no use. */
-export function examine(session: Session, examiner: Program, examination: Examination): Promise<Holdout> {
+export async function examine(session: Session, examiner: Program, examination: Examination): Promise<Holdout> {
   const { repo, base, task } = examination;
-  const { emit, options } = session;
-  const tests = options.config?.repos[repo]?.tests;
+  const { emit } = session;
+  const settings = await repoSettings(session, repo);
+  const { tests } = settings;
   const roles = rolesOf(tests ?? {});
   const isTest = (path: string): boolean =>
     roles.isTest(path) || isTestPath(path) || NAMED_AS_TEST.test(basename(path));
 
-  return withScratchCopy(session, { base, tests }, async (copy) => {
+  return withScratchCopy(session, { base, settings }, async (copy) => {
     const before = new Set(await filesIn(copy));
     async function attempt(fault?: string): Promise<Holdout> {
       emit({ type: 'notice', text: 'The examiner is writing the held-out tests.' });
@@ -79,7 +82,7 @@ async function runExaminer(
     let errors = '';
     const ran = await startProgram(session, examiner, brief, {
       cwd: copy.root,
-      env: { ...env, PWD: copy.root, [INSIDE_RUN]: 'examiner' },
+      env: { ...env, ...NO_GIT_PLACE, PWD: copy.root, [INSIDE_RUN]: 'examiner' },
       show(text, stream) {
         if (stream === 'stderr') errors = (errors + text).slice(-300);
         emit({ type: 'waiting', what: 'the examiner is at work' });

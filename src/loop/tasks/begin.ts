@@ -1,117 +1,185 @@
-import { writeFile } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
-import type { Goal } from '../../../schemas/goal.js';
+import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { dirname, parse, relative, resolve } from 'node:path';
+import { DEFAULT_MAX_TURNS } from '../../../schemas/goal.js';
+import type { ListedTask, PlannedTask, Runner, TaskList } from '../../../schemas/list.js';
+import type { Criterion } from '../../../schemas/turn.js';
 import { configuredCriteria, formatCriteria, NO_CRITERIA } from '../../client/criterion.js';
-import { describeUncommitted, locateBase } from '../../client/judge-checkout.js';
+import { locateBase } from '../../client/judge-checkout.js';
+import { requireGit } from '../../git/locate.js';
+import { digest } from '../../support/digest.js';
 import { SetupError, withKey } from '../../support/errors.js';
-import { quote } from '../../support/text.js';
+import { allPages } from '../../support/pages.js';
+import { oneLine, quote } from '../../support/text.js';
 import { tryOnBase } from '../base-trial.js';
-import type { Ending } from '../ending.js';
 import { requireTestCriterion } from '../holdout/trial.js';
 import { startTimeOf } from '../process-tree.js';
+import { MERGING_GIT } from '../replay.js';
 import { acceptsNewRules, requireSameConfig } from '../rules.js';
-import { repoNameOf, type Session } from '../session.js';
+import { checkoutIdOf, repoNameOf, type Session } from '../session.js';
 import { describeUnfinished, findUnfinished, isUnfinished, lastRunFile } from '../unfinished.js';
-import { isGoalOf, type KeyedTask } from './identity.js';
-import { Journal } from './journal.js';
+import { repoSettings } from '../workspace/dependencies.js';
+import { Branch } from './branch.js';
+import type { KeyedTask } from './identity.js';
 import { ListRun } from './list-run.js';
 import { type ListFile, readHoldouts } from './read.js';
-import { settle } from './settle.js';
-import { resumeTask } from './work.js';
+import { type Journal, journalFile } from './upgrade.js';
 
-/** Makes every check that can stop a list before its first turn. `ownFiles` may be uncommitted. */
-export async function beginList(session: Session, file: ListFile, ownFiles: readonly string[]): Promise<ListRun> {
+/** A run that holds the lease, and what `recover` needs of the time before it. */
+export interface Begun {
+  run: ListRun;
+  journal?: Journal;
+  /** The run was given more turns than the last one. */
+  hasMoreTurns: boolean;
+}
+
+/** Makes every check that can stop a list before its first turn, and then takes the list's lease. */
+export async function beginList(session: Session, file: ListFile, ownFiles: readonly string[]): Promise<Begun> {
   const { client, checkout, options, emit } = session;
-  const journal = await Journal.open(checkout, file.path);
-  const { list, untrustedTicks, config, current, runner } = journal.entries;
-  const tasks = file.tasks.map((task) => ({ ...task, ticked: task.ticked && !isAmong(untrustedTicks, task) }));
-  const run = new ListRun(session, file, journal, await repoNameOf(session), tasks);
-  await run.refresh(client);
+  await requireGit(MERGING_GIT, 'A task list');
+  const [repo, branch] = [await repoNameOf(session), await Branch.of(session)];
+  const where = {
+    checkout: checkoutIdOf(checkout),
+    file: file.realPath,
+    place: relative(checkout.root, file.realPath),
+  };
+  const known = await allPages((page) => client.listLists({ ...page, checkout: where.checkout }));
+  const stored = known.find(({ place }) => place === where.place) ?? known.find((list) => list.file === where.file);
+  const journal = await journalFile(session, file.path).read();
+  const id = stored?.id ?? journal?.list ?? `${nameOf(file)}-${digest([where.checkout, where.place], 6)}`;
+  const replaces = await deadRunner(stored, journal);
 
-  const foreign = await findUnfinished(session, await lastRunFile(session).read(), list);
+  const foreign = await findUnfinished(session, await lastRunFile(session).read(), id);
   const isInTheWay = foreign && (foreign.goal.status === 'open' || foreign.goal.base !== (await checkout.head()));
   if (isInTheWay && !options.fresh) {
     throw new SetupError(`${describeUnfinished(foreign.goal)}\n  Finish it first, or add --fresh to cancel it.`);
   }
-  if (options.fresh || !(current ?? runner)) await requireClean(session, ownFiles);
-  requireSameConfig(session, config, 'this list');
-  const outdated: Goal[] = [];
-  for (const goal of run.goals.filter(isUnfinished)) if (await acceptsNewRules(session, goal)) outdated.push(goal);
+  requireSameConfig(session, (stored ?? journal)?.config, 'this list');
+  const goals = await allPages((page) => client.listGoals({ ...page, list: id }));
+  for (const goal of goals.filter(isUnfinished)) await acceptsNewRules(session, goal);
 
-  const toDo = tasks.filter((task) => !task.ticked && run.goalsOf(task).at(-1)?.status !== 'witnessed');
-  run.criteria = options.criteria ?? (await configuredCriteria(client, run.repo)) ?? options.defaultCriteria ?? [];
-  run.holdouts = await readHoldouts(file, toDo);
+  const { tasks, written, toDo, voided } = matchTasks(file, stored, journal);
+  const criteria = options.criteria ?? (await configuredCriteria(client, repo)) ?? options.defaultCriteria ?? [];
+  const holdouts = await readHoldouts(file, toDo);
+  warnOfVisibleHoldouts(session, file, toDo);
+  await tryCriteria(session, { repo, criteria, toDo, hasBegun: goals.length > 0 });
+
+  if (isInTheWay && !foreign.lost) await client.cancelGoal(foreign.goal.id);
+  if (options.config?.store === 'memory') {
+    emit({ type: 'warning', text: 'the store is in memory, so a second run would not know which tasks are done.' });
+  }
+  for (const task of voided.map((key) => written.get(key) as KeyedTask)) {
+    const text = `the task ${quote(task.id)} was ticked during a run, which counts for nothing. To skip it, take it off the list.`;
+    emit({ type: 'warning', text });
+  }
+  const runner: Runner = {
+    run: randomUUID(),
+    host: hostname(),
+    pid: process.pid,
+    started: await startTimeOf(process.pid),
+  };
+  const plan = {
+    ...where,
+    repo,
+    branch: branch.name,
+    title: file.title && oneLine(file.title, 300),
+    tasks,
+    runner,
+    replaces,
+  };
+  const limits = {
+    max_turns: options.maxTurns,
+    config: session.configDigest,
+    void_ticks: voided,
+  };
+  const terms = {
+    runId: runner.run,
+    file,
+    written,
+    branch,
+    settings: await repoSettings(session, repo),
+    criteria,
+    holdouts,
+    ownPaths: [file.path, file.realPath, ...ownFiles].map((path) => relative(checkout.root, resolve(path))),
+  };
+  const run = new ListRun(session, terms, await client.startList(id, { ...plan, ...limits }));
+  const hasMoreTurns = (options.maxTurns ?? 0) > (stored?.max_turns ?? DEFAULT_MAX_TURNS);
+  return { run, journal, hasMoreTurns };
+}
+
+interface Matched {
+  tasks: PlannedTask[];
+  written: Map<string, KeyedTask>;
+  toDo: KeyedTask[];
+  /** The keys of tasks whose tick does not count. */
+  voided: string[];
+}
+
+/** Finds each of the file's tasks in the stored list. */
+function matchTasks(file: ListFile, stored?: TaskList, journal?: Journal): Matched {
+  const matched: Matched = { tasks: [], written: new Map(), toDo: [], voided: [] };
+  const keysById = new Map<string, string>();
+  for (const task of file.tasks) {
+    const before = stored?.tasks.find(({ key }) => task.keys.includes(key));
+    const key = before?.key ?? task.keys[0];
+    const isVoid = task.ticked && isVoidTick(task, before, stored, journal);
+    const ticked = (task.ticked && !isVoid) || undefined;
+    const after = [...new Set(task.after)].flatMap((id) => keysById.get(id) ?? []);
+    keysById.set(task.id, key);
+    matched.written.set(key, task);
+    matched.tasks.push({ key, id: task.id, title: oneLine(task.title, 300), after, ticked });
+    if (isVoid) matched.voided.push(key);
+    if (!ticked && before?.state !== 'landed') matched.toDo.push(task);
+  }
+  return matched;
+}
+
+function nameOf({ path }: ListFile): string {
+  const words = parse(path).name.replace(/[^A-Za-z0-9]+/g, '-');
+  return words.slice(0, 40).replace(/^-|-$/g, '') || 'list';
+}
+
+/** The run whose lease need not be waited out, since its process is gone. Throws where it is known to be alive. */
+async function deadRunner(stored?: TaskList, journal?: Journal): Promise<string | undefined> {
+  const runner = stored?.running && stored.runner?.host === hostname() ? stored.runner : undefined;
+  const { pid, started } = runner ?? journal?.runner ?? {};
+  if (pid && started && started === (await startTimeOf(pid)))
+    throw new SetupError(`This list is being run already, by the process ${pid}.`);
+  return runner?.started ? runner.run : undefined;
+}
+
+/** An agent may have made a tick that appeared during a run. After a kill, that is any tick that the run did not start with. */
+function isVoidTick(task: KeyedTask, before?: ListedTask, stored?: TaskList, journal?: Journal): boolean {
+  if (before?.attempts.at(-1)?.landed) return false;
+  if (stored?.runner && !before?.ticked) return true;
+  return task.keys.some((key) => (stored?.void_ticks ?? journal?.untrustedTicks)?.includes(key));
+}
+
+function warnOfVisibleHoldouts({ checkout, emit }: Session, file: ListFile, toDo: readonly KeyedTask[]): void {
   for (const { id, holdout } of toDo) {
     const place = typeof holdout === 'string' ? resolve(dirname(file.path), holdout) : holdout && file.path;
     const text = `the held-out tests of the task ${quote(id)} are in the checkout, where the agent can read them.`;
     if (place && checkout.contains(place)) emit({ type: 'warning', text });
   }
-  await tryCriteria(run, toDo);
-
-  for (const { id } of outdated) await client.amendGoal(id, { accept_rules: true });
-  if (isInTheWay && !foreign.lost) await client.cancelGoal(foreign.goal.id);
-  const dropped = options.fresh ? run.goals.find((goal) => goal.id === current?.goal && isUnfinished(goal)) : undefined;
-  if (dropped) await client.cancelGoal(dropped.id);
-  if (options.config?.store === 'memory') {
-    emit({ type: 'warning', text: 'the store is in memory, so a second run would not know which tasks are done.' });
-  }
-  await journal.write({
-    runner: { pid: process.pid, started: await startTimeOf(process.pid) },
-    current: options.fresh ? undefined : current,
-    untrustedTicks: tasks.flatMap(({ ticked, keys }) => (ticked ? [] : keys)),
-    config: session.configDigest,
-  });
-  return run;
-}
-
-export function isAmong(keys: readonly string[], task: KeyedTask): boolean {
-  return task.keys.some((key) => keys.includes(key));
-}
-
-async function requireClean({ checkout }: Session, ownFiles: readonly string[]): Promise<void> {
-  const uncommitted = await describeUncommitted(checkout, ownFiles);
-  if (!uncommitted) return;
-  throw new SetupError(`A task list needs a clean checkout, and there are ${uncommitted}. Commit or stash them first.`);
 }
 
 /** Each set of criteria is tried once, so that the night does not end at the task that first needs it. */
-async function tryCriteria(run: ListRun, toDo: readonly KeyedTask[]): Promise<void> {
-  const { session, repo } = run;
+async function tryCriteria(
+  session: Session,
+  list: { repo: string; criteria: Criterion[]; toDo: readonly KeyedTask[]; hasBegun: boolean },
+): Promise<void> {
   const { client, checkout, options } = session;
+  const { repo } = list;
   const tried = new Set<string>();
-  for (const task of toDo) {
-    const criteria = task.criteria ?? run.criteria;
+  for (const task of list.toDo) {
+    const criteria = task.criteria ?? list.criteria;
     if (criteria.length === 0) throw new SetupError(NO_CRITERIA);
     if (task.holdout) withKey(`The task ${quote(task.id)}`, () => requireTestCriterion(criteria));
     if (options.examiner && !task.criteria) requireTestCriterion(criteria);
-    if (run.goalsOf(task).length > 0 || tried.has(formatCriteria(criteria))) continue;
+    if (tried.has(formatCriteria(criteria))) continue;
     tried.add(formatCriteria(criteria));
-    const base = await locateBase(client, checkout, repo, run.journal.entries.current?.start.commit ?? 'HEAD');
-    const mayBeMet = run.goals.length > 0 || task.criteria !== undefined;
+    const base = await locateBase(client, checkout, repo, 'HEAD');
+    const mayBeMet = list.hasBegun || task.criteria !== undefined;
     await tryOnBase(session, { repo, base, criteria, mayBeMet, hasHoldout: Boolean(task.holdout ?? options.examiner) });
   }
-}
-
-/** Deals with what an earlier run left: the task that it was on, and goals that no task needs any more. */
-export async function recover(run: ListRun): Promise<Ending | undefined> {
-  const { session, journal, file } = run;
-  const { current } = journal.entries;
-  const goal = run.goals.find(({ id }) => id === current?.goal);
-  const task = run.tasks.find((one) => current && isGoalOf(one, current.goal));
-  if (current && goal && task && !task.ticked && !current.saved) {
-    const ending = await resumeTask(run, task, goal, current.start);
-    if (ending) return ending;
-  } else if (current) {
-    await settle(run, goal, task?.id ?? 'removed');
-    // The list may be in the checkout, and a person's edit of it is not the task's work.
-    if (!task || task.ticked) await writeFile(file.path, file.bytes);
-  }
-  await run.refresh();
-  const wanted = new Set(run.tasks.map((one) => (one.ticked ? undefined : run.goalsOf(one).at(-1))));
-  for (const stale of run.goals.filter((one) => one.status === 'open' && !wanted.has(one))) {
-    if (await run.workOf(stale)) continue;
-    await session.patientClient.cancelGoal(stale.id);
-    session.emit({ type: 'notice', text: `Cancelled the goal ${stale.id}, which the list no longer needs.` });
-  }
-  return undefined;
 }

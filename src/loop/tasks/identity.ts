@@ -2,7 +2,7 @@ import { digest } from '../../support/digest.js';
 import { type Task, textOf } from './task.js';
 
 export interface KeyedTask extends Task {
-  /** The key for a new goal comes first. Any of them finds an earlier goal. */
+  /** The key for a new task comes first. Any of them finds a stored one. */
   keys: [string, ...string[]];
 }
 
@@ -27,12 +27,4 @@ function wordsOf(text: string): string {
     .replace(/^[ \t]*(?:[-*+•]|\d+[.)])[ \t]+(?:\[[ xX]?\])?/gm, '')
     .replace(/\s+/g, ' ')
     .trim();
-}
-
-export function goalIdOf(list: string, { keys }: KeyedTask, attempt: number): string {
-  return attempt === 1 ? `${list}.${keys[0]}` : `${list}.${keys[0]}.${attempt}`;
-}
-
-export function isGoalOf(task: KeyedTask, goalId: string): boolean {
-  return task.keys.includes(goalId.split('.')[1] ?? '');
 }

@@ -1,85 +1,99 @@
-import type { Goal } from '../../../schemas/goal.js';
+import PQueue from 'p-queue';
+import type { RepoConfig } from '../../../schemas/config.js';
 import type { Holdout } from '../../../schemas/holdout.js';
+import type { Attempt, ListedAttempt, ListedTask, TaskList, TaskProgress } from '../../../schemas/list.js';
 import type { Criterion } from '../../../schemas/turn.js';
-import { absent } from '../../client/errors.js';
-import { allPages } from '../../support/pages.js';
-import { reviewsOf } from '../rulings.js';
+import { SetupError } from '../../support/errors.js';
 import type { Session } from '../session.js';
-import { holdsWork } from './branches.js';
-import { isGoalOf, type KeyedTask } from './identity.js';
-import type { Journal } from './journal.js';
+import type { Branch } from './branch.js';
+import type { KeyedTask } from './identity.js';
 import type { ListFile } from './read.js';
-import type { Facts, Standing } from './standing.js';
 
-/** One run of a list, and what is known of its tasks. The service's goals are the record of what was achieved. */
-export class ListRun {
-  readonly standings = new Map<string, Standing>();
-  /** Why a task is not tried again in this run, by its id. */
-  readonly passedOver = new Map<string, string>();
-  holdouts = new Map<string, Holdout>();
+/** What a run settles before its first turn. */
+export interface Terms {
+  /** Names this run to the lease. */
+  runId: string;
+  file: ListFile;
+  /** The file's tasks, by their stored keys. */
+  written: ReadonlyMap<string, KeyedTask>;
+  branch: Branch;
+  settings: RepoConfig;
   /** For a task that has none of its own. */
-  criteria: Criterion[] = [];
-  /** Oldest first. */
-  goals: Goal[] = [];
+  criteria: Criterion[];
+  /** By task id. */
+  holdouts: ReadonlyMap<string, Holdout>;
+  /** Paths in the checkout that an agent's work never changes: the list and the report. */
+  ownPaths: readonly string[];
+}
+
+/** One run of a list, and its view of the stored record. */
+export class ListRun {
+  // One call at a time, so that an older answer never replaces a newer one.
+  private readonly calls = new PQueue({ concurrency: 1 });
 
   constructor(
     readonly session: Session,
-    readonly file: ListFile,
-    readonly journal: Journal,
-    readonly repo: string,
-    /** With `ticked` only where the tick counts. */
-    readonly tasks: KeyedTask[],
+    readonly terms: Terms,
+    public list: TaskList,
   ) {}
 
-  get list(): string {
-    return this.journal.entries.list;
+  /** In the order of work. */
+  get tasks(): ListedTask[] {
+    return this.list.tasks.filter(({ state }) => state !== 'removed');
   }
 
-  async refresh(client = this.session.patientClient): Promise<void> {
-    this.goals = (await allPages((page) => client.listGoals({ ...page, list: this.list }))).reverse();
+  task(key: string): ListedTask {
+    const task = this.list.tasks.find((one) => one.key === key);
+    if (!task) throw new SetupError(`The service has lost a task of the list ${this.list.id}.`);
+    return task;
   }
 
-  /** Also waits for verdicts that are under way, such as the one after an approval. */
-  async catchUp(): Promise<void> {
-    const { patientClient, emit } = this.session;
-    await this.refresh();
-    const underWay = this.goals.flatMap(({ pending_decision }) => pending_decision ?? []);
-    for (const id of underWay) {
-      const decision = await patientClient.awaitDecision(id, (what) => emit({ type: 'waiting', what })).catch(absent);
-      if (decision) emit({ type: 'caught_up', decision });
-    }
-    if (underWay.length > 0) await this.refresh();
+  written(key: string): KeyedTask {
+    return this.terms.written.get(key) as KeyedTask;
   }
 
-  /** A task has several goals only where it was taken up again from a newer base. */
-  goalsOf(task: KeyedTask): Goal[] {
-    return this.goals.filter(({ id }) => isGoalOf(task, id));
+  /** The session, with events that name the task. */
+  sessionFor({ id }: ListedTask): Session {
+    return { ...this.session, emit: (event) => this.session.emit({ ...event, task: id }) };
   }
 
-  async factsOf(task: KeyedTask): Promise<Facts> {
-    const goals = this.goalsOf(task);
-    const goal = goals.at(-1);
-    const { fresh, maxTurns } = this.session.options;
-    const work = goal && (await this.workOf(goal));
-    const isRewritten = goal && work && !(await this.session.checkout.isAncestor(goal.base, 'HEAD'));
-    return {
-      goals,
-      isInBranch: Boolean(work),
-      isRewritten: Boolean(isRewritten),
-      ticked: task.ticked,
-      passedOver: this.passedOver.get(task.id),
-      needs: task.after.map((id) => ({ id, standing: this.standings.get(id) })),
-      fresh,
-      maxTurns,
-    };
+  refresh(): Promise<void> {
+    return this.call(() => this.session.patientClient.getList(this.list.id));
   }
 
-  /** The last commit that was accepted for a goal, where the checkout's branch has it: witnessed, or appealed. */
-  async workOf(goal: Goal): Promise<string | undefined> {
-    const appeals = goal.witnessed_commit
-      ? []
-      : (await reviewsOf(this.session, goal.id)).filter(({ appeal }) => appeal);
-    const commit = goal.witnessed_commit ?? appeals.at(-1)?.commit;
-    return commit && (await holdsWork(this.session.checkout, goal.base, commit)) ? commit : undefined;
+  /** Throws where another run has taken the list over. */
+  renew(): Promise<void> {
+    return this.call(() => this.session.patientClient.renewLease(this.list.id, this.terms.runId));
   }
+
+  /** Changes a task's record. `working` and `passed_over` last only until its next change. */
+  update(key: string, change: (attempts: Attempt[]) => TaskProgress): Promise<void> {
+    return this.call(() => {
+      const progress = change(this.task(key).attempts.map(asStored));
+      return this.session.patientClient.updateTask(this.list.id, key, { run: this.terms.runId, ...progress });
+    });
+  }
+
+  updateLast(key: string, changes: Partial<Attempt>, working?: true): Promise<void> {
+    return this.update(key, (attempts) => ({
+      attempts: attempts.map((attempt, at) => (at === attempts.length - 1 ? { ...attempt, ...changes } : attempt)),
+      working,
+    }));
+  }
+
+  private async call(request: () => Promise<TaskList>): Promise<void> {
+    await this.calls.add(async () => {
+      this.list = await request();
+    });
+  }
+}
+
+/** For a task that has begun. */
+export function lastAttempt({ attempts }: ListedTask): ListedAttempt {
+  return attempts.at(-1) as ListedAttempt;
+}
+
+function asStored(listed: ListedAttempt): Attempt {
+  const { status, turns, held_out_files, review, pending_decision, ...attempt } = listed;
+  return attempt;
 }

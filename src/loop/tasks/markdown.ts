@@ -1,5 +1,5 @@
 import { type Line, linesOf } from './markdown-lines.js';
-import { paragraphs, splitTitle, type Task, type TaskList } from './task.js';
+import { paragraphs, splitTitle, type Task, type WrittenList } from './task.js';
 
 interface Section {
   heading?: Line;
@@ -18,7 +18,7 @@ interface Entry {
 }
 
 /** Each outermost checkbox is a task, and what is nested under it is its detail. With no box anywhere, each bullet is. */
-export function readMarkdown(markdown: string): TaskList {
+export function readMarkdown(markdown: string): WrittenList {
   const lines = linesOf(markdown);
   const hasBoxes = lines.some(({ box }) => box);
   const isTask = (line: Line): boolean => (hasBoxes ? Boolean(line.box) : line.kind === 'item');

@@ -1,16 +1,15 @@
 import { type ParseError, parse as parseJson, printParseErrorCode } from 'jsonc-parser';
 import { parseDocument } from 'yaml';
+import { MAX_TASKS } from '../../../schemas/list.js';
 import { SetupError } from '../../support/errors.js';
 import { oneLine, quote } from '../../support/text.js';
 import { readMarkdown } from './markdown.js';
 import { readPrd } from './prd.js';
-import type { Task, TaskList } from './task.js';
+import type { Task, WrittenList } from './task.js';
 import { readYamlList } from './yaml.js';
 
-export const MAX_TASKS = 500;
-
 /** A list's tasks, checked and in order. The file's name tells JSON and YAML from Markdown. */
-export function parseTaskList(name: string, written: string): TaskList {
+export function parseTaskList(name: string, written: string): WrittenList {
   const list = readAsItsKind(name, written.replace(/\r\n?/g, '\n'));
   const { tasks } = list;
   if (tasks.length === 0)
@@ -26,7 +25,7 @@ export function parseTaskList(name: string, written: string): TaskList {
   return { ...list, tasks: inOrder(tasks) };
 }
 
-function readAsItsKind(name: string, text: string): TaskList {
+function readAsItsKind(name: string, text: string): WrittenList {
   if (!/\.(jsonc?|ya?ml)$/i.test(name)) return readMarkdown(text);
   const document = /\.ya?ml$/i.test(name) ? yamlIn(text) : jsonIn(text);
   if (document === null || document === undefined) return { tasks: [] };

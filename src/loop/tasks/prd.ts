@@ -2,7 +2,7 @@ import { type Static, Type } from '@sinclair/typebox';
 import { SetupError } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
 import { validator } from '../../validation/validator.js';
-import { paragraphs, splitTitle, type Task, type TaskList } from './task.js';
+import { paragraphs, splitTitle, type Task, type WrittenList } from './task.js';
 
 const Text = Type.Optional(Type.String());
 const Name = Type.Union([Type.String(), Type.Number()]);
@@ -29,7 +29,7 @@ const checkPrd = validator(
 const PRIORITY_WORDS = ['critical', 'high', 'medium', 'low'];
 
 /** The prd.json of ralph loops. The lowest priority number comes first, and stories with none come last. */
-export function readPrd(document: unknown): TaskList {
+export function readPrd(document: unknown): WrittenList {
   const { value, fault } = checkPrd(document);
   if (!value) throw new SetupError(fault);
   const title = typeof value.project === 'string' ? value.project : undefined;

@@ -1,5 +1,7 @@
-import { readFile } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { realpath, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import type { Holdout } from '../../../schemas/holdout.js';
 import { messageOf, SetupError } from '../../support/errors.js';
 import { readHoldoutFolder } from '../holdout/files.js';
@@ -8,8 +10,8 @@ import { parseTaskList } from './parse.js';
 
 export interface ListFile {
   path: string;
-  /** As it was read. */
-  bytes: Buffer;
+  /** The same with no link in it. */
+  realPath: string;
   title?: string;
   tasks: KeyedTask[];
 }
@@ -23,10 +25,14 @@ const CAUSES: Record<string, string> = {
 
 export async function readListFile(file: string): Promise<ListFile> {
   try {
-    const bytes = await readFile(file);
-    if (bytes.length > MAX_BYTES) throw new SetupError('It is over 1 MiB.');
+    const tooLarge = new SetupError('It is over 1 MiB, which is the most that a list may be.');
+    if ((await stat(file)).size > MAX_BYTES) throw tooLarge;
+    // A pipe has no size.
+    const bytes = await buffer(createReadStream(file, { end: MAX_BYTES }));
+    if (bytes.length > MAX_BYTES) throw tooLarge;
     const { title, tasks } = parseTaskList(file, new TextDecoder('utf-8', { fatal: true }).decode(bytes));
-    return { path: resolve(file), bytes, title, tasks: withKeys(tasks) };
+    const path = resolve(file);
+    return { path, realPath: await realpath(file).catch(() => path), title, tasks: withKeys(tasks) };
   } catch (error) {
     throw new SetupError(`${file}: ${CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)}`);
   }

@@ -1,28 +1,31 @@
-import { relative, resolve } from 'node:path';
-import { describeUncommitted } from '../../client/judge-checkout.js';
-import { messageOf } from '../../support/errors.js';
+import { setMaxListeners } from 'node:events';
+import { hasStatus } from '../../client/errors.js';
+import { messageOf, SetupError } from '../../support/errors.js';
 import { counted } from '../../support/text.js';
 import { type Ending, endingOf, limitEnding, notifyOfEnding } from '../ending.js';
 import type { LoopOptions } from '../options.js';
-import { awaitRuling, waitUntil } from '../rulings.js';
 import { configWarnings, openSession } from '../session.js';
-import { beginList, isAmong, recover } from './begin.js';
-import type { KeyedTask } from './identity.js';
+import { Stopped } from './attempts.js';
+import { beginList } from './begin.js';
+import { fullDisk } from './disk.js';
 import type { ListRun } from './list-run.js';
 import { readListFile } from './read.js';
+import { recover } from './recover.js';
 import { resultsOf, type TaskResult } from './report.js';
-import { standingOf } from './standing.js';
-import { startTask } from './work.js';
+import { Schedule } from './schedule.js';
+import { TaskWorkspace } from './workspace.js';
 
 export interface TasksRunOptions extends LoopOptions {
   /** A Markdown checklist, a prd.json or a YAML list. */
   file: string;
-  /** Files that may be uncommitted at the start, such as an earlier report. */
+  /** How many agents may work at once. Default: 1. */
+  parallel?: number;
+  /** Files that an agent's work never changes, such as the report. */
   ownFiles?: string[];
 }
 
 export interface TasksRun extends Ending {
-  /** The id that its goals have as their `list`. */
+  /** The id of the stored list, which its goals have as their `list`. */
   list: string;
   title?: string;
   tasks: TaskResult[];
@@ -32,76 +35,69 @@ export interface TasksRun extends Ending {
   warnings: string[];
 }
 
-/** Makes each task a goal, from the last accepted commit. It throws only where the list could not be started. */
+const MOST_AGENTS = 64;
+const DISK_WATCH_MS = 1000;
+const RENEW_MS = 10_000;
+
+/** Gives each task a workspace, and lands its work once it is witnessed. It throws only where the list could not be started. */
 export async function runTasks(options: TasksRunOptions): Promise<TasksRun> {
+  const { parallel = 1, signal = new AbortController().signal } = options;
+  if (!Number.isInteger(parallel) || parallel < 1 || parallel > MOST_AGENTS)
+    throw new SetupError(`--parallel takes a whole number from 1 to ${MOST_AGENTS}.`);
   const file = await readListFile(options.file);
-  const session = await openSession(options);
-  const ownFiles = [file.path, ...(options.ownFiles ?? []), options.config?.file ?? []]
-    .flat()
-    .map((path) => relative(session.checkout.root, resolve(path)));
-  const run = await beginList(session, file, ownFiles);
-  const stop = await workThrough(run).catch(
-    (error: unknown) => (session.signal.aborted ? undefined : limitEnding(session)) ?? endingOf(error, session.signal),
-  );
-  const { list, journal } = run;
-  const warnings = stop ? await notifyOfEnding(session, stop, { list, goal: journal.entries.current?.goal }) : [];
+  const halting = new AbortController();
+  const halt = (error: unknown): void => halting.abort(error);
+  const session = await openSession({ ...options, signal: AbortSignal.any([signal, halting.signal]) });
+  setMaxListeners(0, session.signal);
+  // A full store only answers "ask again", which would be waited out for long.
+  const watchDisk = (): Promise<void> => fullDisk(session).then((full) => full && halt(full));
+  const timers = [setInterval(watchDisk, DISK_WATCH_MS)];
+  try {
+    await watchDisk();
+    const begun = await beginList(session, file, options.ownFiles ?? []);
+    const { run } = begun;
+    timers.push(
+      setInterval(() => run.renew().catch((error: unknown) => hasStatus(error, 409) && halt(error)), RENEW_MS),
+    );
+    const stop = await recover(begun)
+      .then(() => new Schedule(run, parallel, halt).workThrough())
+      .catch(async (thrown: unknown) => {
+        const error = halting.signal.reason ?? thrown;
+        if (signal.aborted) return endingOf(error, signal);
+        const full = await fullDisk(session, error);
+        if (full) return endingOf(full, signal);
+        return error instanceof Stopped ? error.ending : (limitEnding(session) ?? endingOf(error, signal));
+      });
+    for (const timer of timers) clearInterval(timer);
+    return await finish(run, stop, session.signal.aborted);
+  } finally {
+    for (const timer of timers) clearInterval(timer);
+  }
+}
 
+async function finish(run: ListRun, stop: Ending | undefined, wasCutOff: boolean): Promise<TasksRun> {
+  const { session, list, terms } = run;
+  const warnings: string[] = [];
+  const warn =
+    (what: string) =>
+    (error: unknown): undefined =>
+      void warnings.push(`${what} ${messageOf(error)}`);
   // The report is owed after Ctrl-C too, and must not wait for a service that is lost.
-  session.patientClient = options.client;
-  const tasks = await run
-    .refresh()
-    .then(() => resultsOf(run))
-    .catch((error: unknown) => void warnings.push(`the report could not be made. ${messageOf(error)}`));
-  const ending: Ending = stop ?? (tasks ? endingFor(tasks) : { outcome: 'error', why: 'The results are not known.' });
-  warnings.push(...(await configWarnings(session)), ...(await checkoutWarnings(run, ownFiles)));
-  await close(run, ending);
+  session.patientClient = session.client = session.options.client.withOptions({ waitSeconds: 0 });
+  if (stop) warnings.push(...(await notifyOfEnding(session, stop, { list: list.id, goal: stop.at })));
+  if (wasCutOff) {
+    await run
+      .renew()
+      .then(() => TaskWorkspace.closeLeftovers(run))
+      .catch(warn('unfinished work stays in its workspace until the next run.'));
+  }
+  warnings.push(...(await configWarnings(session)));
+  await run.refresh().catch(warn('the report may be out of date.'));
+  await release(run, stop).catch(warn("the list's lease could not be given back."));
+  const tasks = await resultsOf(run);
   const { elapsedMs, tokens } = session.budget;
-  return { ...ending, list, title: file.title, tasks: tasks ?? [], seconds: elapsedMs / 1000, tokens, warnings };
-}
-
-async function workThrough(run: ListRun): Promise<Ending | undefined> {
-  await nextTask(run);
-  const offered = new Set<string>();
-  let stop = await recover(run);
-  while (!stop) {
-    const next = await nextTask(run);
-    if (next) stop = limitEnding(run.session) ?? (await startTask(run, ...next));
-    else if (!(await takeRulings(run, offered))) break;
-  }
-  return stop;
-}
-
-/** Brings every standing up to date. Gives the first task that can be worked on, and its turns. */
-async function nextTask(run: ListRun): Promise<[KeyedTask, number] | undefined> {
-  await run.catchUp();
-  const ready: [KeyedTask, number][] = [];
-  for (const task of run.tasks) {
-    const known = run.standings.get(task.id);
-    const standing = known?.status === 'witnessed' ? known : standingOf(await run.factsOf(task));
-    run.standings.set(task.id, standing);
-    if (standing.turnsToGive) ready.push([task, standing.turnsToGive]);
-  }
-  return ready[0];
-}
-
-/** Once nothing else is left: asks the person who is there, or waits as long as the caller said. Gives whether a ruling came. */
-async function takeRulings(run: ListRun, offered: Set<string>): Promise<boolean> {
-  const { session } = run;
-  const { askForRuling, waitSeconds = 0 } = session.options;
-  const pendingNow = (): { goal: string; id: string }[] =>
-    run.goals.flatMap(({ id, review }) => (review ? { goal: id, id: review.id } : []));
-  const pending = pendingNow();
-  if (pending.length === 0) return false;
-  if (!askForRuling) {
-    const hasChanged = (): Promise<boolean> => run.refresh().then(() => pendingNow().length < pending.length);
-    return waitUntil(session, hasChanged, waitSeconds * 1000);
-  }
-  let hasRuling = false;
-  for (const { goal, id } of pending.filter((review) => !offered.has(review.id))) {
-    offered.add(id);
-    if (await awaitRuling(session, goal, id, 0)) hasRuling = true;
-  }
-  return hasRuling;
+  const ending = stop ?? endingFor(tasks);
+  return { ...ending, list: list.id, title: terms.file.title, tasks, seconds: elapsedMs / 1000, tokens, warnings };
 }
 
 function endingFor(tasks: readonly TaskResult[]): Ending {
@@ -114,22 +110,18 @@ function endingFor(tasks: readonly TaskResult[]): Ending {
   return { outcome: tasks.some(({ lacks }) => lacks === 'work') ? 'exhausted' : 'awaiting_review', why };
 }
 
-async function checkoutWarnings({ session, journal }: ListRun, ownFiles: string[]): Promise<string[]> {
-  const { current } = journal.entries;
-  if (current) return [`the checkout holds the unfinished work of ${current.goal}. The next run goes on with it.`];
-  const uncommitted = await describeUncommitted(session.checkout, ownFiles);
-  return uncommitted ? [`there are ${uncommitted}, which were not judged.`] : [];
-}
-
 /** From here on a new tick is a person's. Those that appeared during the run go on counting for nothing. */
-async function close({ journal, file, session }: ListRun, { outcome }: Ending): Promise<void> {
-  const { untrustedTicks, config } = journal.entries;
-  const now = await readListFile(file.path).catch(() => undefined);
-  const doubtful = now?.tasks.filter((task) => task.ticked && isAmong(untrustedTicks, task));
-  const isFinished = outcome === 'witnessed' && (await configWarnings(session)).length === 0;
-  await journal.write({
-    runner: undefined,
-    untrustedTicks: doubtful?.flatMap(({ keys }) => keys) ?? untrustedTicks,
-    config: isFinished ? undefined : config,
+async function release(run: ListRun, stop: Ending | undefined): Promise<void> {
+  const { session, terms, list } = run;
+  const now = await readListFile(terms.file.path).catch(() => undefined);
+  const wasDone = (key: string): boolean =>
+    run.tasks.some((task) => task.key === key && (task.ticked || task.state === 'landed'));
+  const void_ticks =
+    now?.tasks.flatMap(({ ticked, keys }) => (ticked && !keys.some(wasDone) ? keys[0] : [])) ?? list.void_ticks;
+  const isFinished = !stop && run.tasks.every(({ lacks }) => !lacks) && (await configWarnings(session)).length === 0;
+  run.list = await session.client.releaseList(list.id, {
+    run: terms.runId,
+    void_ticks,
+    config: isFinished ? undefined : list.config,
   });
 }

@@ -19,7 +19,7 @@ export interface Task {
   allowTestChanges?: string[];
 }
 
-export interface TaskList {
+export interface WrittenList {
   title?: string;
   /** In the order in which they are done. */
   tasks: Task[];

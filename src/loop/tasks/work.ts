@@ -1,130 +1,135 @@
-import { type Goal, MAX_TASK_LENGTH } from '../../../schemas/goal.js';
-import { kindOf, runsTests } from '../../client/criterion.js';
-import { locateBase } from '../../client/judge-checkout.js';
-import { clip, oneLine } from '../../support/text.js';
-import type { Ending } from '../ending.js';
+import type { Goal } from '../../../schemas/goal.js';
+import type { ListedAttempt, ListedTask } from '../../../schemas/list.js';
+import { oneLine } from '../../support/text.js';
+import { type Ending, notifyOfEnding } from '../ending.js';
 import { UnusableHoldoutError } from '../holdout/files.js';
-import { holdoutFor } from '../holdout/prepare.js';
+import { applyChange, replay } from '../replay.js';
 import { amendToOptions } from '../rules.js';
 import { reviewsOf, rulingsIn } from '../rulings.js';
 import { Turns } from '../turns.js';
-import { isUnfinished, lastRunFile } from '../unfinished.js';
-import { noteStart, type Start } from './branches.js';
-import { goalIdOf, type KeyedTask } from './identity.js';
-import { hasLaterWork, objectionForLaterWork } from './later-work.js';
-import type { ListRun } from './list-run.js';
-import { taskPrompt } from './prompt.js';
-import { settle } from './settle.js';
-import { paragraphs, textOf } from './task.js';
+import { hasWork, UNCOMMITTED } from './aside.js';
+import { cancel, type Footing, judgeReplay, type NewAttempt, pin, placeOf, record } from './attempts.js';
+import { standsOn } from './branch-check.js';
+import { type ListRun, lastAttempt } from './list-run.js';
+import { type TaskPromptParts, taskPrompt } from './prompt.js';
+import { TaskWorkspace } from './workspace.js';
 
 const SETTLED = ['witnessed', 'awaiting_review', 'exhausted', 'cancelled'];
 
-/** Works on a task from the checkout as it is. Gives an ending where the whole list must stop. */
-export async function startTask(run: ListRun, task: KeyedTask, turns: number): Promise<Ending | undefined> {
-  const { session, journal } = run;
-  announce(run, task);
-  const start = await noteStart(session.checkout);
-  const earlier = run.goalsOf(task).at(-1);
-  // From an older base, the work of the tasks in between would pass for this one's. So a goal goes on only where it must.
-  if (earlier && isUnfinished(earlier) && (earlier.base === start.commit || (await run.workOf(earlier)))) {
-    const goal = await amendToOptions(session, earlier, earlier.turns + turns);
-    await journal.write({ current: { goal: goal.id, start } });
-    return takeTurns(run, task, goal, start);
-  }
-  let goal: Goal;
-  try {
-    goal = await pin(run, task, start, turns);
-  } catch (error) {
+interface Boarded {
+  goal: Goal;
+  /** How its earlier work came to be in the workspace. */
+  carried?: TaskPromptParts['carried'];
+}
+
+/** Gives a task its agent's turns, from `footing`. Gives an ending where the whole list must stop. */
+export async function workOn(
+  run: ListRun,
+  task: ListedTask,
+  footing: Footing,
+  lane: string,
+): Promise<Ending | undefined> {
+  const session = run.sessionFor(task);
+  const { key, id } = task;
+  session.emit({ type: 'task_started', id, title: run.written(key).title, ...placeOf(run, task) });
+  const boarded = await board(run, task, footing, lane).catch(async (error: unknown) => {
     if (!(error instanceof UnusableHoldoutError) || session.budget.whySpent()) throw error;
     session.emit({ type: 'notice', text: `${error.message} The task is skipped.` });
-    run.passedOver.set(task.id, `No turn was spent on it. ${oneLine(error.message, 600)}`);
-    return undefined;
-  }
-  if (earlier && isUnfinished(earlier)) await session.patientClient.cancelGoal(earlier.id);
-  return takeTurns(run, task, goal, start);
-}
-
-/** Goes on with the task that an earlier run left in the checkout. */
-export async function resumeTask(run: ListRun, task: KeyedTask, goal: Goal, start: Start): Promise<Ending | undefined> {
-  announce(run, task);
-  return takeTurns(run, task, goal.status === 'open' ? await amendToOptions(run.session, goal) : goal, start);
-}
-
-function placeOf(run: ListRun, task: KeyedTask): { position: number; total: number } {
-  const toDo = run.tasks.filter((one) => one === task || !one.ticked || run.goalsOf(one).length > 0);
-  return { position: toDo.indexOf(task) + 1, total: toDo.length };
-}
-
-function announce(run: ListRun, task: KeyedTask): void {
-  run.session.emit({ type: 'task_started', id: task.id, title: task.title, ...placeOf(run, task) });
-}
-
-async function pin(run: ListRun, task: KeyedTask, start: Start, max_turns: number): Promise<Goal> {
-  const { session, journal, list, repo } = run;
-  const { patientClient: client, checkout, options } = session;
-  const goals = run.goalsOf(task);
-  const earlier = goals.at(-1);
-  const base = await locateBase(client, checkout, repo, start.commit);
-  const holdout =
-    run.holdouts.get(task.id) ?? (earlier?.holdout_files ? await client.getHoldout(earlier.id) : undefined);
-  const criteria = task.criteria ?? run.criteria;
-  const heldOut =
-    runsTests(criteria) &&
-    (await holdoutFor(session, {
-      repo,
-      base,
-      task: paragraphs(task.introduction, textOf(task)),
-      env: { LOOPGATE_TASK: task.id },
-      holdout,
-      feedback: task.holdoutFeedback ?? earlier?.holdout_feedback,
+    await run.update(key, (attempts) => ({
+      attempts,
+      passed_over: `No turn was spent on it. ${oneLine(error.message, 600)}`,
     }));
-  const id = goalIdOf(list, task, goals.length + 1);
-  const globs = [earlier?.allow_test_changes, options.allowTestChanges, task.allowTestChanges];
-  await journal.write({ current: { goal: id, start } });
-  return client.pinGoal(id, {
-    repo,
-    base,
-    criteria,
-    task: clip(textOf(task), MAX_TASK_LENGTH),
-    list,
-    list_place: { ...placeOf(run, task), title: run.file.title && oneLine(run.file.title) },
-    lane: options.lane ?? session.ownLane,
-    max_turns,
-    allow_test_changes: [...new Set(globs.flatMap((some) => some ?? []))],
-    ...heldOut,
   });
-}
+  if (!boarded) return undefined;
+  const { goal, carried } = boarded;
+  if (goal.status !== 'open' || goal.review) return void (await run.updateLast(key, {}));
 
-async function takeTurns(run: ListRun, task: KeyedTask, goal: Goal, start: Start): Promise<Ending | undefined> {
-  const { session } = run;
-  await lastRunFile(session).write({ goal, config: session.configDigest });
   session.emit({ type: 'goal_started', goal });
-  const isUnderLaterWork = await hasLaterWork(session, goal, start.commit);
-  const turns = new Turns(session, goal, {
-    task: await promptFor(run, task, goal, isUnderLaterWork),
-    env: { LOOPGATE_TASK: task.id },
-    // An audit needs a subject that claims something.
-    commitSubject: `${goal.criteria.some((one) => kindOf(one) === 'commit-audit') ? 'fix: ' : ''}${task.title}`,
-    objection: isUnderLaterWork ? () => objectionForLaterWork(session, start.commit) : undefined,
-  });
-  const ending = await turns.run();
-  if (!SETTLED.includes(ending.outcome)) return ending;
-  if (ending.outcome === 'cancelled')
-    run.passedOver.set(task.id, 'Its goal was cancelled. The next run starts it anew.');
-  await settle(run, turns.goal, task.id);
+  const prompt = await promptFor(run, run.task(key), carried);
+  const place = await TaskWorkspace.open(run, run.task(key), goal);
+  const ending = await new Turns(session, goal, { task: prompt, place }).run();
+  await place.close();
+  if (!SETTLED.includes(ending.outcome)) return { ...ending, at: goal.id };
+  if (ending.reason === 'no_progress') {
+    await run.updateLast(key, { obstacle: { kind: 'no_progress', detail: ending.why } });
+    await cancel(run, goal.id);
+    await notifyOfEnding(session, ending, { goal: goal.id });
+  }
+  const last = lastAttempt(run.task(key));
+  const where = hasWork(last) ? ` Its work is on the branch ${last.branch}.` : '';
+  if (ending.outcome !== 'witnessed') session.emit({ type: 'notice', text: `${ending.why}${where}` });
   return undefined;
 }
 
-async function promptFor(run: ListRun, task: KeyedTask, goal: Goal, isUnderLaterWork: boolean): Promise<string> {
-  const goals = run.goalsOf(task);
-  const earlier = await Promise.all(
-    goals.filter(({ id }) => id !== goal.id).map(({ id }) => reviewsOf(run.session, id)),
-  );
-  const others = run.tasks.flatMap((other, at) => {
-    const standing = run.standings.get(other.id);
-    const isEarlier = at < run.tasks.indexOf(task) || run.goalsOf(other).length > 0;
-    return standing && isEarlier && other !== task ? { task: other, standing } : [];
+/** Makes the attempt that the agent is to work on. Its base never holds work of this task, and its range no other work. */
+async function board(run: ListRun, task: ListedTask, footing: Footing, lane: string): Promise<Boarded> {
+  const { session } = run;
+  const { patientClient: client, checkout } = session;
+  const last = task.attempts.at(-1);
+  const { commit, behind } = footing;
+  const begin = async (work: Omit<NewAttempt, 'goal' | 'behind'>, judged?: Goal): Promise<Goal> => {
+    const goal = judged ?? (await pin(run, task, footing, { lane }));
+    await record(run, task, { goal, behind, ...work, working: true });
+    return goal;
+  };
+  if (!last || !isWorthCarrying(last)) return { goal: await begin({ head: commit }) };
+
+  if (last.status === 'open' && !last.review && (await standsOn(checkout, last, commit))) {
+    const earlier = await client.getGoal(last.goal);
+    const goal = await amendToOptions(session, earlier, earlier.turns + task.turns_left);
+    await run.updateLast(task.key, { obstacle: undefined }, true);
+    return {
+      goal,
+      carried: hasWork(last) ? { isMoved: Boolean(goal.continues) } : undefined,
+    };
+  }
+  const head = await replay(checkout, last, commit);
+  const claim = typeof head === 'string' && head !== commit && (await claimOf(run, last));
+  if (claim) {
+    const goal = await judgeReplay(run, task, footing, head, { ...claim, lane });
+    return { goal: await begin({ head, isReplay: true }, goal), carried: { isMoved: true } };
+  }
+  const files = last.status === 'witnessed' ? last.head : (last.uncommitted ?? last.head);
+  const { tree, conflicts } = await applyChange(checkout, { base: last.base, head: files }, commit);
+  const start = typeof head === 'string' && !conflicts ? head : commit;
+  const uncommitted =
+    tree === (await checkout.treeOf(start)) ? undefined : await checkout.commitTree(tree, [start], UNCOMMITTED);
+  // Where a commit could not be replayed, the earlier branch is all that still has it.
+  const isReplay = start === head && !conflicts && !last.uncommitted;
+  const marked =
+    conflicts || last.conflicts ? [...new Set([...(last.conflicts ?? []), ...(conflicts ?? [])])] : undefined;
+  const goal = await begin({ head: start, uncommitted, conflicts: marked, isReplay });
+  return { goal, carried: (uncommitted ?? start) === commit ? undefined : { isMoved: true, conflicts } };
+}
+
+/** An agent that spent its turns or went nowhere starts anew. */
+function isWorthCarrying({ status, turns, dropped, landed }: ListedAttempt): boolean {
+  if (dropped || landed || !status || status === 'cancelled') return false;
+  return status !== 'exhausted' || turns === 0;
+}
+
+/** The claim that stands on an attempt's head. Work that the agent has not put forward is never judged without it. */
+async function claimOf({ session }: ListRun, attempt: ListedAttempt): Promise<{ appeal?: string } | undefined> {
+  if (attempt.status === 'witnessed') return {};
+  const [latest] = (await session.patientClient.listDecisions({ goal: attempt.goal, limit: 1 })).items;
+  if (!latest?.claimed_done || latest.commit !== attempt.head) return undefined;
+  return attempt.review || (latest.replay && !latest.review) ? { appeal: latest.appeal } : undefined;
+}
+
+async function promptFor(run: ListRun, task: ListedTask, carried: Boarded['carried']): Promise<string> {
+  const earlier = task.attempts.slice(0, -1);
+  const reviews = await Promise.all(earlier.map(({ goal }) => reviewsOf(run.session, goal)));
+  const place = run.tasks.findIndex(({ key }) => key === task.key);
+  const { behind } = lastAttempt(task);
+  const others = run.tasks
+    .filter((other, at) => at !== place && (at < place || other.attempts.length > 0))
+    .map(({ key, state }) => ({ title: run.written(key).title, state, isBeneath: behind.includes(key) }));
+  const branch = earlier.findLast((attempt) => attempt.branch && hasWork(attempt))?.branch;
+  return taskPrompt({
+    task: run.written(task.key),
+    others,
+    carried,
+    branch: carried ? undefined : branch,
+    rulings: rulingsIn(reviews.flat()),
   });
-  const branch = goals.flatMap(({ id }) => run.journal.entries.branches[id]?.name ?? []).at(-1);
-  return taskPrompt({ task, others, branch, rulings: rulingsIn(earlier.flat()), isUnderLaterWork });
 }

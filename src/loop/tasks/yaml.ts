@@ -5,7 +5,7 @@ import { Criterion } from '../../../schemas/turn.js';
 import { asCriterion } from '../../client/criterion.js';
 import { SetupError, withKey } from '../../support/errors.js';
 import { validator } from '../../validation/validator.js';
-import { paragraphs, splitTitle, type Task, type TaskList } from './task.js';
+import { paragraphs, splitTitle, type Task, type WrittenList } from './task.js';
 
 const Text = Type.Optional(Type.String());
 const Flag = Type.Optional(Type.Boolean());
@@ -37,7 +37,7 @@ const checkList = validator(
 const LIST_KEYS = ['after', 'criteria', 'allow_test_changes'];
 
 /** `{title, introduction, tasks}`, or only the tasks. A task may be only its text. */
-export function readYamlList(document: unknown): TaskList {
+export function readYamlList(document: unknown): WrittenList {
   const written = (Array.isArray(document) ? { tasks: document } : document) as { tasks?: unknown } | null;
   const { value, fault } = checkList(
     Array.isArray(written?.tasks) ? { ...written, tasks: written.tasks.map(inFullForm) } : written,

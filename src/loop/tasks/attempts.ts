@@ -1,0 +1,144 @@
+import { randomBytes } from 'node:crypto';
+import type { Decision } from '../../../schemas/decision.js';
+import { type Goal, type GoalSpec, MAX_TASK_LENGTH } from '../../../schemas/goal.js';
+import type { Attempt, ListedTask } from '../../../schemas/list.js';
+import { runsTests } from '../../client/criterion.js';
+import { absent, hasStatus } from '../../client/errors.js';
+import { locateBase } from '../../client/judge-checkout.js';
+import { clip, oneLine, shortId } from '../../support/text.js';
+import { type Ending, endingAfter } from '../ending.js';
+import { holdoutFor } from '../holdout/prepare.js';
+import { commitsOf, keepAside, newAsideName } from './aside.js';
+import { type ListRun, lastAttempt } from './list-run.js';
+import { paragraphs, textOf } from './task.js';
+
+/** A commit to start from, and the tasks whose work it has that have not landed. */
+export interface Footing {
+  commit: string;
+  behind: string[];
+}
+
+/** Thrown where the whole run must stop, and say why. */
+export class Stopped extends Error {
+  constructor(readonly ending: Ending) {
+    super(ending.why);
+  }
+}
+
+/** Pins the goal of a new attempt. It counts for nothing until `record` names it, so a kill in between does no harm. */
+export async function pin(
+  run: ListRun,
+  task: ListedTask,
+  { commit, behind }: Footing,
+  more: Pick<GoalSpec, 'lane' | 'replay'> = {},
+): Promise<Goal> {
+  const session = run.sessionFor(task);
+  const { patientClient: client, checkout, options } = session;
+  const { id: list, repo, title } = run.list;
+  const written = run.written(task.key);
+  const last = task.attempts.at(-1);
+  const earlier = last && (await client.getGoal(last.goal).catch(absent));
+  const base = await locateBase(client, checkout, repo, commit);
+  const criteria = written.criteria ?? run.terms.criteria;
+  const holdout = run.terms.holdouts.get(task.id);
+  const keepsHoldout = more.replay || (earlier?.holdout_files && !holdout);
+  const examination = {
+    repo,
+    base,
+    task: paragraphs(written.introduction, textOf(written)),
+    env: { LOOPGATE_TASK: task.id },
+  };
+  const feedback = written.holdoutFeedback ?? earlier?.holdout_feedback;
+  const heldOut =
+    runsTests(criteria) && !keepsHoldout && (await holdoutFor(session, { ...examination, holdout, feedback }));
+  const guards = run.tasks
+    .filter(({ key, state }) => key !== task.key && (state === 'landed' || behind.includes(key)))
+    .map(lastAttempt)
+    .flatMap(({ goal, held_out_files }) => (held_out_files ? goal : []));
+  const globs = [earlier?.allow_test_changes, options.allowTestChanges, written.allowTestChanges];
+  return client.pinGoal(`${list}.${task.key}.${randomBytes(3).toString('hex')}`, {
+    repo,
+    base,
+    criteria,
+    task: clip(textOf(written), MAX_TASK_LENGTH),
+    list,
+    list_place: { ...placeOf(run, task), title: title && oneLine(title) },
+    lane: earlier?.lane,
+    max_turns: task.turns_left,
+    allow_test_changes: [...new Set(globs.flatMap((some) => some ?? []))],
+    continues: earlier?.id,
+    guards: guards.length > 0 ? guards : undefined,
+    ...heldOut,
+    ...more,
+  });
+}
+
+export function placeOf(run: ListRun, task: ListedTask): { position: number; total: number } {
+  const toDo = run.tasks.filter(({ state }) => state !== 'ticked');
+  return { position: toDo.findIndex(({ key }) => key === task.key) + 1, total: toDo.length };
+}
+
+export interface NewAttempt extends Pick<Attempt, 'uncommitted' | 'conflicts'> {
+  goal: Goal;
+  behind: string[];
+  head: string;
+  /** It has all of the last attempt's work, and so takes over that one's branch. */
+  isReplay?: boolean;
+  working?: true;
+}
+
+/** Makes it the task's last attempt, and ends the goal of the one before. */
+export async function record(
+  run: ListRun,
+  task: ListedTask,
+  { goal, behind, head, uncommitted, conflicts, isReplay, working }: NewAttempt,
+): Promise<void> {
+  const { checkout } = run.session;
+  const last = task.attempts.at(-1);
+  const inherited = isReplay ? last?.branch : undefined;
+  const branch = inherited ?? (await newAsideName(checkout, run.list.id, task.id));
+  const { id, base } = goal;
+  const attempt: Attempt = {
+    goal: id,
+    base,
+    head,
+    uncommitted,
+    conflicts,
+    behind,
+    branch,
+    commits: await commitsOf(checkout, { base, head }),
+  };
+  const givenUp = (one: Attempt): Attempt => (one.branch === inherited ? { ...one, branch: undefined } : one);
+  await run.update(task.key, (attempts) => ({ attempts: [...attempts.map(givenUp), attempt], working }));
+  await keepAside(checkout, branch, attempt);
+  if (last) await cancel(run, last.goal);
+}
+
+/** Unless it is witnessed, or gone. */
+export async function cancel({ session }: ListRun, goal: string): Promise<void> {
+  await session.patientClient.cancelGoal(goal).catch((error: unknown) => {
+    if (!hasStatus(error, 404, 409)) throw error;
+  });
+}
+
+/** Judges a task's work as it stands on a new base, under a goal of its own. No agent runs, and no turn is spent. */
+export async function judgeReplay(
+  run: ListRun,
+  task: ListedTask,
+  footing: Footing,
+  head: string,
+  more: { appeal?: string; lane?: string } = {},
+): Promise<Goal> {
+  const { patientClient: client, checkout, emit } = run.sessionFor(task);
+  const { appeal, lane } = more;
+  emit({ type: 'notice', text: `The work on task ${oneLine(task.id)} is replayed on ${shortId(footing.commit)}.` });
+  await locateBase(client, checkout, run.list.repo, head);
+  const { id } = await pin(run, task, footing, { replay: head, ...(lane && { lane }) });
+  const turn = { claimed_done: true, goal: id, head_ref: head, appeal };
+  const decision: Decision = await client.adjudicate(turn, { onWait: (what) => emit({ type: 'waiting', what }) });
+  emit({ type: 'caught_up', decision });
+  const ending = endingAfter(decision, false);
+  if (!ending) return client.getGoal(id);
+  await cancel(run, id);
+  throw new Stopped(ending);
+}

@@ -1,0 +1,130 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ListedTask } from '../../../schemas/list.js';
+import { isTheTip, stackOf, startable } from '../../lists/train.js';
+import { type Ending, limitEnding } from '../ending.js';
+import { awaitRuling, waitUntil } from '../rulings.js';
+import { type ListRun, lastAttempt } from './list-run.js';
+import { Train } from './train.js';
+import { workOn } from './work.js';
+
+const POLL_MS = 2000;
+
+/** Starts agents as places come free, and moves the train between those starts. */
+export class Schedule {
+  private readonly train: Train;
+  /** The tasks that have an agent, by the number of its place. */
+  private readonly agents = new Map<number, { key: string; ended: Promise<void> }>();
+  /** Goals that were cancelled before this run. One that a person cancels now is not started again tonight. */
+  private readonly cancelled: ReadonlySet<string>;
+  private readonly offered = new Set<string>();
+  private stop?: Ending;
+
+  /** `halt` ends every agent, for a fault in one task that the others would meet too. */
+  constructor(
+    private readonly run: ListRun,
+    private readonly parallel: number,
+    private readonly halt: (error: unknown) => void,
+  ) {
+    this.train = new Train(run);
+    this.cancelled = new Set(
+      run.tasks.flatMap(({ attempts }) =>
+        attempts.filter(({ status }) => status === 'cancelled').map(({ goal }) => goal),
+      ),
+    );
+  }
+
+  /** Gives an ending where the list stopped short. No agent is left running, even where it throws. */
+  async workThrough(): Promise<Ending | undefined> {
+    try {
+      await this.train.tidy();
+      do {
+        await this.untilIdle();
+        // What was in the way earlier in the night may have gone.
+        this.train.retry();
+        await this.untilIdle();
+      } while (!this.stop && (await this.takeRulings()));
+      await this.train.tidy();
+      return this.stop;
+    } catch (error) {
+      this.halt(error);
+      await Promise.all([...this.agents.values()].map(({ ended }) => ended));
+      throw error;
+    }
+  }
+
+  private async untilIdle(): Promise<void> {
+    const { train, agents } = this;
+    for (;;) {
+      this.run.session.signal.throwIfAborted();
+      // An agent that ends during this round may leave work that the round has not seen.
+      const ending = [...agents.values()].map(({ ended }) => ended);
+      await train.catchUp();
+      const hasStarted = await this.startAgents();
+      const [move] = train.moves.filter(({ task }) => !this.hasAgent(task));
+      if (move) await train.make(move);
+      else if (!hasStarted && ending.length === 0) return;
+      // A ruling can come at any time.
+      else if (!hasStarted) await Promise.race([...ending, sleep(POLL_MS, undefined, { ref: false })]);
+    }
+  }
+
+  private hasAgent({ key }: ListedTask): boolean {
+    return [...this.agents.values()].some((agent) => agent.key === key);
+  }
+
+  /** A task keeps its place until the train has dealt with it, so that with one place each task starts on the one before. */
+  private async startAgents(): Promise<boolean> {
+    const { run, train, agents } = this;
+    const room = (): number =>
+      this.parallel - agents.size - train.moves.filter(({ task }) => !this.hasAgent(task)).length;
+    const ready = (beneath: string[]): ListedTask[] =>
+      startable(run.tasks, beneath).filter((task) => {
+        const last = task.attempts.at(-1);
+        return !this.hasAgent(task) && (last?.status !== 'cancelled' || last.dropped || this.cancelled.has(last.goal));
+      });
+    if (this.stop || room() <= 0 || ready(stackOf(run.tasks).map(({ key }) => key)).length === 0) return false;
+    this.stop = limitEnding(run.session);
+    if (this.stop) return false;
+    const footing = await train.top();
+    const urgency = (task: ListedTask): number => Number(isTheTip(task, footing.commit));
+    const tasks = ready(footing.behind)
+      .sort((a, b) => urgency(b) - urgency(a))
+      .slice(0, Math.max(room(), 0));
+    for (const task of tasks) {
+      let place = 1;
+      while (agents.has(place)) place++;
+      // Each place has a lane, since a lane counts the stalls of one loop.
+      const lane = `${(run.session.options.lane ?? run.list.id).slice(0, place === 1 ? 100 : 96)}${place === 1 ? '' : `-${place}`}`;
+      const ended = workOn(run, task, footing, lane)
+        .then((ending) => {
+          this.stop ??= ending;
+        }, this.halt)
+        .finally(() => agents.delete(place));
+      agents.set(place, { key: task.key, ended });
+    }
+    return tasks.length > 0;
+  }
+
+  /** Once nothing else is left: asks the person who is there, or waits as long as the caller said. Gives whether a ruling came. */
+  private async takeRulings(): Promise<boolean> {
+    const { run, offered } = this;
+    const { askForRuling, waitSeconds = 0 } = run.session.options;
+    const pendingNow = (): { goal: string; id: string }[] =>
+      run.tasks
+        .filter(({ state }) => state === 'asking' || state === 'in_review')
+        .map(lastAttempt)
+        .map(({ goal, review = '' }) => ({ goal, id: review }));
+    const pending = pendingNow();
+    if (pending.length === 0) return false;
+    if (!askForRuling) {
+      const hasChanged = (): Promise<boolean> => run.refresh().then(() => pendingNow().length < pending.length);
+      return waitUntil(run.session, hasChanged, waitSeconds * 1000);
+    }
+    let hasRuling = false;
+    for (const { goal, id } of pending.filter((review) => !offered.has(review.id))) {
+      offered.add(id);
+      if (await awaitRuling(run.session, goal, id, 0)) hasRuling = true;
+    }
+    return hasRuling;
+  }
+}

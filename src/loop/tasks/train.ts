@@ -1,0 +1,192 @@
+import type { ListedTask } from '../../../schemas/list.js';
+import { runsTests } from '../../client/criterion.js';
+import { absent, hasStatus } from '../../client/errors.js';
+import { locateBase, namePaths } from '../../client/judge-checkout.js';
+import { type Move, movesOf, stackOf } from '../../lists/train.js';
+import { oneLine, shortId } from '../../support/text.js';
+import { notifyOfEnding } from '../ending.js';
+import { holdsWork, replay } from '../replay.js';
+import { keptAside, removeAside } from './aside.js';
+import { cancel, type Footing, judgeReplay, record } from './attempts.js';
+import { BranchCheck, standsOn } from './branch-check.js';
+import { type ListRun, lastAttempt } from './list-run.js';
+import { tickLanded } from './tick.js';
+
+/**
+ * The merge train. Work lands in one way only: its goal is witnessed, that goal's base is the branch's tip, and the branch
+ * is fast-forwarded to the witnessed commit. Every step can be taken again after a kill.
+ */
+export class Train {
+  /** Moves that came to nothing, and are not made again until `retry`. */
+  private readonly tried = new Set<string>();
+  private readonly green = new Map<string, boolean>();
+  private readonly check: BranchCheck;
+
+  constructor(private readonly run: ListRun) {
+    this.check = new BranchCheck(run);
+  }
+
+  get moves(): Move[] {
+    return movesOf(this.run.tasks).filter(({ task }) => !this.tried.has(nameOfMove(task)));
+  }
+
+  retry(): void {
+    this.tried.clear();
+  }
+
+  /** Brings the record up to date with the service and with the branch. */
+  async catchUp(): Promise<void> {
+    await this.run.refresh();
+    await this.check.update();
+  }
+
+  /** Ticks the tasks that have landed, and removes their branches. */
+  async tidy(): Promise<void> {
+    const { run } = this;
+    const { checkout } = run.session;
+    const landed = run.tasks.filter(({ state }) => state === 'landed');
+    const theirs = new Set(landed.flatMap(({ attempts }) => attempts.map(({ branch }) => branch)));
+    const inUse = new Set(
+      run.list.tasks.flatMap((task) => (landed.includes(task) ? [] : task.attempts.map(({ branch }) => branch))),
+    );
+    for (const branch of await keptAside(checkout, run.list.id))
+      if (theirs.has(branch) && !inUse.has(branch)) await removeAside(checkout, branch);
+    await tickLanded(run, landed);
+  }
+
+  async make(move: Move): Promise<void> {
+    const { task } = move;
+    if (move.kind === 'await') await this.awaitVerdict(task);
+    else if (move.kind === 'land') await this.land(task, move.without);
+    else await this.restack(task);
+    if (this.run.task(task.key).state === 'exhausted')
+      await notifyOfEnding(
+        this.run.session,
+        { reason: 'cannot_land' },
+        { goal: lastAttempt(this.run.task(task.key)).goal },
+      );
+  }
+
+  /** Where the next task starts: the tip, with the work that waits for a person on top of it. */
+  async top(tasks: readonly ListedTask[] = stackOf(this.run.tasks)): Promise<Footing> {
+    const { checkout } = this.run.session;
+    const tip = await this.run.terms.branch.tip();
+    let top: Footing = { commit: tip, behind: [] };
+    let isJudged = true;
+    for (const task of tasks) {
+      const last = lastAttempt(task);
+      const isLeftOut = (key: string): boolean => tasks.some((one) => one.key === key) && !top.behind.includes(key);
+      if ([...last.behind, ...task.after].some(isLeftOut)) continue;
+      const commit = (await checkout.isAncestor(last.head, top.commit))
+        ? top.commit
+        : await replay(checkout, last, top.commit);
+      if (typeof commit !== 'string') continue;
+      isJudged = commit === top.commit ? isJudged : commit === last.head;
+      top = { commit, behind: [...top.behind, task.key] };
+    }
+    // An agent that starts on a failing mixture would spend its turns on the faults of others.
+    return isJudged || (await this.passesTests(top.commit)) ? top : { commit: tip, behind: [] };
+  }
+
+  private async passesTests(commit: string): Promise<boolean> {
+    const { session, list, terms } = this.run;
+    const known = !runsTests(terms.criteria) || this.green.get(commit);
+    if (known !== undefined) return known;
+    const head_ref = await locateBase(session.patientClient, session.checkout, list.repo, commit);
+    const turn = { claimed_done: true, repo: list.repo, criterion: { kind: 'tests-pass' }, head_ref };
+    const onWait = (what: string): void => session.emit({ type: 'waiting', what });
+    const passes = (await session.patientClient.adjudicate(turn, { onWait })).verdict === 'WITNESSED';
+    this.green.set(commit, passes);
+    return passes;
+  }
+
+  /** For a turn that was under way at a kill, and for approved work. */
+  private async awaitVerdict(task: ListedTask): Promise<void> {
+    const { patientClient: client, emit } = this.run.sessionFor(task);
+    const { goal, head, pending_decision } = lastAttempt(task);
+    const onWait = (what: string): void => emit({ type: 'waiting', what });
+    if (!pending_decision) this.tried.add(nameOfMove(task));
+    const decision = pending_decision
+      ? await client.awaitDecision(pending_decision, onWait).catch(absent)
+      : await client.adjudicate({ claimed_done: true, goal, head_ref: head }, { onWait }).catch((error: unknown) => {
+          // The service was first to judge it again.
+          if (!hasStatus(error, 409)) throw error;
+        });
+    if (decision) emit({ type: 'caught_up', decision });
+  }
+
+  /** `without` are the tasks beneath it that still wait. It lands ahead of them only if it holds on its own. */
+  private async land(task: ListedTask, without: string[]): Promise<void> {
+    const { run } = this;
+    const { checkout, patientClient: client } = run.session;
+    const last = lastAttempt(task);
+    const { witnessed_commit: head = last.head, base } = await client.getGoal(last.goal);
+    const work = { base, head };
+    const tip = await run.terms.branch.tip();
+    if (await standsOn(checkout, work, tip)) return this.fastForward(task, tip, head);
+    if (await holdsWork(checkout, work, tip)) return this.noteLanded(task, tip);
+
+    const footing = { commit: tip, behind: [] };
+    const replayed = await replay(checkout, work, tip);
+    const isTrial = without.length > 0;
+    if (typeof replayed !== 'string')
+      return isTrial ? this.keepWaiting(task, without) : this.noteConflict(task, replayed.conflicts);
+    const goal = await judgeReplay(run, task, footing, replayed);
+    if (goal.status === 'witnessed' || !isTrial)
+      return record(run, task, { goal, behind: [], head: replayed, isReplay: true });
+    await cancel(run, goal.id);
+    await this.keepWaiting(task, without);
+  }
+
+  /** Appealed work, when a task beneath it has left the train. */
+  private async restack(task: ListedTask): Promise<void> {
+    const { run } = this;
+    const last = lastAttempt(task);
+    const footing = await this.top(stackOf(run.tasks).filter(({ key }) => last.behind.includes(key)));
+    const head = await replay(run.session.checkout, last, footing.commit);
+    if (typeof head !== 'string') return this.noteConflict(task, head.conflicts);
+    const { appeal } = await run.session.patientClient.getReview(last.review ?? '');
+    const goal = await judgeReplay(run, task, footing, head, { appeal });
+    await record(run, task, { goal, behind: footing.behind, head, isReplay: true });
+  }
+
+  private async fastForward(task: ListedTask, tip: string, head: string): Promise<void> {
+    const { run } = this;
+    await run.renew();
+    const result = await run.terms.branch.fastForward(tip, head);
+    if (result === 'moved') return;
+    if (result === 'landed') return this.noteLanded(task, head);
+    const { goal, branch, obstacle } = lastAttempt(task);
+    const detail = `Its work is witnessed, and waits on the branch ${branch}, since something in your checkout is in the way. Commit or move that, and run again. Git says: ${result.refusal}`;
+    await run.updateLast(task.key, { obstacle: { kind: 'in_the_way', detail } });
+    this.tried.add(nameOfMove(run.task(task.key)));
+    if (obstacle?.detail === detail) return;
+    run.sessionFor(task).emit({ type: 'notice', text: `Task ${oneLine(task.id)} cannot land. ${detail}` });
+    await notifyOfEnding(run.session, { reason: 'cannot_land' }, { goal });
+  }
+
+  private async noteLanded(task: ListedTask, tip: string): Promise<void> {
+    await this.run.updateLast(task.key, { landed: tip, obstacle: undefined });
+    this.run
+      .sessionFor(task)
+      .emit({ type: 'notice', text: `Task ${oneLine(task.id)} has landed, at ${shortId(tip)}.` });
+    await this.tidy();
+  }
+
+  private async keepWaiting(task: ListedTask, without: string[]): Promise<void> {
+    await this.run.updateLast(task.key, { tried_without: without, obstacle: undefined });
+    this.run
+      .sessionFor(task)
+      .emit({ type: 'notice', text: `Task ${oneLine(task.id)} waits. ${this.run.task(task.key).why}` });
+  }
+
+  private async noteConflict(task: ListedTask, paths: string[]): Promise<void> {
+    const detail = `Its work conflicts with the branch in ${namePaths(paths)}.`;
+    await this.run.updateLast(task.key, { obstacle: { kind: 'conflict', detail } });
+    this.run.sessionFor(task).emit({ type: 'notice', text: `Task ${oneLine(task.id)} cannot land. ${detail}` });
+  }
+}
+
+function nameOfMove(task: ListedTask): string {
+  return `${lastAttempt(task).goal} ${task.state}`;
+}

@@ -1,0 +1,160 @@
+import { existsSync, statSync } from 'node:fs';
+import { appendFile, cp, mkdir, realpath, rm, writeFile } from 'node:fs/promises';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+import type { RepoConfig } from '../../../schemas/config.js';
+import { Checkout } from '../../client/checkout.js';
+import { isInstalled } from '../../paths/dependencies.js';
+import { gitignoreMatcher } from '../../support/globs.js';
+import type { Session } from '../session.js';
+import { excludeLines } from './collect.js';
+import { installDependencies } from './dependencies.js';
+
+export interface Start {
+  head: string;
+  /** A commit or tree whose files it starts with, uncommitted. */
+  files?: string;
+  /** The name of its own branch. */
+  branch?: string;
+  /** The owner's branches that it can see. */
+  shows?: readonly string[];
+}
+
+/** What loopgate put in a workspace, and so is never its agent's work. */
+export interface Provided {
+  /** Paths that git is to ignore. */
+  excluded: string[];
+  /** The files that the configuration names, and the ids of their content. */
+  copied: string[];
+  secrets: string[];
+}
+
+/** Takes out the variables that would point a workspace's git at the owner's repository. */
+export const NO_GIT_PLACE = {
+  GIT_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_COMMON_DIR: undefined,
+};
+
+// Who commits, and how files become commits. Remotes are left out, so that nothing is pulled in or pushed unjudged.
+const SHARED_SETTINGS =
+  /^((user|author|committer|commit|gpg|filter|merge|diff|lfs|hooks?|i18n)\.|core\.(autocrlf|eol|safecrlf|whitespace|excludesfile|attributesfile|commentchar)$)/;
+
+/** Makes a repository of its own in `folder`. It borrows the owner's objects, and shares nothing that git writes to. */
+export async function createWorkspace(
+  session: Session,
+  settings: RepoConfig,
+  folder: string,
+  start: Start,
+): Promise<{ copy: Checkout; provided: Provided }> {
+  const files = start.files ?? start.head;
+  const copy = await createRepository(session, folder, start);
+  await copy.read(['read-tree', '--reset', '-u', files]);
+  await installDependencies(session, settings.tests, folder);
+  // An installer may have rewritten a lock file.
+  await copy.read(['read-tree', '--reset', '-u', files]);
+  await shareHooks(session.checkout, copy);
+  const made = (await copy.read(['ls-files', '-z', '--others', '--directory'])).split('\0').filter(Boolean);
+  const copied = await copyNamedFiles(session.checkout, settings.workspace_files ?? [], folder);
+  const excluded = [...made, ...copied];
+  await showAsUncommitted(copy, start.head, excluded);
+  return { copy, provided: { excluded, copied, secrets: await secretsIn(copy, copied, start.head) } };
+}
+
+/** Has git show all that differs from `head` as uncommitted, but for the `excluded` paths. */
+export async function showAsUncommitted(copy: Checkout, head: string, excluded: readonly string[]): Promise<void> {
+  await appendFile(join(copy.gitDir, 'info', 'exclude'), `\n${excludeLines(excluded)}`);
+  await copy.read(['reset', '--quiet', '--mixed', head, '--']);
+}
+
+/** Makes the git folder anew, and leaves the files alone. */
+export async function createRepository(
+  { checkout, env }: Session,
+  folder: string,
+  { head, branch = 'work', shows = [] }: Start,
+): Promise<Checkout> {
+  const [gitDir, ownersDir] = [join(folder, '.git'), await checkout.commonGitDir()];
+  await rm(gitDir, { recursive: true, force: true });
+  const format = await checkout.read(['rev-parse', '--show-object-format']);
+  await checkout.read(
+    ['init', '--quiet', '--template=', `--object-format=${format}`, `--initial-branch=${branch}`, '--', folder],
+    { env: NO_GIT_PLACE },
+  );
+  await borrowObjects(checkout, folder);
+  await mkdir(join(gitDir, 'info'), { recursive: true });
+  for (const name of ['shallow', 'info/exclude', 'info/attributes', 'hooks']) {
+    const from = join(ownersDir, name);
+    if (existsSync(from)) await cp(await realpath(from), join(gitDir, name), { recursive: true });
+  }
+  const copy = await Checkout.open(folder, { ...env, ...NO_GIT_PLACE });
+  await copy.read(['config', 'lfs.storage', join(ownersDir, 'lfs')]);
+  // As they apply in the owner's checkout, since a global setting can depend on the folder.
+  for (const [name, value] of await settingsOf(checkout))
+    if (SHARED_SETTINGS.test(name)) await copy.read(['config', '--add', '--', name, value]);
+  const shown = ['refs/tags', ...shows.map((name) => `refs/heads/${name}`)];
+  const refs = await checkout.read(['for-each-ref', '--format=update %(refname) %(objectname)', ...shown]);
+  await copy.read(['update-ref', '--stdin'], {
+    input: `${[refs, `update HEAD ${head}`].filter(Boolean).join('\n')}\n`,
+  });
+  return copy;
+}
+
+/** Call it again once the owner's repository may have moved. */
+export async function borrowObjects(checkout: Checkout, folder: string): Promise<void> {
+  await writeFile(join(folder, '.git/objects/info/alternates'), `${join(await checkout.commonGitDir(), 'objects')}\n`);
+}
+
+/** Without those of the command line, which are loopgate's own. */
+async function settingsOf(checkout: Checkout): Promise<[name: string, value: string][]> {
+  const listed = await checkout.read(['config', '--list', '--show-scope', '-z']);
+  return [...listed.matchAll(/(\w+)\0([^\n\0]+)(?:\n([^\0]*))?\0/g)].flatMap(([, scope, name = '', value = 'true']) =>
+    scope === 'command' ? [] : [[name, value] as [string, string]],
+  );
+}
+
+/** A tool such as husky keeps the hooks in a folder of the checkout that git ignores. */
+async function shareHooks(checkout: Checkout, copy: Checkout): Promise<void> {
+  const [, path] = (await settingsOf(checkout)).findLast(([name]) => name === 'core.hookspath') ?? [];
+  if (!path) return;
+  const [from, to] = [resolve(checkout.root, path), resolve(copy.root, path)];
+  const isInside = !isAbsolute(path) && !path.startsWith('~') && checkout.contains(from);
+  if (isInside && existsSync(from) && !existsSync(to)) await cp(from, to, { recursive: true });
+  await copy.read(['config', 'core.hooksPath', isInside || path.startsWith('~') ? path : from]);
+}
+
+async function copyNamedFiles(checkout: Checkout, globs: readonly string[], folder: string): Promise<string[]> {
+  if (globs.length === 0) return [];
+  const isNamed = gitignoreMatcher(globs);
+  const untracked = await checkout.read(['ls-files', '-z', '--others', '--exclude=node_modules']);
+  const paths = untracked
+    .split('\0')
+    .filter((path) => path && !path.endsWith('/') && !isInstalled(path) && isNamed(path));
+  const copied: string[] = [];
+  for (const path of paths) {
+    const [from, to] = [join(checkout.root, path), join(folder, path)];
+    // The commit may have a link where the folder is, or a file of its own.
+    if (!existsSync(from) || existsSync(to) || !(await liesIn(folder, dirname(to)))) continue;
+    // No link is kept, since the agent would write through it.
+    await cp(from, to, { recursive: true, dereference: true });
+    copied.push(path);
+  }
+  return copied;
+}
+
+async function liesIn(folder: string, path: string): Promise<boolean> {
+  if (!existsSync(path)) return liesIn(folder, dirname(path));
+  return `${await realpath(path)}/`.startsWith(`${await realpath(folder)}/`);
+}
+
+/** By these a copied file is known after it was moved. Content that the commit has already is no secret. */
+async function secretsIn(copy: Checkout, paths: readonly string[], head: string): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const files = paths.filter(
+    (path) => statSync(join(copy.root, path)).isFile() && statSync(join(copy.root, path)).size > 0,
+  );
+  const ids = await copy.read(['hash-object', '--stdin-paths'], {
+    input: files.map((path) => `${JSON.stringify(path)}\n`).join(''),
+  });
+  const known = await copy.read(['ls-tree', '-r', '--object-only', head]);
+  return ids.split('\n').filter((id) => !known.includes(id));
+}
