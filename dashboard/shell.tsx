@@ -56,7 +56,7 @@ function View({ route, attention, upload }: { route: Route; attention: Live<Atte
     case 'goals/:id':
       return <GoalView key={id} id={id} route={route} />;
     case 'lists/:id':
-      return <TaskListView key={id} id={id} />;
+      return <TaskListView key={id} id={id} route={route} />;
     case '/queue':
       return <QueueView route={route} />;
     case '/decisions':

@@ -28,7 +28,11 @@ export function versionOf({ status, turns, review, pending_decision }: Goal): st
 /** Why the goal's latest claim was witnessed or not, however many turns with no claim came after it. */
 export function LastReason({ goal, otherwise }: { goal: Goal; otherwise?: ComponentChildren }): VNode {
   const pace = { everyMs: null, version: versionOf(goal) };
-  const { data: decision } = useLoaded(goal.id, async () => (goal.turns > 0 ? lastJudged(goal.id) : undefined), pace);
+  const { data: decision } = useLoaded(
+    goal.id,
+    async () => (goal.turns > 0 || goal.continues ? lastJudged(goal.id) : undefined),
+    pace,
+  );
   if (!decision) return <>{otherwise}</>;
   const summary = decision.summary ?? decision.reason;
   const places = findingsOf(decision).flatMap(({ blocking, path, subject }) => (blocking && (path ?? subject)) || []);

@@ -8,7 +8,7 @@ import { OperatorOnly } from '../parts/action.js';
 import { Alert } from '../parts/alert.js';
 import { Facts, Loaded, Section } from '../parts/layout.js';
 import { PagedList } from '../parts/paged-list.js';
-import { Commit, GoalName, LaneLink, ReviewLink, Untrusted, When } from '../parts/text.js';
+import { Commit, GoalLink, GoalName, LaneLink, ReviewLink, Untrusted, When } from '../parts/text.js';
 import { Timeline } from '../parts/timeline.js';
 import { AcceptRules, AddTurns, CancelGoal } from './controls.js';
 import { LastReason } from './last-reason.js';
@@ -16,12 +16,13 @@ import { NoTurns, TurnUnderWay } from './no-turns.js';
 import { GoalBadge } from './row.js';
 
 function amendmentText(amendment: Goal['amendments'][number]): string {
-  const { by, time, max_turns, add_turns, allow_test_changes, accept_rules } = amendment;
+  const { by, time, max_turns, add_turns, allow_test_changes, accept_rules, base } = amendment;
   const changes = [
     add_turns && `added ${counted(add_turns, 'turn')}`,
     max_turns && `set the limit to ${counted(max_turns, 'turn')}`,
     allow_test_changes?.length && `allowed changes to ${allow_test_changes.join(', ')}`,
     accept_rules && 'accepted changed rules',
+    base && 'moved the base',
   ];
   return `${by} ${changes.filter(Boolean).join(' and ')} (${new Date(time).toLocaleString()})`;
 }
@@ -63,7 +64,7 @@ function GoalSummary({ goal }: { goal: Goal }): VNode {
       <Notices goal={goal} />
       <div class="card padded">
         {goal.task && <Facts of={{ Task: <Untrusted text={goal.task} /> }} />}
-        {goal.turns > 0 && (
+        {(goal.turns > 0 || goal.continues) && (
           <Facts of={{ 'Verdict on its latest claim': <LastReason goal={goal} otherwise="None" /> }} />
         )}
         <Facts
@@ -74,6 +75,7 @@ function GoalSummary({ goal }: { goal: Goal }): VNode {
             'Witnessed at': goal.witnessed_commit && <Commit id={goal.witnessed_commit} />,
             Lane: goal.lane && <LaneLink id={goal.lane} />,
             'Task list': goal.list && <a href={linkTo(`lists/${goal.list}`)}>{goal.list}</a>,
+            Continues: goal.continues && <GoalLink id={goal.continues} />,
             'Held-out tests': goal.holdout_files ? counted(goal.holdout_files, 'file') : undefined,
             Turns: `${number(goal.turns)} of ${number(goal.max_turns)}`,
             Pinned: <When time={goal.created_at} />,

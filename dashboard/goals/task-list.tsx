@@ -1,45 +1,96 @@
 import type { VNode } from 'preact';
-import type { Page } from '../../schemas/common.js';
 import type { Goal } from '../../schemas/goal.js';
+import type { ListedAttempt, ListedTask, MAX_COMMITS_NAMED, TaskList } from '../../schemas/list.js';
 import { clip } from '../../src/support/text.js';
-import { readAll } from '../lib/api.js';
+import { ApiError, read } from '../lib/api.js';
 import { counted, legible } from '../lib/format.js';
 import { type Live, useLoaded } from '../lib/live.js';
-import { linkTo } from '../lib/route.js';
-import { goalLook, type Progress, progressOf } from '../lib/task-lists.js';
+import { linkTo, type Route } from '../lib/route.js';
+import { useSession } from '../lib/session.js';
+import { progressOf, TASK_LOOKS } from '../lib/task-lists.js';
 import { useUnfolded } from '../lib/visit.js';
 import { Badge } from '../parts/badge.js';
 import { Fold } from '../parts/fold.js';
 import { Empty, Loaded, Section } from '../parts/layout.js';
-import { GoalName, LaneLink, ReviewLink, Untrusted, When } from '../parts/text.js';
-import { GoalBadge, GoalRow } from './row.js';
+import { PagedList } from '../parts/paged-list.js';
+import { GoalLink, LaneLink, ReviewLink, Untrusted, When } from '../parts/text.js';
+import { GoalRow } from './row.js';
 
-function useList(list: string): Live<Page<Goal>> {
-  return useLoaded(list, () => readAll<Goal>('goals', { list }));
+// The type keeps the two equal. Importing the value would put the schemas in the bundle.
+const MOST_COMMITS: typeof MAX_COMMITS_NAMED = 100;
+
+/** `stored` is absent where goals name a list that was never stored, and for an agent's token, which cannot read one. */
+function useList(id: string): Live<{ stored?: TaskList }> {
+  const { role } = useSession();
+  return useLoaded(id, async () => {
+    if (role === 'agent') return {};
+    try {
+      return { stored: await read<TaskList>(`lists/${id}`) };
+    } catch (error) {
+      if (error instanceof ApiError && error.status === 404) return {};
+      throw error;
+    }
+  });
 }
 
 /** One segment a task. The words beside it say the same. */
-function ProgressBar({ progress }: { progress?: Progress }): VNode {
+function ProgressBar({ tasks }: { tasks: ListedTask[] }): VNode {
   return (
-    <span class="progress-bar" aria-hidden="true">
-      {progress?.tasks.map((task) => (
-        <i key={task.id} class={goalLook(task).tone} title={goalLook(task).words} />
+    <span class="progress-bar" style={{ '--tasks': String(tasks.length) }} aria-hidden="true">
+      {tasks.map(({ key, state }) => (
+        <i key={key} class={TASK_LOOKS[state].tone} title={TASK_LOOKS[state].words} />
       ))}
-      {progress?.notStarted ? <i class="not-started" style={{ flexGrow: progress.notStarted }} /> : null}
     </span>
   );
 }
 
-function TaskLine({ task }: { task: Goal }): VNode {
+function AttemptLine({ attempt }: { attempt: ListedAttempt }): VNode {
+  const { goal, status, branch, commits } = attempt;
+  const latest = commits.at(-1);
+  return (
+    <li class="meta">
+      {/* With no status, retention has removed the goal. */}
+      {status ? <GoalLink id={goal} /> : <span>{goal}</span>}
+      {branch && <Untrusted text={branch} limit={120} />}
+      <span>
+        {counted(commits.length, 'commit')}
+        {commits.length === MOST_COMMITS && ' or more'}
+      </span>
+      {latest && <Untrusted text={latest.subject} limit={120} />}
+    </li>
+  );
+}
+
+/** `inFull` adds why the task stands as it does, and its attempts. */
+function TaskLine({ task, inFull }: { task: ListedTask; inFull?: boolean }): VNode {
+  const { tone, words } = TASK_LOOKS[task.state];
+  const review = task.attempts.findLast((attempt) => attempt.review)?.review;
   return (
     <li class="task">
-      <GoalBadge goal={task} />
-      <span>
+      <Badge tone={tone}>{words}</Badge>
+      <div class="task-body">
+        {task.title && (
+          <span class="muted">
+            <Untrusted text={task.id} limit={60} />{' '}
+          </span>
+        )}
         <span class="strong">
-          <GoalName goal={task} />
+          <Untrusted text={task.title || task.id} limit={120} />
         </span>{' '}
-        {task.review && <ReviewLink id={task.review.id}>Review it</ReviewLink>}
-      </span>
+        {review && <ReviewLink id={review}>{task.state === 'asking' ? 'Answer it' : 'Review it'}</ReviewLink>}
+        {inFull && (
+          <p>
+            <Untrusted text={task.why} />
+          </p>
+        )}
+        {inFull && task.attempts.length > 0 && (
+          <ol aria-label="Attempts, oldest first">
+            {task.attempts.map((attempt) => (
+              <AttemptLine key={attempt.goal} attempt={attempt} />
+            ))}
+          </ol>
+        )}
+      </div>
       <span class="muted">{counted(task.turns, 'turn')}</span>
     </li>
   );
@@ -49,31 +100,37 @@ function TaskLine({ task }: { task: Goal }): VNode {
 export function TaskListRow({ list, newest }: { list: string; newest: Goal }): VNode {
   const [unfolded, toggle] = useUnfolded(`list ${list}`);
   const live = useList(list);
-  const progress = live.data && progressOf(live.data.items);
+  const stored = live.data?.stored;
+  const progress = stored && progressOf(stored.tasks);
+  const link = linkTo(`lists/${list}`);
   return (
     <li>
       <div class="goal">
         <Badge tone={progress?.tone ?? 'plain'}>task list</Badge>
         <div class="goal-body">
-          <a class="strong" href={linkTo(`lists/${list}`)}>
-            <bdi>{legible(clip(newest.list_place?.title ?? list, 120))}</bdi>
+          <a class="strong" href={link}>
+            <bdi>{legible(clip(stored?.title || list, 120))}</bdi>
           </a>{' '}
           <span class="meta">
             <span>{newest.repo}</span>
             {newest.lane && <LaneLink id={newest.lane} />}
             <When time={newest.ended_at ?? newest.created_at} />
           </span>
-          {progress ? <p>{progress.words}</p> : <Loaded live={live}>{() => null}</Loaded>}
+          <Loaded live={live}>{() => <p>{progress?.words ?? <a href={link}>See its goals</a>}</p>}</Loaded>
         </div>
-        <ProgressBar progress={progress} />
-        <Fold unfolded={unfolded} onToggle={toggle}>
-          {progress ? counted(progress.tasks.length + (progress.notStarted ?? 0), 'task') : 'Tasks'}
-        </Fold>
+        {progress && (
+          <>
+            <ProgressBar tasks={progress.tasks} />
+            <Fold unfolded={unfolded} onToggle={toggle}>
+              {counted(progress.tasks.length, 'task')}
+            </Fold>
+          </>
+        )}
       </div>
-      {unfolded && (
+      {unfolded && progress && (
         <ol class="unfolded tasks">
-          {progress?.tasks.map((task) => (
-            <TaskLine key={task.id} task={task} />
+          {progress.tasks.map((task) => (
+            <TaskLine key={task.key} task={task} />
           ))}
         </ol>
       )}
@@ -81,26 +138,24 @@ export function TaskListRow({ list, newest }: { list: string; newest: Goal }): V
   );
 }
 
-function Tasks({ goals }: { goals: Goal[] }): VNode {
-  if (goals.length === 0) return <Empty title="No such task list">No goal belongs to a list of this name.</Empty>;
-  const progress = progressOf(goals);
-  const { tasks, words } = progress;
-  const title = goals[0]?.list_place?.title;
+/** Removed tasks are shown too, though not counted, because their attempts may still hold work. */
+function Tasks({ list }: { list: TaskList }): VNode {
+  const { tasks, words } = progressOf(list.tasks);
   return (
     <>
       <div class="card padded">
-        {title && (
+        {list.title && (
           <p class="strong">
-            <Untrusted text={title} limit={200} />
+            <Untrusted text={list.title} limit={200} />
           </p>
         )}
         <p>{words}</p>
-        <ProgressBar progress={progress} />
+        <ProgressBar tasks={tasks} />
       </div>
-      {tasks.length > 0 && (
+      {list.tasks.length > 0 && (
         <ol class="card rows">
-          {tasks.map((task) => (
-            <GoalRow key={task.id} goal={task} />
+          {list.tasks.map((task) => (
+            <TaskLine key={task.key} task={task} inFull />
           ))}
         </ol>
       )}
@@ -108,10 +163,27 @@ function Tasks({ goals }: { goals: Goal[] }): VNode {
   );
 }
 
-export function TaskListView({ id }: { id: string }): VNode {
+function GoalsOfList({ list, route }: { list: string; route: Route }): VNode {
+  const empty = <Empty title="No such task list">No goal belongs to a list of this name.</Empty>;
+  return (
+    <PagedList<Goal> route={route} source="goals" fixed={{ list, limit: 20 }} empty={empty}>
+      {(goals) => (
+        <ul class="card rows">
+          {goals.map((goal) => (
+            <GoalRow key={goal.id} goal={goal} />
+          ))}
+        </ul>
+      )}
+    </PagedList>
+  );
+}
+
+export function TaskListView({ id, route }: { id: string; route: Route }): VNode {
   return (
     <Section top title={`Task list ${id}`}>
-      <Loaded live={useList(id)}>{({ items }) => <Tasks goals={items} />}</Loaded>
+      <Loaded live={useList(id)}>
+        {({ stored }) => (stored ? <Tasks list={stored} /> : <GoalsOfList list={id} route={route} />)}
+      </Loaded>
     </Section>
   );
 }

@@ -1,8 +1,25 @@
 import type { Goal } from '../../schemas/goal.js';
+import type { ListedTask, TaskState } from '../../schemas/list.js';
 import type { Look, Tone } from '../parts/badge.js';
 import { counted } from './format.js';
 
-const WORST_FIRST: Tone[] = ['bad', 'warn', 'info', 'good'];
+const WORST_FIRST: Tone[] = ['bad', 'warn', 'info', 'plain', 'good'];
+
+/** In the order of a list's count. `afterNumber` is for words that would not read well there. */
+export const TASK_LOOKS: Record<TaskState, Look & { afterNumber?: string }> = {
+  landed: { tone: 'good', words: 'witnessed' },
+  asking: { tone: 'warn', words: 'has a question', afterNumber: 'with a question' },
+  in_review: { tone: 'warn', words: 'in review' },
+  blocked: { tone: 'warn', words: 'your edits are in the way', afterNumber: 'with your edits in the way' },
+  exhausted: { tone: 'bad', words: 'exhausted' },
+  stuck: { tone: 'bad', words: 'stuck' },
+  approved: { tone: 'info', words: 'approved' },
+  queued: { tone: 'info', words: 'waits to land', afterNumber: 'waiting to land' },
+  working: { tone: 'info', words: 'under way' },
+  open: { tone: 'plain', words: 'to do' },
+  ticked: { tone: 'plain', words: 'already ticked' },
+  removed: { tone: 'plain', words: 'removed' },
+};
 
 export function goalLook({ status, review, labelled_not_done, rules_changed }: Goal): Look {
   if (labelled_not_done) return { tone: 'warn', words: 'labelled not done' };
@@ -22,32 +39,20 @@ export function oneForEachList(goals: Goal[]): Goal[] {
 }
 
 export interface Progress {
-  /** Those that have a goal, in the order of their start. */
-  tasks: Goal[];
-  /** Unknown where the list did not say how long it is. */
-  notStarted?: number;
+  /** Those that are still in the list. */
+  tasks: ListedTask[];
   tone: Tone;
   words: string;
 }
 
-/** A later run leaves ticked tasks out of its `total`, so their goals must not pass for tasks that it has reached. */
-function notStartedOf(tasks: Goal[], total: number): number {
-  const positions = tasks.map(({ list_place }) => (list_place?.total === total ? list_place.position : 0));
-  return total - Math.min(total, tasks.length, Math.max(0, ...positions));
-}
-
-/** `goals` are a list's, newest first. A task that was taken up again leaves a cancelled goal, which is no task. */
-export function progressOf(goals: Goal[]): Progress {
-  const tasks = goals.filter(({ status }) => status !== 'cancelled').reverse();
-  const length = goals[0]?.list_place?.total;
-  const notStarted = length === undefined ? undefined : notStartedOf(tasks, length);
-  const looks = tasks.map(goalLook);
-  if (notStarted) looks.push(...Array<Look>(notStarted).fill({ tone: 'info', words: 'not started' }));
-
-  const count = (words: string): number => looks.filter((look) => look.words === words).length;
-  const whole = counted(looks.length, length === undefined ? 'started task' : 'task');
-  const rest = [...new Set(looks.map(({ words }) => words))].filter((words) => words !== 'witnessed');
-  const parts = [`${count('witnessed')} of ${whole} witnessed`, ...rest.map((words) => `${count(words)} ${words}`)];
-  const tone = WORST_FIRST.find((worst) => looks.some((look) => look.tone === worst)) ?? 'plain';
-  return { tasks, notStarted, tone, words: parts.join(', ') };
+/** Only a task that has landed counts as witnessed. The work of a witnessed goal may not be on the branch yet. */
+export function progressOf(all: ListedTask[]): Progress {
+  const tasks = all.filter(({ state }) => state !== 'removed');
+  const count = (wanted: string): number => tasks.filter(({ state }) => state === wanted).length;
+  const rest = Object.entries(TASK_LOOKS)
+    .filter(([state]) => state !== 'landed' && count(state) > 0)
+    .map(([state, { words, afterNumber }]) => `${count(state)} ${afterNumber ?? words}`);
+  const words = [`${count('landed')} of ${counted(tasks.length, 'task')} witnessed`, ...rest].join(', ');
+  const tone = WORST_FIRST.find((worst) => tasks.some(({ state }) => TASK_LOOKS[state].tone === worst)) ?? 'plain';
+  return { tasks, tone, words };
 }

@@ -88,7 +88,7 @@ function Entry({ decision, inGoal }: { decision: Decision; inGoal: boolean }): V
   const { goal, lane } = decision;
   const findings = findingsOf(decision);
   const review = decision.after_review ?? decision.review?.id;
-  const isTurn = !decision.retryable && !decision.waiting && !decision.after_review;
+  const isTurn = !decision.retryable && !decision.waiting && !decision.after_review && !decision.replay;
   const link = linkTo(`decisions/${decision.id}`);
   const shown = findings.slice(0, FINDINGS_IN_A_TURN);
   const summary = decision.summary ?? decision.reason;
@@ -103,6 +103,7 @@ function Entry({ decision, inGoal }: { decision: Decision; inGoal: boolean }): V
           </a>
           <span class="meta">
             {goal && isTurn && <span>turn {goal.turns}</span>}
+            {decision.replay && <span>replayed on a new base</span>}
             {review && <ReviewLink id={review}>{decision.after_review ? 'after approval' : 'review'}</ReviewLink>}
             {!inGoal && goal && <GoalLink id={goal.id} />}
             {!inGoal && lane && <LaneLink id={lane.lane} />}

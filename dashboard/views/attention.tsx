@@ -27,7 +27,9 @@ function Exhausted({ goal }: { goal: Goal }): VNode {
   );
   return (
     <Alert tone="bad" kind="Exhausted goal" about={<GoalName goal={goal} />} time={goal.ended_at} controls={controls}>
-      Spent {counted(goal.turns, 'turn')} with no witnessed claim.
+      {goal.turns > 0
+        ? `Spent ${counted(goal.turns, 'turn')} with no witnessed claim.`
+        : 'Its work fails on a new base, and no turn is left.'}
       <span class="muted line">
         <LastReason goal={goal} />
       </span>

@@ -1,3 +1,4 @@
+import { listPlan, RUN } from '../support/lists.js';
 import { mockServer } from '../support/mock.js';
 import { TestRepo } from '../support/repo.js';
 import { startService } from '../support/service.js';
@@ -27,6 +28,14 @@ const WORK = {
 };
 
 const CLAIMS = { false: 'Fixed it, and everything works now.', real: 'The fix is in price.js.' };
+
+const SOME_COMMIT = 'c'.repeat(40);
+
+/** An attempt at a task, with a commit for each of `subjects`. The service does not look its commits up. */
+export function attempt(goal, { subjects = [], landed, ...more } = {}) {
+  const commits = subjects.map((subject) => ({ id: SOME_COMMIT, subject }));
+  return { goal, base: SOME_COMMIT, head: SOME_COMMIT, commits, behind: [], landed: landed && SOME_COMMIT, ...more };
+}
 
 /** A real service with tokens, and the means to script what its lanes and goals have done. */
 export async function startFleet(t, config = {}, { files, tests } = {}) {
@@ -70,6 +79,15 @@ export async function startFleet(t, config = {}, { files, tests } = {}) {
     return decisions;
   }
 
+  /** Stores a list as a run does. Each task needs a `key`, and may have `attempts` and be `working`. */
+  async function list(id, tasks, terms = {}) {
+    const planned = tasks.map(({ attempts: _attempts, working: _working, ...task }) => task);
+    await must('put', `/lists/${id}`, listPlan(planned, { repo: 'shop', ...terms }));
+    for (const { key, attempts, working } of tasks) {
+      if (attempts) await must('put', `/lists/${id}/tasks/${key}`, { run: RUN, attempts, working });
+    }
+  }
+
   const drained = () => eventually(async () => (await must('get', '/deliveries?status=waiting')).items.length === 0);
 
   /** Stalls a lane while the receiver is gone, which leaves an escalation and a failed delivery. */
@@ -99,6 +117,7 @@ export async function startFleet(t, config = {}, { files, tests } = {}) {
     must,
     cycles,
     goal,
+    list,
     stallUnheard,
     fallSilent,
   };

@@ -1,7 +1,7 @@
 import t from 'tap';
 import { mockServer } from '../support/mock.js';
 import { dropFile, launch, needsChromium, overflow, PHONE, settled, visit } from './browser.js';
-import { startFleet, TOKENS } from './fleet.js';
+import { attempt, startFleet, TOKENS } from './fleet.js';
 
 const MARKUP = '"><img src=x onerror=ran=1><script>ran=1</script><a href=javascript:ran=1>x</a>';
 const HOSTILE = `${MARKUP} \u202Edessentiw \u001b[31mred\u001b[0m ${'W'.repeat(3000)} the end`;
@@ -59,7 +59,13 @@ t.test('untrusted text', needsChromium, async (t) => {
     await claim.getByText('the end').waitFor();
     t.match(await claim.textContent(), '\\u202edessentiw red WWW');
 
-    await fleet.goal('asking', [], { task: HOSTILE, list: lane, list_place: { position: 1, total: 1, title: MARKUP } });
+    await fleet.goal('asking', [], { task: HOSTILE, list: lane });
+    const obstacle = { kind: 'not_on_branch', detail: HOSTILE.slice(0, 2000) };
+    const attempts = [
+      attempt('asking', { branch: HOSTILE.slice(0, 500), subjects: [HOSTILE.slice(0, 200)], obstacle }),
+    ];
+    const title = HOSTILE.slice(0, 300);
+    await fleet.list(lane, [{ key: 'a', id: HOSTILE.slice(0, 200), title, attempts }], { title });
     const { review } = await fleet.must('post', '/adjudicate', {
       goal: 'asking',
       claimed_done: false,
@@ -71,6 +77,14 @@ t.test('untrusted text', needsChromium, async (t) => {
       await settled(page, heading);
       await staysText(t, heading);
     }
+
+    const shown = page.locator('main .untrusted').filter({ hasText: MARKUP.slice(0, 40) });
+    t.equal(await shown.count(), 6, "the list's title, and the task's id, title, why, branch and commit subject");
+    await page.goto(`${fleet.url}/#/goals`);
+    await settled(page, 'Goals');
+    await page.getByRole('button', { name: '1 task' }).click();
+    await page.locator('.tasks').waitFor();
+    await staysText(t, "A task list's row");
 
     await dropFile(page, HOSTILE, '[]');
     await settled(page, 'Bench');

@@ -107,29 +107,4 @@ t.test('the morning after', needsChromium, async (t) => {
     await turns.nth(11).getByRole('button', { name: 'Show diff' }).click();
     await page.locator('.diff-line.added').getByText('"test": "true"').waitFor();
   });
-
-  await t.test('a task list is one row, with its progress', async (t) => {
-    const fleet = await startFleet(t);
-    const task = (position, title) => ({
-      list: 'night',
-      task: `${title}\nDetail.`,
-      list_place: { position, total: 4, title: 'Checkout' },
-    });
-    await fleet.goal('alone', []);
-    await fleet.goal('night.a', ['real'], task(1, 'Round prices'));
-    await fleet.goal('night.b', ['false'], { ...task(2, 'Expire coupons'), max_turns: 1 });
-    const { page } = await open(t, fleet, '#/goals');
-    await settled(page, 'Goals');
-    t.match(await page.locator('.goal').allTextContents(), {
-      length: 2,
-      0: /^task listCheckout.*1 of 4 tasks witnessed, 1 exhausted, 2 not started/,
-    });
-    await page.getByRole('button', { name: '4 tasks' }).click();
-    await page.locator('.tasks').waitFor();
-    t.match(await page.locator('.task').allTextContents(), [/^witnessedRound prices/, /^exhaustedExpire coupons/]);
-    t.same(await violationsOn(page), []);
-    await page.getByRole('link', { name: 'Checkout' }).click();
-    await settled(page, 'Task list night');
-    t.same(await page.locator('.goal .strong').allTextContents(), ['Round prices', 'Expire coupons']);
-  });
 });

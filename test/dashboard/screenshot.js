@@ -2,7 +2,7 @@
 // `pngquant --force --ext .png docs/dashboard.png`.
 import { fileURLToPath } from 'node:url';
 import { launch, settled, visit } from './browser.js';
-import { TOKENS } from './fleet.js';
+import { attempt, TOKENS } from './fleet.js';
 import { startShop } from './shop.js';
 
 const teardowns = [];
@@ -15,15 +15,19 @@ try {
   await fleet.must('put', '/lanes/merge', { type: 'merge' });
   await fleet.cycles('merge', '++.+..++....+-+hhhh++...+..+++');
   await fleet.goal('price-rounding', ['false', 'real'], { lane: 'worker-1' });
-  const task = (position, title) => ({
-    list: 'checkout',
-    list_place: { position, total: 5, title: 'Checkout, before the sale' },
-    task: title,
-  });
-  await fleet.goal('empty-cart', ['real'], task(1, 'Show a total for an empty cart'));
-  await fleet.goal('coupon-expiry', ['false', 'real'], task(2, 'Let coupons expire'));
-  await fleet.appeal('tax', task(3, 'Raise the tax to 20%'));
-  await fleet.goal('receipts', ['partial'], task(4, 'Send a receipt by email'));
+  const list = 'checkout';
+  await fleet.goal('empty-cart', ['real'], { list });
+  await fleet.goal('coupon-expiry', ['false', 'real'], { list });
+  await fleet.appeal('tax', { list });
+  await fleet.goal('receipts', ['partial'], { list });
+  const tasks = [
+    { key: 'cart', title: 'Show a total for an empty cart', attempts: [attempt('empty-cart', { landed: true })] },
+    { key: 'coupons', title: 'Let coupons expire', attempts: [attempt('coupon-expiry', { landed: true })] },
+    { key: 'tax', title: 'Raise the tax to 20%', attempts: [attempt('tax')] },
+    { key: 'receipts', title: 'Send a receipt by email', attempts: [attempt('receipts')], working: true },
+    { key: 'gifts', title: 'Accept gift cards' },
+  ];
+  await fleet.list(list, tasks, { title: 'Checkout, before the sale' });
 
   const { page } = await visit(t, await launch(t), fleet.url, { token: TOKENS.operator });
   await settled(page, 'Overview');

@@ -104,25 +104,16 @@ t.test('an escalation reads as its lane stands now', async (t) => {
 });
 
 t.test("a task list's progress", async (t) => {
-  const done = { status: 'witnessed' };
-  const ofFive = { list_place: { position: 2, total: 5 } };
   const cases = [
-    [[done, done], 'good', '2 of 2 started tasks witnessed'],
-    [[{ ...done, ...ofFive }, done], 'info', '2 of 5 tasks witnessed, 3 not started'],
-    [[{ ...done, list_place: { position: 1, total: 2 } }, done, done], 'info', '3 of 4 tasks witnessed, 1 not started'],
-    [[done, { status: 'cancelled' }], 'good', '1 of 1 started task witnessed'],
-    [[{ ...done, labelled_not_done: true }], 'warn', '0 of 1 started task witnessed, 1 labelled not done'],
-    [
-      [
-        { status: 'exhausted', list_place: { position: 3, total: 5 } },
-        { status: 'open', review: { status: 'pending' } },
-        done,
-      ],
-      'bad',
-      '1 of 5 tasks witnessed, 1 in review, 1 exhausted, 2 not started',
-    ],
+    [[], 'plain', '0 of 0 tasks witnessed'],
+    [['landed', 'removed'], 'good', '1 of 1 task witnessed'],
+    [['ticked', 'landed', 'open'], 'plain', '1 of 3 tasks witnessed, 1 to do, 1 already ticked'],
+    [['queued', 'queued', 'approved'], 'info', '0 of 3 tasks witnessed, 1 approved, 2 waiting to land'],
+    [['blocked', 'asking'], 'warn', '0 of 2 tasks witnessed, 1 with a question, 1 with your edits in the way'],
+    [['working', 'stuck', 'in_review'], 'bad', '0 of 3 tasks witnessed, 1 in review, 1 stuck, 1 under way'],
   ];
-  for (const [goals, tone, words] of cases) t.has(view.progressOf(goals), { tone, words });
+  for (const [states, tone, words] of cases)
+    t.has(view.progressOf(states.map((state) => ({ state }))), { tone, words });
   const goals = [{ id: 'a', list: 'L' }, { id: 'b' }, { id: 'c', list: 'L' }, { id: 'd' }];
   t.same(
     view.oneForEachList(goals).map(({ id }) => id),
