@@ -5,6 +5,7 @@ import { availableParallelism, cpus } from 'node:os';
 
 const BENCHES = [
   'test-runs',
+  'parallel',
   'audit',
   'cycles',
   'large-store',
