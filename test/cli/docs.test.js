@@ -48,7 +48,7 @@ function resolves(link) {
 
 t.test('every link between the docs leads to its file and heading', async (t) => {
   const pages = readdirSync(new URL('docs', ROOT)).filter((name) => name.endsWith('.md'));
-  for (const path of ['README.md', ...pages.map((name) => `docs/${name}`)]) {
+  for (const path of ['README.md', 'CHANGELOG.md', ...pages.map((name) => `docs/${name}`)]) {
     const url = new URL(path, ROOT);
     const links = [...proseOf(url).matchAll(/\]\((?!https?:)([^)]+)\)/g)].map(([, link]) => link);
     t.same(
