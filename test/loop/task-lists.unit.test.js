@@ -161,6 +161,7 @@ t.test('a tick changes one task, and not a byte more', async (t) => {
       'tasks:\n  - done: true\n    task: Tip # soon\n    id: t\n',
     ],
     ['a.yaml', '- { task: Tip }\n- Tax # later\n', 1, '- { task: Tip }\n- { task: "Tax", done: true } # later\n'],
+    ['a.yaml', '- Tax\r- task: Tip\r', 1, '- Tax\r- done: true\r  task: Tip\r'],
     ['a.yaml', '- { task: Tip }\n', 0, '- { done: true, task: Tip }\n'],
     ['a.yaml', '- task: Tip\r\n  completed: false\r\n', 0, '- task: Tip\r\n  completed: true\r\n'],
     [

@@ -47,7 +47,8 @@ export async function resultsOf(run: ListRun): Promise<TaskResult[]> {
       title: run.written(task.key).title,
       state,
       status,
-      why,
+      // The store may have been too full to hear that the run has ended.
+      why: state === 'working' ? 'It was cut off. The next run takes it up.' : why,
       lacks,
       needs_person: FOR_A_PERSON.includes(state),
       goal: last?.goal,

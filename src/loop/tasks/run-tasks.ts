@@ -13,7 +13,7 @@ import { readListFile } from './read.js';
 import { recover } from './recover.js';
 import { resultsOf, type TaskResult } from './report.js';
 import { Schedule } from './schedule.js';
-import { TaskWorkspace } from './workspace.js';
+import { TaskWorkspace, workspacesOf } from './workspace.js';
 
 export interface TasksRunOptions extends LoopOptions {
   /** A Markdown checklist, a prd.json or a YAML list. */
@@ -89,7 +89,7 @@ async function finish(run: ListRun, stop: Ending | undefined, wasCutOff: boolean
     await run
       .renew()
       .then(() => TaskWorkspace.closeLeftovers(run))
-      .catch(warn('unfinished work stays in its workspace until the next run.'));
+      .catch(warn(`unfinished work stays in ${workspacesOf(session.checkout, list.id)} until the next run.`));
   }
   warnings.push(...(await configWarnings(session)));
   await run.refresh().catch(warn('the report may be out of date.'));

@@ -93,7 +93,9 @@ function jsonEdits(text: string): Edit[] {
 
 /** By place in the text, since writing the document out again would restyle it. */
 function yamlEdits(text: string): Edit[] {
-  const document = parseDocument(text, { merge: true });
+  const lines = text.replace(/\r(?!\n)/g, '\n');
+  const lineEnd = /\r\n?/.exec(text)?.[0] ?? '\n';
+  const document = parseDocument(lines, { merge: true });
   const list = document.get('userStories', true) ?? document.get('tasks', true) ?? document.contents;
   const flag = document.has('userStories') ? 'passes' : 'done';
   return (isSeq<Node>(list) ? list.items : []).map((item) => {
@@ -106,8 +108,8 @@ function yamlEdits(text: string): Edit[] {
       const known = item.get(flag, true) ?? item.get('completed', true);
       if (isScalar(known) && known.range) return spliced(text, known.range[0], known.range[1], 'true');
       if (item.flow) return spliced(text, start + 1, start + 1, ` ${flag}: true,`);
-      const margin = ' '.repeat(start - text.lastIndexOf('\n', start) - 1);
-      return spliced(text, start, start, `${flag}: true${text.includes('\r\n') ? '\r\n' : '\n'}${margin}`);
+      const margin = ' '.repeat(start - lines.lastIndexOf('\n', start) - 1);
+      return spliced(text, start, start, `${flag}: true${lineEnd}${margin}`);
     }
     return { near: text.slice(start, end), apply };
   });
