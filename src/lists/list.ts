@@ -2,7 +2,7 @@ import { type ListPlan, MAX_TASKS, type PlannedTask, type RunEnd, type TaskProgr
 import { RequestError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 
-export const LIST_LEASE_MS = 60_000;
+const LIST_LEASE_MS = 60_000;
 
 export interface TaskRecord extends PlannedTask, TaskProgress {
   /** It has left the file. Its attempts are kept in case it comes back. */

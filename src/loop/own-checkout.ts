@@ -8,7 +8,7 @@ import { digest } from '../support/digest.js';
 import { SetupError } from '../support/errors.js';
 import { shortId } from '../support/text.js';
 import type { Program } from './options.js';
-import { applyChange, MERGING_GIT } from './replay.js';
+import { applyChange, MERGING_GIT, type Merged } from './replay.js';
 import type { Session } from './session.js';
 import type { LastRun } from './unfinished.js';
 import type { Traces, Workplace } from './workplace.js';
@@ -128,11 +128,12 @@ export class OwnCheckout implements Workplace {
     const { checkout } = this.session;
     const { files } = this.marks;
     if (left !== goal.base || files) await requireGit(MERGING_GIT, "Telling the agent's work from later commits");
-    const undo = (work: string): ReturnType<typeof applyChange> =>
-      applyChange(checkout, { base: work, head: goal.base }, head);
+    const undo = async (work: string): Promise<Merged> =>
+      work === goal.base
+        ? { tree: await checkout.treeOf(head) }
+        : applyChange(checkout, { base: work, head: goal.base }, head);
     const whole = files && (await checkout.resolve(`${files}^`)) === left ? await undo(files) : undefined;
-    const { tree, conflicts } =
-      whole && !whole.conflicts ? whole : left === goal.base ? { tree: await checkout.treeOf(head) } : await undo(left);
+    const { tree, conflicts } = whole && !whole.conflicts ? whole : await undo(left);
     if (conflicts) {
       throw new SetupError(
         `Commits since ${shortId(left)} change the same lines as the agent did, in ${namePaths(conflicts)}, so its work cannot be judged alone. ` +

@@ -27,12 +27,10 @@ export async function applyChange(checkout: Checkout, { base, head }: Work, onto
     checkout.commitTree(ours, [root], 'ours'),
     checkout.commitTree(after, [root], 'theirs'),
   ]);
+  const merge = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ...sides];
   try {
-    return {
-      tree: await checkout
-        .read(['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ...sides])
-        .then((text) => text.replace(/\0.*/s, '')),
-    };
+    const [tree = ''] = (await checkout.read(merge)).split('\0');
+    return { tree };
   } catch (error) {
     if (!(error instanceof GitExit) || error.exitCode !== 1 || error.stdout.length === 0) throw error;
     const [tree = '', ...conflicts] = error.stdout.toString().split('\0').filter(Boolean);

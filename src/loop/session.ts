@@ -68,7 +68,7 @@ export function checkoutIdOf({ root }: Pick<Checkout, 'root'>): string {
   return `c${digest([identityOf(repo, stateFolder()).id, relative(repo.commonDir, repo.gitDir)], 12)}`;
 }
 
-export function idPart(name: string, length: number): string {
+function idPart(name: string, length: number): string {
   return name.replace(/[^A-Za-z0-9._-]+/g, '-').slice(0, length);
 }
 

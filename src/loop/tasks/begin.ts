@@ -86,8 +86,6 @@ export async function beginList(session: Session, file: ListFile, ownFiles: read
     tasks,
     runner,
     replaces,
-  };
-  const limits = {
     max_turns: options.maxTurns,
     config: session.configDigest,
     void_ticks: voided,
@@ -102,7 +100,7 @@ export async function beginList(session: Session, file: ListFile, ownFiles: read
     holdouts,
     ownPaths: [file.path, file.realPath, ...ownFiles].map((path) => relative(checkout.root, resolve(path))),
   };
-  const run = new ListRun(session, terms, await client.startList(id, { ...plan, ...limits }));
+  const run = new ListRun(session, terms, await client.startList(id, plan));
   const hasMoreTurns = (options.maxTurns ?? 0) > (stored?.max_turns ?? DEFAULT_MAX_TURNS);
   return { run, journal, hasMoreTurns };
 }

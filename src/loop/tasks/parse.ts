@@ -25,9 +25,15 @@ export function parseTaskList(name: string, written: string): WrittenList {
   return { ...list, tasks: inOrder(tasks) };
 }
 
+export function formatOf(name: string): 'json' | 'yaml' | 'markdown' {
+  if (/\.jsonc?$/i.test(name)) return 'json';
+  return /\.ya?ml$/i.test(name) ? 'yaml' : 'markdown';
+}
+
 function readAsItsKind(name: string, text: string): WrittenList {
-  if (!/\.(jsonc?|ya?ml)$/i.test(name)) return readMarkdown(text);
-  const document = /\.ya?ml$/i.test(name) ? yamlIn(text) : jsonIn(text);
+  const format = formatOf(name);
+  if (format === 'markdown') return readMarkdown(text);
+  const document = format === 'yaml' ? yamlIn(text) : jsonIn(text);
   if (document === null || document === undefined) return { tasks: [] };
   return Object.hasOwn(document, 'userStories') ? readPrd(document) : readYamlList(document);
 }

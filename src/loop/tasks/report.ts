@@ -4,7 +4,7 @@ import type { Review } from '../../../schemas/review.js';
 import type { Finding } from '../../../schemas/witness.js';
 import type { LoopgateClient } from '../../client/client.js';
 import { allPages } from '../../support/pages.js';
-import { hasWork } from './aside.js';
+import { lastKeptWork } from './aside.js';
 import type { ListRun } from './list-run.js';
 
 export interface TaskResult extends Pick<ListedTask, 'id' | 'state' | 'status' | 'why' | 'lacks' | 'turns'> {
@@ -37,7 +37,7 @@ export async function resultsOf(run: ListRun): Promise<TaskResult[]> {
   for (const task of run.tasks) {
     const { id, state, status, why, lacks, turns, attempts } = task;
     const last = attempts.at(-1);
-    const withWork = attempts.findLast((attempt) => attempt.branch && hasWork(attempt));
+    const withWork = lastKeptWork(attempts);
     const details: Details | undefined = isReachable
       ? await detailsOf(run.session.client, task).catch(() => undefined)
       : undefined;

@@ -91,9 +91,11 @@ async function finish(run: ListRun, stop: Ending | undefined, wasCutOff: boolean
       .then(() => TaskWorkspace.closeLeftovers(run))
       .catch(warn(`unfinished work stays in ${workspacesOf(session.checkout, list.id)} until the next run.`));
   }
-  warnings.push(...(await configWarnings(session)));
+  const ofConfig = await configWarnings(session);
+  warnings.push(...ofConfig);
   await run.refresh().catch(warn('the report may be out of date.'));
-  await release(run, stop).catch(warn("the list's lease could not be given back."));
+  const isFinished = !stop && ofConfig.length === 0 && run.tasks.every(({ lacks }) => !lacks);
+  await release(run, isFinished).catch(warn("the list's lease could not be given back."));
   const tasks = await resultsOf(run);
   const { elapsedMs, tokens } = session.budget;
   const ending = stop ?? endingFor(tasks);
@@ -111,14 +113,13 @@ function endingFor(tasks: readonly TaskResult[]): Ending {
 }
 
 /** From here on a new tick is a person's. Those that appeared during the run go on counting for nothing. */
-async function release(run: ListRun, stop: Ending | undefined): Promise<void> {
+async function release(run: ListRun, isFinished: boolean): Promise<void> {
   const { session, terms, list } = run;
   const now = await readListFile(terms.file.path).catch(() => undefined);
   const wasDone = (key: string): boolean =>
     run.tasks.some((task) => task.key === key && (task.ticked || task.state === 'landed'));
   const void_ticks =
     now?.tasks.flatMap(({ ticked, keys }) => (ticked && !keys.some(wasDone) ? keys[0] : [])) ?? list.void_ticks;
-  const isFinished = !stop && run.tasks.every(({ lacks }) => !lacks) && (await configWarnings(session)).length === 0;
   run.list = await session.client.releaseList(list.id, {
     run: terms.runId,
     void_ticks,

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ListedTask } from '../../../schemas/list.js';
-import { isTheTip, stackOf, startable } from '../../lists/train.js';
+import { isTheTip, type Move, stackOf, startable } from '../../lists/train.js';
 import { type Ending, limitEnding } from '../ending.js';
 import { awaitRuling, waitUntil } from '../rulings.js';
 import { type ListRun, lastAttempt } from './list-run.js';
@@ -60,12 +60,22 @@ export class Schedule {
       const ending = [...agents.values()].map(({ ended }) => ended);
       await train.catchUp();
       const hasStarted = await this.startAgents();
-      const [move] = train.moves.filter(({ task }) => !this.hasAgent(task));
+      const [move] = this.freeMoves();
       if (move) await train.make(move);
       else if (!hasStarted && ending.length === 0) return;
       // A ruling can come at any time.
       else if (!hasStarted) await Promise.race([...ending, sleep(POLL_MS, undefined, { ref: false })]);
     }
+  }
+
+  private freeMoves(): Move[] {
+    return this.train.moves.filter(({ task }) => !this.hasAgent(task));
+  }
+
+  /** Each place has a lane, since a lane counts the stalls of one loop. */
+  private laneOf(place: number): string {
+    const name = this.run.session.options.lane ?? this.run.list.id;
+    return place === 1 ? name.slice(0, 100) : `${name.slice(0, 96)}-${place}`;
   }
 
   private hasAgent({ key }: ListedTask): boolean {
@@ -75,8 +85,7 @@ export class Schedule {
   /** A task keeps its place until the train has dealt with it, so that with one place each task starts on the one before. */
   private async startAgents(): Promise<boolean> {
     const { run, train, agents } = this;
-    const room = (): number =>
-      this.parallel - agents.size - train.moves.filter(({ task }) => !this.hasAgent(task)).length;
+    const room = (): number => this.parallel - agents.size - this.freeMoves().length;
     const ready = (beneath: string[]): ListedTask[] =>
       startable(run.tasks, beneath).filter((task) => {
         const last = task.attempts.at(-1);
@@ -93,9 +102,7 @@ export class Schedule {
     for (const task of tasks) {
       let place = 1;
       while (agents.has(place)) place++;
-      // Each place has a lane, since a lane counts the stalls of one loop.
-      const lane = `${(run.session.options.lane ?? run.list.id).slice(0, place === 1 ? 100 : 96)}${place === 1 ? '' : `-${place}`}`;
-      const ended = workOn(run, task, footing, lane)
+      const ended = workOn(run, task, footing, this.laneOf(place))
         .then((ending) => {
           this.stop ??= ending;
         }, this.halt)

@@ -7,7 +7,7 @@ import { oneLine } from '../../support/text.js';
 import { editTree } from '../replay.js';
 import { type KeyedTask, withKeys } from './identity.js';
 import type { ListRun } from './list-run.js';
-import { parseTaskList } from './parse.js';
+import { formatOf, parseTaskList } from './parse.js';
 
 const OPEN_BOX = /\[[ \t\u00A0]*(?=\\?\])|[☐⬜]/gu;
 
@@ -44,7 +44,7 @@ export function withTick(name: string, text: string, key: string): string | unde
   const task = tasks.find(({ keys }) => keys.includes(key));
   if (!task || task.ticked) return undefined;
   const wanted = JSON.stringify(tasks.map((one) => (one === task ? { ...one, ticked: true } : one)));
-  const edits = /\.jsonc?$/i.test(name) ? jsonEdits(text) : /\.ya?ml$/i.test(name) ? yamlEdits(text) : boxEdits(text);
+  const edits = { json: jsonEdits, yaml: yamlEdits, markdown: boxEdits }[formatOf(name)](text);
   // Reading a long list back takes a while, so the likely edits come first.
   const isLikely = ({ near }: Edit): number => Number(near.includes(task.title.slice(0, 40)));
   for (const { apply } of edits.toSorted((a, b) => isLikely(b) - isLikely(a))) {

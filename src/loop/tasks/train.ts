@@ -161,29 +161,29 @@ export class Train {
     await run.updateLast(task.key, { obstacle: { kind: 'in_the_way', detail } });
     this.tried.add(nameOfMove(run.task(task.key)));
     if (obstacle?.detail === detail) return;
-    run.sessionFor(task).emit({ type: 'notice', text: `Task ${oneLine(task.id)} cannot land. ${detail}` });
+    this.tell(task, `cannot land. ${detail}`);
     await notifyOfEnding(run.session, { reason: 'cannot_land' }, { goal });
   }
 
   private async noteLanded(task: ListedTask, tip: string): Promise<void> {
     await this.run.updateLast(task.key, { landed: tip, obstacle: undefined });
-    this.run
-      .sessionFor(task)
-      .emit({ type: 'notice', text: `Task ${oneLine(task.id)} has landed, at ${shortId(tip)}.` });
+    this.tell(task, `has landed, at ${shortId(tip)}.`);
     await this.tidy();
   }
 
   private async keepWaiting(task: ListedTask, without: string[]): Promise<void> {
     await this.run.updateLast(task.key, { tried_without: without, obstacle: undefined });
-    this.run
-      .sessionFor(task)
-      .emit({ type: 'notice', text: `Task ${oneLine(task.id)} waits. ${this.run.task(task.key).why}` });
+    this.tell(task, `waits. ${this.run.task(task.key).why}`);
   }
 
   private async noteConflict(task: ListedTask, paths: string[]): Promise<void> {
     const detail = `Its work conflicts with the branch in ${namePaths(paths)}.`;
     await this.run.updateLast(task.key, { obstacle: { kind: 'conflict', detail } });
-    this.run.sessionFor(task).emit({ type: 'notice', text: `Task ${oneLine(task.id)} cannot land. ${detail}` });
+    this.tell(task, `cannot land. ${detail}`);
+  }
+
+  private tell(task: ListedTask, news: string): void {
+    this.run.sessionFor(task).emit({ type: 'notice', text: `Task ${oneLine(task.id)} ${news}` });
   }
 }
 

@@ -20,7 +20,7 @@ export interface Journal {
   runner?: { pid: number; started?: string };
   /** The task whose work was in the checkout. */
   current?: { goal: string; start: { commit: string } };
-  branches: Record<string, { name: string; from: string }>;
+  branches: Record<string, { name: string }>;
   untrustedTicks: string[];
   config?: string;
 }

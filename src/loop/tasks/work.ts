@@ -7,7 +7,7 @@ import { applyChange, replay } from '../replay.js';
 import { amendToOptions } from '../rules.js';
 import { reviewsOf, rulingsIn } from '../rulings.js';
 import { Turns } from '../turns.js';
-import { hasWork, UNCOMMITTED } from './aside.js';
+import { hasWork, lastKeptWork, UNCOMMITTED } from './aside.js';
 import { cancel, type Footing, judgeReplay, type NewAttempt, pin, placeOf, record } from './attempts.js';
 import { standsOn } from './branch-check.js';
 import { type ListRun, lastAttempt } from './list-run.js';
@@ -124,7 +124,7 @@ async function promptFor(run: ListRun, task: ListedTask, carried: Boarded['carri
   const others = run.tasks
     .filter((other, at) => at !== place && (at < place || other.attempts.length > 0))
     .map(({ key, state }) => ({ title: run.written(key).title, state, isBeneath: behind.includes(key) }));
-  const branch = earlier.findLast((attempt) => attempt.branch && hasWork(attempt))?.branch;
+  const branch = lastKeptWork(earlier)?.branch;
   return taskPrompt({
     task: run.written(task.key),
     others,

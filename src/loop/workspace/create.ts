@@ -3,6 +3,7 @@ import { appendFile, cp, mkdir, realpath, rm, writeFile } from 'node:fs/promises
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import type { RepoConfig } from '../../../schemas/config.js';
 import { Checkout } from '../../client/checkout.js';
+import { isWithin } from '../../execution/sandbox/toolchains.js';
 import { isInstalled } from '../../paths/dependencies.js';
 import { gitignoreMatcher } from '../../support/globs.js';
 import type { Session } from '../session.js';
@@ -143,15 +144,16 @@ async function copyNamedFiles(checkout: Checkout, globs: readonly string[], fold
 
 async function liesIn(folder: string, path: string): Promise<boolean> {
   if (!existsSync(path)) return liesIn(folder, dirname(path));
-  return `${await realpath(path)}/`.startsWith(`${await realpath(folder)}/`);
+  return isWithin(await realpath(folder), await realpath(path));
 }
 
 /** By these a copied file is known after it was moved. Content that the commit has already is no secret. */
 async function secretsIn(copy: Checkout, paths: readonly string[], head: string): Promise<string[]> {
   if (paths.length === 0) return [];
-  const files = paths.filter(
-    (path) => statSync(join(copy.root, path)).isFile() && statSync(join(copy.root, path)).size > 0,
-  );
+  const files = paths.filter((path) => {
+    const found = statSync(join(copy.root, path));
+    return found.isFile() && found.size > 0;
+  });
   const ids = await copy.read(['hash-object', '--stdin-paths'], {
     input: files.map((path) => `${JSON.stringify(path)}\n`).join(''),
   });
