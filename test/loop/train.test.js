@@ -156,6 +156,26 @@ t.test('work lands on the branch where the run began, wherever the owner has gon
   t.same([repo.git('status', '--porcelain'), repo.git('-C', other, 'status', '--porcelain')], ['', '']);
 });
 
+t.test('on a detached HEAD the work lands there, and no branch moves', async (t) => {
+  const { repo, run } = await night(t, ['Add tips'], { 1: 'feature tip 3; commit tips' });
+  repo.git('switch', '-q', '--detach');
+  t.equal((await run()).outcome, 'witnessed');
+  t.same([repo.git('rev-parse', 'main'), repo.git('log', '--format=%s', 'main..')], [repo.base, 'feat: tips']);
+  t.equal(repo.git('status', '--porcelain'), '');
+});
+
+t.test('work is replayed and lands in a shallow clone', async (t) => {
+  const { repo, run } = await night(t, ['Add tips'], {
+    1: 'git log >/dev/null && feature tip 3; commit tips; git -C "$OWNER" commit -q --allow-empty -m "docs: later"',
+  });
+  putFiles(repo.dir, { '.git/shallow': `${repo.commit('docs: earlier', { 'README.md': 'Shop' })}\n` });
+  repo.git('reflog', 'expire', '--expire=now', '--all');
+  repo.git('prune');
+  t.throws(() => repo.git('cat-file', '-e', repo.base), 'the older history is gone');
+  t.equal((await run()).outcome, 'witnessed');
+  t.equal(repo.git('log', '--format=%s'), 'feat: tips\ndocs: later\ndocs: earlier');
+});
+
 t.test('a branch that is being rebased is left alone', async (t) => {
   const pause = 'GIT_SEQUENCE_EDITOR="echo break >" git -C "$OWNER" rebase -q -i HEAD';
   const { repo, run } = await night(t, ['Add tips'], { 1: `${pause}; feature tip 3; commit tips` });

@@ -206,6 +206,14 @@ export function storeSuite(t, freshUrl) {
     );
   });
 
+  test('a list is pruned once it is old and has no goal left', async (t, store, putAll) => {
+    const list = (id, ms) => ({ id, repo: 'app', checkout: 'laptop', updated_at: at(ms) });
+    await putAll('lists', [list('old', 1000), list('used', 1000), list('recent', 3000)]);
+    await putAll('goals', [goal('g', { list: 'used' })]);
+    t.equal(await store.transact([], ({ lists }) => lists.prune(2000)), 1);
+    t.equal(idsOf(await store.lists.list({})), 'recent used');
+  });
+
   test('the outbox gives the oldest waiting delivery of each receiver and lane', async (t, store, putAll) => {
     await putAll('outbox', [
       delivery('1', 'r', 'a'),
