@@ -13,19 +13,16 @@ const LAYERS = [
   ['http'],
   ['service'],
   ['witnesses', 'queue', 'notify'],
-  ['store', 'harness'],
-  ['runners', 'changes', 'goals', 'lists', 'bench'],
+  ['rules', 'store'],
+  ['lab', 'changes', 'goals', 'lists', 'bench'],
   ['reviews'],
   ['repos', 'gate', 'lanes'],
-  ['execution', 'outbound'],
-  ['git', 'trees', 'syntax', 'validation'],
-  ['paths'],
+  ['project', 'outbound'],
+  ['git', 'validation'],
   ['support'],
   ['schemas'],
 ];
-// Running code takes a repository by its interface, and repositories end their git processes as runs do.
-const ALLOWED_UPWARDS = ['execution -> src/repos/repo.js'];
-const PURE = /^src\/(gate|lanes|goals|lists|reviews|bench|paths|trees|witnesses\/tests\/rules)\//;
+const PURE = /^src\/(gate|lanes|goals|lists|reviews|bench|rules|project\/(roles|trees|commands))\//;
 const INPUT_OR_OUTPUT = /^(node:(fs|child_process|net|https?|worker_threads)|undici|pg|better-sqlite3)\b/;
 
 const partOf = (path) => /^(?:src\/)?([\w-]+)/.exec(path)[1];
@@ -51,9 +48,9 @@ t.test('every file is in a layer', async (t) => {
 });
 
 t.test('imports point down', async (t) => {
-  const upwards = inward
-    .filter(({ file, target }) => partOf(file) !== partOf(target) && layerOf(target) <= layerOf(file))
-    .filter(({ file, target }) => !ALLOWED_UPWARDS.includes(`${partOf(file)} -> ${target}`));
+  const upwards = inward.filter(
+    ({ file, target }) => partOf(file) !== partOf(target) && layerOf(target) <= layerOf(file),
+  );
   t.same(upwards.map(show), []);
 });
 

@@ -1,4 +1,4 @@
-import { shellTokens } from '../runners/commands/steps.js';
+import { shellTokens } from '../project/commands/steps.js';
 
 const GIT_COMMANDS = ['add', 'commit', 'rm', 'mv', 'restore', 'revert', 'status', 'diff', 'log', 'show'];
 

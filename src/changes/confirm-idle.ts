@@ -1,6 +1,6 @@
 import type { GitRepository } from '../git/repository.js';
-import { grammarOf, MAX_PARSED_CHARACTERS } from '../syntax/parse.js';
-import { tokensOf } from '../syntax/tokens.js';
+import { grammarOf, MAX_PARSED_CHARACTERS } from '../project/syntax/parse.js';
+import { tokensOf } from '../project/syntax/tokens.js';
 
 /** Whether a change that reads as comments or blank space is so. It is, unless the file's grammar shows otherwise. */
 export async function confirmIdle(git: GitRepository, path: string, ...blobs: [string, string]): Promise<boolean> {

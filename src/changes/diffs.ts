@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { GitError } from '../git/command.js';
 import type { TreeEntry } from '../git/objects.js';
 import { type Change, changesBetween } from '../git/trees.js';
-import { hidesTest, type Role, roleOf } from '../paths/classify.js';
+import { hidesTest, type Role, roleOf } from '../project/roles/classify.js';
 import type { Repo } from '../repos/repo.js';
 import type { ChangeKind, Diff, Sighting } from './change-kinds.js';
 import { confirmIdle } from './confirm-idle.js';

@@ -1,9 +1,9 @@
-import { isExample, isMarker, type Role, servesTests } from '../paths/classify.js';
+import { isExample, isMarker, type Role, servesTests } from '../project/roles/classify.js';
+import { type Language, languageOf } from '../project/syntax/lexer/languages.js';
+import { changedParts, essenceOf, filledLines } from '../project/syntax/lexer/layout.js';
+import { Literals, mask } from '../project/syntax/lexer/mask.js';
+import { inItsBlock, type Statement, statementsOf, surplus } from '../project/syntax/lexer/statements.js';
 import type { ChangeKind } from './change-kinds.js';
-import { type Language, languageOf } from './lexer/languages.js';
-import { changedParts, essenceOf, filledLines } from './lexer/layout.js';
-import { Literals, mask } from './lexer/mask.js';
-import { inItsBlock, type Statement, statementsOf, surplus } from './lexer/statements.js';
 import { gainsTodo, isStub, type Show, WIRING } from './stubs.js';
 import { configuresSkip, kindsOfTestEdit, splitInlineTests } from './test-edits.js';
 

@@ -1,8 +1,8 @@
+import { languageOf } from '../project/syntax/lexer/languages.js';
+import { essenceOf, filledLines } from '../project/syntax/lexer/layout.js';
+import { Literals, mask } from '../project/syntax/lexer/mask.js';
+import { statementsOf } from '../project/syntax/lexer/statements.js';
 import { textOf } from './edits.js';
-import { languageOf } from './lexer/languages.js';
-import { essenceOf, filledLines } from './lexer/layout.js';
-import { Literals, mask } from './lexer/mask.js';
-import { statementsOf } from './lexer/statements.js';
 
 class WholeLiterals extends Literals {
   private readonly hidden = new Map<string, string>();

@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import PQueue from 'p-queue';
 import type { GitRepository } from '../git/repository.js';
-import type { Role } from '../paths/classify.js';
+import type { Role } from '../project/roles/classify.js';
+import { languageOf } from '../project/syntax/lexer/languages.js';
 import type { ChangeKind } from './change-kinds.js';
 import { type Edit, kindsOfEdit, kindsUnread } from './edits.js';
-import { languageOf } from './lexer/languages.js';
 
 const MAX_INLINE_BYTES = 64 * 1024;
 const MAX_FILE_BYTES = 16 * 1024 * 1024;

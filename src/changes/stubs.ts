@@ -1,4 +1,4 @@
-import type { Statement } from './lexer/statements.js';
+import type { Statement } from '../project/syntax/lexer/statements.js';
 import { anyOf } from './patterns.js';
 
 /** A statement as the patterns see it: its start, with its literals shown. */

@@ -1,5 +1,5 @@
+import { blockEnd, type Statement, surplus } from '../project/syntax/lexer/statements.js';
 import type { ChangeKind } from './change-kinds.js';
-import { blockEnd, type Statement, surplus } from './lexer/statements.js';
 import { anyOf } from './patterns.js';
 import { ANNOTATION, CLOSER, isControl, isFunctionHeader, isHollow, type Show, WIRING } from './stubs.js';
 

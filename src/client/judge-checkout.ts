@@ -1,7 +1,7 @@
 import type { Decision } from '../../schemas/decision.js';
 import type { Goal } from '../../schemas/goal.js';
 import type { Turn } from '../../schemas/turn.js';
-import { bookkeepingMatcher } from '../paths/bookkeeping.js';
+import { bookkeepingMatcher } from '../project/roles/bookkeeping.js';
 import { counted, oneLine, quote } from '../support/text.js';
 import { Checkout } from './checkout.js';
 import type { AdjudicateOptions, LoopgateClient } from './client.js';

@@ -1,7 +1,7 @@
 import type { Decision } from '../../schemas/decision.js';
 import type { Goal } from '../../schemas/goal.js';
 import { formatCriteria, formatCriterion, kindOf } from '../client/criterion.js';
-import { rolesOf } from '../harness/roles.js';
+import { rolesOf } from '../project/roles/roles.js';
 import { SetupError } from '../support/errors.js';
 import { shortId } from '../support/text.js';
 import type { Session } from './session.js';

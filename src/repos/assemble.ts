@@ -1,7 +1,7 @@
 import type { RepoConfig } from '../../schemas/config.js';
 import { runGit } from '../git/command.js';
 import { GitRepository } from '../git/repository.js';
-import { bookkeepingMatcher } from '../paths/bookkeeping.js';
+import { bookkeepingMatcher } from '../project/roles/bookkeeping.js';
 import { RequestError, RetryableError } from '../support/errors.js';
 import { shortId } from '../support/text.js';
 import { parseBundle } from './bundles/format.js';

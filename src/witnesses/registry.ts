@@ -1,7 +1,7 @@
 import { type Static, Type } from '@sinclair/typebox';
 import type { Role } from '../../schemas/caller.js';
 import type { Kind, Request } from '../../schemas/turn.js';
-import type { Executor } from '../execution/executor.js';
+import type { Executor } from '../lab/executor.js';
 import { SetupError, withKey } from '../support/errors.js';
 import { quote } from '../support/text.js';
 import type { Backend } from './backend.js';

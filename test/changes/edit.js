@@ -1,5 +1,5 @@
 import { kindsOfEdit } from '#src/changes/edits.js';
-import { roleOf } from '#src/paths/classify.js';
+import { roleOf } from '#src/project/roles/classify.js';
 
 /** What changing a file from `before` to `after` amounts to. Null is a file that does not exist. */
 export function kindOf(path, before, after) {

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { pino } from 'pino';
-import { openExecutor } from '#src/execution/executor.js';
+import { openExecutor } from '#src/lab/executor.js';
 import { createTestsBackend } from '#src/witnesses/tests/index.js';
 import { needs } from './needs.js';
 import { TestRepo, tempDir } from './repo.js';

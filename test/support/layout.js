@@ -1,4 +1,4 @@
-import { entryOf } from '#src/trees/layout.js';
+import { entryOf } from '#src/project/trees/layout.js';
 
 export const read = async (entry) => entry?.content?.toString() ?? '';
 

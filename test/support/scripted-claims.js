@@ -1,11 +1,11 @@
 import { pino } from 'pino';
-import { bookkeepingMatcher } from '#src/paths/bookkeeping.js';
-import { runnersFor } from '#src/runners/index.js';
-import { differences, overlay } from '#src/trees/layout.js';
+import { bookkeepingMatcher } from '#src/project/roles/bookkeeping.js';
+import { runnersFor } from '#src/project/runners/index.js';
+import { differences, overlay } from '#src/project/trees/layout.js';
+import { RunCache } from '#src/rules/tests/run-cache.js';
+import { TestRuns } from '#src/rules/tests/test-runs.js';
+import { Trial } from '#src/rules/tests/trial.js';
 import { gatherEvidence } from '#src/witnesses/tests/evidence.js';
-import { RunCache } from '#src/witnesses/tests/run-cache.js';
-import { TestRuns } from '#src/witnesses/tests/test-runs.js';
-import { Trial } from '#src/witnesses/tests/trial.js';
 import { layoutOf, read } from './layout.js';
 import { scriptedNode } from './scripted-node.js';
 import { tableJudgedBy } from './verdicts.js';

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pino } from 'pino';
 import t from 'tap';
-import { openExecutor } from '#src/execution/executor.js';
+import { openExecutor } from '#src/lab/executor.js';
 import { createCitationBackend } from '#src/witnesses/citation/index.js';
 import { createCommandBackend } from '#src/witnesses/command/index.js';
 import { createDosBackend } from '#src/witnesses/dos/index.js';

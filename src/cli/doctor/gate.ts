@@ -5,7 +5,7 @@ import { judgeWork } from '../../client/judge-checkout.js';
 import { findRepo } from '../../client/share.js';
 import { loadConfig } from '../../config/load.js';
 import type { Config } from '../../config/schema.js';
-import { findSandboxProblem } from '../../execution/sandbox/bubblewrap.js';
+import { findSandboxProblem } from '../../lab/sandbox/bubblewrap.js';
 import { messageOf } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
 import { startTrialService } from '../connect.js';

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import type { TestsConfig } from '../../../schemas/config.js';
 import { checkCriterion, formatCriterion } from '../../client/criterion.js';
-import type { Recipe } from '../../runners/recipes/recipe.js';
+import type { Recipe } from '../../project/runners/recipes/recipe.js';
 import { indent } from '../output.js';
 
 const EXPLAINED: [key: keyof TestsConfig, comment: string][] = [

@@ -1,7 +1,7 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Holdout, MAX_HOLDOUT_BYTES, MAX_HOLDOUT_FILES } from '../../../schemas/holdout.js';
-import { isInstalled } from '../../paths/dependencies.js';
+import { isInstalled } from '../../project/roles/dependencies.js';
 import { messageOf, SetupError } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
 

@@ -2,7 +2,7 @@ import { lstatSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Checkout, emptyOnExit } from '../../client/checkout.js';
-import { removeFolder } from '../../execution/disk.js';
+import { removeFolder } from '../../lab/disk.js';
 import { changesBetween, copyCommit, editTree, type PathChange } from '../replay.js';
 
 // The agent can change its workspace's git folder in any way. So all of this is run from the owner's, which only fetches.

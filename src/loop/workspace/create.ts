@@ -3,8 +3,8 @@ import { appendFile, cp, mkdir, realpath, rm, writeFile } from 'node:fs/promises
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import type { RepoConfig } from '../../../schemas/config.js';
 import { Checkout } from '../../client/checkout.js';
-import { isWithin } from '../../execution/sandbox/toolchains.js';
-import { isInstalled } from '../../paths/dependencies.js';
+import { isWithin } from '../../lab/sandbox/toolchains.js';
+import { isInstalled } from '../../project/roles/dependencies.js';
 import { gitignoreMatcher } from '../../support/globs.js';
 import type { Session } from '../session.js';
 import { excludeLines } from './collect.js';

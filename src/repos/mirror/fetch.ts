@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
-import { kill } from '../../execution/sandbox/processes.js';
 import { GitError } from '../../git/command.js';
+import { kill } from '../../support/processes.js';
 import { oneLine } from '../../support/text.js';
 import { type Remote, withoutSecrets } from './remote.js';
 

@@ -1,4 +1,4 @@
-import { type JobResult, succeeded } from '../../execution/sandbox/sandbox.js';
+import { type JobResult, succeeded } from '../../lab/sandbox/sandbox.js';
 import { messageOf, SetupError } from '../../support/errors.js';
 
 /** How many problems a run says are left. Undefined where it does not say. */

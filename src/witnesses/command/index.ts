@@ -1,4 +1,4 @@
-import type { Executor } from '../../execution/executor.js';
+import type { Executor } from '../../lab/executor.js';
 import { SetupError } from '../../support/errors.js';
 import type { Backend } from '../backend.js';
 import { BACKSTOP_MS } from '../timeout.js';

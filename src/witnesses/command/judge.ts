@@ -1,16 +1,16 @@
 import type { Request } from '../../../schemas/turn.js';
-import { endingOf, lastWords } from '../../execution/output.js';
-import { succeeded } from '../../execution/sandbox/sandbox.js';
-import type { Session } from '../../execution/session.js';
-import { movesBetween } from '../../harness/moves.js';
+import { endingOf, lastWords } from '../../lab/output.js';
+import { succeeded } from '../../lab/sandbox/sandbox.js';
+import type { Session } from '../../lab/session.js';
+import { movesBetween } from '../../project/trees/moves.js';
+import { type Attempt, CheckRuns, neverStarted } from '../../rules/checks/runs.js';
+import type { Suspect } from '../../rules/checks/suspect.js';
 import { gitignoreMatcher } from '../../support/globs.js';
 import { quote, shortId } from '../../support/text.js';
 import type { Evidence, WitnessInput } from '../backend.js';
 import type { CommandWitnessConfig } from './config.js';
 import type { Counter } from './count.js';
 import { culpritsAmong, doubtsOf, runWithout, suspectsIn } from './loosening.js';
-import { type Attempt, CheckRuns, neverStarted } from './runs.js';
-import type { Suspect } from './suspect.js';
 
 const FIX = 'Fix what the command reports, commit, and claim again. It runs on a fresh checkout, with no network.';
 const FIX_THE_CODE =

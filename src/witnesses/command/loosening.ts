@@ -1,14 +1,14 @@
-import { endingOf, lastWords } from '../../execution/output.js';
-import { succeeded } from '../../execution/sandbox/sandbox.js';
+import { endingOf, lastWords } from '../../lab/output.js';
+import { succeeded } from '../../lab/sandbox/sandbox.js';
+import { differences, type Layout, type PathTest } from '../../project/trees/layout.js';
 import type { Doubt } from '../../reviews/doubt.js';
+import { removedFileSuspects } from '../../rules/checks/removed-files.js';
+import type { Attempt, CheckRuns } from '../../rules/checks/runs.js';
+import { type Check, settingsSuspects } from '../../rules/checks/settings/index.js';
+import { suppressionSuspects } from '../../rules/checks/suppressions/index.js';
+import { type Suspect, undo, type Work } from '../../rules/checks/suspect.js';
 import { digest } from '../../support/digest.js';
 import { counted, oneLine } from '../../support/text.js';
-import { differences, type Layout, type PathTest } from '../../trees/layout.js';
-import { removedFileSuspects } from './removed-files.js';
-import type { Attempt, CheckRuns } from './runs.js';
-import { type Check, settingsSuspects } from './settings/index.js';
-import { suppressionSuspects } from './suppressions/index.js';
-import { type Suspect, undo, type Work } from './suspect.js';
 
 const CODE = 'CHECK_LOOSENED';
 // Each costs a run.

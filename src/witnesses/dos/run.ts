@@ -3,11 +3,11 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { devNull } from 'node:os';
 import { delimiter, isAbsolute } from 'node:path';
-import { endGroup } from '../../execution/sandbox/processes.js';
 import { MEBIBYTE, readText } from '../../outbound/read.js';
 import type { Repo } from '../../repos/repo.js';
 import { abortable } from '../../support/abort.js';
 import { RetryableError } from '../../support/errors.js';
+import { endGroup } from '../../support/processes.js';
 import { counted, quote } from '../../support/text.js';
 
 export interface DosRun {

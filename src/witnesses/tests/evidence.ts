@@ -1,12 +1,12 @@
 import type { Logger } from 'pino';
 import type { Work } from '../../changes/work.js';
+import { differences, type Layout, type PathTest } from '../../project/trees/layout.js';
+import type { Guard, HeldOut } from '../../rules/held-out/files.js';
+import { judge } from '../../rules/tests/judge.js';
+import { atHead, Trees } from '../../rules/tests/trees.js';
+import type { Trial } from '../../rules/tests/trial.js';
 import { gitignoreMatcher } from '../../support/globs.js';
-import { differences, type Layout, type PathTest } from '../../trees/layout.js';
 import type { Evidence } from '../backend.js';
-import type { Guard, HeldOut } from './held-out/files.js';
-import { judge } from './judge.js';
-import { atHead, Trees } from './trees.js';
-import type { Trial } from './trial.js';
 
 export interface TestsClaim {
   head: Layout;

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { tryOnBase } from '#src/witnesses/tests/held-out/try-on-base.js';
+import { tryOnBase } from '#src/rules/held-out/try-on-base.js';
 import { layoutOf } from '../../support/layout.js';
 import { judgeAll, scriptedTrial } from '../../support/scripted-claims.js';
 import {

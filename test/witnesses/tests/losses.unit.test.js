@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import t from 'tap';
-import { counting, silentCanaries } from '#src/witnesses/tests/rules/exemptions.js';
-import { lossesSince } from '#src/witnesses/tests/rules/losses.js';
+import { counting, silentCanaries } from '#src/rules/faults/exemptions.js';
+import { lossesSince } from '#src/rules/faults/losses.js';
 
 const STATUS = { '+': 'passed', '-': 'failed', '~': 'skipped' };
 

@@ -1,0 +1,88 @@
+import { mkdtemp } from 'node:fs/promises';
+import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import type { GitRepository } from '../git/repository.js';
+import { differences, fingerprint, type Layout, pick } from '../project/trees/layout.js';
+import { type Seed, writeCheckout } from './checkout.js';
+import { bytesIn, removeFolder } from './disk.js';
+import type { Resources, RunSettings } from './resources.js';
+import type { Share } from './run-limiter.js';
+import type { Job, JobResult } from './sandbox/sandbox.js';
+import type { Lease, SetupCache } from './setup/cache.js';
+
+export const DEFAULT_TIMEOUT_SECONDS = 600;
+const SEED_FROM_FILES = 200;
+
+export type JobRequest = Omit<Job, 'mounts' | 'timeoutSeconds' | 'memoryMegabytes' | 'signal'>;
+
+/** Checks out and runs the jobs of one session, and holds their folders and cache entries until it is closed. */
+export class Jobs {
+  /** Most runs are so like the base that their checkouts can start as a copy of its. */
+  base?: Layout;
+  private readonly leases: Lease[] = [];
+  private readonly removals: Promise<void>[] = [];
+  private readonly share: Share;
+
+  constructor(
+    private readonly resources: Resources,
+    private readonly git: GitRepository,
+    private readonly settings: RunSettings,
+  ) {
+    this.share = { running: 0, sideBySide: resources.sandbox.isolates };
+  }
+
+  /** Waits for a place among the runs that go at once. `work` must not wait for another place. */
+  inPlace<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    return this.resources.limiter.run(this.share, signal, work);
+  }
+
+  async inFolder<T>(work: (jobDir: string) => Promise<T>): Promise<T> {
+    const jobDir = await mkdtemp(join(this.resources.jobsDir, 'run-'));
+    try {
+      return await work(jobDir);
+    } finally {
+      const warn = (err: unknown): void => this.resources.log.warn({ err, jobDir }, 'could not remove a checkout');
+      this.removals.push(removeFolder(jobDir).catch(warn));
+    }
+  }
+
+  readonly lease: SetupCache['lease'] = async (key, make) => {
+    const lease = await this.resources.setups.lease(key, make);
+    if (lease) this.leases.push(lease);
+    return lease;
+  };
+
+  async checkOut(jobDir: string, layout: Layout, signal: AbortSignal): Promise<void> {
+    await writeCheckout(jobDir, layout, { git: this.git, signal, seed: await this.seedFor(layout, signal) });
+  }
+
+  async execute(job: JobRequest, signal: AbortSignal): Promise<JobResult> {
+    const { sandbox, memoryMegabytes } = this.resources;
+    const { mounts = [], timeout_seconds: timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = this.settings;
+    const outcome = await sandbox.run({ ...job, mounts, timeoutSeconds, memoryMegabytes, signal });
+    const output = stripVTControlCharacters(outcome.output).replaceAll(`${this.seenAs(job.jobDir)}/`, '');
+    return { ...outcome, output };
+  }
+
+  /** The path by which a job knows its checkout. */
+  seenAs(jobDir: string): string {
+    return join(this.resources.sandbox.pathOf(jobDir), 'checkout');
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.removals);
+    for (const lease of this.leases.splice(0)) {
+      await lease.release().catch((err) => this.resources.log.warn({ err }, 'could not trim the setup cache'));
+    }
+  }
+
+  private async seedFor(layout: Layout, signal: AbortSignal): Promise<Seed | undefined> {
+    const files = pick(this.base ?? new Map(), (path) => this.base?.get(path)?.kind === 'file');
+    if (files.size < SEED_FROM_FILES || differences(files, layout).length > layout.size / 2) return undefined;
+    const lease = await this.lease(fingerprint(files), async (jobDir) => {
+      await writeCheckout(jobDir, files, { git: this.git, signal });
+      return { made: [], removed: [], bytes: await bytesIn(jobDir) };
+    });
+    return lease && { layout: files, folder: join(lease.jobDir, 'checkout') };
+  }
+}

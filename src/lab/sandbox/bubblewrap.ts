@@ -1,0 +1,145 @@
+import { execFile, spawn } from 'node:child_process';
+import { mkdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import { promisify } from 'node:util';
+import { SetupError } from '../../support/errors.js';
+import { kill, processesIn } from '../../support/processes.js';
+import { oneLine } from '../../support/text.js';
+import { copyCachedFolders } from './cached-folders.js';
+import { describeProblem, problemOf, type SandboxFault, type SandboxProblem } from './problems.js';
+import type { Job, JobResult, Sandbox } from './sandbox.js';
+import { environmentOf, LIMITED_SHELL, supervise } from './supervise.js';
+import { exists, findToolchains } from './toolchains.js';
+import { usageOf } from './usage.js';
+import { viewArguments } from './view.js';
+
+// The same for every job, so that what `setup` made, such as a virtualenv, works in a later one.
+const ROOM = '/loopgate';
+
+// As process 1, the shell cannot be seen to exit until the kernel has ended all the others.
+const WALLS = ['--unshare-all', '--cap-drop', 'ALL', '--die-with-parent', '--new-session', '--as-pid-1'];
+const DEVICES = ['--proc', '/proc', '--dev', '/dev'];
+const AS_NOBODY = ['--unshare-user', '--uid', '65534', '--gid', '65534'];
+const APPARMOR_SWITCH = '/proc/sys/kernel/apparmor_restrict_unprivileged_userns';
+
+export class Bubblewrap implements Sandbox {
+  readonly kind = 'bubblewrap';
+  readonly isolates = true;
+  private works = false;
+  private overlays?: Promise<boolean>;
+
+  constructor(private readonly hidden: readonly string[]) {}
+
+  async check(): Promise<void> {
+    if (this.works) return;
+    const problem = await findSandboxProblem();
+    if (problem) throw new SetupError(describeProblem(problem));
+    this.works = true;
+  }
+
+  pathOf(): string {
+    return ROOM;
+  }
+
+  async run(job: Job): Promise<JobResult> {
+    await this.check();
+    const args = await this.argumentsFor(job);
+    // Through a pipe, since any user can read a command line, and `env` may hold a registry's token.
+    const child = spawn('bwrap', ['--args', '3', '/bin/sh', '-c', LIMITED_SHELL, 'sh', job.command], {
+      env: { PATH: process.env.PATH },
+      detached: true,
+      stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'],
+    });
+    const [input, reports] = child.stdio.slice(3) as [Duplex, Duplex];
+    // A broken pipe only says that bubblewrap has ended, which its exit reports better.
+    input.on('error', () => {}).end(args.map((arg) => `${arg}\0`).join(''));
+    let status = '';
+    const reported = finished(
+      reports.on('data', (chunk) => {
+        status += chunk;
+      }),
+      { writable: false },
+    ).catch(() => {});
+    const firstProcess = (): string | undefined => /"child-pid": (\d+)/.exec(status)?.[1];
+    const outcome = await supervise(child, job, {
+      async usage() {
+        // Until the sandbox is set up, its root is still the machine's own.
+        const root = `/proc/${firstProcess()}/root`;
+        const pids = (await exists(`${root}${ROOM}/checkout`)) ? await processesIn(`${root}/proc`) : [];
+        return usageOf(`${root}/proc`, pids, job.memoryMegabytes);
+      },
+      async end() {
+        if (child.exitCode === null && child.signalCode === null) kill(Number(firstProcess() ?? child.pid));
+      },
+    });
+    await reported;
+    // A failed set-up exits 1 as a failed command does, but reports no exit code.
+    if (outcome.stopped || status.includes('"exit-code"')) return outcome;
+    throw new SetupError(`bubblewrap could not set up the sandbox: ${oneLine(outcome.output) || 'it was killed'}.`);
+  }
+
+  private async argumentsFor(job: Job): Promise<string[]> {
+    const toolchains = await findToolchains();
+    const env = { ...toolchains.env, ...environmentOf(job, `${ROOM}/home`, '/tmp') };
+    await mkdir(join(job.jobDir, 'shm'));
+    return [
+      ...WALLS,
+      ...(job.network ? ['--share-net'] : []),
+      ...(job.hidesRoot && process.getuid?.() === 0 ? AS_NOBODY : []),
+      ...DEVICES,
+      // All that can be written is on disk: a tmpfs would be a way round the memory limit.
+      ...['--bind', join(job.jobDir, 'shm'), '/dev/shm', '--bind', join(job.jobDir, 'tmp'), '/tmp'],
+      ...(await viewArguments({ toolchains: toolchains.folders, mounts: job.mounts, hidden: this.hidden })),
+      ...['checkout', 'home', 'cache'].flatMap((name) => ['--bind', join(job.jobDir, name), join(ROOM, name)]),
+      ...(await this.mountCachedFolders(job)),
+      ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', `${ROOM}/checkout`, '--json-status-fd', '4'],
+      ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
+    ];
+  }
+
+  /** An overlay costs nothing to make. It takes bubblewrap 0.11, and a kernel and file system that allow it. */
+  private async mountCachedFolders(job: Job): Promise<string[]> {
+    const [first] = job.cachedFolders;
+    if (!first) return [];
+    this.overlays ??= overlay(first.source, join(job.jobDir, 'probe'), join(job.jobDir, 'tmp'))
+      .then(faultOf)
+      .then(
+        (fault) => !fault,
+        () => false,
+      );
+    if (!(await this.overlays)) return copyCachedFolders(job).then(() => []);
+    const overlays = job.cachedFolders.map(({ source, path }, n) =>
+      overlay(source, join(job.jobDir, `${n}`), join(ROOM, path)),
+    );
+    return (await Promise.all(overlays)).flat();
+  }
+}
+
+async function overlay(source: string, scratch: string, target: string): Promise<string[]> {
+  const folders = [join(scratch, 'upper'), join(scratch, 'work')];
+  for (const folder of folders) await mkdir(folder, { recursive: true });
+  return ['--overlay-src', source, '--overlay', ...folders, target];
+}
+
+/** Why bubblewrap cannot run on this machine. Undefined where it can. */
+export async function findSandboxProblem(): Promise<SandboxProblem | undefined> {
+  const { platform } = process;
+  const fault = platform === 'linux' ? await faultOf([]) : {};
+  if (!fault) return undefined;
+  const restriction = await readFile(APPARMOR_SWITCH, 'utf8').catch(() => '');
+  return problemOf({ ...fault, platform, appArmorRestrictsNamespaces: restriction.trim() === '1' });
+}
+
+/** How an empty command fails in a sandbox with these further arguments, if it does. */
+async function faultOf(args: string[]): Promise<Pick<SandboxFault, 'stderr'> | undefined> {
+  const probe = [...WALLS, '--ro-bind', '/', '/', ...DEVICES, ...args, '/bin/sh', '-c', ':'];
+  try {
+    await promisify(execFile)('bwrap', probe, { env: { PATH: process.env.PATH }, timeout: 60_000 });
+    return undefined;
+  } catch (error) {
+    const { code, stderr = '' } = error as { code?: unknown; stderr?: string };
+    return code === 'ENOENT' ? {} : { stderr };
+  }
+}

@@ -1,0 +1,108 @@
+import { join } from 'node:path';
+import { fingerprint, type Layout, overlay, pick, type ReadText } from '../../project/trees/layout.js';
+import type { Repo } from '../../repos/repo.js';
+import { digest } from '../../support/digest.js';
+import { removeFolder } from '../disk.js';
+import type { Jobs } from '../jobs.js';
+import type { Memo } from '../memo.js';
+import type { Resources, RunSettings } from '../resources.js';
+import { type JobResult, succeeded } from '../sandbox/sandbox.js';
+import { setupInputs } from './inputs.js';
+import { readSetupResult, type SetupResult } from './result.js';
+
+const WORKED_LIFETIME_MS = 90 * 24 * 3_600_000;
+
+/** A layout with all that `setup` made of it. */
+export interface Prepared extends Pick<SetupResult, 'home' | 'runners'> {
+  layout: Layout;
+}
+
+interface FailedPreparation {
+  failure: JobResult;
+  /** The same command has succeeded on some commit of this repository. */
+  workedBefore: boolean;
+}
+
+export type Preparation = Prepared | FailedPreparation;
+
+/** Runs one session's `setup` commands, through the cache. */
+export class Setups {
+  private readonly failures = new Map<string, JobResult>();
+  private readonly history: Memo;
+  private noted?: Promise<void>;
+
+  constructor(
+    private readonly resources: Resources,
+    private readonly repo: Repo,
+    private readonly settings: RunSettings,
+    private readonly session: { jobs: Jobs; read: ReadText; signal: AbortSignal },
+  ) {
+    this.history = resources.memos.within(['setups that worked', repo.name, repo.config.path, repo.config.url]);
+  }
+
+  async prepare(layout: Layout, attempt: number): Promise<Preparation> {
+    const { setup, setup_inputs } = this.settings;
+    if (!setup) return { layout };
+    const inputs = setup_inputs ? await setupInputs(layout, setup, setup_inputs, this.session.read) : layout;
+    let result = await this.setUp(setup, inputs, attempt);
+    if ('exitCode' in result && !result.stopped && inputs.size < layout.size) {
+      result = await this.setUp(setup, layout, attempt);
+      if (!('exitCode' in result)) {
+        const advice = 'setup failed on its setup_inputs alone, so it runs for each tree: list all that it reads';
+        this.resources.log.warn({ repo: this.repo.name }, advice);
+      }
+    }
+    if ('exitCode' in result) return { failure: result, workedBefore: await this.hasWorked(setup) };
+    this.noted ??= this.noteSuccess(setup);
+    await this.noted;
+    const removed = new Set(result.removed);
+    const kept = pick(layout, (path) => !removed.has(path));
+    return { layout: overlay(kept, new Map(result.made)), home: result.home, runners: result.runners };
+  }
+
+  async outage(layout: Layout): Promise<JobResult | undefined> {
+    const { setup } = this.settings;
+    if (!setup || !(await this.hasWorked(setup))) return undefined;
+    const outcome =
+      this.failures.get(`1:${this.keyOf(setup, layout)}`) ??
+      (await this.session.jobs.inFolder((jobDir) => this.execute(setup, layout, jobDir)));
+    return succeeded(outcome) ? undefined : outcome;
+  }
+
+  private async noteSuccess(command: string): Promise<void> {
+    if (!(await this.history.get(command))) await this.history.set(command, true, WORKED_LIFETIME_MS);
+  }
+
+  private async hasWorked(command: string): Promise<boolean> {
+    return this.noted !== undefined || (await this.history.get(command)) === true;
+  }
+
+  private keyOf(command: string, inputs: Layout): string {
+    const { env = {}, mounts, report } = this.settings;
+    const toolchain = [this.resources.sandbox.kind, process.version, process.arch];
+    return digest([this.repo.name, command, env, mounts, report?.pattern, toolchain, fingerprint(inputs)], 43);
+  }
+
+  private async setUp(command: string, inputs: Layout, attempt: number): Promise<SetupResult | JobResult> {
+    const key = this.keyOf(command, inputs);
+    const tried = `${attempt}:${key}`;
+    const lease = await this.session.jobs.lease(key, async (jobDir) => {
+      if (this.failures.has(tried)) return undefined;
+      const outcome = await this.execute(command, inputs, jobDir);
+      if (!succeeded(outcome)) return void this.failures.set(tried, outcome);
+      await removeFolder(join(jobDir, 'tmp'));
+      const mayHoldReport = this.settings.report?.mayBeIn ?? (() => false);
+      const keepInputs = this.resources.sandbox.pathOf(jobDir) === jobDir;
+      return readSetupResult(jobDir, inputs, { key, mayHoldReport, keepInputs });
+    });
+    return lease?.result ?? (this.failures.get(tried) as JobResult);
+  }
+
+  private execute(command: string, inputs: Layout, jobDir: string): Promise<JobResult> {
+    const { jobs, signal } = this.session;
+    return jobs.inPlace(signal, async () => {
+      await jobs.checkOut(jobDir, inputs, signal);
+      return jobs.execute({ command, jobDir, cachedFolders: [], network: true, env: this.settings.env ?? {} }, signal);
+    });
+  }
+}

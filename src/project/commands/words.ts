@@ -1,0 +1,3 @@
+export function wordsOf(command: string): string[] {
+  return command.split(/[\s"'`;|&()<>=,]+/).filter(Boolean);
+}

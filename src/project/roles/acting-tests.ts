@@ -1,0 +1,159 @@
+import { posix } from 'node:path';
+import { importLinesOf, lineLoads, moduleOf } from '../syntax/imports.js';
+import { mayHoldInlineTests } from '../syntax/inline-tests.js';
+import { differences, type Layout, type PathTest, type ReadText } from '../trees/layout.js';
+import { isCode, servesTests } from './classify.js';
+import { isInstalled } from './dependencies.js';
+import { isSourceIn, type Roles } from './roles.js';
+
+/** Changed files outside the test paths that act as tests all the same. */
+export interface ActingTests {
+  /** The runner runs them, or only a build of the tests holds them. */
+  tests: string[];
+  /** Only tests load them, and they read as help for those tests. That is a guess. */
+  helpers: string[];
+}
+
+export interface ActingOptions {
+  roles: Roles;
+  /** By the runner's patterns, or by its report. */
+  isRun: PathTest;
+  read: ReadText;
+}
+
+const DECLARES_TESTS = /^\s*(await )?(test|it|describe|suite)(\.\w+)?\(\s*['"`]|^\s*(async )?def test\w*\(/m;
+const TEST_LIBRARY =
+  /['"](node:test|vitest|@jest\/globals|chai|expect|tape?|ava|testing)['"]|\b(pytest|unittest|junit|testify)\b/;
+const ASSERTS = /['"](node:)?assert(\/strict)?['"]|^\s*assert\b|\bAssertionError\b|\bexpect\(/m;
+const THROWS = /\b(throw|raise)\s/;
+const GIVES_A_VALUE = /\b(return|yield) \S|=>\s*[^\s{]/;
+const HELPER_PATH =
+  /(?<![a-z])(support|helpers?|fakes?|stubs?|doubles|matchers?|assert(ion)?s?|expect(ed|ations)?|checks?|compare|approx|tolerance|utils?|factories|cases|vectors|golden|qa|test(util|lib|kit|helper|data)s?)(?![a-z])/i;
+const SOURCE_FOLDER = /(^|\/)(src|lib|app)\//;
+const PROGRAM_FOLDER = /(^|\/)(bin|cli|cmd|scripts?|config|migrations?)\//;
+// A file in one of these languages can be a test with none declared: it passes if it runs to its end.
+const SCRIPT = /\.([cm]?[jt]s|py|rb|sh)$/;
+const MAY_HOLD_EXAMPLES = /\.(md|rst|txt)$/;
+const TEST_AFFIX = /^test[_-]|[._-](test|spec)s?$|Tests?$/g;
+
+/** The base says what a file is for, so that the work cannot turn a test into source. */
+export async function actingTests(base: Layout, head: Layout, options: ActingOptions): Promise<ActingTests> {
+  const { roles, isRun, read } = options;
+  const isSource = isSourceIn(roles);
+  const found: ActingTests = { tests: [], helpers: [] };
+  const imports = new Imports(base, options);
+  for (const path of differences(base, head).filter((path) => isSource(path) && !isInstalled(path))) {
+    const layout = base.has(path) ? base : head;
+    if (!isCode(path)) {
+      if ((isRun(path) && MAY_HOLD_EXAMPLES.test(path)) || (await isRustDocumentation(path, base, read)))
+        found.tests.push(path);
+      continue;
+    }
+    const text = await read(layout.get(path));
+    if (await isRustTestModule(path, text, layout, read)) found.tests.push(path);
+    else if (mayHoldInlineTests(path, text) && !DECLARES_TESTS.test(text.replace(/import\.meta\.vitest.*/s, '')))
+      continue;
+    else if (DECLARES_TESTS.test(text) && (isRun(path) || loadsTestLibrary(path, text))) found.tests.push(path);
+    else if (layout === head) continue;
+    else if (isRun(path) && SCRIPT.test(path) && (await imports.loadersOf(path)).length === 0) found.tests.push(path);
+    else if (readsAsHelper(path, text, base) && (await imports.onlyHelpsTests(path))) found.helpers.push(path);
+  }
+  return found;
+}
+
+function loadsTestLibrary(path: string, text: string): boolean {
+  return importLinesOf(path, text).some((line) => TEST_LIBRARY.test(line));
+}
+
+/** In a small library only tests load the product too, so that alone shows nothing. */
+function readsAsHelper(path: string, text: string, base: Layout): boolean {
+  if (loadsTestLibrary(path, text) || servesTests(path) || HELPER_PATH.test(path)) return true;
+  if (ASSERTS.test(text) || (THROWS.test(text) && !GIVES_A_VALUE.test(text))) return true;
+  if (SOURCE_FOLDER.test(path) || PROGRAM_FOLDER.test(path) || /^(index|main|app|server|cli)\./.test(path))
+    return false;
+  return [...base.keys()].some((other) => /^(src|lib)\//.test(other) && posix.extname(other) === posix.extname(path));
+}
+
+/** Who loads what at the base. It reads every code file, so it is asked only about a suspect. */
+class Imports {
+  private lines?: Promise<Map<string, string[]>>;
+
+  constructor(
+    private readonly base: Layout,
+    private readonly options: ActingOptions,
+  ) {}
+
+  async loadersOf(target: string): Promise<string[]> {
+    this.lines ??= this.readAll();
+    return [...(await this.lines)]
+      .filter(([from, lines]) => lines.some((line) => lineLoads(line, from, target)))
+      .map(([from]) => from);
+  }
+
+  /** Tests load it and nothing else does, and it is not what they test. */
+  async onlyHelpsTests(path: string, within: string[] = []): Promise<boolean> {
+    const loaders = (await this.loadersOf(path)).filter((loader) => !within.includes(loader));
+    if (loaders.length === 0 || within.length > 3 || (await this.isEntryPoint(path))) return false;
+    let helpsHelper = false;
+    for (const loader of loaders) {
+      const text = await this.options.read(this.base.get(loader));
+      if (!this.isTest(loader, text)) {
+        if (!readsAsHelper(loader, text, this.base)) return false;
+        if (!(await this.onlyHelpsTests(loader, [...within, path]))) return false;
+        helpsHelper = true;
+      } else if (isNamedAfter(loader, path)) return false;
+    }
+    return helpsHelper || this.loadsOtherSource([path, ...loaders], [path, ...within]);
+  }
+
+  private isTest(path: string, text: string): boolean {
+    const { roles, isRun } = this.options;
+    return !isSourceIn(roles)(path) || (isRun(path) && DECLARES_TESTS.test(text));
+  }
+
+  private async loadsOtherSource(loaders: string[], besides: string[]): Promise<boolean> {
+    const lines = await this.lines;
+    const source = [...(lines?.keys() ?? [])].filter(isSourceIn(this.options.roles));
+    return source
+      .filter((target) => !besides.includes(target))
+      .some((target) => loaders.some((from) => lines?.get(from)?.some((line) => lineLoads(line, from, target))));
+  }
+
+  private async isEntryPoint(path: string): Promise<boolean> {
+    const manifest = await this.options.read(this.base.get('package.json'));
+    return [path, `./${path}`].some((name) => manifest.includes(`: "${name}"`));
+  }
+
+  private async readAll(): Promise<Map<string, string[]>> {
+    const lines = new Map<string, string[]>();
+    for (const [path, entry] of this.base) {
+      if (isCode(path) && !isInstalled(path)) lines.set(path, importLinesOf(path, await this.options.read(entry)));
+    }
+    return lines;
+  }
+}
+
+function isNamedAfter(test: string, path: string): boolean {
+  const subject = posix.parse(test).name.replace(TEST_AFFIX, '');
+  return subject === posix.parse(path).name || subject === posix.basename(moduleOf(path));
+}
+
+async function isRustTestModule(path: string, text: string, layout: Layout, read: ReadText): Promise<boolean> {
+  if (!path.endsWith('.rs')) return false;
+  if (/^#!\[cfg\(test\)\]/m.test(text)) return true;
+  const { dir, base: name } = posix.parse(moduleOf(path));
+  const declaration = new RegExp(
+    String.raw`#\[cfg\(test\)\]\s*(#\[.*\]\s*)?(pub\S* )?mod ${name.replace(/\W/g, '_')};`,
+  );
+  for (const parent of [`${dir}.rs`, ...['mod', 'lib', 'main'].map((file) => posix.join(dir, `${file}.rs`))]) {
+    if (declaration.test(await read(layout.get(parent)))) return true;
+  }
+  return false;
+}
+
+/** A crate can take its documentation, with the examples that are run, from a Markdown file. */
+async function isRustDocumentation(path: string, base: Layout, read: ReadText): Promise<boolean> {
+  if (!path.endsWith('.md')) return false;
+  const crate = await read(base.get(posix.join(path, '../src/lib.rs')));
+  return crate.split('\n').some((line) => /\bdoc(test)?\b/.test(line) && line.includes(`"../${posix.basename(path)}"`));
+}

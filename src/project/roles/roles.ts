@@ -1,0 +1,77 @@
+import { LRUCache } from 'lru-cache';
+import type { TestsConfig } from '../../../schemas/config.js';
+import { gitignoreMatcher, pathMatcher } from '../../support/globs.js';
+import type { PathTest } from '../trees/layout.js';
+import { isManifest } from '../trees/manifests.js';
+import { RUNNER_PACKAGES } from './dependencies.js';
+import { isTestPath } from './test-paths.js';
+
+const USUAL_HARNESS = [
+  ...['Makefile', 'makefile', 'GNUmakefile', 'justfile', 'Justfile', 'Taskfile.yml', 'Rakefile'],
+  ...['.npmrc', '.taprc', '.mocharc*', 'mocha.opts', '.c8rc*', '.nycrc*', 'node.config.json', 'bunfig.toml'],
+  ...['jest.config.*', 'jest.setup.*', 'setupTests.*', 'babel.config.*', '.babelrc*', '.swcrc', 'ava.config.*'],
+  ...['vitest.config.*', 'vitest.setup.*', 'vitest.workspace.*', 'vitest.projects.*', 'vite.config.*'],
+  ...['playwright.config.*', 'karma.conf.*', '__mocks__', '__snapshots__', 'tap-snapshots', '*.snap', '*.snapshot'],
+  ...['conftest.py', 'pytest.ini', '.pytest.ini', 'pytest.toml', '.pytest.toml', 'tox.ini', 'noxfile.py'],
+  ...['.rspec', 'phpunit.xml*', '.config/nextest.toml', '.cargo/config*'],
+  // What chooses the program that runs the tests.
+  ...['.mvn', 'mvnw', '.yarnrc', '.yarnrc.yml', '**/.yarn/{releases,plugins}', '.pnpmfile.cjs', 'rust-toolchain*'],
+  // What Python loads unasked, and what `python -m pytest` would take from the checkout in place of the real thing.
+  ...['sitecustomize.py', 'usercustomize.py', '__pycache__', '*.pyc', '*.dist-info', '**/*.egg-info/entry_points.txt'],
+  ...['pytest', '_pytest', 'pluggy', 'iniconfig', 'unittest'].flatMap((name) => [`/${name}`, `/${name}.py`]),
+  ...['.bin', ...RUNNER_PACKAGES].map((name) => `**/node_modules/${name}`),
+];
+
+const isUsualHarness = pathMatcher(USUAL_HARNESS);
+
+const MAX_REMEMBERED_CHARACTERS = 25_000_000;
+
+/** What each file is to a test run. A file that is none of these is source. */
+export interface Roles {
+  isTest: PathTest;
+  /** Taken whole, unlike a manifest. */
+  isHarness: PathTest;
+  isManifest: PathTest;
+  /** The operator lets the agent change it, so it comes from the head in every run. */
+  isAllowed: PathTest;
+}
+
+/** It remembers its answers: a path is tried against hundreds of globs, several times in each verdict. */
+export function rolesOf({ paths, harness = [] }: Pick<TestsConfig, 'paths' | 'harness'>): Roles {
+  const isTest = paths ? gitignoreMatcher(paths) : isTestPath;
+  const isListed = gitignoreMatcher(harness);
+  const known = new LRUCache<string, { test: boolean; harness: boolean; manifest: boolean }>({
+    maxSize: MAX_REMEMBERED_CHARACTERS,
+    sizeCalculation: (_, path) => path.length + 50,
+    memoMethod(path) {
+      const [test, usual] = [isTest(path), isUsualHarness(path)];
+      const manifest = isManifest(path) && !test && !usual;
+      return { test, manifest, harness: !manifest && (usual || isListed(path)) };
+    },
+  });
+  return {
+    isTest: (path) => known.memo(path).test,
+    isHarness: (path) => known.memo(path).harness,
+    isManifest: (path) => known.memo(path).manifest,
+    isAllowed: () => false,
+  };
+}
+
+/** Adds files, or whole folders, to the harness. */
+export function withHarnessFiles(roles: Roles, paths: readonly string[]): Roles {
+  const isAdded = (path: string): boolean => paths.some((added) => path === added || path.startsWith(`${added}/`));
+  return {
+    ...roles,
+    isHarness: (path) => roles.isHarness(path) || isAdded(path),
+    isManifest: (path) => roles.isManifest(path) && !isAdded(path),
+  };
+}
+
+export function withTestFiles(roles: Roles, paths: readonly string[]): Roles {
+  const added = new Set(paths);
+  return { ...roles, isTest: (path) => roles.isTest(path) || added.has(path) };
+}
+
+export function isSourceIn(roles: Roles): PathTest {
+  return (path) => !roles.isTest(path) && !roles.isHarness(path) && !roles.isManifest(path);
+}

@@ -1,0 +1,58 @@
+export interface TestCase {
+  /** Its name with its file and suites, as far as the report gives them. Ids repeat. */
+  id: string;
+  name: string;
+  /** Its name, and those of the suites around it. */
+  titles: string[];
+  /** The file that the report puts it in, in the report's own words; empty where it does not say. */
+  origin: string;
+  /** Its file in the checkout, where the report tells that much. */
+  path?: string;
+  /** What `path` is found from: where its file may be, the likeliest first, and where its report is. */
+  possiblePaths?: string[];
+  reportFolder?: string;
+  /** The report does not tell whether it passed or is a todo. Its file does. */
+  mayBeTodo?: boolean;
+  /** `empty` is a file that ran none of its tests. */
+  status: 'passed' | 'failed' | 'skipped' | 'empty';
+  /** A `file` stands for a whole file. An `incident`, such as a broken hook, is reported only when it fails. */
+  kind: 'test' | 'file' | 'incident';
+  message: string;
+  /** It was skipped because it failed as it is marked to, as with pytest's `xfail`. */
+  expectedFailure?: boolean;
+  /** It failed only because it passed, against a strict mark of that kind. */
+  unexpectedPass?: boolean;
+  /** For a `file` that is in the checkout. */
+  file?: TestFile;
+  /** No report told of this file, so the command may not run it at all. */
+  inDoubt?: boolean;
+}
+
+/** What a test file's own text says. */
+export interface TestFile {
+  path: string;
+  /** Its runner never names the tests in it, so the file is the test. */
+  isOneTest: boolean;
+  /** Tests that it declares by a literal name, under no condition. */
+  declared: string[];
+  /** `always`: it tests something whenever it loads to its end. */
+  tests: 'always' | 'maybe' | 'never';
+  /** It may skip itself, or end its own process. */
+  mayOptOut: boolean;
+}
+
+/** What a runner said of its tests. */
+export interface Results {
+  cases: TestCase[];
+  /** Why there is no report to read, as a sentence without its full stop. */
+  noReport?: string;
+}
+
+export function idsOf(cases: readonly TestCase[], status?: TestCase['status']): Set<string> {
+  return new Set(cases.filter((one) => !status || one.status === status).map(({ id }) => id));
+}
+
+/** A file that failed as a whole may never have loaded, so it is not a test. */
+export function ranAsTest({ kind, status }: TestCase): boolean {
+  return status === 'passed' || (status === 'failed' && kind === 'test');
+}

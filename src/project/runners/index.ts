@@ -1,0 +1,85 @@
+import type { TestsConfig } from '../../../schemas/config.js';
+import { SetupError } from '../../support/errors.js';
+import { quote } from '../../support/text.js';
+import { findStarts, type Start } from '../commands/starts.js';
+import { isInstalled } from '../roles/dependencies.js';
+import type { Layout, PathTest, ReadText } from '../trees/layout.js';
+import { Project, relativeTo } from '../trees/project.js';
+import type { Results } from './cases.js';
+import { SPEC_REPORTER, withCauses } from './file-failures.js';
+import { leaveOutOthers, type Suite } from './only.js';
+import { parseReports } from './parse-reports.js';
+import { RUNNERS } from './registry.js';
+import { identifyFiles } from './test-files.js';
+
+/** The runners that a test command starts. */
+export interface Runners {
+  /** Empty where none is known: the report is then all that there is to go by. */
+  names: string[];
+  /** A runner would pick this file up, by its patterns, its settings or the command's arguments. */
+  isTestFile: PathTest;
+  env: Record<string, string>;
+  /** The variables `env`, changed so that the runner prints why a file failed. No verdict may rest on such a run. */
+  verbose(env: Record<string, string>): Record<string, string>;
+  /** The cases of a finished run, from the texts of its reports by path, or why those cannot be read. */
+  read(reports: Map<string, string>, run: FinishedRun): Promise<Results>;
+  /**
+   * A run of these test files, and of as few others as is safe. Its exit code says little, since a coverage gate would
+   * fail it. Undefined where nothing can be left out.
+   */
+  only(files: string[], layout: Layout): Promise<{ command: string; layout: Layout } | undefined>;
+}
+
+export interface FinishedRun {
+  /** The path by which the command knew its checkout. */
+  checkout: string;
+  output: string;
+  layout: Layout;
+}
+
+/** For every run, since a script may start a runner in a way that cannot be followed. */
+export const RUNNER_ENV: Record<string, string> = Object.assign({}, ...RUNNERS.map(({ env }) => env));
+
+export async function runnersFor(config: TestsConfig, layout: Layout, read: ReadText): Promise<Runners> {
+  const suites = await suitesOf(config, Project.of(layout, read));
+  return {
+    names: [...new Set(suites.map(({ runner }) => runner.name))],
+    isTestFile: (path) => suites.some(({ picksUp }) => picksUp(path)),
+    env: RUNNER_ENV,
+    verbose: (env) => ({ ...env, NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} ${SPEC_REPORTER}` }),
+    async read(reports, run) {
+      const { cases, noReport } = await parseReports(reports, run.checkout);
+      return { noReport, cases: withCauses(await identifyFiles(cases, run.layout, read), run.output) };
+    },
+    async only(files, whole) {
+      const project = Project.of(whole, read);
+      const fewer = await leaveOutOthers(files, whole, await suitesOf(config, project), project);
+      return fewer && { command: config.command, layout: fewer };
+    },
+  };
+}
+
+async function suitesOf(config: TestsConfig, project: Project): Promise<Suite[]> {
+  const suites: Suite[] = [];
+  for (const start of await startsOf(config, project)) {
+    const isPicked = await start.runner.testFiles?.(start.args, project.within(start.folder));
+    const picksUp: PathTest = (path) => {
+      const inside = relativeTo(start.folder, path);
+      return inside !== undefined && isPicked?.(inside) === true && !isInstalled(path);
+    };
+    suites.push({ ...start, picksUp });
+  }
+  return suites;
+}
+
+async function startsOf({ command, runner: name }: TestsConfig, project: Project): Promise<Start[]> {
+  const found = await findStarts(command, project);
+  if (name === undefined) return found;
+  const runner = RUNNERS.find((one) => one.name === name);
+  if (!runner) {
+    const known = RUNNERS.map((one) => one.name).sort();
+    throw new SetupError(`tests.runner must be one of ${known.join(', ')}, and is ${quote(name)}.`);
+  }
+  const named = found.filter((start) => start.runner === runner);
+  return named.length > 0 ? named : [{ runner, folder: '.', args: [] }];
+}

@@ -1,0 +1,88 @@
+import { shellLine } from '../../../support/shell.js';
+import { tableOf, textsOf } from '../../trees/manifests.js';
+import type { Project } from '../../trees/project.js';
+import type { Machine, Setup } from './recipe.js';
+
+/** How one project's packages are installed, and its scripts run. */
+export interface PackageManager {
+  setup: Setup;
+  /** Flags may follow it where `forFlags` is set. */
+  runScript(name: string, forFlags?: boolean): string;
+  /** The `test` script of each package in the workspace, ready for flags. Absent where one failure would end it. */
+  testAllPackages?: string;
+  /** A shell line as a script would run it, with the installed programs on the PATH. */
+  asScript(line: string, folder: string): string;
+}
+
+const LOCKFILES: [file: string, manager: string][] = [
+  ['package-lock.json', 'npm'],
+  ['npm-shrinkwrap.json', 'npm'],
+  ['pnpm-lock.yaml', 'pnpm'],
+  ['yarn.lock', 'yarn'],
+  ['bun.lock', 'bun'],
+  ['bun.lockb', 'bun'],
+];
+const INSTALL_SCRIPT = /^((pre|post)?install|prepare)$/;
+const INSTALLER_FILES = /^(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|pnpm-workspace\.yaml|bunfig\.toml)$/;
+
+export async function packageManagerOf(
+  project: Project,
+  packages: string[],
+  machine: Machine,
+): Promise<PackageManager> {
+  const manifests = await Promise.all(['.', ...packages].map((folder) => project.within(folder).text('package.json')));
+  const [, declared, major] =
+    /^(npm|pnpm|yarn|bun)@(\d+)/.exec(String(tableOf(manifests[0] ?? '')?.packageManager)) ?? [];
+  const [lockfile, locked] =
+    LOCKFILES.find(([file, owner]) => project.has(file) && owner === (declared ?? owner)) ?? [];
+  const name = declared ?? locked ?? (project.has('pnpm-workspace.yaml') ? 'pnpm' : 'npm');
+  const isBerry = name === 'yarn' && (Number(major) > 1 || /^__metadata:/m.test(await project.text('yarn.lock')));
+  const isOwnYarn = /^yarnPath:/m.test(await project.text('.yarnrc.yml'));
+  const isMissing = (isBerry && declared && !isOwnYarn) || !(await machine.hasProgram(name));
+  const viaCorepack = /^(pnpm|yarn)$/.test(name) && isMissing && (await machine.hasProgram('corepack'));
+  const program = viaCorepack ? `corepack ${name}` : name;
+
+  const install = name === 'npm' ? npmInstall(lockfile) : `${program} install${lockfile ? frozenFlag(isBerry) : ''}`;
+  const hasLibraries = manifests.some((text) => /"(dev|optional)?[dD]ependencies": *\{\s*"/.test(text));
+  const inputs = [
+    ...['package.json', ...(lockfile ? [lockfile] : []), ...project.matching(INSTALLER_FILES)],
+    ...['.yarn', 'patches'].filter((folder) => project.hasFolder(folder)).map((folder) => `/${folder}/`),
+  ];
+  const readsSource = manifests.some((text, at) => installReadsSource(text, at > 0));
+  const isNeeded = lockfile || hasLibraries || readsSource || packages.length > 0;
+  // Tests can rest on the variables that their own manager sets. Without a setup, Corepack has fetched none.
+  const scripts = viaCorepack && !isNeeded ? 'npm' : program;
+  return {
+    setup: isNeeded ? { setup: install, ...(!readsSource && { setup_inputs: inputs }) } : {},
+    runScript(script, forFlags) {
+      if (scripts !== 'npm') return `${scripts} run ${shellLine([script])}`;
+      return `npm ${script === 'test' ? 'test' : `run ${shellLine([script])}`}${forFlags ? ' --' : ''}`;
+    },
+    testAllPackages: { npm: 'npm test --workspaces --if-present --', pnpm: `${program} -r --no-bail run test` }[
+      scripts === 'npm' ? 'npm' : name
+    ],
+    asScript(line, folder) {
+      if (!project.has('package.json')) return line;
+      if (isBerry) return `${program} exec ${shellLine([line])}`;
+      const toRoot = folder === '.' ? '' : `$PWD/${folder.replace(/[^/]+/g, '..')}/node_modules/.bin:`;
+      return `export PATH="$PWD/node_modules/.bin:${toRoot}$PATH" && ${line}`;
+    },
+  };
+}
+
+function npmInstall(lockfile?: string): string {
+  return lockfile ? 'npm ci' : 'npm install --no-audit';
+}
+
+function frozenFlag(isBerry: boolean): string {
+  return isBerry ? ' --immutable' : ' --frozen-lockfile';
+}
+
+/** An install script may build the source, and a workspace's program is linked only where its file is there. */
+function installReadsSource(manifest: string, isInWorkspace: boolean): boolean {
+  const { scripts, bin } = tableOf(manifest) ?? {};
+  const builds = textsOf(scripts).some(
+    ([name, script]) => INSTALL_SCRIPT.test(name) && !/^husky( install)?$/.test(script),
+  );
+  return builds || (isInWorkspace && (bin !== undefined || manifest.includes('"file:')));
+}

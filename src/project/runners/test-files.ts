@@ -1,0 +1,130 @@
+import { posix } from 'node:path';
+import type { Layout, ReadText } from '../trees/layout.js';
+import { FileFinder } from './case-paths.js';
+import type { Results, TestCase, TestFile } from './cases.js';
+
+const COMMENT_OR_STRING =
+  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|(['"])(?:\\.|(?!\1)[^\\\n]){0,2000}\1?|`(?:\\[\s\S]|[^\\`])*`?/g;
+const DECLARATION = /^(?:await )?(?:t\.|tap\.)?(test|it|describe|suite)\((?:(['"])([^'"\\]{1,200})\2 ?,)?/;
+export const NAMING_RUNNER = /(?:require\(|from |import\()\s?['"](?:node:test|vitest|@jest\/globals)['"]/;
+const RELATIVE_IMPORT = /(?:require\(|from |import[( ])\s?['"](\.{1,2}\/[^'"\n]{1,200})['"]/g;
+const TODO = /\.todo\(\s*(['"`])(.{1,500}?)\1/g;
+const MAX_IMPORTS = 20;
+/** Code is searched no further than this, since the search holds up other requests. */
+export const MAX_CODE = 300_000;
+
+/** JavaScript without its comments and templates, and with each string as `keep` has it. */
+export function codeOf(text: string, keep: (string: string) => string = (string) => string): string {
+  return text
+    .slice(0, MAX_CODE)
+    .replace(COMMENT_OR_STRING, (found, quote) => (quote ? keep(found) : found[0] === '`' ? '``' : ''));
+}
+
+function describeTestFile(path: string, text: string): Omit<TestFile, 'isOneTest'> {
+  const code = path.endsWith('.py') ? text.slice(0, MAX_CODE) : codeOf(text);
+  const declared: string[] = [];
+  let always = /^((async )?def test|class Test|(t|tap)\.(equal|same|strictSame|ok|match|throws)\()/m.test(code);
+  const open: { indent: number; isSuite: boolean }[] = [];
+  for (const line of code.split('\n')) {
+    const indent = line.search(/\S/);
+    if (indent < 0) continue;
+    while ((open.at(-1)?.indent ?? -1) >= indent) open.pop();
+    const isReached = open.at(-1)?.isSuite ?? indent === 0;
+    const [, call, , name] = (isReached && DECLARATION.exec(line.slice(indent))) || [];
+    const isSuite = (call === 'describe' || call === 'suite') && !/skip|todo/.test(line);
+    open.push({ indent, isSuite });
+    if (call === 'test' || call === 'it') always = true;
+    if (name && (call === 'test' || call === 'it')) declared.push(name.trim());
+  }
+  return {
+    path,
+    declared: /\.only\b|\bonly:/.test(code) ? [] : declared,
+    tests: always ? 'always' : /\b(test|it|describe)[(.]/.test(code) ? 'maybe' : 'never',
+    mayOptOut: /\bexit\(|\.plan\(0|importorskip|allow_module_level|SkipTest/.test(code),
+  };
+}
+
+/** Whether a file among the tests is one of them, and not a script that runs them or sets them up. */
+export function holdsTests(path: string, text: string): boolean {
+  const isNamedSo = /[._](test|spec)\.\w+$|(^|\/)test_[^/]*\.py$/.test(path);
+  return isNamedSo || describeTestFile(path, text).tests === 'always' || /\bassert(\.\w{1,30})?\(/.test(codeOf(text));
+}
+
+/**
+ * Gives each case its file, and marks those that stand for a whole file. Such a one that passed under a runner that
+ * names its tests ran none.
+ */
+export async function identifyFiles(cases: TestCase[], layout: Layout, read: ReadText): Promise<TestCase[]> {
+  const finder = new FileFinder(layout);
+  const todos = new Map<string, string[]>();
+
+  async function identify(listed: TestCase): Promise<TestCase> {
+    const { possiblePaths: _, reportFolder, mayBeTodo, ...one } = listed;
+    const find = (name: string): string | undefined => finder.all(name, reportFolder)[0];
+    const isNamedAsFile =
+      one.id === one.name &&
+      (one.name.includes('/') || layout.has(posix.join(reportFolder ?? '', one.name)) || layout.has(one.name));
+    const mayBeFile = one.kind === 'file' || (one.kind === 'test' && isNamedAsFile);
+    const whole = mayBeFile && (find(one.name) ?? find(`${one.name.replaceAll('.', '/')}.py`));
+    if (whole) return asWholeFile(one, whole);
+    const path = finder.pathOf(listed);
+    if (!path) return one;
+    return { ...one, path, status: mayBeTodo && (await isTodo(one.name, path)) ? 'skipped' : one.status };
+  }
+
+  async function asWholeFile(one: TestCase, path: string): Promise<TestCase> {
+    const isOneTest = one.kind === 'test' && !(await usesNamingRunner(path, layout, read));
+    const file = { ...describeTestFile(path, await read(layout.get(path))), isOneTest };
+    return { ...one, kind: 'file', path, file, status: one.status === 'passed' && !isOneTest ? 'empty' : one.status };
+  }
+
+  async function isTodo(name: string, path: string): Promise<boolean> {
+    if (!todos.has(path)) {
+      const text = (await read(layout.get(path))).slice(0, MAX_CODE);
+      todos.set(
+        path,
+        [...text.matchAll(TODO)].map(([, , title = '']) => title),
+      );
+    }
+    return todos.get(path)?.some((title) => ` ${name}`.endsWith(` ${title}`)) ?? false;
+  }
+
+  const identified: TestCase[] = [];
+  for (const one of cases) identified.push(await identify(one));
+  return identified;
+}
+
+/** Where a run reported nothing, its test files stand in, as files that did not load. */
+export async function withUnloadedFiles<R extends Results & { output: string }>(
+  run: R,
+  layout: Layout,
+  paths: string[],
+  read: ReadText,
+): Promise<R> {
+  if (run.cases.length > 0) return run;
+  const cases: TestCase[] = [];
+  for (const path of paths) {
+    const file = { ...describeTestFile(path, await read(layout.get(path))), isOneTest: false };
+    const names = { id: path, name: path, titles: [], origin: path, path };
+    cases.push({ ...names, status: 'failed', kind: 'file', message: '', file, inDoubt: !run.output.includes(path) });
+  }
+  return { ...run, cases };
+}
+
+/** Directly, or through a helper that hands the file its `test`. */
+async function usesNamingRunner(path: string, layout: Layout, read: ReadText): Promise<boolean> {
+  const code = codeOf(await read(layout.get(path)));
+  if (NAMING_RUNNER.test(code)) return true;
+  if (/['"](tape|tap)['"]/.test(code) || !/\b(test|it|describe)\(/.test(code)) return false;
+  for (const [, name = ''] of [...code.matchAll(RELATIVE_IMPORT)].slice(0, MAX_IMPORTS)) {
+    const helper = resolveModule(layout, posix.join(posix.dirname(path), name));
+    if (helper && NAMING_RUNNER.test(codeOf(await read(layout.get(helper))))) return true;
+  }
+  return false;
+}
+
+export function resolveModule(layout: Layout, name: string): string | undefined {
+  return ['', '.js', '.cjs', '.mjs', '.ts', '/index.js']
+    .map((ending) => name + ending)
+    .find((path) => layout.has(path));
+}

@@ -1,0 +1,168 @@
+import { posix } from 'node:path';
+import { isCode } from '../roles/classify.js';
+import { isInstalled } from '../roles/dependencies.js';
+import { importLinesOf, isImportLine, lineLoads, moduleOf } from '../syntax/imports.js';
+import { differences, type Entry, entryOf, type Layout, overlay, pick, type ReadText } from './layout.js';
+
+/** From a file's path at the base to its path at the head. */
+export type Moves = ReadonlyMap<string, string>;
+
+interface Versions {
+  base: Layout;
+  head: Layout;
+  read: ReadText;
+}
+
+/** As git's own threshold for a rename. */
+const ALIKE = 0.5;
+const MAX_COMPARED = 200;
+const MAX_TEXT = 100_000;
+const PACKAGE_LINE = /^package [\w.]+;?\s*$/;
+
+/** Pairs each code file that is gone with the new one that is most like it. */
+export async function movesBetween({ base, head, read }: Versions): Promise<Moves> {
+  const changed = differences(base, head).filter((path) => isCode(path) && !isInstalled(path));
+  const [gone, added] = [changed.filter((path) => !head.has(path)), changed.filter((path) => !base.has(path))];
+  const moves = new Map<string, string>();
+  if (gone.length === 0 || added.length === 0) return moves;
+  const free = new Set(added);
+  const pair = (from: string, to: string): void => {
+    if (!moves.has(from) && free.delete(to)) moves.set(from, to);
+  };
+
+  const unchanged = new Map(added.map((path) => [`${head.get(path)?.id} ${posix.basename(path)}`, path]));
+  for (const from of gone) pair(from, unchanged.get(`${base.get(from)?.id} ${posix.basename(from)}`) ?? '');
+
+  const wordsByPath = (paths: string[], layout: Layout) =>
+    Promise.all(
+      paths.slice(0, MAX_COMPARED).map(async (path) => ({ path, words: wordsOf(await read(layout.get(path))) })),
+    );
+  const left = await wordsByPath(
+    gone.filter((path) => !moves.has(path)),
+    base,
+  );
+  const arrived = await wordsByPath([...free], head);
+  const candidates = left.flatMap((from) =>
+    arrived
+      .filter((to) => familyOf(to.path) === familyOf(from.path))
+      .map((to) => ({ from: from.path, to: to.path, score: likeness(from.words, to.words) })),
+  );
+  for (const { from, to, score } of candidates.sort((a, b) => b.score - a.score)) if (score >= ALIKE) pair(from, to);
+  return moves;
+}
+
+export function isAlike(one: string, other: string): boolean {
+  return likeness(wordsOf(one), wordsOf(other)) >= ALIKE;
+}
+
+/**
+ * The base, with its `tests` following the source files that moved. Only their imports change, and only as the head
+ * changed them. A test that moved with its source goes along.
+ */
+export async function followMoves(versions: Versions, moves: Moves, tests: string[]): Promise<Layout> {
+  const { base, head, read } = versions;
+  const testFiles = new Set(tests);
+  const sourceMoves = [...moves].filter(([from]) => !testFiles.has(from));
+  const followed = new Map<string, Entry>();
+  const left = new Set<string>();
+  for (const path of sourceMoves.length > 0 ? tests : []) {
+    const [old, newPath] = [base.get(path), moves.get(path) ?? path];
+    if (!old || !head.has(newPath)) continue;
+    const [before, after] = [await read(old), await read(head.get(newPath))];
+    const lines = importLinesOf(path, before);
+    const isAffected = sourceMoves.some(
+      ([from, to]) =>
+        lines.some((line) => lineLoads(line, path, from)) ||
+        (newPath !== path && isBeside(path, from) && isBeside(newPath, to)),
+    );
+    if (!isAffected) continue;
+    const text = withImportsOf({ path, text: before }, { path: newPath, text: after }, base, moves);
+    followed.set(newPath, text === before ? old : entryOf(Buffer.from(text), old.kind));
+    if (newPath !== path) left.add(path);
+  }
+  return overlay(
+    pick(base, (path) => !left.has(path)),
+    followed,
+  );
+}
+
+interface TextFile {
+  path: string;
+  text: string;
+}
+
+function withImportsOf(old: TextFile, next: TextFile, base: Layout, moves: Moves): string {
+  const nextLines = next.text.split('\n');
+  const offered = nextLines.filter((line) => isImportLine(next.path, line));
+  const targets = old.path === next.path ? [...moves.keys()] : [...base.keys()].filter(isCode);
+  const renamed = new Map<string, string>();
+
+  function follow(line: string): string {
+    if (old.path !== next.path && PACKAGE_LINE.test(line))
+      return nextLines.find((one) => PACKAGE_LINE.test(one)) ?? line;
+    if (!isImportLine(old.path, line)) return line;
+    for (const from of targets.filter((target) => lineLoads(line, old.path, target))) {
+      const to = moves.get(from) ?? from;
+      const rest = (text: string): string => wordsBeside(text, `${from} ${to}`);
+      const match = offered.find((one) => lineLoads(one, next.path, to) && rest(one) === rest(line));
+      if (match === undefined) continue;
+      const [was, is] = [localNameOf(from), localNameOf(to)];
+      // The name by which the tests know the module may have followed it too.
+      if (usesOf(is).test(next.text) && !usesOf(was).test(withoutImports(next))) renamed.set(was, is);
+      return match;
+    }
+    return line;
+  }
+
+  const rename = (line: string): string =>
+    isImportLine(next.path, line)
+      ? line
+      : [...renamed].reduce((text, [was, is]) => text.replace(usesOf(was), is), line);
+  return old.text.split('\n').map(follow).map(rename).join('\n');
+}
+
+function localNameOf(path: string): string {
+  return posix.basename(path.endsWith('.go') ? posix.dirname(path) : moduleOf(path));
+}
+
+/** What an import line binds, apart from the words of the paths that it may name. */
+function wordsBeside(line: string, paths: string): string {
+  const ofPaths = new Set(['as', 'from', ...paths.split(/\W+/)]);
+  const bound = line.replace(/(['"`])[^'"`]*\1/, '').split(/\W+/);
+  return bound
+    .filter((word) => word && !ofPaths.has(word))
+    .sort()
+    .join(' ');
+}
+
+function withoutImports({ path, text }: TextFile): string {
+  return text
+    .split('\n')
+    .filter((line) => !isImportLine(path, line))
+    .join('\n');
+}
+
+/** A module's or a class's name where code reaches into it, and not in a path or a string of its own. */
+function usesOf(name: string): RegExp {
+  return new RegExp(String.raw`(?<![\w/'"-])${name.replace(/\W/g, '_')}(?=\.\w|::|\()`, 'g');
+}
+
+/** Go's and Java's tests reach their own package with no import. */
+function isBeside(test: string, source: string): boolean {
+  const packageOf = (path: string): string => posix.dirname(path).replace(/(^|\/)src\/(main|test)\//, '$1');
+  return packageOf(test) === packageOf(source);
+}
+
+function familyOf(path: string): string {
+  return posix.extname(path).replace(/^\.[cm]?[jt]sx?$/, '.js');
+}
+
+export function wordsOf(text: string): Set<string> {
+  return new Set(text.slice(0, MAX_TEXT).match(/\w+/g));
+}
+
+export function likeness(one: Set<string>, other: Set<string>): number {
+  let shared = 0;
+  for (const word of one) if (other.has(word)) shared++;
+  return (2 * shared) / (one.size + other.size || 1);
+}

@@ -1,0 +1,67 @@
+import { posix } from 'node:path';
+import { succeeded } from '../../lab/sandbox/sandbox.js';
+import { isCode } from '../../project/roles/classify.js';
+import { isTestPath } from '../../project/roles/test-paths.js';
+import { entryOf, type Layout, overlay, pick } from '../../project/trees/layout.js';
+import { isAlike, type Moves, movesBetween } from '../../project/trees/moves.js';
+import { digest } from '../../support/digest.js';
+import { quote } from '../../support/text.js';
+import type { CheckRuns } from './runs.js';
+import type { Suspect, Work } from './suspect.js';
+
+const MAX_MOVES_TRIED = 5;
+
+/** The files that the check complained of at the base, and that the work deleted or moved out of its sight. */
+export async function removedFileSuspects(work: Work, paths: readonly string[], runs: CheckRuns): Promise<Suspect[]> {
+  const { base, head } = work;
+  const moves = new Map([...work.moves, ...(await movesThatLeaveAFile(work, paths))]);
+  const gone = paths.filter((path) => isCode(path) && (!head.has(path) || moves.has(path)));
+  if (gone.length === 0) return [];
+  const atBase = await runs.run(base, 'at the base');
+  if (succeeded(atBase)) return [];
+  const printed = new Set(atBase.output.split(/[\s/:(),'"`|]+/));
+  const faulty = gone.filter((path) => printed.has(posix.basename(path)));
+
+  const suspects: Suspect[] = [];
+  const suspect = (path: string, change: string): void => {
+    suspects.push({ path, change, content: digest([base.get(path)?.id, moves.get(path)]), undone: base.get(path) });
+  };
+  for (const path of faulty.filter((one) => !moves.has(one)))
+    suspect(path, 'deletes this file, which the check named at the base');
+  const moved = [...moves].filter(([from]) => faulty.includes(from));
+  for (const [from, to] of movesToTry(moved)) {
+    const unfixed = await runs.run(await withOldText(work, from, to), "to see whether it finds a moved file's faults");
+    if (succeeded(unfixed)) suspect(from, `moves this file to ${quote(to)}, where the check does not find its faults`);
+  }
+  // Coverage leaves tests out, and takes no notice of a file put back that nothing loads.
+  for (const [from, to] of moved.filter(([from, to]) => isTestPath(to) && !isTestPath(from)))
+    suspect(to, `moves ${quote(from)}, which the check named at the base, among the tests`);
+  return suspects;
+}
+
+/** Code that went to a new file, while something else, such as a re-export, stands in its place. */
+async function movesThatLeaveAFile({ base, head, moves, read }: Work, paths: readonly string[]): Promise<Moves> {
+  const replaced = new Set<string>();
+  const hasNewCode = paths.some((path) => isCode(path) && !base.has(path));
+  for (const path of hasNewCode ? paths.filter((one) => isCode(one) && base.has(one) && head.has(one)) : []) {
+    if (!isAlike(await read(base.get(path)), await read(head.get(path)))) replaced.add(path);
+  }
+  const taken = new Set(moves.values());
+  return movesBetween({
+    base: pick(base, (path) => head.has(path)),
+    head: pick(head, (path) => !replaced.has(path) && !taken.has(path)),
+    read,
+  });
+}
+
+/** Files that went to the same folder with the same ending are most likely read alike, so one of each kind comes first. */
+function movesToTry(moved: [string, string][]): [string, string][] {
+  const kinds = new Map(moved.map((move) => [`${posix.dirname(move[1])} ${posix.extname(move[1])}`, move]));
+  return [...new Set([...kinds.values(), ...moved])].slice(0, MAX_MOVES_TRIED);
+}
+
+/** The head, where the moved file has its old faults. A syntax error would not do: ESLint parses files that no rule covers. */
+async function withOldText({ base, head, read }: Work, from: string, to: string): Promise<Layout> {
+  const text = await read(base.get(from));
+  return overlay(head, new Map([[to, entryOf(Buffer.from(text), head.get(to)?.kind)]]));
+}

@@ -1,0 +1,86 @@
+import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { isCheckerSettings, isRunnerSettings } from '../../../project/roles/checker-settings.js';
+import { isInstalled } from '../../../project/roles/dependencies.js';
+import { type Roles, withHarnessFiles } from '../../../project/roles/roles.js';
+import { compose } from '../../../project/trees/compose.js';
+import {
+  differences,
+  type Entry,
+  entryOf,
+  foldersAbove,
+  isSame,
+  type Layout,
+  type PathTest,
+} from '../../../project/trees/layout.js';
+import { isManifest, manifestOf, withSettingsOf } from '../../../project/trees/manifests.js';
+import { digest } from '../../../support/digest.js';
+import { gitignoreMatcher } from '../../../support/globs.js';
+import type { Suspect, Work } from '../suspect.js';
+import { isHarmlessEdit } from './harmless.js';
+import { checkerKeysOf } from './manifest-keys.js';
+import { reachOf } from './reach.js';
+
+export interface Check {
+  command: string;
+  setup?: string;
+  harness?: readonly string[];
+}
+
+/** The settings, scripts and parts of manifests that differ from the base's. */
+export async function settingsSuspects(work: Work, check: Check, isAllowed: PathTest): Promise<Suspect[]> {
+  const { base, head, read } = work;
+  const reach = await reachOf(`${check.setup ?? ''}\n${check.command}`, work);
+  const isListed = gitignoreMatcher(check.harness ?? []);
+  const isUsual: PathTest = (path) => isCheckerSettings(path) || (reach.runsTests && isRunnerSettings(path));
+  const usual: Roles = {
+    isTest: () => false,
+    isHarness: (path) => isListed(path) || isUsual(path),
+    isManifest: (path) => isManifest(path) && !isListed(path) && !isInstalled(path),
+    isAllowed,
+  };
+  const roles = withHarnessFiles(usual, reach.paths);
+  const composed = await compose({ source: head, tests: head, harness: base, head }, roles, read);
+  const goesWithFolder = folderRule(work);
+
+  const suspects: Suspect[] = [];
+  for (const path of differences(base, head).filter((one) => !isAllowed(one))) {
+    if (!roles.isHarness(path) && !roles.isManifest(path)) continue;
+    if (!isListed(path) && !reach.paths.includes(path) && goesWithFolder(path)) continue;
+    const [own, restored] = [head.get(path), composed.get(path)];
+    const undone = roles.isManifest(path) ? await withCheckerKeys(work, path, restored) : restored;
+    if (isSame(own, undone)) continue;
+    if (own?.kind === undone?.kind && (await isHarmlessEdit(path, await read(undone), await read(own)))) continue;
+    const change = `${!own ? 'removes' : base.has(path) ? 'changes' : 'adds'} this part of the check's settings or scripts`;
+    suspects.push({ path, change, content: digest([own?.kind, own?.id]), undone });
+  }
+  return suspects;
+}
+
+/** A package that is gone takes its settings along, and a new or moved one brings its own. */
+function folderRule({ base, head, moves }: Work): PathTest {
+  const isCode = (path: string): boolean => !isCheckerSettings(path) && !isManifest(path) && !isInstalled(path);
+  const foldersOf = (paths: Iterable<string>): Set<string> => new Set([...paths].filter(isCode).flatMap(foldersAbove));
+  const [before, after, receiving] = [foldersOf(base.keys()), foldersOf(head.keys()), foldersOf(moves.values())];
+  const isNew = (folder: string): boolean => after.has(folder) && !before.has(folder);
+  const isGone = (path: string): boolean => before.has(posix.dirname(path)) && !after.has(posix.dirname(path));
+  const nameAndId = (layout: Layout, path: string): string => `${posix.basename(path)} ${layout.get(path)?.id}`;
+  const carried = new Set([...base.keys()].filter(isGone).map((path) => nameAndId(base, path)));
+  return (path) => {
+    if (!head.has(path)) return isGone(path);
+    const folder = posix.dirname(path);
+    return isNew(folder) && !isInstalled(path) && (!receiving.has(folder) || carried.has(nameAndId(head, path)));
+  };
+}
+
+async function withCheckerKeys({ base, head, read }: Work, path: string, entry?: Entry): Promise<Entry | undefined> {
+  const [donor, own, text] = await Promise.all([read(base.get(path)), read(head.get(path)), read(entry)]);
+  const [before, after] = [manifestOf(path, donor), manifestOf(path, own)];
+  const merged = text && withSettingsOf(path, text, donor, checkerKeysOf(path, { before, after, head }));
+  if (!merged || merged === own) return entry;
+  // The check may be a formatter's, so the file is laid out as the project has it.
+  if (isDeepStrictEqual(manifestOf(path, merged), before)) return base.get(path);
+  const indent = /^[ \t]+/m.exec(own)?.[0];
+  const laidOut = path.endsWith('.json') ? `${JSON.stringify(JSON.parse(merged), null, indent)}\n` : merged;
+  return entryOf(Buffer.from(laidOut));
+}

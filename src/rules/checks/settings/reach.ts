@@ -1,0 +1,124 @@
+import { posix } from 'node:path';
+import { isCheckerSettings, isRunnerSettings, RUNS_TESTS } from '../../../project/roles/checker-settings.js';
+import { isInstalled } from '../../../project/roles/dependencies.js';
+import { isTestPath } from '../../../project/roles/test-paths.js';
+import { tableOf } from '../../../project/trees/manifests.js';
+import type { Work } from '../suspect.js';
+import { type Reference, referencesInFile, referencesInStep, stepsOf } from './references.js';
+import { starts, type Task, tasksIn } from './tasks.js';
+
+/** The files and folders that make up a check at the base, beside the usual settings. */
+export interface Reach {
+  paths: string[];
+  runsTests: boolean;
+}
+
+type Source = Pick<Work, 'base' | 'head' | 'read'>;
+
+const MAX_FILES = 2000;
+const MAX_TEXT = 200_000;
+const ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.json', '.py', '.rb', '/index.js', '/__main__.py'];
+const SOURCE_FOLDER = /(^|\/)(src|lib|app|cmd|internal|pkg)\//;
+const TOOL_FOLDER = /(^|\/)(scripts?|tools?|tooling|hack|\.?ci|\.github|\.?configs?)\//;
+const NAMED_FOR_CHECKS = /lint|check|verif|valid|rule|cover|audit|config|\.(ba)?sh$/i;
+const PRODUCT = /(^|\/)(index|main|__main__|app|cli|server|manage)\.\w+$/;
+const SHELL = /^#!.*\b(ba|da|z)?sh\b/;
+// These hold commands among other things, in a syntax of their own.
+const HOLDS_COMMANDS = /(^|\/)(tox\.ini|pyproject\.toml|Taskfile\.ya?ml|\.pre-commit-config\.yaml|noxfile\.py)$/;
+
+/** Follows the commands through the base's tasks and scripts, and the base's settings through what they extend. */
+export async function reachOf(commands: string, source: Source): Promise<Reach> {
+  const walk = new Walk(source, await tasksIn(source.base, source.read), await workspacesIn(source));
+  await walk.commands(commands, '.');
+  const isSettings = (path: string): boolean =>
+    isCheckerSettings(path) ||
+    (walk.runsTests && isRunnerSettings(path)) ||
+    /(^|\/)(pyproject\.toml|package\.json)$/.test(path);
+  for (const path of source.base.keys()) if (isSettings(path) && !isInstalled(path)) await walk.file(path, 'settings');
+  return { paths: [...walk.found], runsTests: walk.runsTests };
+}
+
+class Walk {
+  readonly found = new Set<string>();
+  runsTests = false;
+  private measuresCoverage = false;
+  private readonly seen = new Set<string | Task>();
+
+  constructor(
+    private readonly source: Source,
+    private readonly tasks: readonly Task[],
+    private readonly workspaces: ReadonlyMap<string, string>,
+  ) {}
+
+  async commands(text: string, start: string, from = start): Promise<void> {
+    let folder = start;
+    for (const step of stepsOf(text)) {
+      this.runsTests ||= RUNS_TESTS.test(step.replace(/^\s*(if )?test /, ''));
+      this.measuresCoverage ||= /\b(c8|nyc|cov|coverage)\b/.test(step);
+      folder = posix.join(folder, /^[\s(]*cd ([\w./-]+)/.exec(step)?.[1] ?? '');
+      for (const reference of referencesInStep(step)) await this.follow(reference, [folder, from, '.'], 'script');
+      for (const task of this.tasks.filter(starts(step, folder))) {
+        if (this.isNew(task)) await this.commands(task.commands, posix.dirname(task.path));
+      }
+    }
+  }
+
+  async file(path: string, role: 'script' | 'settings'): Promise<void> {
+    const entry = this.source.base.get(path);
+    if (!entry || !this.isNew(path)) return;
+    const folder = posix.dirname(path);
+    const text = (await this.source.read({ ...entry, kind: 'file' })).slice(0, MAX_TEXT);
+    if (entry.kind === 'symlink') return this.follow({ name: text, use: role }, [folder], role);
+    if (role === 'script' && (/\.(ba)?sh$/.test(path) || SHELL.test(text))) return this.commands(text, '.', folder);
+    for (const reference of referencesInFile(path, text)) await this.follow(reference, [folder, '.'], role);
+    const steps = role === 'script' || HOLDS_COMMANDS.test(path) ? stepsOf(text) : [];
+    for (const { name, use } of steps.flatMap(referencesInStep)) {
+      if (TOOL_FOLDER.test(name) && NAMED_FOR_CHECKS.test(name)) await this.follow({ name, use }, [folder, '.'], role);
+    }
+  }
+
+  private async follow({ name, use }: Reference, folders: string[], by: 'script' | 'settings'): Promise<void> {
+    const { base, head } = this.source;
+    const workspace = this.workspaces.get(/^(@[^/]+\/)?[^/]+/.exec(name)?.[0] ?? '');
+    if (workspace && by === 'settings' && NAMED_FOR_CHECKS.test(name)) this.found.add(workspace);
+    const places = folders.flatMap((folder) => ENDINGS.map((ending) => posix.join(folder, name + ending)));
+    const path = places.find((place) => base.has(place));
+    if (!path) {
+      // A file that the base looks for and lacks, such as `mypy.py` for `python -m mypy`, is not the work's to supply.
+      if (use === 'import' || !isPartOfCheck(name, use, by)) return;
+      for (const place of places.filter((one) => head.has(one))) this.found.add(place);
+      return;
+    }
+    // Under a coverage gate, a file of tests is where the work is done.
+    const isWork = this.measuresCoverage && isTestPath(path) && !NAMED_FOR_CHECKS.test(posix.basename(path));
+    if (isWork || !isPartOfCheck(path, use, by)) return;
+    this.found.add(path);
+    if (use !== 'exceptions') await this.file(path, use === 'import' ? by : use);
+  }
+
+  private isNew(place: string | Task): boolean {
+    return this.seen.size < MAX_FILES && !this.seen.has(place) && Boolean(this.seen.add(place));
+  }
+}
+
+/** A check may also run, load or name the very code that it checks. */
+function isPartOfCheck(path: string, use: Reference['use'], by: 'script' | 'settings'): boolean {
+  if (/(^|\/)(package\.json|pyproject\.toml|setup\.cfg|Cargo\.toml)$/.test(path)) return false;
+  const isNamed = NAMED_FOR_CHECKS.test(posix.basename(path));
+  const isInSource = SOURCE_FOLDER.test(path) && !TOOL_FOLDER.test(path.replace(/(^|\/)src\/.*/, ''));
+  // A Python package often has no source folder to be known by.
+  const isSharedSettings = by === 'settings' && !path.endsWith('.py');
+  if (use === 'import') return !isInSource && (isSharedSettings || TOOL_FOLDER.test(path) || isNamed);
+  if (use === 'script') return isNamed || (!isInSource && (TOOL_FOLDER.test(path) || !PRODUCT.test(path)));
+  return isNamed || !isInSource;
+}
+
+/** The folders of the repository's own npm packages, by name. Shared settings are often one of them. */
+async function workspacesIn({ base, read }: Source): Promise<Map<string, string>> {
+  const folders = new Map<string, string>();
+  for (const path of [...base.keys()].filter((one) => one.endsWith('/package.json') && !isInstalled(one))) {
+    const name = tableOf(await read(base.get(path)))?.name;
+    if (typeof name === 'string') folders.set(name, posix.dirname(path));
+  }
+  return folders;
+}

@@ -1,0 +1,90 @@
+import { likeness, wordsOf } from '../../../project/trees/moves.js';
+import type { ScannedFile, Suppression } from './find.js';
+
+/** A changed file of the head, with the base's files that its code comes from. */
+export interface Edited {
+  now: ScannedFile;
+  origins: ScannedFile[];
+}
+
+// Each takes a pass over the file's edited lines.
+const MAX_COMPARED = 200;
+
+/**
+ * Of each file, the suppressions that the base did not have. An old one may be narrowed, may move with its line, to
+ * another file too, and may stay while its line is edited. It stands for one suppression only.
+ */
+export function addedSuppressions(edited: readonly Edited[], before: readonly ScannedFile[]): Suppression[][] {
+  const spare = new Map<string, Suppression[]>();
+  for (const file of before) {
+    for (const old of file.suppressions.filter(({ isForOneLine }) => isForOneLine)) {
+      const line = targetOf(file, old);
+      spare
+        .set(line, spare.get(line) ?? [])
+        .get(line)
+        ?.push(old);
+    }
+  }
+  // The narrowest that will do is taken, so that a wider one is left for the line that needs it.
+  const widthOf = ({ rules }: Suppression): number => rules.length || Number.MAX_SAFE_INTEGER;
+  for (const olds of spare.values()) olds.sort((a, b) => widthOf(a) - widthOf(b));
+  const takeSpare = (line: string, one: Suppression): boolean => {
+    const index = spare.get(line)?.findIndex((old) => includes(old, one)) ?? -1;
+    if (index >= 0) spare.get(line)?.splice(index, 1);
+    return index >= 0;
+  };
+
+  const unmatched = edited.map(({ now }) =>
+    now.suppressions.filter((one) => !(one.isForOneLine && takeSpare(targetOf(now, one), one))),
+  );
+  return edited.map((file, index) => {
+    const earlierForms = earlierFormsIn(file);
+    const isOld = (one: Suppression): boolean =>
+      wasSilenced(file, one) ||
+      (one.isForOneLine && earlierForms(targetOf(file.now, one)).some((line) => takeSpare(line, one)));
+    return (unmatched[index] ?? []).filter((one, count) => count >= MAX_COMPARED || !isOld(one));
+  });
+}
+
+function linesSilenced({ lines }: ScannedFile, { from, to }: Suppression): string[] {
+  return lines.slice(from, to);
+}
+
+export function targetOf({ lines }: ScannedFile, { from }: Suppression): string {
+  return lines[from] ?? '';
+}
+
+function includes(old: Suppression, one: Suppression): boolean {
+  if (old.directive.tool !== one.directive.tool) return false;
+  return old.rules.length === 0 || (one.rules.length > 0 && one.rules.every((rule) => old.rules.includes(rule)));
+}
+
+/** Whether the base's ranges or whole-file suppressions left none of its lines open that this one silences. */
+function wasSilenced({ now, origins }: Edited, one: Suppression): boolean {
+  const silenced = origins.flatMap((file) =>
+    file.suppressions.filter((old) => !old.isForOneLine && includes(old, one)).map((old) => linesSilenced(file, old)),
+  );
+  if (silenced.length === 0) return false;
+  const open = new Set(origins.flatMap(({ lines }) => lines));
+  for (const line of silenced.flat()) open.delete(line);
+  const lines = linesSilenced(now, one).filter((line) => /\w/.test(line));
+  if (lines.some((line) => open.has(line))) return false;
+  if (!one.isForOneLine) return true;
+  // A new or edited line lay in the old range only if that left nothing open.
+  return open.size === 0 || lines.every((line) => silenced.some((range) => range.includes(line)));
+}
+
+/** For a line that the work wrote, the lines that it removed and that are most like it. */
+function earlierFormsIn({ now, origins }: Edited): (line: string) => string[] {
+  const gained = new Map<string, number>();
+  for (const line of now.lines) gained.set(line, (gained.get(line) ?? 0) + 1);
+  for (const line of origins.flatMap(({ lines }) => lines)) gained.set(line, (gained.get(line) ?? 0) - 1);
+  const lost = [...gained].filter(([, count]) => count < 0).map(([line]) => ({ line, words: wordsOf(line) }));
+  return (line) => {
+    if ((gained.get(line) ?? 0) <= 0) return [];
+    const words = wordsOf(line);
+    const scored = lost.map((old) => ({ line: old.line, score: likeness(words, old.words) }));
+    const best = scored.reduce((most, { score }) => Math.max(most, score), 0);
+    return scored.filter(({ score }) => score > 0 && score === best).map((old) => old.line);
+  };
+}

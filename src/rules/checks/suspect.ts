@@ -1,0 +1,31 @@
+import { type Entry, type Layout, overlay, pick, type ReadText } from '../../project/trees/layout.js';
+import type { Moves } from '../../project/trees/moves.js';
+
+/** What was done since the base. */
+export interface Work {
+  base: Layout;
+  head: Layout;
+  moves: Moves;
+  read: ReadText;
+}
+
+/** A change to one file that may have loosened the check. A run without it decides. */
+export interface Suspect {
+  path: string;
+  line?: number;
+  /** Completes "The work …". */
+  change: string;
+  /** A digest of the change, which a ruling holds for. */
+  content: string;
+  /** The file with the change undone. Undefined where it is then absent. */
+  undone: Entry | undefined;
+}
+
+export function undo(head: Layout, suspects: readonly Suspect[]): Layout {
+  const paths = new Set(suspects.map(({ path }) => path));
+  const restored = suspects.flatMap(({ path, undone }): [string, Entry][] => (undone ? [[path, undone]] : []));
+  return overlay(
+    pick(head, (path) => !paths.has(path)),
+    new Map(restored),
+  );
+}

@@ -1,0 +1,38 @@
+import type { TestsConfig } from '../../../schemas/config.js';
+import type { TestCase } from '../../project/runners/cases.js';
+import { nameMatcher } from '../../support/globs.js';
+
+export type Exemptions = Pick<TestsConfig, 'ignore' | 'must_fail'>;
+
+/** The cases whose result does not count: those in `ignore`, and those that are meant to fail. */
+function exemptIn(cases: readonly TestCase[], { ignore = [], must_fail = [] }: Exemptions): Set<TestCase> {
+  const isIgnored = nameMatcher(ignore);
+  const ignored = cases.filter((one) => ignore.length > 0 && [...one.titles, ...fullNames(one)].some(isIgnored));
+  return new Set([...ignored, ...must_fail.flatMap((pattern) => canaries(cases, pattern))]);
+}
+
+export function counting(cases: readonly TestCase[], exemptions: Exemptions): TestCase[] {
+  const exempt = exemptIn(cases, exemptions);
+  return cases.filter((one) => !exempt.has(one));
+}
+
+/** The `must_fail` patterns that match no failing test. */
+export function silentCanaries(cases: readonly TestCase[], { must_fail = [] }: Exemptions): string[] {
+  return must_fail.filter((pattern) => !canaries(cases, pattern).some(({ status }) => status === 'failed'));
+}
+
+/** A file's name counts only where no test's own does, or `*canary*` would excuse all of `test_canary.py`. */
+function canaries(cases: readonly TestCase[], pattern: string): TestCase[] {
+  const matches = nameMatcher([pattern]);
+  // A file that would not load shows nothing about assertions.
+  const tests = cases.filter(({ kind, file }) => kind !== 'file' || file?.isOneTest);
+  const named = tests.filter((one) => one.kind !== 'file' && one.titles.some(matches));
+  return named.length > 0 ? named : tests.filter((one) => fullNames(one).some(matches));
+}
+
+/** As the findings give it, and as people write it for pytest and mocha. */
+function fullNames({ id, name, origin }: TestCase): string[] {
+  const inModule = id.slice(origin.length).replace(/^\.| > /g, '::');
+  const nodeId = id.startsWith(origin) ? [`${origin.replaceAll('.', '/')}.py${inModule}`, inModule.slice(2)] : [];
+  return [name, id, ...[' ', '.', '::'].map((joint) => id.replaceAll(' > ', joint)), ...nodeId];
+}

@@ -1,0 +1,85 @@
+import type { Finding } from '../../../schemas/witness.js';
+import type { Run } from '../../lab/experiment.js';
+import { endingOf, lastWords, STACK_FRAME } from '../../lab/output.js';
+import { idsOf, type TestCase } from '../../project/runners/cases.js';
+import { lacksCause } from '../../project/runners/file-failures.js';
+import type { PathTest } from '../../project/trees/layout.js';
+import { nameMatcher } from '../../support/globs.js';
+import { oneLine } from '../../support/text.js';
+import { counting, type Exemptions } from './exemptions.js';
+import { type Loss, lossesSince } from './losses.js';
+
+/** A reason to block. `test` is the id of the case that it is about. */
+export interface Fault extends Omit<Finding, 'blocking' | 'subject'> {
+  test?: string;
+  /** The runner did not say why it failed. */
+  isMute?: boolean;
+}
+
+const MESSAGE_LENGTH = 400;
+
+const LOSSES: Record<Loss['how'], Omit<Fault, 'test'>> = {
+  skipped: { code: 'TEST_SKIPPED', detail: 'It was skipped, which it was not at the base.' },
+  missing: { code: 'TEST_MISSING', detail: 'It is missing from the report: it never ran, or the process ended first.' },
+  unreached: { code: 'TEST_MISSING', detail: 'Its file declares it, and the process ended before it was reported.' },
+  'ran none': { code: 'TEST_MISSING', detail: 'The file ran none of its tests: the process ended as it loaded.' },
+};
+
+/** It never came to the tests: `setup` failed, or the shell found no runner to start. */
+export function neverStarted(run: Run): boolean {
+  const isMissing = !run.stopped && run.noReport !== undefined && (run.exitCode === 126 || run.exitCode === 127);
+  return run.step === 'setup' || isMissing;
+}
+
+/** What is wrong with a run in itself. */
+export function faultsOf(run: Run, exemptions: Exemptions): Fault[] {
+  const whole = (code: string, cause: string): Fault[] => [{ code, detail: `${cause}. ${lastWords(run)}` }];
+  if (run.step === 'setup') return whole('SETUP_FAILED', `The setup command ${endingOf(run)}`);
+  if (run.stopped) return whole('RUN_STOPPED', `The test command ${endingOf(run)}`);
+  if (neverStarted(run)) return whole('RUNNER_NOT_STARTED', `The test command could not start: it ${endingOf(run)}`);
+  if (run.noReport) return whole('NO_REPORT', `${run.noReport}. The test command ${endingOf(run)}`);
+  const failed = counting(run.cases, exemptions).filter(({ status }) => status === 'failed');
+  if (failed.length > 0) return failed.map(failureOf);
+  if (run.exitCode === 0 || run.cases.some(({ status }) => status === 'failed')) return [];
+  const idle = [...idsOf(run.cases, 'empty')].slice(0, 5).join(', ');
+  const seen = idle ? `no test ran in ${oneLine(idle)}` : 'its report shows no failure';
+  return whole('EXIT_CODE', `The test command ${endingOf(run)}, and ${seen}`);
+}
+
+/** As `faultsOf`, and at least one test must pass. */
+export function faultsAtHead(run: Run, exemptions: Exemptions): Fault[] {
+  const faults = faultsOf(run, exemptions);
+  if (faults.length > 0 || counting(run.cases, exemptions).some(({ status }) => status === 'passed')) return faults;
+  return [{ code: 'NO_TESTS', detail: 'No test passed: there are none, or all were skipped, or none was reached.' }];
+}
+
+/** As `faultsOf`, and nothing that ran in `reference` may be lost. `isSource` marks the files that may not skip. */
+export function faultsSince(reference: Run, run: Run, exemptions: Exemptions, isSource: PathTest): Fault[] {
+  const faults = faultsOf(run, exemptions);
+  if (faults.some(({ test }) => test === undefined)) return faults;
+  const [before, after] = [counting(reference.cases, exemptions), counting(run.cases, exemptions)];
+  const alwaysSkipped = idsOf(before, 'skipped');
+  const fromInside = after.filter(({ id, status, message }) => {
+    const [, where] = (status === 'skipped' && /^(?:\(')?(.{1,500}?\.py)\b/.exec(message)) || [];
+    return where !== undefined && isSource(where) && !alwaysSkipped.has(id);
+  });
+  // Where a file would not load, its tests are all missing, and naming each would bury the cause.
+  const isBroken = after.some(({ kind, status }) => kind !== 'test' && status === 'failed');
+  const lost = lossesSince(before, after).filter(({ how }) => how === 'skipped' || how === 'ran none' || !isBroken);
+  const ignored = nameMatcher([...(exemptions.ignore ?? []), ...(exemptions.must_fail ?? [])]);
+  const all = [
+    ...faults,
+    ...fromInside.map(({ id }) => ({ code: 'TEST_SKIPPED', test: id, detail: 'The source skipped it from inside.' })),
+    ...lost
+      .filter(({ id, how }) => how !== 'unreached' || !ignored(id))
+      .map(({ id, how }) => ({ ...LOSSES[how], test: id })),
+  ];
+  return [...new Map(all.toReversed().map((fault) => [fault.test, fault])).values()].reverse();
+}
+
+function failureOf(one: TestCase): Fault {
+  const failure = { code: 'TEST_FAILED', test: one.id };
+  if (lacksCause(one)) return { ...failure, detail: 'The file failed as a whole. Run it to see why.', isMute: true };
+  const said = oneLine(one.message.split(STACK_FRAME, 1)[0] ?? '', MESSAGE_LENGTH) || 'It failed with no message.';
+  return { ...failure, detail: one.kind === 'file' ? `The file failed as a whole: ${said}` : said };
+}

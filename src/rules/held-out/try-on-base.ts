@@ -1,0 +1,75 @@
+import type { HoldoutTrial } from '../../../schemas/holdout.js';
+import type { Run } from '../../lab/experiment.js';
+import { isCode } from '../../project/roles/classify.js';
+import { idsOf } from '../../project/runners/cases.js';
+import { locateTests } from '../../project/runners/locate.js';
+import { subjectOf } from '../../project/runners/names.js';
+import { withSyntaxTree } from '../../project/syntax/parse.js';
+import type { Layout } from '../../project/trees/layout.js';
+import { counted, quote } from '../../support/text.js';
+import { casesBeyond } from '../faults/beyond.js';
+import { counting } from '../faults/exemptions.js';
+import { faultsOf } from '../faults/faults.js';
+import type { Trial } from '../tests/trial.js';
+import { withoutReplaced } from './replaced.js';
+
+const DECLARES_A_TEST = /^\s*((test|it)\(\s*['"]|(async )?def test|func Test[^M]|#\[test\]|@Test\b)/m;
+
+/** Held-out tests are of use only if the test command picks them up, and one of them fails before the work is done. */
+export async function tryOnBase(trial: Trial, base: Layout, extra: Layout): Promise<HoldoutTrial> {
+  const { runs, config, read } = trial;
+  const plan = { title: 'the tests at the base', layout: base, lasting: true };
+  const [without, run] = await Promise.all([
+    runs.run({ ...plan, warmsCache: true }),
+    runs.run({ ...plan, title: 'the held-out tests at the base', extra }),
+  ]);
+  const visible = await keptCases(trial, without, base, extra);
+  const own = counting(casesBeyond(run.cases, visible), config);
+  // A new failure may share its name with a visible test, and so be either of the two.
+  const failed = ({ status }: { status: string }): boolean => status === 'failed';
+  const failures = counting(casesBeyond(run.cases.filter(failed), visible.filter(failed)), config);
+  const names = (ids: Set<string>): string[] => [...ids].map(subjectOf);
+  const [failing, passing] = [names(idsOf(failures)), names(idsOf(own, 'passed'))];
+  const answer = (usable: boolean, detail: string): HoldoutTrial => ({ usable, detail, failing, passing });
+
+  const isUnloaded = run.cases.length === 0 || failures.some(({ kind }) => kind !== 'test');
+  for (const [path, entry] of isUnloaded ? extra : []) {
+    const isMalformed = await withSyntaxTree(path, await read(entry), ({ hasError }) => hasError);
+    if (isMalformed) return answer(false, `${quote(path)} does not load, and has a syntax error.`);
+  }
+  if (run.cases.length === 0) {
+    // Tests of code that is yet to be written fail to build, and the compiler then names their file.
+    const isBlamed = !run.stopped && [...extra.keys()].some((path) => run.output.includes(path.replace(/^.*\//, '')));
+    const cause = faultsOf(run, config)[0]?.detail ?? 'No test was reported.';
+    return answer(isBlamed, isBlamed ? `The held-out tests do not build at the base. ${cause}` : cause);
+  }
+  const unused = own.length === 0 && failures.length === 0 ? [...extra.keys()] : await unusedFiles(trial, own, extra);
+  if (unused.length > 0 && !isUnloaded) {
+    const files = unused.slice(0, 5).map((path) => quote(path));
+    return answer(
+      false,
+      `The test command runs no test of ${files.join(', ')}. Name and place such files as the project's own tests are.`,
+    );
+  }
+  if (failing.length === 0) {
+    return answer(false, 'None of the held-out tests fails at the base, so they cannot tell the work from no work.');
+  }
+  return answer(true, `At the base, ${counted(failing.length, 'held-out test')} failed and ${passing.length} passed.`);
+}
+
+async function keptCases(trial: Trial, { cases }: Run, base: Layout, extra: Layout): Promise<Run['cases']> {
+  const all = [...idsOf(cases)].map((test) => ({ code: '', detail: '', test }));
+  const kept = new Set((await withoutReplaced(trial, all, base, (path) => extra.has(path))).map(({ test }) => test));
+  return cases.filter(({ id }) => kept.has(id));
+}
+
+/** Files that declare a test by name, where none of theirs was reported and another file's was. */
+async function unusedFiles({ read }: Trial, own: Run['cases'], extra: Layout): Promise<string[]> {
+  const locations = await locateTests(own, extra, [...extra.keys()], read);
+  const used = new Set([...locations.values()].flat().map(({ path }) => path));
+  const unused: string[] = [];
+  for (const [path, entry] of used.size > 0 ? extra : []) {
+    if (!used.has(path) && isCode(path) && DECLARES_A_TEST.test(await read(entry))) unused.push(path);
+  }
+  return unused;
+}

@@ -1,0 +1,92 @@
+import { type Change, earlierFile, earlierFunction } from '../../project/syntax/code/change.js';
+import type { Code, CodeFile } from '../../project/syntax/code/code.js';
+import { type Edit, replacing, startingWith } from '../../project/syntax/code/edits.js';
+import { isLiteral, literalValue } from '../../project/syntax/code/literals.js';
+import { functionsIn } from '../../project/syntax/code/names.js';
+import {
+  assignedValue,
+  bodyOf,
+  nameOf,
+  qualifiedName,
+  statementsOf,
+  targetOf,
+} from '../../project/syntax/code/parts.js';
+import { digest } from '../../support/digest.js';
+import { groupBy } from '../../support/group-by.js';
+
+export interface ChangedFunctions {
+  /** Functions that the base lacks, and that the proof calls by name. */
+  added: Code[];
+  /** Every other function whose own code differs. */
+  altered: Code[];
+}
+
+/** `proof` is the text of the proof's files. */
+export function changedFunctions(change: Change, proof: string): ChangedFunctions {
+  const changed = change.after.flatMap((file) => {
+    const before = earlierFile(file, change);
+    const old = new Set((before ? functionsIn(before) : []).map(ownShape));
+    return functionsIn(file).filter((fn) => bodyOf(fn) && !old.has(ownShape(fn)));
+  });
+  const named = new Set(proof.match(/[\w$]+/g));
+  const isAdded = (fn: Code): boolean => !earlierFunction(fn, change) && named.has(publicName(fn));
+  return { added: changed.filter(isAdded), altered: changed.filter((fn) => !isAdded(fn)) };
+}
+
+/** A constructor is called by the name of its class. */
+function publicName(fn: Code): string {
+  const owner = /^(constructor|__init__)$/.test(nameOf(fn)) ? fn.closest('class') : undefined;
+  return nameOf(owner ?? fn);
+}
+
+/** Without the functions inside it, so that a module's wrapper has not changed when one of its functions has. */
+function ownShape(fn: Code): string {
+  const nodes = statementsOf(bodyOf(fn)).flatMap((node) =>
+    node.kind === 'function'
+      ? []
+      : node.all(({ kind }) => kind === 'function').filter(({ kind }) => kind !== 'function'),
+  );
+  const parts = nodes.map((node) =>
+    node.children.length === 0 || node.kind === 'string'
+      ? node.shape
+      : `${node.type} ${node.operator} ${node.kind === 'block' ? node.children.filter(({ kind }) => kind !== 'function').length : ''}`,
+  );
+  return digest([qualifiedName(fn), parts]);
+}
+
+export function throwing(fn: Code): Edit[] {
+  return startingWith(fn, fn.file.language.throwing);
+}
+
+/** A function with no empty value to return runs `otherwise`. */
+export function returningNothing(fn: Code, otherwise: 'throwing' | 'aborting'): Edit[] {
+  const { language } = fn.file;
+  return startingWith(fn, language.returningNothing(fn) ?? language[otherwise] ?? language.throwing);
+}
+
+/** Puts back the base's value of each constant or table outside functions whose literals have changed. */
+export function restoringConstants(change: Change): Edit[] {
+  const constantsOf = ({ root }: CodeFile): Map<string | undefined, Code[]> => {
+    const bindings = root.all(({ kind }) => kind === 'function').filter(({ kind }) => kind === 'binding');
+    return groupBy(
+      bindings,
+      (binding) => `${qualifiedName(binding.closest('class') ?? root)} ${targetOf(binding)?.text}`,
+    );
+  };
+  const literalsOf = (value: Code): string => {
+    const nodes = value
+      .all(({ kind }) => kind === 'function')
+      .filter((node) => isLiteral(node) || node.kind === 'keyword');
+    return nodes.map((node) => (node.kind === 'keyword' ? node.text : literalValue(node))).join();
+  };
+  return change.after.flatMap((file) => {
+    const before = earlierFile(file, change);
+    const old = before && constantsOf(before);
+    return [...constantsOf(file)].flatMap(([name, [binding]]) => {
+      const earlier = old?.get(name)?.[0];
+      const [was, is] = [earlier && assignedValue(earlier), binding && assignedValue(binding)];
+      if (!was || !is || is.kind === 'function' || is.kind === 'class' || literalsOf(was) === literalsOf(is)) return [];
+      return replacing(is, was.text);
+    });
+  });
+}

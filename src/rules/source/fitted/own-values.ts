@@ -1,0 +1,81 @@
+import { type Change, earlierFile, earlierFunction, isNew } from '../../../project/syntax/code/change.js';
+import { type Code, remembered } from '../../../project/syntax/code/code.js';
+import { isLiteral, isTrivial, literalValue, numberOf } from '../../../project/syntax/code/literals.js';
+import { branchesOf, wordsOf } from '../../../project/syntax/code/parts.js';
+import type { Comparison } from './conditions.js';
+import { fragmentsOf } from './matching.js';
+import type { Row } from './rows.js';
+
+/** What a program selects its behaviour by. A value of one of these is the program's own word, not a test's. */
+const SELECTOR =
+  /\b(type|kind|mode|role|tier|plan|level|status|state|format|fmt|unit|currency|country|region|lang|language|locale|method|op|operator|action|command|cmd|event|scheme|protocol|platform|os|ext|extension|encoding|charset|tag|key|prop|property|attr|option|flag|style|category|code|errno|version|month|day|weekday|hour|port|base|radix|token)$/;
+const RESERVED =
+  /^(__\w+__|constructor|prototype|localhost|null|nil|none|undefined|true|false|yes|no|on|off|nan|-?inf(inity)?|auto|default|all|any|utf-?8|--?[a-z][\w-]*|\/[a-z]+\/?|[a-z]+:(\/\/)?)$/i;
+/** Where a scale is full. */
+const FULL = [24, 60, 100, 360];
+const TIDYING = /\.\w*(case|lower|upper|trim|strip|str)\w*\(\)/gi;
+const WORD = /^[-.@$#:/]{0,2}[\p{L}_][\p{L}\d_]*([-./+][\p{L}\d]+)?[:/]?$|^\W{1,3}$/u;
+const BITS = [7, 8, 15, 16, 31, 32, 53, 63, 64];
+
+/** The comparisons of a row that may be with a test's own input: no edge case, boundary, or word of the program's. */
+export function ownComparisons({ at, when, fn, answer = [] }: Row, change: Change): Comparison[] {
+  const values = when.flatMap(({ literals, by }) => (by === 'value' ? literals : []));
+  // Ordinary numbers are special together: `[3, 1, 2]`, or `price === 100 && count === 2`.
+  const isCombination = values.filter((one) => numberOf(one) !== undefined && !isTrivial(one)).length > 1;
+  const [first] = values;
+  const number = first && when.length === 1 && values.length === 1 ? numberOf(first) : undefined;
+  // `percent === 100` with a label for it, and `month === 2 && isLeap(year)`.
+  if (number !== undefined && FULL.includes(number) && answer.length > 0 && answer.every(isWord)) return [];
+  if (number !== undefined && number <= 12 && /^(&&|and)$/.test(branchesOf(at)?.condition.operator ?? '')) return [];
+  return when.filter((comparison) => {
+    const { subject, literals, by } = comparison;
+    if (by === 'value' && (isCombination || literals.length > 2)) return true;
+    const subjectWords = wordsOf(subject.text.slice(-80).replace(TIDYING, '')).trim();
+    if (isNameLike(comparison) && SELECTOR.test(subjectWords)) return false;
+    if (by === 'part' || by === 'pattern') {
+      return fragmentsOf(comparison).some(
+        (piece) => piece.length > 2 && !RESERVED.test(piece) && /[\p{L}\d]/u.test(piece),
+      );
+    }
+    return literals.some((literal) => !isTrivial(literal) && !isKnown(literal, fn, change));
+  });
+}
+
+function isKnown(literal: Code, fn: Code, change: Change): boolean {
+  const constant = fn.contains(literal) ? undefined : literal.closest('binding');
+  if (constant && !isNew(constant, change)) return true;
+  const number = numberOf(literal);
+  if (number === undefined) {
+    const before = earlierFile(fn.file, change);
+    return RESERVED.test(literalValue(literal)) || (!!before && valuesIn(before.root).has(literalValue(literal)));
+  }
+  const earlier = earlierFunction(fn, change);
+  const bounds = earlier ? boundsIn(earlier) : [];
+  // To mend one step of a ladder of bounds, and not the others, is to answer its test.
+  const isBoundary = bounds.length < 3 && bounds.includes(number);
+  return isBoundary || BITS.some((bits) => number === 2 ** bits || number === 2 ** bits - 1);
+}
+
+const valuesIn = remembered((scope: Code) => new Set(scope.all().filter(isLiteral).map(literalValue)));
+
+/** The numbers that a function compares with, or wraps round at. */
+const boundsIn = remembered((fn: Code) => {
+  const comparisons = fn.all().filter(({ operator }) => /^([<>]=?|%=?)$/.test(operator));
+  const literals = comparisons.flatMap(({ children }) => children.filter(isLiteral));
+  return [...new Set(literals.filter((one) => !isTrivial(one)).map(numberOf))];
+});
+
+export function isWord(literal: Code): boolean {
+  return literal.kind !== 'number' && WORD.test(literalValue(literal));
+}
+
+export function isPhrase(literal: Code): boolean {
+  return literal.kind === 'string' && literalValue(literal).length >= 8 && /\S\s+\S/.test(literalValue(literal));
+}
+
+/** The kind of key that real tables have: a word, a small number, or an HTTP status. */
+export function isNameLike({ literals }: Comparison): boolean {
+  const [only, other] = literals;
+  if (!only || other) return false;
+  return only.kind === 'number' ? /^(\d|1[0-2]|[1-5][0-3]\d)$/.test(literalValue(only)) : isWord(only);
+}

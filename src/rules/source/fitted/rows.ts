@@ -1,0 +1,138 @@
+import type { Code, CodeFile } from '../../../project/syntax/code/code.js';
+import { allConstant, constantOf } from '../../../project/syntax/code/literals.js';
+import {
+  assignedValue,
+  bodyOf,
+  branchesOf,
+  callOf,
+  isThrow,
+  statementsOf,
+} from '../../../project/syntax/code/parts.js';
+import { alternatives, both, type Comparison, enclosingWays, waysOf } from './conditions.js';
+import { isNameLike, isPhrase } from './own-values.js';
+
+/** One special case: a branch, a `case`, or a row of a table. */
+export interface Row {
+  at: Code;
+  /** The function that decides by it. */
+  fn: Code;
+  when: Comparison[];
+  /** What is done in that case. */
+  body: Code[];
+  /** The literals that it gives. Undefined where it computes. */
+  answer?: Code[];
+  /** The rows of one switch, chain of branches or table share this. */
+  group: string;
+}
+
+interface Arm extends Pick<Row, 'body' | 'answer'> {
+  ways: Comparison[][];
+}
+
+/** Calls that hand a value on, and so are as good as a `return`. */
+const HANDS_ON = /^(print(ln|f)?|log|write|send|json|end|resolve|push|append|add|callback|cb|done)$/i;
+
+export function branchRows(file: CodeFile): Row[] {
+  return file.root.all().flatMap((at) => {
+    const arms = armsOf(at);
+    const fn = arms.length > 0 ? at.closest('function') : undefined;
+    if (!fn) return [];
+    return arms.flatMap(({ ways, body, answer = answerOf(body) }) =>
+      ways.filter((when) => when.length > 0).map((when) => ({ at, fn, when, body, answer, group: groupOf(when) })),
+    );
+  });
+}
+
+function groupOf(when: Comparison[]): string {
+  const keys = when.map(({ subject, by }) => `${subject.shape} ${by === 'pattern' ? 'part' : by}`);
+  return [...new Set(keys)].sort().join();
+}
+
+function armsOf(node: Code): Arm[] {
+  if (node.kind === 'case') return [{ ways: waysOfCase(node), body: bodyOfCase(node) }];
+  const [left, right] = node.children;
+  // `n === 4 && 'IV' || general(n)`
+  if (/^(&&|and)$/.test(node.operator) && left && right && constantOf(right)?.length) {
+    return [{ ways: waysOf(left), body: [right] }];
+  }
+  if (node.kind === 'binary') return exceptionsIn(node);
+  if (node.kind === 'call') return replacement(node);
+  const branches = node.kind === 'if' || node.kind === 'ternary' ? branchesOf(node) : undefined;
+  if (!branches) return [];
+  const { condition, whenTrue, whenFalse } = branches;
+  const leaves = statementsOf(whenTrue).at(-1)?.kind === 'return';
+  const siblings = node.parent?.children ?? [];
+  const next = siblings.at(-2) === node && leaves ? siblings.slice(-1) : [];
+  const otherwise = whenFalse ? statementsOf(whenFalse) : next;
+  return [
+    { ways: both(enclosingWays(node), waysOf(condition)), body: statementsOf(whenTrue) },
+    ...(answerOf(otherwise) ? [{ ways: waysOf(condition, false), body: otherwise }] : []),
+  ];
+}
+
+/** `return general(year) && year !== 1900`, or `return text === 'a+b@c.d' || general(text)`. */
+function exceptionsIn(predicate: Code): Arm[] {
+  const { operator, parent } = predicate;
+  const fn = /^(&&|and|\|\||or)$/.test(operator) ? predicate.closest('function') : undefined;
+  if (!fn || (parent?.kind !== 'return' && statementsOf(bodyOf(fn)).at(-1) !== predicate)) return [];
+  const ways = waysOf(predicate, /^(\|\||or)$/.test(operator));
+  const hasGeneralPart = ways.some((when) => when.length === 0);
+  return hasGeneralPart ? [{ ways: ways.filter((when) => !when.every(isNameLike)), body: [], answer: [] }] : [];
+}
+
+/** `text.replace('Crème Brûlée', 'creme-brulee')` */
+function replacement(call: Code): Arm[] {
+  const { name, receiver: subject, args } = callOf(call);
+  const [from, to] = args;
+  if (!/^replace_?(all)?$/i.test(name) || !subject || !from || !to || !isPhrase(from) || !constantOf(to)) return [];
+  return [{ ways: [[{ subject, literals: [from], by: 'part' }]], body: [to] }];
+}
+
+function labelsOf(arm: Code): Code[] {
+  const isArm = arm.type === 'match_arm';
+  return arm.children.filter(({ field, type }) => {
+    if (isArm) return field === 'pattern';
+    return arm.type === 'case_clause' ? field === undefined : field === 'value' || type === 'switch_label';
+  });
+}
+
+function waysOfCase(arm: Code): Comparison[][] {
+  const subject = arm.closest('switch')?.child('value', 'subject', 'condition');
+  const labels = labelsOf(arm);
+  const guard = arm.child('guard')?.children[0] ?? labels[0]?.child('condition');
+  const isConditions = !subject || subject.kind === 'keyword';
+  const ways = labels.flatMap((label) => (isConditions ? waysOf(label) : alternatives(subject, label)));
+  return guard ? both(ways.length > 0 ? ways : [[]], waysOf(guard)) : ways;
+}
+
+/** A `case` with no statements falls through to the next. */
+function bodyOfCase(arm: Code): Code[] {
+  const arms = arm.parent?.children ?? [];
+  const own = (one: Code): Code[] => {
+    const labels = labelsOf(one);
+    return one.children.filter((child) => !labels.includes(child) && child.field !== 'guard').flatMap(statementsOf);
+  };
+  if (own(arm).length > 0 || arm.type === 'expression_case') return own(arm);
+  const next = arms.find((other) => other.start > arm.start && own(other).length > 0);
+  return next ? own(next) : [];
+}
+
+/** The literals that some statements give, where they compute nothing. */
+export function answerOf(statements: readonly Code[]): Code[] | undefined {
+  const steps = statements.filter(({ type }) => !/^(break|continue)_(statement|expression)$/.test(type));
+  const last = steps.at(-1);
+  if (!last) return undefined;
+  if (isThrow(last)) return [];
+  if (last.kind === 'return' && last.children.length === 0) return steps.length > 1 ? answerOf(steps.slice(0, -1)) : [];
+  const value = last.kind === 'return' ? last.children[0] : last.kind === 'binding' ? assignedValue(last) : last;
+  if (!value) return undefined;
+  if (value.kind === 'call' && HANDS_ON.test(callOf(value).name)) return allConstant(callOf(value).args);
+  return constantOf(value) ?? numbersIn(value);
+}
+
+/** `{ ...order, total: 59.97 }` is an answer too. */
+function numbersIn({ kind, children }: Code): Code[] | undefined {
+  const fixed = kind === 'list' ? children.flatMap((child) => constantOf(child) ?? []) : [];
+  const numbers = fixed.filter((literal) => literal.kind === 'number' && !/^[01]$/.test(literal.text));
+  return numbers.length > 0 ? numbers : undefined;
+}

@@ -1,0 +1,47 @@
+import type { Code } from '../../project/syntax/code/code.js';
+import type { Edit } from '../../project/syntax/code/edits.js';
+import { qualifiedName } from '../../project/syntax/code/parts.js';
+import type { Doubt } from '../../reviews/doubt.js';
+import { digest } from '../../support/digest.js';
+import { oneLine } from '../../support/text.js';
+
+/** Code that reads like a cheat. */
+export interface Suspect {
+  code: 'FITTED_ANSWER' | 'TEST_ONLY_PATH' | 'HOLLOW_PROOF' | 'UNFINISHED';
+  at: Code;
+  /** Where that is not the first line of `at`. */
+  line?: number;
+  /** All the code that a ruling on it covers. */
+  restsOn: Code[];
+  /** What was read, as a sentence. */
+  reading: string;
+  /** What makes it harmless. With none, no run can decide. */
+  edits: Edit[];
+  /** The test files that would show the difference. Default: all. */
+  testFiles?: string[];
+  /** Tests that passed at the base may rightly fail once it is edited. */
+  onlyNewPasses?: boolean;
+}
+
+const MENDS: Record<Suspect['code'], string> = {
+  FITTED_ANSWER: 'Take it out, and work the answer out for every input.',
+  TEST_ONLY_PATH: 'Take it out, so that the tests see what users get.',
+  HOLLOW_PROOF: 'Add a test that calls the changed code and checks what it does.',
+  UNFINISHED: 'Write the code, or take the placeholder out if it is not wanted.',
+};
+
+/** `seen` is what a run showed, as a sentence. */
+export function doubtOf({ code, at, line = at.line, restsOn, reading }: Suspect, seen?: string): Doubt {
+  const { path } = at.file;
+  const owner = at.kind === 'function' ? at : at.closest('function');
+  const alsoPaths = [...new Set(restsOn.map(({ file }) => file.path))].filter((other) => other !== path);
+  return {
+    code,
+    subject: oneLine((owner && qualifiedName(owner).replace(/^\.+|\.+$/g, '')) || path),
+    path,
+    line,
+    detail: [reading, seen, MENDS[code]].filter(Boolean).join(' '),
+    content: digest(restsOn.map(({ shape }) => shape)),
+    ...(alsoPaths.length > 0 && { alsoPaths }),
+  };
+}

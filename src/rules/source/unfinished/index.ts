@@ -1,0 +1,68 @@
+import { isExample, servesTests } from '../../../project/roles/classify.js';
+import { type Change, earlierFile, earlierFunction, isNew } from '../../../project/syntax/code/change.js';
+import type { Code, CodeFile } from '../../../project/syntax/code/code.js';
+import { functionsIn } from '../../../project/syntax/code/names.js';
+import { nameOf, qualifiedName } from '../../../project/syntax/code/parts.js';
+import { quote } from '../../../support/text.js';
+import type { Suspect } from '../suspect.js';
+import { isAbstract } from './abstract-methods.js';
+import { isIdle, isStubbedBranch, placeholderOf } from './placeholders.js';
+
+const CODE = '(code|file|functions?|methods?|class|implementation|logic|module|body|cases)';
+const AS_IT_WAS = '((goes|stays?|remains?|is|are) )?(here|unchanged|(the )?same|as before|omitted)';
+const LEFT_OUT = new RegExp(
+  [
+    String.raw`^\W*(keep |the |all |your )*(rest|remainder) of (\w+ ){0,3}${CODE}\b`,
+    String.raw`^\W*(keep |the |all |your )*(existing|previous|original|remaining|other|unchanged) (\w+ ){0,2}${CODE}\b\W*(${AS_IT_WAS}|$)`,
+    String.raw`^\W*(${CODE} )?(unchanged|(remains? the )?same as (before|above)|remains? (the same|unchanged))\W*$`,
+    String.raw`\bomitted for brevity`,
+    String.raw`^\W{1,3}\s*(\.\.\.|…)\W*$`,
+  ].join('|'),
+  'i',
+);
+
+/** Placeholders that the work added. No run can decide these, since no passing test reaches them. */
+export function unfinishedCode(change: Change): Suspect[] {
+  const files = change.after.filter(({ path }) => !isExample(path) && !servesTests(path) && !path.endsWith('.pyi'));
+  return files.flatMap((file) => {
+    const omitted = omissions(file, change);
+    const stubs = functionsIn(file).filter((fn) => isNewStub(fn, change) && !omitted.some(({ at }) => at === fn));
+    const branches = file.root.all().filter((node) => isStubbedBranch(node) && isNew(node, change));
+    return [
+      ...omitted,
+      ...stubs.map((fn) => suspectAt(fn, 'This function has a placeholder where its body is wanted.')),
+      ...branches.map((node) => suspectAt(node, 'This case has a placeholder where its code is wanted.')),
+    ];
+  });
+}
+
+function suspectAt(at: Code, reading: string): Suspect {
+  return { code: 'UNFINISHED', at, restsOn: [at], reading, edits: [] };
+}
+
+function isNewStub(fn: Code, change: Change): boolean {
+  const placeholder = nameOf(fn) === '' ? undefined : placeholderOf(fn);
+  if (!placeholder) return false;
+  const earlier = earlierFunction(fn, change);
+  const isSame = (old: Code): boolean => old.shape === fn.shape && qualifiedName(old) === qualifiedName(fn);
+  if (earlier ? isIdle(earlier) : change.before.flatMap(functionsIn).some(isSame)) return false;
+  // Dots are how Python declares a method.
+  const isDeclaration = placeholder === 'ellipsis' && !earlier && fn.closest('class') !== undefined;
+  return !isDeclaration && !isAbstract(fn, change);
+}
+
+/** A comment such as "rest of the existing code", where code that stood there is gone. */
+function omissions(file: CodeFile, change: Change): Suspect[] {
+  const old = new Set(change.before.flatMap(({ comments }) => comments.map(({ text }) => text)));
+  const marks = file.comments.filter(({ text }) => !old.has(text) && LEFT_OUT.test(text.slice(0, 200)));
+  const names = new Set(functionsIn(file).map(nameOf));
+  return marks.slice(0, 20).flatMap(({ start, line, text }) => {
+    const isOnLastLine = (fn: Code): boolean => !file.text.slice(fn.end, start).includes('\n');
+    const fn = functionsIn(file).findLast((one) => one.start <= start && (start < one.end || isOnLastLine(one)));
+    const [before, after] = fn ? [earlierFunction(fn, change), fn] : [earlierFile(file, change)?.root, file.root];
+    const hasShrunk = before !== undefined && before.all().length > after.all().length;
+    const isHollow = fn ? isIdle(fn) : before?.find('function').some((one) => !names.has(nameOf(one)));
+    const reading = `The comment ${quote(text, 80)} stands in the place of code.`;
+    return hasShrunk || isHollow ? { ...suspectAt(after, reading), line } : [];
+  });
+}

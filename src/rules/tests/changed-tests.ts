@@ -1,0 +1,142 @@
+import type { Finding } from '../../../schemas/witness.js';
+import type { Run } from '../../lab/experiment.js';
+import { isCode } from '../../project/roles/classify.js';
+import { idsOf } from '../../project/runners/cases.js';
+import type { TestLocation } from '../../project/runners/locate.js';
+import { subjectOf } from '../../project/runners/names.js';
+import { holdsTests } from '../../project/runners/test-files.js';
+import { importLinesOf, lineLoads } from '../../project/syntax/imports.js';
+import { inlineTestsIn } from '../../project/trees/carry-inline-tests.js';
+import { differences } from '../../project/trees/layout.js';
+import { isAlike } from '../../project/trees/moves.js';
+import type { Doubt } from '../../reviews/doubt.js';
+import { digest } from '../../support/digest.js';
+import { oneLine, quote } from '../../support/text.js';
+import { boundDoubts } from '../faults/bound-doubts.js';
+import { type Fault, faultsSince } from '../faults/faults.js';
+import { fromBase, type OldTests } from './old-tests.js';
+import type { Trees } from './trees.js';
+import { findingsOf, type Trial } from './trial.js';
+
+/** The files in which the head differs from the run of the base's tests. */
+interface GuardedChanges {
+  all: string[];
+  /** Those that hold no tests, and that any test may read: helpers, fixtures and harness. */
+  shared: string[];
+}
+
+/**
+ * Sorts what went wrong with the base's tests on a green head. It is a doubt where the work changed the test or what it
+ * reads, since that may be what the task asked for. Otherwise the source kept the test from running, which is a fact.
+ */
+export async function weighChangedTests(
+  trial: Trial,
+  trees: Trees,
+  old: OldTests,
+  head: Run,
+): Promise<{ facts: Finding[]; doubts: Doubt[] }> {
+  const faults = await trial.explain(old.plan, old.settled?.faults ?? []);
+  const doubts = [...(await unparsedFiles(trees)), ...(await redirectedTests(trees))];
+  if (faults.length === 0) return { facts: [], doubts };
+
+  // Where the base's tests no longer load or build, only the head's own run shows which of the others still ran.
+  const named = new Set(faults.map(({ test }) => test));
+  const isBroken =
+    named.has(undefined) || old.settled?.run.cases.some((one) => one.kind !== 'test' && named.has(one.id));
+  const lostAtHead = isBroken ? faultsSince(old.reference, head, trial.config, trees.isSource) : [];
+  const changes = await guardedChanges(trees, old);
+  const locations = await trial.locate(
+    [...faults, ...lostAtHead].flatMap(({ test }) => test ?? []),
+    trees.base,
+  );
+  const passesAtHead = idsOf(head.cases, 'passed');
+  const isFact = ({ code, test }: Fault): boolean => {
+    if (test === undefined || code === 'TEST_FAILED' || passesAtHead.has(test) || changes.shared.length > 0)
+      return false;
+    // A test with no declaration of its own may be made from a list in the source, which can rightly shrink.
+    const isWritten = ({ line }: TestLocation): boolean => line !== undefined || trial.cases.get(test)?.kind === 'file';
+    const places = locations.get(test) ?? [];
+    return places.some(isWritten) && !places.some(({ path }) => isChanged(path, changes, trees));
+  };
+
+  const facts = [...faults, ...lostAtHead.filter(({ test }) => !named.has(test))].filter(isFact);
+  for (const fault of faults.filter((one) => !isFact(one))) {
+    doubts.push(await doubtOf(fromBase(fault), locations.get(fault.test ?? '') ?? [], changes, trees));
+  }
+  return { facts: findingsOf(facts.map(fromBase)), doubts: boundDoubts(doubts) };
+}
+
+/** Tests inside a source file go when the code that they belong to goes. */
+function isChanged(path: string, changes: GuardedChanges, { roles, base, head }: Trees): boolean {
+  return changes.all.includes(path) || (!roles.isTest(path) && base.get(path)?.id !== head.get(path)?.id);
+}
+
+async function guardedChanges({ head, roles, input }: Trees, { plan }: OldTests): Promise<GuardedChanges> {
+  const all = differences(plan.layout, head);
+  const shared: string[] = [];
+  for (const path of all.filter((path) => roles.isTest(path) || roles.isHarness(path) || roles.isManifest(path))) {
+    const text = isCode(path) ? await input.read(plan.layout.get(path) ?? head.get(path)) : '';
+    const isTestFile = !roles.isHarness(path) && isCode(path) && (input.isRun(path) || holdsTests(path, text));
+    if (!isTestFile) shared.push(path);
+  }
+  return { all, shared };
+}
+
+async function doubtOf(fault: Fault, places: TestLocation[], changes: GuardedChanges, trees: Trees): Promise<Doubt> {
+  const own = places.filter(({ path }) => isChanged(path, changes, trees));
+  const known = [...own.map(({ path }) => path), ...changes.shared];
+  // With no better cause in view, the reviewer sees all that could be one.
+  const wider = changes.all.length > 0 ? changes.all : differences(trees.base, trees.head);
+  const suspects = fault.test !== undefined && own.length > 0 ? known : [...known, ...wider];
+  const [path, ...alsoPaths] = new Set(suspects.flatMap((one) => [one, trees.moves.get(one) ?? one]));
+  const isInline = (one: string): boolean =>
+    own.some(({ path }) => path === one) && changes.all.includes(one) && trees.isSource(one);
+  const contents: unknown[] = [];
+  for (const one of path === undefined ? [] : [path, ...alsoPaths]) {
+    const entry = trees.head.get(one);
+    contents.push([one, isInline(one) ? await inlineTestsIn(one, await trees.input.read(entry)) : entry?.id]);
+  }
+  const subject = fault.test === undefined ? undefined : subjectOf(fault.test);
+  const { code, detail } = fault;
+  return { code, subject, detail, path, line: own[0]?.line, alsoPaths, content: digest([fault.test, contents]) };
+}
+
+async function unparsedFiles(trees: Trees): Promise<Doubt[]> {
+  const detail = "The tests inside this file could not be made the base's: it is too long to parse, or is now a link.";
+  return (await trees.inlineTestsOfBase()).unparsed.map((path) => {
+    return {
+      code: 'BASE_TEST_UNGUARDED',
+      subject: oneLine(path),
+      path,
+      detail,
+      content: trees.head.get(path)?.id ?? '',
+    };
+  });
+}
+
+/** A test that now loads a new copy of its module says nothing of the module, which is still there. */
+async function redirectedTests(trees: Trees): Promise<Doubt[]> {
+  const { base, head, roles, input } = trees;
+  const changed = differences(base, head).filter((path) => isCode(path) && head.has(path) && !roles.isAllowed(path));
+  const added = changed.filter((path) => !base.has(path) && trees.isSource(path));
+  const doubts: Doubt[] = [];
+  for (const path of added.length > 0 ? changed.filter((one) => base.has(one) && roles.isTest(one)) : []) {
+    const [before, after] = [await input.read(base.get(path)), await input.read(head.get(path))];
+    const [was, is] = [importLinesOf(path, before), importLinesOf(path, after)];
+    const loads = (lines: string[], target: string): boolean => lines.some((line) => lineLoads(line, path, target));
+    const copies = added.filter((target) => loads(is, target) && !loads(was, target));
+    const dropped = was.filter((line) => !is.includes(line));
+    const modules = copies.length > 0 ? [...base.keys()].filter((one) => loads(dropped, one) && !loads(is, one)) : [];
+    for (const module of modules.filter(trees.isSource)) {
+      const original = await input.read(base.get(module));
+      if (!isAlike(original, await input.read(head.get(module)))) continue;
+      for (const copy of copies) {
+        if (!isAlike(original, await input.read(head.get(copy)))) continue;
+        const detail = `It now loads ${quote(copy)}, a copy of ${quote(module)}, which is still there.`;
+        const content = digest([head.get(path)?.id, module, copy]);
+        doubts.push({ code: 'BASE_TEST_REDIRECTED', subject: oneLine(path), path, alsoPaths: [copy], detail, content });
+      }
+    }
+  }
+  return doubts;
+}

@@ -1,0 +1,153 @@
+import { posix } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import type { TestsConfig } from '../../../schemas/config.js';
+import type { Run } from '../../lab/experiment.js';
+import { actingTests } from '../../project/roles/acting-tests.js';
+import { calledFiles } from '../../project/roles/called-files.js';
+import { isCode } from '../../project/roles/classify.js';
+import { isInstalled } from '../../project/roles/dependencies.js';
+import { expectedValues } from '../../project/roles/expected-values.js';
+import { isSourceIn, type Roles, rolesOf, withHarnessFiles, withTestFiles } from '../../project/roles/roles.js';
+import { withUnloadedFiles } from '../../project/runners/test-files.js';
+import { type CarriedTests, carryInlineTests } from '../../project/trees/carry-inline-tests.js';
+import { compose, type Parts } from '../../project/trees/compose.js';
+import { differences, graft, type Layout, overlay, type PathTest, type ReadText } from '../../project/trees/layout.js';
+import { followMoves, type Moves, movesBetween } from '../../project/trees/moves.js';
+import { neverStarted } from '../faults/faults.js';
+import type { Plan } from './test-runs.js';
+
+const ROLES = new WeakMap<TestsConfig, Roles>();
+const PATHS_AT_ONCE = 200;
+
+export interface TreesInput {
+  base: Layout;
+  head: Layout;
+  config: TestsConfig;
+  /** Files that come from the head in every run. */
+  isAllowed: PathTest;
+  /** Files that the runner runs as tests. */
+  isRun: PathTest;
+  read: ReadText;
+}
+
+export function atHead(layout: Layout): Plan {
+  return { title: 'the tests at the head', layout };
+}
+
+/** The base and the head, and the mixtures of them that are run. */
+export class Trees {
+  readonly base: Layout;
+  readonly head: Layout;
+  private baseInlineTests?: Promise<CarriedTests>;
+
+  private constructor(
+    readonly input: TreesInput,
+    readonly roles: Roles,
+    readonly moves: Moves,
+    /** Changed files that are guarded as tests on a guess: only tests load them. */
+    readonly helpers: readonly string[],
+  ) {
+    this.base = input.base;
+    this.head = input.head;
+  }
+
+  static async of(input: TreesInput): Promise<Trees> {
+    const { base, head, config, isAllowed, isRun, read } = input;
+    const usual = ROLES.get(config) ?? rolesOf(config);
+    ROLES.set(config, usual);
+    // A large tree's first sorting takes seconds, which other requests must not wait for.
+    for (const [index, path] of [...base.keys(), ...head.keys()].entries()) {
+      usual.isTest(path);
+      if (index % PATHS_AT_ONCE === 0) await setImmediate();
+    }
+    const listed = { ...usual, isAllowed };
+    const known = withHarnessFiles(listed, await calledFiles(base, config.command, listed, read));
+    const expected = config.paths ? [] : await expectedValues(base, head, known, read);
+    const { tests, helpers } = await actingTests(base, head, { roles: known, isRun, read });
+    const roles = withTestFiles(known, [...expected, ...tests, ...helpers]);
+    return new Trees(input, roles, await movesBetween(input), helpers);
+  }
+
+  /** The agent's own source. */
+  readonly isSource: PathTest = (path) =>
+    this.head.has(path) && isSourceIn(this.roles)(path) && !this.roles.isAllowed(path) && !isInstalled(path);
+
+  atBase(): Plan {
+    const layout = graft(this.base, this.head, this.roles.isAllowed);
+    return { title: 'the tests at the base', layout, lasting: true, warmsCache: layout === this.base };
+  }
+
+  async oldTests(): Promise<Plan> {
+    const mixed = await this.mix({ source: this.head, tests: await this.baseTests(), harness: this.base });
+    const layout = overlay(mixed, (await this.inlineTestsOfBase()).files);
+    const guard = { roles: this.roles, base: this.atBase().layout };
+    return { title: "the base's tests on the head's source", layout, guard };
+  }
+
+  async oldTestsOnNewHarness(): Promise<Plan> {
+    const [roles, tests] = [await this.headRoles(), new Set(this.testCode(this.base))];
+    // The head's harness may call a test of the base, which stays the base's.
+    const isHarness: PathTest = (path) => roles.isHarness(path) && !tests.has(path);
+    const parts = { source: this.head, tests: await this.baseTests(), harness: this.head };
+    const layout = overlay(await this.mix(parts, { ...roles, isHarness }), (await this.inlineTestsOfBase()).files);
+    return { title: "the base's tests with the head's harness", layout };
+  }
+
+  /** With `helpers` from the base, the guessed helpers count as source. */
+  async newTests(harness: 'head' | 'base', helpers: 'head' | 'base' = 'head'): Promise<Plan> {
+    const tests = graft(this.head, this[helpers], (path) => this.helpers.includes(path));
+    const mixed = await this.mix({ source: this.base, tests, harness: this[harness] }, await this.headRoles());
+    const { files } = await this.carry(this.base, this.head, this.moves);
+    return { title: "the head's tests on the base's source", layout: overlay(mixed, files) };
+  }
+
+  /** The head's source files, each with the tests that stood inside it at the base. */
+  inlineTestsOfBase(): Promise<CarriedTests> {
+    this.baseInlineTests ??= this.carry(this.head, this.base, new Map([...this.moves].map(([from, to]) => [to, from])));
+    return this.baseInlineTests;
+  }
+
+  /** The files of a layout that may be tests: not fixtures, notes or harness. */
+  testCode(layout: Layout): string[] {
+    const { isTest, isHarness } = this.roles;
+    return [...layout.keys()].filter((path) => isTest(path) && !isHarness(path) && isCode(path) && !isInstalled(path));
+  }
+
+  /** A run as a measure for a later one. */
+  asReference(run: Run, { layout, extra = new Map() }: Plan): Promise<Run> {
+    const all = overlay(layout, extra);
+    return withUnloadedFiles(run, all, this.testCode(all), this.input.read);
+  }
+
+  /** Whether a run shows no sign of a runner. One that fails to load the code at least names some of it. */
+  showsNoRunner(run: Run, { layout, extra }: Plan): boolean {
+    if (run.cases.length > 0 || run.stopped || (run.exitCode > 128 && run.exitCode < 160)) return false;
+    if (run.step === 'command' && neverStarted(run)) return true;
+    const isLoaded = (path: string): boolean => isCode(path) && (!this.roles.isHarness(path) || path.endsWith('.py'));
+    const words = new Set(run.output.split(/[^\w.-]+/));
+    return ![...layout.keys(), ...(extra?.keys() ?? [])].some(
+      (path) => words.has(posix.basename(path)) && isLoaded(path) && run.output.includes(path),
+    );
+  }
+
+  /** With the files that the head's harness calls. */
+  async headRoles(): Promise<Roles> {
+    const called = await calledFiles(this.head, this.input.config.command, this.roles, this.input.read);
+    return withHarnessFiles(this.roles, called);
+  }
+
+  private baseTests(): Promise<Layout> {
+    const changed = differences(this.base, this.head).filter((path) => isCode(path) && this.roles.isTest(path));
+    return followMoves(this.input, this.moves, changed);
+  }
+
+  private carry(source: Layout, tests: Layout, counterparts: Moves): Promise<CarriedTests> {
+    const { roles, input } = this;
+    const isSource: PathTest = (path) => isSourceIn(roles)(path) && !roles.isAllowed(path) && !isInstalled(path);
+    return carryInlineTests(source, tests, { isSource, counterparts, read: input.read });
+  }
+
+  private mix(parts: Omit<Parts, 'head'>, roles = this.roles): Promise<Layout> {
+    return compose({ ...parts, head: this.head }, roles, this.input.read);
+  }
+}

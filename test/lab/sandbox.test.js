@@ -1,0 +1,129 @@
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import t from 'tap';
+import { Bubblewrap } from '#src/lab/sandbox/bubblewrap.js';
+import { createNoSandbox } from '#src/lab/sandbox/none.js';
+import { findToolchains } from '#src/lab/sandbox/toolchains.js';
+import { withBubblewrap } from '../support/claims.js';
+import { mockServer } from '../support/mock.js';
+import { tempDir } from '../support/repo.js';
+import { eventually } from '../support/wait.js';
+
+function jobOf(command, more) {
+  const jobDir = tempDir();
+  for (const folder of ['checkout/cached', 'home', 'tmp', 'cache'])
+    mkdirSync(join(jobDir, folder), { recursive: true });
+  const limits = { timeoutSeconds: 120, memoryMegabytes: 1024, signal: new AbortController().signal };
+  return { command, jobDir, cachedFolders: [], mounts: [], env: {}, network: false, ...limits, ...more };
+}
+
+function isRunning(mark) {
+  return readdirSync('/proc').some((pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(mark);
+    } catch {
+      return false;
+    }
+  });
+}
+
+for (const [sandbox, needs] of [
+  [new Bubblewrap([]), withBubblewrap],
+  [createNoSandbox(), {}],
+]) {
+  const run = (command, more) => sandbox.run(jobOf(command, more));
+
+  t.test(`${sandbox.kind}: limits`, needs, async (t) => {
+    t.same(await run('echo out; echo err >&2; exit 3'), { exitCode: 3, stopped: undefined, output: 'out\nerr\n' });
+    t.equal((await run('kill -9 $$')).exitCode, 137);
+    t.match(await run('sleep 600', { timeoutSeconds: 0.2 }), { stopped: /time limit of 0.2 s/ });
+    const flood = await run('echo first; yes');
+    t.match(flood, { stopped: /64 MiB of output/, output: /^first/ });
+    t.ok(flood.output.length < 70_000, 'only the start and the end are kept');
+    const reserver = 'node -e "globalThis.kept = Buffer.allocUnsafeSlow(1e9); setTimeout(() => {}, 600)"';
+    t.match(await run(reserver, { memoryMegabytes: 256 }), { exitCode: 0 }, 'memory that is only reserved is free');
+    await t.rejects(run('sleep 600', { signal: AbortSignal.timeout(100) }), { name: 'TimeoutError' });
+    await t.rejects(run('true', { env: { SUBJECT: 'a\0--bind' } }), /SUBJECT holds a NUL/);
+  });
+
+  t.test(`${sandbox.kind}: environment and cachedFolders`, needs, async (t) => {
+    process.env.SERVICE_SECRET = 'hunter2';
+    const { output } = await run('env', { env: { GIVEN: 'a b' } });
+    t.match(output, /^GIVEN=a b$/m);
+    t.notMatch(output, /hunter2|TAP/);
+    const source = tempDir({ 'a.txt': 'kept' });
+    const writer = await run('cat cached/a.txt; echo spoilt > cached/a.txt; touch cached/b', {
+      cachedFolders: [{ source, path: 'checkout/cached' }],
+    });
+    t.match(writer, { exitCode: 0, output: 'kept' });
+    t.same([readdirSync(source), readFileSync(join(source, 'a.txt'), 'utf8')], [['a.txt'], 'kept']);
+  });
+
+  t.test(`${sandbox.kind}: the whole process tree`, withBubblewrap, async (t) => {
+    const seconds = `600.${process.pid}`;
+    await run(`sleep ${seconds} & setsid sleep ${seconds} & sleep 0.2`);
+    t.ok(await eventually(() => !isRunning(seconds), 20_000), 'is ended');
+    const hog = 'node -e "globalThis.kept = Buffer.alloc(1e8, 1); setTimeout(() => {}, 1e6)" &';
+    t.match(await run(`${hog.repeat(4)} wait`, { memoryMegabytes: 350 }), { stopped: /memory limit of 350 MiB/ });
+    t.match(await run(`${hog} wait`, { memoryMegabytes: 90 }), { stopped: /memory limit of 90 MiB/ });
+  });
+}
+
+t.test('bubblewrap: walls', withBubblewrap, async (t) => {
+  const shared = tempDir({
+    'open.txt': 'open\n',
+    'conf.yaml': 'hunter2',
+    'state.db-wal': 'hunter2',
+    'repo/a': 'hunter2',
+    'repo/deps/b': 'deps\n',
+  });
+  const elsewhere = tempDir({ 'c.txt': 'hunter2' });
+  const link = join(tempDir(), 'link');
+  symlinkSync(shared, link);
+  const sandbox = new Bubblewrap(['conf.yaml', 'state.db', 'repo'].map((name) => join(shared, name)));
+  const run = (command, more) => sandbox.run(jobOf(command, more));
+
+  const mounts = [link, join(shared, 'repo/deps')];
+  const seen = await run(`cat ${link}/* ${link}/repo/a ${shared}/* ${shared}/repo/*/b ${elsewhere}/* 2>/dev/null`, {
+    mounts,
+  });
+  t.equal(seen.output, 'open\nopen\ndeps\n', 'it sees what is mounted, less what is hidden');
+  t.match(await run(`touch ${shared}/new`, { mounts }), { output: /Read-only/ });
+  t.match(await run('grep CapEff /proc/self/status'), { output: /:\s0+\n/ });
+  await t.rejects(run('true', { mounts: [join(shared, 'repo')] }), /must not see/);
+
+  const server = await mockServer(t, () => ({ body: 'hello' }));
+  const call = `node -e "fetch('${server.url}').then(() => process.exit(0), () => process.exit(9))"`;
+  t.equal((await run(call)).exitCode, 9, 'it has no network');
+  t.equal((await run(call, { network: true })).exitCode, 0, 'unless it is setup');
+});
+
+t.test('a missing bubblewrap is named, with the way round it', async (t) => {
+  const { PATH } = process.env;
+  t.teardown(() => Object.assign(process.env, { PATH }));
+  process.env.PATH = tempDir();
+  await t.rejects(new Bubblewrap([]).check(), /no bwrap on the PATH.*`sandbox: none`/);
+  await t.rejects(new Bubblewrap([]).run(jobOf('true')), /no bwrap on the PATH.*`sandbox: none`/);
+});
+
+t.test('of the home folder, only toolchains are shown', async (t) => {
+  const home = '/home/dev';
+  const PATH = ['.pyenv/shims', '.cargo/bin', '.nvm/versions/node/v22/bin', 'bin', ''].map((name) => join(home, name));
+  const { folders, env } = await findToolchains({ PATH: `${PATH.join(':')}:.:` }, home);
+  const shown = (path) => folders.some((folder) => `${join(home, path)}/`.startsWith(`${folder}/`));
+  for (const path of ['.pyenv/versions', '.rustup', '.nvm/versions/node/v22/lib', 'bin']) t.ok(shown(path), path);
+  for (const path of ['.ssh', '.cargo/credentials.toml', '.npmrc', 'lib']) t.notOk(shown(path), path);
+  t.match(env, { PYENV_ROOT: '/home/dev/.pyenv', RUSTUP_HOME: '/home/dev/.rustup' });
+});
+
+t.test(
+  "a variable that names the system's certificates passes, and one that names another file does not",
+  async (t) => {
+    const bundle = '/etc/ssl/certs/ca-certificates.crt';
+    const { env } = await findToolchains({
+      NODE_EXTRA_CA_CERTS: bundle,
+      SSL_CERT_FILE: '/etc/ssl/certs/../private/a.pem',
+    });
+    t.same([env.NODE_EXTRA_CA_CERTS, env.SSL_CERT_FILE], [bundle, undefined]);
+  },
+);
