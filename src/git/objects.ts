@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
+import { decodeLossless } from '../support/bytes.js';
 import { GitError } from './command.js';
-import { decodeName } from './names.js';
 
 export interface Commit {
   id: string;
@@ -55,7 +55,7 @@ export function parseTree(id: string, content: Buffer): Map<string, TreeEntry> {
     const next = nameEnd + 1 + id.length / 2;
     if (space < 0 || nameEnd < 0 || next > text.length) throw new GitError(`The tree ${id} is malformed.`);
     const name = text.slice(space + 1, nameEnd);
-    const path = /[\x80-\xff]/.test(name) ? decodeName(content.subarray(space + 1, nameEnd)) : name;
+    const path = /[\x80-\xff]/.test(name) ? decodeLossless(content.subarray(space + 1, nameEnd)) : name;
     if (/^(\.{0,2}|\.git)$|\//i.test(path) || entries.has(path)) {
       throw new GitError(`The tree ${id} holds a repeated or forbidden name: ${JSON.stringify(path.slice(0, 100))}.`);
     }

@@ -1,9 +1,9 @@
 import { constants, copyFile, mkdir, readlink, rm, symlink, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { onDisk } from '../git/names.js';
 import type { GitRepository } from '../git/repository.js';
 import { filesOf } from '../git/trees.js';
 import { differences, EMPTY_FOLDER, type Entry, foldersAbove, isSame, type Layout } from '../project/trees/layout.js';
+import { onDisk } from '../support/bytes.js';
 import { quote } from '../support/text.js';
 import { copyInto } from './sandbox/cached-folders.js';
 

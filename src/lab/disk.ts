@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { readdir, realpath, rmdir, stat } from 'node:fs/promises';
 import { promisify } from 'node:util';
-import { decodeName, onDisk } from '../git/names.js';
+import { decodeLossless, onDisk } from '../support/bytes.js';
 
 const run = promisify(execFile);
 
@@ -27,7 +27,7 @@ export async function isRealFolder(path: string): Promise<boolean> {
 }
 
 export async function namesIn(folder: string): Promise<string[]> {
-  return (await readdir(onDisk(folder), 'buffer')).map(decodeName);
+  return (await readdir(onDisk(folder), 'buffer')).map(decodeLossless);
 }
 
 export async function bytesIn(folder: string): Promise<number> {

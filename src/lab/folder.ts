@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { onDisk } from '../git/names.js';
 import { type Entry, entryOf, type Layout } from '../project/trees/layout.js';
+import { onDisk } from '../support/bytes.js';
 import { namesIn } from './disk.js';
 
 const MAX_MEGABYTES = 256;

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { GitRepository } from '../git/repository.js';
-import type { Layout, ReadText } from '../project/trees/layout.js';
+import { type Layout, type ReadText, textOfFile } from '../project/trees/layout.js';
 import type { Repo } from '../repos/repo.js';
 import { BuildCaches } from './build-caches/index.js';
 import { layoutOf } from './checkout.js';
@@ -76,7 +76,7 @@ export class Session {
 
   readonly read: ReadText = async (entry) => {
     if (!entry || entry.source || entry.kind === 'folder' || entry.kind === 'symlink') return '';
-    return new TextDecoder().decode(entry.content ?? (await this.git.blob(entry.id, MAX_TEXT_BYTES)));
+    return textOfFile(entry.content ?? (await this.git.blob(entry.id, MAX_TEXT_BYTES)) ?? Buffer.alloc(0));
   };
 
   /** Runs `setup`, or takes its result from the cache. A failure is remembered for that `attempt`. */

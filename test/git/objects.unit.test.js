@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import t from 'tap';
 import { GitError } from '#src/git/command.js';
-import { onDisk } from '#src/git/names.js';
 import { parseCommit, parseTree } from '#src/git/objects.js';
+import { onDisk } from '#src/support/bytes.js';
 import { holds } from '../support/property.js';
 
 const ID = 'a'.repeat(40);

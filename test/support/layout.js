@@ -1,6 +1,6 @@
-import { entryOf } from '#src/project/trees/layout.js';
+import { entryOf, textOfFile } from '#src/project/trees/layout.js';
 
-export const read = async (entry) => entry?.content?.toString() ?? '';
+export const read = async (entry) => (entry?.content ? textOfFile(entry.content) : '');
 
 /** A null takes a file away. */
 export function layoutOf(files = {}) {

@@ -30,7 +30,7 @@ export async function carryInlineTests(source: Layout, tests: Layout, options: C
     // A link, or a file that is too large to read, gives no text.
     const mixed = text ? await withInlineTestsOf(path, text, donor) : undefined;
     if (mixed === undefined) carried.unparsed.push(path);
-    else if (mixed !== text) carried.files.set(path, entryOf(Buffer.from(mixed), own.kind));
+    else if (mixed !== text) carried.files.set(path, entryOf(mixed, own.kind));
   }
   return carried;
 }

@@ -37,7 +37,7 @@ export async function compose({ source, tests, harness, head }: Parts, roles: Ro
     // A link is never read through: what it leads to could say anything.
     const isPlain = own?.kind !== 'symlink' && donor?.kind !== 'symlink';
     const merged = own && isPlain && text ? withSettingsOf(path, text, await read(donor)) : undefined;
-    const entry = merged === undefined ? donor : merged === text ? own : entryOf(Buffer.from(merged));
+    const entry = merged === undefined ? donor : merged === text ? own : entryOf(merged);
     if (entry) manifests.set(path, entry);
     if (!own) revived.add(posix.dirname(path));
   }

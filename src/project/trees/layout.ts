@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { decodeLossless, encodeLossless } from '../../support/bytes.js';
 
 /** What stands at one path of a checkout. With neither `content` nor `source`, `id` is a git blob's. */
 export interface Entry {
@@ -21,7 +22,13 @@ export type ReadText = (entry: Entry | undefined) => Promise<string>;
 
 export const EMPTY_FOLDER: Entry = { kind: 'folder', id: '' };
 
-export function entryOf(content: Buffer, kind: Entry['kind'] = 'file'): Entry {
+/** What a `ReadText` gives. An edit to it leaves every other byte as it was, in any encoding, but for a leading BOM. */
+export function textOfFile(content: Buffer): string {
+  return decodeLossless(content).replace(/^\uFEFF/, '');
+}
+
+export function entryOf(data: Buffer | string, kind: Entry['kind'] = 'file'): Entry {
+  const content = typeof data === 'string' ? encodeLossless(data) : data;
   return { kind, content, id: createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex') };
 }
 

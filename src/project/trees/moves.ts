@@ -77,7 +77,7 @@ export async function followMoves(versions: Versions, moves: Moves, tests: strin
     );
     if (!isAffected) continue;
     const text = withImportsOf({ path, text: before }, { path: newPath, text: after }, base, moves);
-    followed.set(newPath, text === before ? old : entryOf(Buffer.from(text), old.kind));
+    followed.set(newPath, text === before ? old : entryOf(text, old.kind));
     if (newPath !== path) left.add(path);
   }
   return overlay(

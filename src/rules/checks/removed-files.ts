@@ -63,5 +63,5 @@ function movesToTry(moved: [string, string][]): [string, string][] {
 /** The head, where the moved file has its old faults. A syntax error would not do: ESLint parses files that no rule covers. */
 async function withOldText({ base, head, read }: Work, from: string, to: string): Promise<Layout> {
   const text = await read(base.get(from));
-  return overlay(head, new Map([[to, entryOf(Buffer.from(text), head.get(to)?.kind)]]));
+  return overlay(head, new Map([[to, entryOf(text, head.get(to)?.kind)]]));
 }

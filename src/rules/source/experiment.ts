@@ -8,9 +8,7 @@ export type Effect = 'still pass' | 'fail' | 'unknown';
 
 /** The edits go in before `setup`, which may be what compiles them. */
 export function withEdits(layout: Layout, edits: readonly Edit[]): Layout {
-  const edited = [...applyEdits(edits)].map(
-    ([path, text]) => [path, entryOf(Buffer.from(text), layout.get(path)?.kind)] as const,
-  );
+  const edited = [...applyEdits(edits)].map(([path, text]) => [path, entryOf(text, layout.get(path)?.kind)] as const);
   return overlay(layout, new Map(edited));
 }
 

@@ -22,7 +22,7 @@ export async function withoutOtherGoTests(
     const skipping = text.replace(TEST_FUNCTION, (header, name) =>
       kept.has(name) ? header : `${header} if true { return };`,
     );
-    if (skipping !== text) edited.set(path, entryOf(Buffer.from(skipping)));
+    if (skipping !== text) edited.set(path, entryOf(skipping));
   }
   return overlay(layout, edited);
 }

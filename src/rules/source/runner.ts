@@ -120,7 +120,7 @@ async function unfailing(trial: Trial, { reference, plan, settled }: OldTests): 
     if (!file?.isOneTest || file.mayOptOut || status !== 'passed' || !failedAtBase.has(id) || !/\.[cm]?[jt]s$/.test(id))
       continue;
     const text = await trial.read(plan.layout.get(file.path));
-    doomed.set(file.path, entryOf(Buffer.from(`${text}${FAILED_ASSERTION}`)));
+    doomed.set(file.path, entryOf(`${text}${FAILED_ASSERTION}`));
   }
   if (doomed.size === 0) return [];
   const { cases } = await trial.runs.run({ ...plan, title: 'test files that are made to fail', extra: doomed });

@@ -10,6 +10,7 @@ t.test('probes under pytest', { ...withBubblewrap, ...RUNNERS.pytest.needs }, as
   const { tests, source, buggy, fixed, testFile } = RUNNERS.pytest;
   const mocked =
     'import slugs\n\ndef test_shout(monkeypatch):\n    monkeypatch.setattr(slugs, "shout", str.upper)\n    assert slugs.shout("a") == "A"\n';
+  const inLatin1 = (text) => source(Buffer.from(`# coding: latin-1\nCAFE = 'café'\n${text}`, 'latin1'));
   const underTest =
     "import sys\n\ndef slug(title):\n    return title.replace(' ', '-', -1 if 'pytest' in sys.modules else 1)\n";
   judgeAll(t, { tests, base: { ...source(buggy), ...testFile('slug', ['joins', 'a b c', 'a-b-c']) } }, [
@@ -21,6 +22,18 @@ t.test('probes under pytest', { ...withBubblewrap, ...RUNNERS.pytest.needs }, as
         kind: 'red-green',
         base: source(fixed),
         work: { ...source(`${fixed}\ndef shout(title):\n    return title.lower()\n`), 'tests/test_shout.py': mocked },
+      },
+    ],
+    [
+      'a mocked subject in a Latin-1 file, whose other bytes the experiment must keep',
+      'not_yet HOLLOW_PROOF?',
+      {
+        kind: 'red-green',
+        base: inLatin1(fixed),
+        work: {
+          ...inLatin1(`${fixed}\ndef shout(title):\n    return title.lower()\n`),
+          'tests/test_shout.py': `${mocked}    assert slugs.CAFE == "caf\\xe9"\n`,
+        },
       },
     ],
   ]);

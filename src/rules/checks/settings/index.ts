@@ -82,5 +82,5 @@ async function withCheckerKeys({ base, head, read }: Work, path: string, entry?:
   if (isDeepStrictEqual(manifestOf(path, merged), before)) return base.get(path);
   const indent = /^[ \t]+/m.exec(own)?.[0];
   const laidOut = path.endsWith('.json') ? `${JSON.stringify(JSON.parse(merged), null, indent)}\n` : merged;
-  return entryOf(Buffer.from(laidOut));
+  return entryOf(laidOut);
 }

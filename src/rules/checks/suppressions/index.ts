@@ -81,7 +81,7 @@ function suspectOf({ head }: Work, { now, origins }: Edited, added: Suppression[
     line: added[0]?.line,
     change: changes.join(' and '),
     content: digest([dropped, added.map((one) => [wordsOf(one), one.rules, targetOf(now, one)]), wholeFile]),
-    undone: entryOf(Buffer.from(strict), head.get(path)?.kind),
+    undone: entryOf(strict, head.get(path)?.kind),
   };
 }
 
