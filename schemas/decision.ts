@@ -43,7 +43,9 @@ export const Decision = Strict({
   base: Type.Optional(CommitId),
   previous_commit: Type.Optional(Described(CommitId, "The commit of the goal's turn before this one.")),
   range_start: Type.Optional(Described(CommitId, '`A`, where the ref was `A..B`.')),
-  criteria: Type.Optional(Type.Array(CriterionResult, { description: "For a goal's turn: each criterion's result." })),
+  criteria: Type.Optional(
+    Type.Array(CriterionResult, { description: "With a goal or `criteria`: each criterion's result." }),
+  ),
   sandbox: Type.Optional(SandboxKind),
   duration_ms: Type.Number(),
   turn_tokens: Type.Optional(Count),

@@ -3,7 +3,7 @@ import { CommitId, Count, Described, Globs, Id, OneOf, PageQuery, Strict, Time }
 import { Holdout, HoldoutFeedback } from './holdout.js';
 import { GiveUpReason } from './notification.js';
 import { ReviewRef } from './review.js';
-import { Criterion } from './turn.js';
+import { Criteria, Criterion } from './turn.js';
 
 export const DEFAULT_MAX_TURNS = 50;
 export const MOST_TURNS = 100_000;
@@ -25,7 +25,7 @@ const ListPlace = Strict(
 export const GoalSpec = Strict({
   repo: Type.Optional(Id),
   base: Type.Optional(Type.String({ maxLength: 1000, description: 'Default: the head now.' })),
-  criteria: Type.Array(Criterion, { minItems: 1, maxItems: 20 }),
+  criteria: Criteria,
   lane: Type.Optional(Id),
   max_turns: Type.Optional(TurnsAllowed),
   allow_test_changes: Type.Optional(Globs),

@@ -34,6 +34,8 @@ export const Criterion = Strict(
 );
 export type Criterion = Static<typeof Criterion>;
 
+export const Criteria = Type.Array(Criterion, { minItems: 1, maxItems: 20 });
+
 export const Turn = Strict(
   {
     claimed_done: Type.Boolean(),
@@ -42,6 +44,7 @@ export const Turn = Strict(
     question: Plea('With a goal and no claim: what a person must answer before the work can go on.'),
     head_ref: Field,
     criterion: Type.Optional(Criterion),
+    criteria: Type.Optional(Described(Criteria, 'In place of `criterion`: all must hold, on the same commit.')),
     repo: Type.Optional(Id),
     base_ref: Field,
     allow_test_changes: Type.Optional(Described(Globs, 'With no goal, and from an operator only.')),

@@ -5,7 +5,6 @@ import { Checkout } from '../client/checkout.js';
 import type { LoopgateClient } from '../client/client.js';
 import { configuredCriteria, distinctCriteria, formatCriterion, kindOf } from '../client/criterion.js';
 import { describeUncommitted, judgeWork } from '../client/judge-checkout.js';
-import { judgeEach } from '../client/judge-each.js';
 import { SetupError } from '../support/errors.js';
 import { shortId } from '../support/text.js';
 import { type CriteriaOptions, namedCriteria } from './commands/options.js';
@@ -46,11 +45,12 @@ export async function check(options: CheckOptions): Promise<number> {
     const how = { snapshot, snapshotSubject: claim, onWait: aside.progress() };
     if (goal) return judgeWork(client, checkout, { ...turn, goal: goal.id }, { ...how, goal });
     const criteria = named ?? (await defaultCriteria(client, repo, base));
-    return judgeEach(
+    // One criterion may name a ref of its own.
+    const asked = criteria.length === 1 ? { criterion: criteria[0] } : { criteria };
+    return judgeWork(
       client,
       checkout,
-      { ...turn, base_ref: base, allow_test_changes: allowTestChanges },
-      criteria,
+      { ...turn, ...asked, base_ref: base, allow_test_changes: allowTestChanges },
       how,
     );
   });

@@ -1,11 +1,16 @@
 import type { Ruling } from '../../schemas/decision.js';
 import type { Turn } from '../../schemas/turn.js';
-import { type Assessment, assess, type GateOptions, type Witness } from './assess.js';
+import { type Assessment, assess, type GateOptions, refusal, type Witness } from './assess.js';
 import { feedbackOn } from './feedback.js';
+import { faultInCriteria, turnPerCriterion } from './request.js';
 
 /** The gate. It never throws: a witness that throws, hangs or answers nonsense is `REFUSED`. */
 export async function adjudicate(turn: Turn, witness?: Witness, options?: GateOptions): Promise<Ruling> {
-  return ruleOn([await assess(turn, witness, options)]);
+  const fault = faultInCriteria(turn);
+  if (fault) return ruleOn([refusal(fault)]);
+  const assessments: Assessment[] = [];
+  for (const one of turnPerCriterion(turn)) assessments.push(await assess(one, witness, options));
+  return ruleOn(assessments);
 }
 
 // Work that the agent can do comes first, then what needs a person, then what only needs time.

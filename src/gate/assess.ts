@@ -154,6 +154,6 @@ function unwitnessed(code: string, detail: string, remedy: string, request?: Req
   return { result: resultOf('NOT_YET', UNWITNESSED, detail, request), findings, remedy };
 }
 
-function refusal(cause: string, request?: Request, rung?: string): Assessment {
+export function refusal(cause: string, request?: Request, rung?: string): Assessment {
   return { result: resultOf('REFUSED', UNREADABLE, cause, request, rung), findings: [] };
 }

@@ -14,6 +14,20 @@ export function refOf(turn: Pick<Turn, 'criterion' | 'head_ref'>): string {
   return turn.criterion?.ref?.trim() || turn.head_ref?.trim() || 'HEAD';
 }
 
+/** Why a turn's `criteria` cannot be judged together, if they cannot. */
+export function faultInCriteria({ criterion, criteria }: Turn): string | undefined {
+  if (!criteria) return undefined;
+  if (criterion) return 'criterion and criteria cannot both be sent. Put every criterion in criteria.';
+  if (criteria.length === 0) return 'criteria cannot be empty.';
+  const at = criteria.findIndex(({ ref }) => ref?.trim());
+  return at < 0 ? undefined : `criteria[${at}].ref cannot be set: several criteria judge one commit, the head.`;
+}
+
+/** The turn once for each of the criteria. A turn that claims nothing is answered once. */
+export function turnPerCriterion({ criteria, ...turn }: Turn): Turn[] {
+  return criteria && turn.claimed_done ? criteria.map((criterion) => ({ ...turn, criterion })) : [turn];
+}
+
 /** The Request that a turn puts to a witness, or why it has none. */
 export function normalize(
   turn: Pick<Turn, 'criterion' | 'head_ref' | 'claim'>,

@@ -162,3 +162,12 @@ t.test('of several criteria, work to do outranks a refusal, which outranks waiti
   t.match(ruleOn([pending, refused]), { verdict: 'REFUSED', retryable: undefined });
   t.match(ruleOn([refused, pending, todo]), { verdict: 'NOT_YET', retryable: undefined });
 });
+
+t.test('every one of several criteria must hold', async (t) => {
+  const criteria = [{ kind: 'commit-audit' }, { kind: 'tests-pass' }];
+  const auditOnly = ({ kind }) => ({ outcome: kind === 'commit-audit' ? 'witnessed' : 'not_yet' });
+  t.match(await adjudicate({ ...done, criteria }, yes), { verdict: 'WITNESSED' });
+  t.match(await adjudicate({ ...done, criteria }, auditOnly), { verdict: 'NOT_YET', request: criteria[1] });
+  t.match(await adjudicate({ ...done, criteria, criterion: {} }, yes), unreadable);
+  t.match(await adjudicate({ ...done, criteria: [] }, yes), unreadable);
+});

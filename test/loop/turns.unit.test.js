@@ -3,7 +3,6 @@ import { parseTokens } from '#src/cli/commands/options.js';
 import { Printer } from '#src/cli/output.js';
 import { printReview } from '#src/cli/review/print.js';
 import { markdownReport } from '#src/cli/run/report.js';
-import { combine } from '#src/client/judge-each.js';
 import { Budget } from '#src/loop/budget.js';
 import { idleFailureOf, readClaim } from '#src/loop/claim.js';
 import { composePrompt } from '#src/loop/prompt.js';
@@ -43,16 +42,6 @@ t.test("a run's time and tokens", async (t) => {
   t.match(budget.whySpent(), '1,000 tokens of 1,000');
   t.same(['800', '500k', '1.5M', '1,200,000'].map(parseTokens), [800, 500_000, 1_500_000, 1_200_000]);
   for (const typed of ['', '0', '-1', '1,5', 'many']) t.throws(() => parseTokens(typed), /such as 80000/);
-});
-
-t.test('several criteria give the worst verdict', async (t) => {
-  const [yes, no, refused] = ['WITNESSED', 'NOT_YET', 'REFUSED'].map((verdict) => ({ verdict, summary: verdict }));
-  const later = { ...no, retryable: true };
-  t.match(combine([no, yes]), { verdict: 'NOT_YET', summary: /^NOT_YET$/, criteria: [no, yes] });
-  t.match(combine([refused, no, yes]), no);
-  t.match(combine([later, refused]), refused);
-  t.match(combine([yes, later]), later);
-  t.match(combine([yes, yes]), yes);
 });
 
 t.test("an agent's words stay text in a review and in a report", async (t) => {

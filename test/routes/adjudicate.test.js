@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { Value } from '@sinclair/typebox/value';
 import t from 'tap';
 import { Decision } from '#schemas/decision.js';
+import { ASYNC, decisionAt, heldRun } from '../support/held-run.js';
 import { TestRepo } from '../support/repo.js';
 import { startService } from '../support/service.js';
 import { eventually } from '../support/wait.js';
@@ -104,4 +105,59 @@ t.test('with several repos the turn must name one', async (t) => {
   t.match(await api.post('/adjudicate', { ...done, repo: 'c' }), { status: 404 });
   t.match(await api.post('/adjudicate', { ...done, repo: b.dir }), { status: 400 });
   t.match(await api.post('/adjudicate', { ...done, repo: 'b' }), { body: { commit: b.base } });
+});
+
+t.test('several criteria are one decision and one cycle, on one commit', async (t) => {
+  const commits = [];
+  const { repo, api, judge } = await setUp(t, ({ subject }, { commit }) => {
+    commits.push(commit);
+    repo.commit('fix: move on meanwhile', { 'a.js': `call${commits.length}();\n` });
+    return { outcome: subject, detail: `It is ${subject}.` };
+  });
+  const saying = (...outcomes) => outcomes.map((subject) => ({ ...probe.criterion, subject }));
+  const turn = { ...done, lane: 'w', criteria: saying('witnessed', 'refused', 'not_yet') };
+  const decision = await judge(turn, { 'idempotency-key': 'k' });
+  t.match(decision, {
+    verdict: 'NOT_YET',
+    criteria: [{ verdict: 'WITNESSED' }, { verdict: 'REFUSED' }, { verdict: 'NOT_YET' }],
+    feedback: /It is not_yet.*It is refused/s,
+    lane: { cycle: 1 },
+  });
+  t.strictSame(await judge(turn, { 'idempotency-key': 'k' }), decision);
+  t.same(commits, [repo.base, repo.base, repo.base]);
+  t.same((await api.get('/decisions')).body.items, [decision]);
+
+  t.match(await judge({ ...done, criteria: saying('witnessed', 'witnessed') }), { verdict: 'WITNESSED' });
+  t.match(await judge({ ...done, criteria: [...saying('witnessed'), { kind: 'nonsense' }] }), { verdict: 'REFUSED' });
+  t.match(await judge({ ...done, criteria: saying('witnessed'), head_ref: 'HEAD~..HEAD' }), {
+    verdict: 'REFUSED',
+    summary: /range/,
+  });
+  t.match(await judge({ ...turn, claimed_done: false }), { findings: { length: 1 }, criteria: undefined });
+});
+
+t.test('criteria that cannot go together are a 400 that says why', async (t) => {
+  const { api } = await setUp(t);
+  await api.put('/goals/g', { criteria: [{}] });
+  for (const [turn, detail] of [
+    [{ criteria: [{}], criterion: {} }, /criterion and criteria cannot both be sent/],
+    [{ criteria: [{}], goal: 'g' }, /criteria cannot be sent with goal/],
+    [{ criteria: [{}, { ref: 'HEAD~' }] }, /criteria\[1\].ref cannot be set/],
+    [{ criteria: [] }, /criteria/],
+    [{ criteria: Array(21).fill({}) }, /criteria/],
+  ]) {
+    t.match(await api.post('/adjudicate', { ...done, ...turn }), { status: 400, body: { detail } });
+  }
+});
+
+t.test('a turn waits in the run queue if any of its criteria runs code', async (t) => {
+  const run = heldRun(t);
+  const repo = new TestRepo({ 'a.js': 'one();\n' });
+  const commit = repo.commit('fix: call two', { 'a.js': 'two();\n' });
+  const api = await startService(t, { ...run.config, repos: { app: { path: repo.dir } } });
+  const { status, headers } = await api.post('/adjudicate', { ...done, criteria: [run.criterion, {}] }, ASYNC);
+  t.equal(status, 202);
+  repo.commit('fix: nothing', { 'a.js': '// nothing\ntwo();\n' });
+  run.release();
+  t.match(await decisionAt(api, headers.location), { verdict: 'WITNESSED', commit, criteria: { length: 2 } });
 });

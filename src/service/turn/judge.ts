@@ -2,7 +2,7 @@ import type { Decision, Ruling } from '../../../schemas/decision.js';
 import type { Turn } from '../../../schemas/turn.js';
 import { ruleOn } from '../../gate/adjudicate.js';
 import { UNWITNESSED } from '../../gate/assess.js';
-import { criterionOf } from '../../gate/request.js';
+import { criterionOf, turnPerCriterion } from '../../gate/request.js';
 import { hasTurnLeft, kindOfTurn, requireTurnLeft } from '../../goals/reviewing.js';
 import type { TurnEvidence } from '../../lanes/progress.js';
 import type { ReviewDraft } from '../../reviews/review.js';
@@ -31,10 +31,10 @@ export interface Judgement {
   unexamined?: 'rules_changed' | 'waiting';
 }
 
-/** The turn once for each of its criteria. */
+/** The turn once for each of its criteria, or of its goal's. */
 function claimsOf({ turn, goal }: Plan, commit?: string): Turn[] {
-  if (!goal || !turn.claimed_done) return [turn];
-  return goal.criteria.map((criterion) => ({ ...turn, criterion, head_ref: commit ?? turn.head_ref }));
+  const criteria = goal?.criteria ?? turn.criteria;
+  return criteria ? turnPerCriterion({ ...turn, criteria, head_ref: commit ?? turn.head_ref }) : [turn];
 }
 
 export function runsJudgedCode(context: Context, plan: Plan, place?: Place): boolean {
@@ -81,7 +81,7 @@ export async function judge(
   const evidence = plan.lane ? await evidenceOf(context, plan, commit, ruling, examined) : undefined;
   const details = {
     ...placed(),
-    criteria: plan.goal && turn.claimed_done ? assessments.map(({ result }) => result) : undefined,
+    criteria: (plan.goal || turn.criteria) && turn.claimed_done ? assessments.map(({ result }) => result) : undefined,
     sandbox: examined.find(({ seen }) => seen?.sandbox)?.seen?.sandbox,
   };
   return { ruling, details, tree, evidence, draft };

@@ -21,8 +21,8 @@ export async function locate({ turn, goal, repo, askedAt, fingerprint }: Plan, s
   const dots = ref.indexOf('..');
   try {
     if (dots >= 0) {
-      if (baseRef || normalize(turn).request?.kind !== 'commit-audit') {
-        throw new Error('A range such as A..B is only for a commit-audit with no base and no goal.');
+      if (baseRef || turn.criteria || normalize(turn).request?.kind !== 'commit-audit') {
+        throw new Error('A range such as A..B is only for a commit-audit with no base, no goal and no other criteria.');
       }
       return { rangeStart: await resolve(ref.slice(0, dots)), commit: await resolve(ref.slice(dots + 2)) };
     }

@@ -1,6 +1,7 @@
 import type { Caller } from '../../../schemas/caller.js';
 import type { Goal } from '../../../schemas/goal.js';
 import type { Turn } from '../../../schemas/turn.js';
+import { faultInCriteria } from '../../gate/request.js';
 import { type GoalRecord, requireOpen } from '../../goals/goal.js';
 import { pauseEnd } from '../../lanes/silence.js';
 import { RequestError } from '../../support/errors.js';
@@ -55,10 +56,12 @@ function requireFittingFields({ role }: Caller, turn: Turn): void {
     throw new RequestError(400, 'appeal needs a goal, and claimed_done true.');
   if (turn.question !== undefined && !(turn.goal && !turn.claimed_done))
     throw new RequestError(400, 'question needs a goal, and claimed_done false.');
+  const fault = faultInCriteria(turn);
+  if (fault) throw new RequestError(400, fault);
 }
 
 async function goalOf({ store }: Context, caller: Caller, turn: Turn, id: string): Promise<GoalRecord> {
-  for (const field of ['criterion', 'base_ref', 'allow_test_changes'] as const) {
+  for (const field of ['criterion', 'criteria', 'base_ref', 'allow_test_changes'] as const) {
     if (turn[field] !== undefined)
       throw new RequestError(400, `${field} cannot be sent with goal: the goal has pinned it.`);
   }
