@@ -1,9 +1,8 @@
-import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
 import PQueue from 'p-queue';
 import type { GitRepository } from '../git/repository.js';
 import type { Role } from '../project/roles/classify.js';
 import { languageOf } from '../project/syntax/lexer/languages.js';
+import { isOutOfMemory, workerPool } from '../support/worker-pool.js';
 import type { ChangeKind } from './change-kinds.js';
 import { type Edit, kindsOfEdit, kindsUnread } from './edits.js';
 
@@ -21,7 +20,7 @@ interface StoredEdit {
 
 // One large file at a time in the whole process, which bounds memory however many audits are under way.
 const largeFiles = new PQueue({ concurrency: 1 });
-let idleWorker: Worker | undefined;
+const kindsInWorker = workerPool<Edit, ChangeKind[]>(import.meta.resolve('./edits.js'), 'kindsOfEdit', WORKER_HEAP_MB);
 
 /** What a file's change amounts to. A large file is judged on another thread, so that requests are not held up. */
 export async function readEdit(git: GitRepository, stored: StoredEdit, signal?: AbortSignal): Promise<ChangeKind[]> {
@@ -31,7 +30,7 @@ export async function readEdit(git: GitRepository, stored: StoredEdit, signal?: 
     signal?.throwIfAborted();
     const { path, role, after } = stored;
     const large = await load(git, stored, MAX_FILE_BYTES);
-    if (large) return judgeInWorker(large, signal);
+    if (large) return kindsInWorker(large, signal).catch(unreadIfOutOfMemory);
     return after && role !== 'docs' && languageOf(path) ? ['unread'] : kindsUnread(path, role, !after);
   });
 }
@@ -42,28 +41,7 @@ async function load(git: GitRepository, stored: StoredEdit, limit: number): Prom
   return (stored.before && !before) || (stored.after && !after) ? undefined : { ...stored, before, after };
 }
 
-async function judgeInWorker(edit: Edit, signal?: AbortSignal): Promise<ChangeKind[]> {
-  const worker = idleWorker ?? startWorker();
-  idleWorker = undefined;
-  try {
-    worker.ref();
-    worker.postMessage(edit);
-    const [kinds] = await once(worker, 'message', { signal });
-    worker.unref();
-    idleWorker = worker;
-    return kinds;
-  } catch (error) {
-    await worker.terminate();
-    if ((error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY') return ['unread'];
-    throw error;
-  }
-}
-
-function startWorker(): Worker {
-  const resourceLimits = { maxOldGenerationSizeMb: WORKER_HEAP_MB };
-  const worker = new Worker(new URL('./edit-worker.js', import.meta.url), { execArgv: [], resourceLimits });
-  // A fault during a job reaches its caller. One between jobs must not end the service.
-  return worker.on('error', () => {
-    if (idleWorker === worker) idleWorker = undefined;
-  });
+function unreadIfOutOfMemory(error: unknown): ChangeKind[] {
+  if (isOutOfMemory(error)) return ['unread'];
+  throw error;
 }

@@ -1,7 +1,6 @@
-import { once } from 'node:events';
 import { posix } from 'node:path';
-import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { oneLine } from '../../support/text.js';
+import { isOutOfMemory, workerPool } from '../../support/worker-pool.js';
 import type { Results } from './cases.js';
 import { parseReport } from './parse-report.js';
 import { MalformedReport } from './reports/report.js';
@@ -9,28 +8,25 @@ import { MalformedReport } from './reports/report.js';
 // More than this would hold up the service's other requests, so it is parsed on a thread of its own.
 const INLINE_CHARACTERS = 200_000;
 const TIME_LIMIT_MS = 120_000;
+const WORKER_HEAP_MB = 1024;
+
+type Reports = [reports: Map<string, string>, checkout: string];
+
+const parseInWorker = workerPool<Reports, Results>(import.meta.url, 'parseAll', WORKER_HEAP_MB);
 
 /** The cases of all the reports, or why one of them cannot be read. */
 export async function parseReports(reports: Map<string, string>, checkout: string): Promise<Results> {
   if ([...reports.values()].reduce((sum, text) => sum + text.length, 0) <= INLINE_CHARACTERS) {
-    return parseAll(reports, checkout);
+    return parseAll([reports, checkout]);
   }
-  const worker = new Worker(new URL(import.meta.url), {
-    workerData: { junitReports: reports, checkout },
-    resourceLimits: { maxOldGenerationSizeMb: 1024 },
-  });
-  try {
-    return (await once(worker, 'message', { signal: AbortSignal.timeout(TIME_LIMIT_MS) }))[0];
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code !== 'ERR_WORKER_OUT_OF_MEMORY' && code !== 'ABORT_ERR') throw error;
+  const timeLimit = AbortSignal.timeout(TIME_LIMIT_MS);
+  return parseInWorker([reports, checkout], timeLimit).catch((error) => {
+    if (!isOutOfMemory(error) && !timeLimit.aborted) throw error;
     return { cases: [], noReport: 'The report takes too much time or memory to parse' };
-  } finally {
-    await worker.terminate();
-  }
+  });
 }
 
-function parseAll(reports: Map<string, string>, checkout: string): Results {
+export function parseAll([reports, checkout]: Reports): Results {
   const parsed: Results['cases'][] = [];
   for (const [path, text] of reports) {
     try {
@@ -42,8 +38,4 @@ function parseAll(reports: Map<string, string>, checkout: string): Results {
     }
   }
   return { cases: parsed.flat() };
-}
-
-if (!isMainThread && workerData?.junitReports) {
-  parentPort?.postMessage(parseAll(workerData.junitReports, workerData.checkout));
 }

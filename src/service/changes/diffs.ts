@@ -1,13 +1,12 @@
 import { isUtf8 } from 'node:buffer';
-import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
 import PQueue from 'p-queue';
 import type { FileDiff } from '../../../schemas/review.js';
 import type { TreeEntry } from '../../git/objects.js';
 import type { GitRepository } from '../../git/repository.js';
 import { type Change, entryAt } from '../../git/trees.js';
 import { RequestError } from '../../support/errors.js';
-import type { Comparison, Versions } from './diff-worker.js';
+import { workerPool } from '../../support/worker-pool.js';
+import type { Comparison, Versions } from './compare.js';
 
 const MAX_FILE_BYTES = 2 ** 20;
 const MAX_TOTAL_BYTES = 16 * 2 ** 20;
@@ -16,6 +15,7 @@ const RETRY_AFTER_SECONDS = 2;
 
 // Bounds the memory and the threads that diffs take, however many callers ask.
 const comparing = new PQueue({ concurrency: 2 });
+const compareInWorker = workerPool<Versions[], Comparison[]>(import.meta.resolve('./compare.js'), 'compareAll');
 
 /** Compares each change's two versions on another thread, so that requests are not held up. */
 export async function compareFiles(
@@ -53,7 +53,7 @@ export async function diffsOfPaths(
 async function compare(git: GitRepository, changes: readonly Change[], signal: AbortSignal): Promise<Comparison[]> {
   const loaded = await loadVersions(git, changes, signal);
   const texts = loaded.filter((file) => Array.isArray(file));
-  const compared = await compareInWorker(texts, signal);
+  const compared = texts.length > 0 ? await compareInWorker(texts, signal) : [];
   return loaded.map((file) => (Array.isArray(file) ? (compared.shift() ?? {}) : file));
 }
 
@@ -86,15 +86,4 @@ async function loadVersions(
 async function contentOf(git: GitRepository, entry?: TreeEntry): Promise<Buffer | undefined> {
   if (!entry) return Buffer.alloc(0);
   return entry.kind === 'submodule' ? Buffer.from(`Submodule at ${entry.id}\n`) : git.blob(entry.id, MAX_FILE_BYTES);
-}
-
-async function compareInWorker(files: Versions[], signal: AbortSignal): Promise<Comparison[]> {
-  if (files.length === 0) return [];
-  const worker = new Worker(new URL('./diff-worker.js', import.meta.url), { execArgv: [], workerData: files });
-  try {
-    const [compared] = await once(worker, 'message', { signal });
-    return compared;
-  } finally {
-    await worker.terminate();
-  }
 }

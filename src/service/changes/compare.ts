@@ -1,4 +1,3 @@
-import { parentPort, workerData } from 'node:worker_threads';
 import { structuredPatch } from 'diff';
 import type { ChangedFile } from '../../../schemas/changes.js';
 
@@ -12,11 +11,19 @@ const MAX_TOTAL_DIFF_BYTES = 1024 * 1024;
 const MAX_CHANGED_LINES = 5000;
 const MAX_TOTAL_MS = 10_000;
 
-const deadline = performance.now() + MAX_TOTAL_MS;
-let room = MAX_TOTAL_DIFF_BYTES;
+/** Slow, so it is run in a worker. */
+export function compareAll(files: Versions[]): Comparison[] {
+  const deadline = performance.now() + MAX_TOTAL_MS;
+  let room = MAX_TOTAL_DIFF_BYTES;
+  return files.map((versions) => {
+    if (performance.now() > deadline) return { diff_omitted: 'over_limit' };
+    const comparison = compare(versions, room);
+    room -= Buffer.byteLength(comparison.diff ?? '');
+    return comparison;
+  });
+}
 
-function compare([before, after]: Versions): Comparison {
-  if (performance.now() > deadline) return { diff_omitted: 'over_limit' };
+function compare([before, after]: Versions, room: number): Comparison {
   const patch = structuredPatch('', '', before, after, '', '', { context: 3, maxEditLength: MAX_CHANGED_LINES });
   if (!patch) return { diff_omitted: 'too_large' };
   const lines = patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
@@ -30,7 +37,6 @@ function compare([before, after]: Versions): Comparison {
   const bytes = Buffer.byteLength(diff);
   if (bytes > MAX_FILE_DIFF_BYTES) return { ...counts, diff_omitted: 'too_large' };
   if (bytes > room) return { ...counts, diff_omitted: 'over_limit' };
-  room -= bytes;
   return { ...counts, diff };
 }
 
@@ -38,5 +44,3 @@ function compare([before, after]: Versions): Comparison {
 function rangeOf(start: number, length: number): string {
   return `${length === 0 ? start - 1 : start},${length}`;
 }
-
-parentPort?.postMessage((workerData as Versions[]).map(compare));
