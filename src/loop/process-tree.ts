@@ -1,15 +1,6 @@
-import { type ChildProcess, execFile, spawn } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
-
-interface Process {
-  pid: number;
-  parent: number;
-  group: number;
-  /** Tells a process from a later one that got the same pid. */
-  started: string;
-}
+import { kill, listProcesses } from '../support/processes.js';
 
 const WATCH_MS = 1000;
 const GRACE_MS = 3000;
@@ -56,13 +47,7 @@ export class ProcessTree {
   }
 
   private signal(pids: readonly number[], signal: NodeJS.Signals): void {
-    for (const target of [-this.leader, ...pids]) {
-      try {
-        process.kill(target, signal);
-      } catch {
-        // It has ended already.
-      }
-    }
+    for (const target of [-this.leader, ...pids]) kill(target, signal);
   }
 
   private async refresh(): Promise<number[]> {
@@ -75,36 +60,4 @@ export class ProcessTree {
     this.known = new Map([...members].map(({ pid, started }) => [pid, started]));
     return [...this.known.keys()];
   }
-}
-
-/** When a living process began. With its pid, that names it for good. */
-export async function startTimeOf(pid: number): Promise<string | undefined> {
-  return (await listProcesses()).find((one) => one.pid === pid)?.started;
-}
-
-async function listProcesses(): Promise<Process[]> {
-  return process.platform === 'linux' ? readProc() : askPs();
-}
-
-// Small containers have no `ps`.
-function readProc(): Process[] {
-  return readdirSync('/proc').flatMap((name) => {
-    if (!/^\d+$/.test(name)) return [];
-    try {
-      const stat = readFileSync(`/proc/${name}/stat`, 'latin1');
-      const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-      if (state === 'Z') return [];
-      return [{ pid: Number(name), parent: Number(parent), group: Number(group), started: String(rest[16]) }];
-    } catch {
-      return [];
-    }
-  });
-}
-
-async function askPs(): Promise<Process[]> {
-  const listing = await promisify(execFile)('ps', ['-A', '-o', 'pid=,ppid=,pgid=,lstart=']).catch(() => undefined);
-  return (listing?.stdout.trim().split('\n') ?? []).map((row) => {
-    const [pid, parent, group, ...started] = row.trim().split(/\s+/);
-    return { pid: Number(pid), parent: Number(parent), group: Number(group), started: started.join(' ') };
-  });
 }

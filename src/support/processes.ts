@@ -1,13 +1,93 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { execFile } from 'node:child_process';
+import { readFileSync, statSync } from 'node:fs';
+import { readdir, readFile, readlink } from 'node:fs/promises';
+import { uptime } from 'node:os';
+import { promisify } from 'node:util';
 
-/** The ids in a proc file system. None where the system has no such thing. */
+export interface RunningProcess {
+  pid: number;
+  parent: number;
+  group: number;
+  user?: number;
+  /** Tells a process from a later one that got the same pid. */
+  started: string;
+  /** To within a second. */
+  startedAt: number;
+  /** Its command line, split at spaces. */
+  words: string[];
+}
+
+const MS_PER_TICK = 10;
+
+/** Every living process, or none where they cannot be listed. Small containers have no `ps`, and macOS has no /proc. */
+export function listProcesses(): Promise<RunningProcess[]> {
+  return process.platform === 'linux' ? listFromProc() : listFromPs();
+}
+
+async function listFromProc(): Promise<RunningProcess[]> {
+  const bootedAt = Date.now() - uptime() * 1000;
+  return (await processesIn('/proc')).flatMap((pid) => {
+    const stat = readNow(`/proc/${pid}/stat`);
+    const [state, parent, group, ...rest] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const started = rest[16];
+    if (!started || state === 'Z') return [];
+    return {
+      pid: Number(pid),
+      parent: Number(parent),
+      group: Number(group),
+      started,
+      startedAt: bootedAt + Number(started) * MS_PER_TICK,
+      // Read on demand, since a run lists the processes every second and needs neither.
+      get user() {
+        return statSync(`/proc/${pid}`, { throwIfNoEntry: false })?.uid;
+      },
+      get words() {
+        return readNow(`/proc/${pid}/cmdline`).match(/[^\0\s]+/g) ?? [];
+      },
+    };
+  });
+}
+
+export async function listFromPs(): Promise<RunningProcess[]> {
+  const columns = ['pid', 'ppid', 'pgid', 'uid', 'stat', 'lstart', 'args'].flatMap((name) => ['-o', `${name}=`]);
+  const how = { env: { ...process.env, LC_ALL: 'C' }, maxBuffer: 64 * 2 ** 20 };
+  const { stdout } = await promisify(execFile)('ps', ['-A', '-ww', ...columns], how).catch(() => ({ stdout: '' }));
+  return stdout.split('\n').flatMap((row) => {
+    const [pid, parent, group, user, state, ...rest] = row.trim().split(/\s+/);
+    if (!state || state.startsWith('Z')) return [];
+    // As in "Thu Jan 31 09:00:00 2030".
+    const started = rest.splice(0, 5).join(' ');
+    const ids = { pid: Number(pid), parent: Number(parent), group: Number(group), user: Number(user) };
+    return { ...ids, started, startedAt: Date.parse(started), words: rest };
+  });
+}
+
+/** When a living process began. With its pid, that names it for good. */
+export async function startTimeOf(pid: number): Promise<string | undefined> {
+  return (await listProcesses()).find((one) => one.pid === pid)?.started;
+}
+
+/** The ids in a proc file system, such as a sandbox's own. None where the system has no such thing. */
 export async function processesIn(proc: string): Promise<string[]> {
   return (await readdir(proc).catch(() => [])).filter((name) => /^\d+$/.test(name));
 }
 
-/** Empty where the process has ended meanwhile, or is another user's. */
-export function readProcess(proc: string, pid: string, file: string): Promise<string> {
-  return readFile(`${proc}/${pid}/${file}`, 'latin1').catch(() => '');
+/** Empty where the process has ended meanwhile or is another user's, and where there is no /proc. */
+export function readProcess(proc: string, pid: string | number, file: string): Promise<string> {
+  return readFile(`${proc}/${pid}/${file}`, 'utf8').catch(() => '');
+}
+
+/** Its working folder. Empty in the same cases as `readProcess`. */
+export function folderOfProcess(pid: number): Promise<string> {
+  return readlink(`/proc/${pid}/cwd`).catch(() => '');
+}
+
+function readNow(path: string): string {
+  try {
+    return readFileSync(path, 'utf8');
+  } catch {
+    return '';
+  }
 }
 
 /** The processes that carry a mark in their environment, as those do that left their group. */
@@ -24,9 +104,9 @@ export async function endGroup(leader: number | undefined, mark: string): Promis
   for (const pid of await marked(mark)) kill(Number(pid));
 }
 
-export function kill(pid: number): void {
+export function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
   try {
-    process.kill(pid, 'SIGKILL');
+    process.kill(pid, signal);
   } catch {
     // It has ended already.
   }

@@ -1,31 +1,14 @@
-import { execFile } from 'node:child_process';
 import { basename } from 'node:path';
-import { promisify } from 'node:util';
+import { listProcesses as listAll, type RunningProcess } from '../../support/processes.js';
 import type { ToolName } from './tools.js';
-
-export interface RunningProcess {
-  pid: number;
-  parent: number;
-  /** To within a second. */
-  startedAt: number;
-  words: string[];
-}
 
 const DAEMON_WORDS: Partial<Record<ToolName, RegExp>> = { codex: /^--managed-daemon$/, claude: /^(daemon|bg-[\w-]+)$/ };
 /** What may stand between a tool and its hook. */
 const LAUNCHER = /^-?(\w{0,2}sh|fish|env|npx|npm)$/;
 
-/** This user's processes. Where they cannot be listed, there are none. */
+/** This user's processes. */
 export async function listProcesses(): Promise<RunningProcess[]> {
-  const args = ['-ww', '-U', String(process.getuid?.()), ...['pid=', 'ppid=', 'etime=', 'args='].flatMap(column)];
-  const listing = await promisify(execFile)('ps', args, { maxBuffer: 64 * 2 ** 20 }).catch(() => ({ stdout: '' }));
-  const rows = listing.stdout.split('\n').map((row) => row.trim().split(/\s+/));
-  return rows.map(([pid, parent, elapsed = '', ...words]) => ({
-    pid: Number(pid),
-    parent: Number(parent),
-    startedAt: Date.now() - secondsIn(elapsed) * 1000,
-    words,
-  }));
+  return (await listAll()).filter(({ user }) => user === process.getuid?.());
 }
 
 /** The program that started this hook. */
@@ -47,14 +30,4 @@ export function isTool(tool: ToolName, { words }: RunningProcess): boolean {
 export function isDaemon(tool: ToolName, running: RunningProcess): boolean {
   const telling = tool === 'claude' ? running.words.slice(1, 2) : running.words;
   return isTool(tool, running) && telling.some((word) => DAEMON_WORDS[tool]?.test(word));
-}
-
-function column(name: string): string[] {
-  return ['-o', name];
-}
-
-/** From ps's [[days-]hours:]minutes:seconds. */
-function secondsIn(elapsed: string): number {
-  const [seconds = 0, minutes = 0, hours = 0, days = 0] = elapsed.split(/[-:]/).map(Number).reverse();
-  return seconds + 60 * (minutes + 60 * (hours + 24 * days));
 }

@@ -1,8 +1,8 @@
-import { readFile, readlink } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { folderOfProcess, type RunningProcess, readProcess } from '../../support/processes.js';
 import { setting } from '../environment.js';
 import type { HookCall } from './call.js';
-import { callerAmong, isDaemon, isTool, listProcesses, type RunningProcess } from './processes.js';
+import { callerAmong, isDaemon, isTool, listProcesses } from './processes.js';
 
 /** The LOOPGATE_ variables that a session was started with, as far as they can be told. */
 export interface SessionVariables {
@@ -34,11 +34,11 @@ async function codexWindowVariables(
 ): Promise<SessionVariables | undefined> {
   const windows: RunningProcess[] = [];
   for (const running of processes.filter(isCodexWindow)) {
-    if (folders.includes(await readlink(`/proc/${running.pid}/cwd`).catch(() => ''))) windows.push(running);
+    if (folders.includes(await folderOfProcess(running.pid))) windows.push(running);
   }
   const window = windowOf(session, windows);
-  const environment = window && (await readFile(`/proc/${window.pid}/environ`, 'utf8').catch(() => undefined));
-  if (!window || environment === undefined) return undefined;
+  const environment = window && (await readProcess('/proc', window.pid, 'environ'));
+  if (!window || !environment) return undefined;
   const entries = environment.split('\0').map((entry) => /^(LOOPGATE_\w+)=(.*)$/s.exec(entry)?.slice(1) ?? []);
   return { ...variablesIn(Object.fromEntries(entries)), areOwn: false, window: window.pid };
 }

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import type { RepoConfig } from '../../../schemas/config.js';
 import type { Checkout } from '../../client/checkout.js';
 import { removeFolder } from '../../lab/disk.js';
-import { startTimeOf } from '../process-tree.js';
+import { startTimeOf } from '../../support/processes.js';
 import { checkoutIdOf, type Session } from '../session.js';
 import { createWorkspace } from '../workspace/create.js';
 
