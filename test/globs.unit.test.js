@@ -1,6 +1,8 @@
 import fc from 'fast-check';
+import picomatch from 'picomatch';
 import t from 'tap';
 import { gitignoreMatcher, nameMatcher, pathMatcher } from '#src/support/globs.js';
+import { holds } from './support/property.js';
 
 t.test('path globs', async (t) => {
   const cases = [
@@ -42,4 +44,15 @@ t.test('a name pattern agrees with its regular expression', async (t) => {
   const agrees = (pattern, name) =>
     nameMatcher([pattern])(name) === new RegExp(`^${pattern.replaceAll('*', '.*')}$`).test(name);
   t.doesNotThrow(() => fc.assert(fc.property(text('ab*'), text('ab'), agrees), { seed: 1, numRuns: 3000 }));
+});
+
+t.test('a list of globs agrees with a glob library', (t) => {
+  const name = fc.constantFrom('a', 'b', '.a', 'a.b', 'a+b', 'ab');
+  const part = fc.oneof(name, fc.constantFrom('*', 'a*', '*.b', '{a,b}', '{,.}a', '**/a'));
+  const joined = (piece, maxLength) => fc.array(piece, { minLength: 1, maxLength }).map((parts) => parts.join('/'));
+  const glob = fc.tuple(fc.constantFrom('/', '**/'), joined(part, 2)).map((parts) => parts.join(''));
+  return holds(t, [fc.array(glob, { minLength: 1, maxLength: 3 }), joined(name, 4)], (globs, path) => {
+    const withContents = globs.flatMap((one) => [one, `${one}/**/*`]).map((one) => one.replace(/^\//, ''));
+    return pathMatcher(globs)(path) === picomatch.isMatch(path, withContents, { dot: true });
+  });
 });

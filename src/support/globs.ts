@@ -3,6 +3,8 @@ import picomatch from 'picomatch';
 
 export type Matcher = (text: string) => boolean;
 
+const GLOB_SIGNS: Record<string, string> = { '**/': '(?:[^/]+/)*', '*': '[^/]*', '{': '(?:', ',': '|', '}': ')' };
+
 /**
  * Matches repository paths by the globs that an operator wrote, as .gitignore does. The last glob that matches decides,
  * so a `!` holds even under a folder that an earlier glob took whole, where git would pass over it.
@@ -12,31 +14,45 @@ export function gitignoreMatcher(globs: readonly string[], options: { nocase?: b
     const isNegated = glob.startsWith('!');
     const pattern = glob.replace(/^!?(\.(?=\/))?/, '');
     // .gitignore has no braces or groups, and no way to name `[id].js` as it is.
-    if (/[{(]/.test(pattern)) return { isNegated, matches: pathMatcher([pattern], options) };
+    if (/[{(]/.test(pattern)) return { isNegated, matches: extendedMatcher(pattern, options.nocase) };
     const rule = ignore({ ignorecase: options.nocase ?? false, allowRelativePaths: true }).add(pattern);
     return { isNegated, matches: (path: string) => path === pattern || rule.ignores(path) };
   });
   return (path) => rules.findLast(({ matches }) => matches(path))?.isNegated === false;
 }
 
+function extendedMatcher(glob: string, nocase = false): Matcher {
+  const placed = placeGlob(glob);
+  // The `s` flag, since a path may hold a line break.
+  const matches = picomatch([placed, `${placed}/**`], {
+    dot: true,
+    nonegate: true,
+    windows: false,
+    flags: nocase ? 'is' : 's',
+  });
+  // A path such as `app/(shop)/a.js` names itself, whatever it would mean as a glob.
+  return (path) => path === placed || matches(path);
+}
+
 /**
- * Matches repository paths by a long list of globs, which may have braces and no `!`. A glob without a slash matches
- * at any depth, and one that matches a folder matches all that is in it.
+ * Matches repository paths by one of our own long lists, whose globs have only `*`, `**` and `{a,b}`. A glob without a
+ * slash matches at any depth, and one that matches a folder matches all that is in it. The list becomes one small
+ * expression: a glob library takes a tenth of a second to compile these lists, at each start.
  */
 export function pathMatcher(globs: readonly string[], options: { nocase?: boolean } = {}): Matcher {
-  const patterns = globs.flatMap((glob) => {
-    const bare = glob.replace(/\/+$/, '');
-    const placed = bare.includes('/') ? bare.replace(/^\.?\//, '') : `**/${bare}`;
-    return [placed, `${placed}/**`];
-  });
-  // One expression, which is several times quicker than trying each. The `s` flag, since a path may hold a line break.
-  const sources = patterns.map(
-    (pattern) => picomatch.makeRe(pattern, { dot: true, nonegate: true, windows: false }).source,
-  );
-  const anyOf = new RegExp(sources.join('|') || '(?!)', options.nocase ? 'is' : 's');
-  // A path such as `app/(shop)/a.js` names itself, whatever it would mean as a glob.
-  const literal = new Set(patterns);
-  return (path) => literal.has(path) || anyOf.test(path);
+  const placed = globs.map(placeGlob);
+  const anyOf = (some: string[]): string =>
+    some.map((glob) => glob.replace(/\*\*\/|[^\w/-]/g, (sign) => GLOB_SIGNS[sign] ?? `\\${sign}`)).join('|') || '(?!)';
+  const atRoot = anyOf(placed.filter((glob) => !glob.startsWith('**/')));
+  const anywhere = anyOf(placed.filter((glob) => glob.startsWith('**/')).map((glob) => glob.slice(3)));
+  const pattern = new RegExp(`^(?:${atRoot}|(?:[^/]+/)*?(?:${anywhere}))(?:/|$)`, options.nocase ? 'i' : '');
+  return (path) => pattern.test(path);
+}
+
+/** The glob as seen from the repository's root. */
+function placeGlob(glob: string): string {
+  const bare = glob.replace(/\/+$/, '');
+  return bare.includes('/') ? bare.replace(/^\.?\//, '') : `**/${bare}`;
 }
 
 /** Matches whole names, such as lanes or tests, where `*` is any run of characters and nothing else is special. */

@@ -46,7 +46,7 @@ export const isCheckerSettings = pathMatcher([
     '.tflint.hcl',
   ],
   ...['{Makefile,makefile,GNUmakefile,justfile,Justfile,.justfile,Rakefile}', 'Taskfile.{yml,yaml}'],
-  ...['.npmrc', '.yarnrc*', '.pnpmfile.cjs', `patches/{${NODE_CHECKERS}}[+@]*`],
+  ...['.npmrc', '.yarnrc*', '.pnpmfile.cjs', `patches/{${NODE_CHECKERS}}{+,@}*`],
   // What Python loads unasked, and a committed package that would stand in for an installed one.
   ...['/{,src/}{site,user}customize.py', '*.pyc', '.mypy_cache', '.ruff_cache', 'node_modules', '.venv', 'venv'],
 ]);

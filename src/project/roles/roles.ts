@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import type { TestsConfig } from '../../../schemas/config.js';
 import { gitignoreMatcher, pathMatcher } from '../../support/globs.js';
 import type { PathTest } from '../trees/layout.js';
@@ -24,8 +23,6 @@ const USUAL_HARNESS = [
 
 const isUsualHarness = pathMatcher(USUAL_HARNESS);
 
-const MAX_REMEMBERED_CHARACTERS = 25_000_000;
-
 /** What each file is to a test run. A file that is none of these is source. */
 export interface Roles {
   isTest: PathTest;
@@ -36,23 +33,14 @@ export interface Roles {
   isAllowed: PathTest;
 }
 
-/** It remembers its answers: a path is tried against hundreds of globs, several times in each verdict. */
 export function rolesOf({ paths, harness = [] }: Pick<TestsConfig, 'paths' | 'harness'>): Roles {
   const isTest = paths ? gitignoreMatcher(paths) : isTestPath;
   const isListed = gitignoreMatcher(harness);
-  const known = new LRUCache<string, { test: boolean; harness: boolean; manifest: boolean }>({
-    maxSize: MAX_REMEMBERED_CHARACTERS,
-    sizeCalculation: (_, path) => path.length + 50,
-    memoMethod(path) {
-      const [test, usual] = [isTest(path), isUsualHarness(path)];
-      const manifest = isManifest(path) && !test && !usual;
-      return { test, manifest, harness: !manifest && (usual || isListed(path)) };
-    },
-  });
+  const isPlainManifest: PathTest = (path) => isManifest(path) && !isTest(path) && !isUsualHarness(path);
   return {
-    isTest: (path) => known.memo(path).test,
-    isHarness: (path) => known.memo(path).harness,
-    isManifest: (path) => known.memo(path).manifest,
+    isTest,
+    isHarness: (path) => isUsualHarness(path) || (isListed(path) && !isPlainManifest(path)),
+    isManifest: isPlainManifest,
     isAllowed: () => false,
   };
 }
