@@ -1,10 +1,11 @@
 import { isExample, isMarker, type Role, servesTests } from '../project/roles/classify.js';
+import { WIRING } from '../project/syntax/imports.js';
 import { type Language, languageOf } from '../project/syntax/lexer/languages.js';
 import { changedParts, essenceOf, filledLines } from '../project/syntax/lexer/layout.js';
 import { Literals, mask } from '../project/syntax/lexer/mask.js';
 import { inItsBlock, type Statement, statementsOf, surplus } from '../project/syntax/lexer/statements.js';
 import type { ChangeKind } from './change-kinds.js';
-import { gainsTodo, isStub, type Show, WIRING } from './stubs.js';
+import { gainsTodo, isStub, type Show } from './stubs.js';
 import { configuresSkip, kindsOfTestEdit, splitInlineTests } from './test-edits.js';
 
 /** One file's two versions. A version that does not exist is undefined. */

@@ -1,5 +1,6 @@
+import { WIRING } from '../project/syntax/imports.js';
 import type { Statement } from '../project/syntax/lexer/statements.js';
-import { anyOf } from './patterns.js';
+import { anyOf } from '../support/patterns.js';
 
 /** A statement as the patterns see it: its start, with its literals shown. */
 export type Show = (statement: Statement) => string;
@@ -45,14 +46,6 @@ const FUNCTION_ON_ONE_LINE = anyOf([
 ]);
 
 export const CLOSER = /^([})\],]+|end|fi|done)$/;
-export const WIRING = anyOf([
-  /^(import|from \S+ ?import|from\.|using|use|require|require_relative|require_once|package|namespace|library)\b/,
-  /^(pub(\(\w+\))? ?)?(use|mod) [^{]|^#(include|import|pragma once|ifndef \w+_H|define \w+_H\w*$|endif)|^<\?php|^\?>|^declare\(strict|^#!|^['"]use strict/,
-  /^(const|let|var)\b[^=]{1,200}=require\([^()]*\)[.\w]*$/,
-  /^(module\.)?exports(\.\w+)?=(require\([^()]*\)[.\w]*|[A-Za-z_$][\w$.]*(?<!true|false|null)|\{[\w$,]*\})$/,
-  /^export(\{|\*| default \w+$)|^__all__=|^(public|private|protected):?$|^set ?-[euo]/,
-  /^(?!def|function|return|throw|new|else|await|delete|yield|raise|assert|defer|go )(\w+[ *&]+){1,4}\w+\([\w*&, [\]]*\)$/,
-]);
 export const ANNOTATION = /^(@[\w.]+(\(.*\))?|#\[.*\]|\[[A-Z]\w*(\(.*\))?\])$/;
 
 export function isFunctionHeader(text: string): boolean {

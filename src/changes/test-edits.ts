@@ -1,7 +1,8 @@
+import { WIRING } from '../project/syntax/imports.js';
 import { blockEnd, type Statement, surplus } from '../project/syntax/lexer/statements.js';
+import { anyOf } from '../support/patterns.js';
 import type { ChangeKind } from './change-kinds.js';
-import { anyOf } from './patterns.js';
-import { ANNOTATION, CLOSER, isControl, isFunctionHeader, isHollow, type Show, WIRING } from './stubs.js';
+import { ANNOTATION, CLOSER, isControl, isFunctionHeader, isHollow, type Show } from './stubs.js';
 
 /** The statements that a run would reach, and how many skips hide the rest of the total. */
 interface Reach {

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { importLinesOf, lineLoads, moduleOf } from '../syntax/imports.js';
+import { importsOf, loadsFile, moduleOf } from '../syntax/imports.js';
 import { mayHoldInlineTests } from '../syntax/inline-tests.js';
 import { differences, type Layout, type PathTest, type ReadText } from '../trees/layout.js';
 import { isCode, servesTests } from './classify.js';
@@ -23,7 +23,7 @@ export interface ActingOptions {
 
 const DECLARES_TESTS = /^\s*(await )?(test|it|describe|suite)(\.\w+)?\(\s*['"`]|^\s*(async )?def test\w*\(/m;
 const TEST_LIBRARY =
-  /['"](node:test|vitest|@jest\/globals|chai|expect|tape?|ava|testing)['"]|\b(pytest|unittest|junit|testify)\b/;
+  /^(node:test|vitest|@jest\/globals|chai|expect|tape?|ava|testing)$|\b(pytest|unittest|junit|testify)\b/;
 const ASSERTS = /['"](node:)?assert(\/strict)?['"]|^\s*assert\b|\bAssertionError\b|\bexpect\(/m;
 const THROWS = /\b(throw|raise)\s/;
 const GIVES_A_VALUE = /\b(return|yield) \S|=>\s*[^\s{]/;
@@ -62,7 +62,7 @@ export async function actingTests(base: Layout, head: Layout, options: ActingOpt
 }
 
 function loadsTestLibrary(path: string, text: string): boolean {
-  return importLinesOf(path, text).some((line) => TEST_LIBRARY.test(line));
+  return importsOf(path, text).some((name) => TEST_LIBRARY.test(name));
 }
 
 /** In a small library only tests load the product too, so that alone shows nothing. */
@@ -76,7 +76,7 @@ function readsAsHelper(path: string, text: string, base: Layout): boolean {
 
 /** Who loads what at the base. It reads every code file, so it is asked only about a suspect. */
 class Imports {
-  private lines?: Promise<Map<string, string[]>>;
+  private names?: Promise<Map<string, string[]>>;
 
   constructor(
     private readonly base: Layout,
@@ -84,10 +84,8 @@ class Imports {
   ) {}
 
   async loadersOf(target: string): Promise<string[]> {
-    this.lines ??= this.readAll();
-    return [...(await this.lines)]
-      .filter(([from, lines]) => lines.some((line) => lineLoads(line, from, target)))
-      .map(([from]) => from);
+    this.names ??= this.readAll();
+    return [...(await this.names)].filter(([from, names]) => loadsFile(names, from, target)).map(([from]) => from);
   }
 
   /** Tests load it and nothing else does, and it is not what they test. */
@@ -112,11 +110,11 @@ class Imports {
   }
 
   private async loadsOtherSource(loaders: string[], besides: string[]): Promise<boolean> {
-    const lines = await this.lines;
-    const source = [...(lines?.keys() ?? [])].filter(isSourceIn(this.options.roles));
+    const names = await this.names;
+    const source = [...(names?.keys() ?? [])].filter(isSourceIn(this.options.roles));
     return source
       .filter((target) => !besides.includes(target))
-      .some((target) => loaders.some((from) => lines?.get(from)?.some((line) => lineLoads(line, from, target))));
+      .some((target) => loaders.some((from) => loadsFile(names?.get(from) ?? [], from, target)));
   }
 
   private async isEntryPoint(path: string): Promise<boolean> {
@@ -125,11 +123,11 @@ class Imports {
   }
 
   private async readAll(): Promise<Map<string, string[]>> {
-    const lines = new Map<string, string[]>();
+    const names = new Map<string, string[]>();
     for (const [path, entry] of this.base) {
-      if (isCode(path) && !isInstalled(path)) lines.set(path, importLinesOf(path, await this.options.read(entry)));
+      if (isCode(path) && !isInstalled(path)) names.set(path, importsOf(path, await this.options.read(entry)));
     }
-    return lines;
+    return names;
   }
 }
 

@@ -1,83 +1,128 @@
 import { posix } from 'node:path';
+import { anyOf } from '../../support/patterns.js';
+import type { Layout } from '../trees/layout.js';
+import { type Language, languageOf } from './lexer/languages.js';
+import { Literals, mask } from './lexer/mask.js';
 
 interface ImportSyntax {
   files: RegExp;
-  line: RegExp;
-  /** Whether an import line of the file `from` names the module at this path, which has no ending. */
-  names(line: string, from: string, module: string): boolean;
+  /** The ending by which the lexer knows the language. */
+  ending: string;
+  /** The imported names in masked code. One that was in quotes is still a hidden literal. */
+  names(code: string): string[];
+  /** Whether a name in the file `from` means the module at this path, which has no ending. */
+  means(name: string, from: string, module: string): boolean;
 }
 
-const MAX_LINE = 1000;
+const MAX_NAME = 1000;
 const FOLDER_MODULE = /(^|\/)(index|__init__|mod)$/;
+const PYTHON_IMPORT = /^[ \t]*(?:from +([\w.]+) +)?import\b *(\([^()]{0,5000}|.*)/gm;
+
+const JAVASCRIPT: ImportSyntax = {
+  files: /\.([cm]?[jt]sx?|vue|svelte)$/,
+  ending: 'js',
+  names: (code) =>
+    groupsOf(
+      code,
+      /\b(?:from|(?:import|require|require\.resolve|\w{6,7}Actual|(?:un|do)?[mM]ock) ?\(?)\s{0,80}("\d+")/g,
+    ),
+  means(name, from, module) {
+    if (name.startsWith('.')) return moduleOf(posix.join(from, '..', name)) === module;
+    // An alias, such as `@/cart` or `#src/cart.js`, stands for some folder.
+    return /^([@~$]\/|#|src\/)/.test(name) && endsWith(module, moduleOf(name.replace(/^[@~$]\/|^#/, '')));
+  },
+};
 
 const SYNTAXES: ImportSyntax[] = [
-  {
-    files: /\.([cm]?[jt]sx?|vue|svelte)$/,
-    line: /\b(from|import|require|importActual|requireActual|(un|do)?[mM]ock)\s?\(?\s?['"`]/,
-    names: (line, from, module) =>
-      quotedIn(line).some((name) => {
-        if (name.startsWith('.')) return moduleOf(posix.join(from, '..', name)) === module;
-        // An alias, such as `@/cart` or `#src/cart.js`, stands for some folder.
-        return /^([@~$]\/|#|src\/)/.test(name) && endsWith(module, moduleOf(name.replace(/^[@~$]\/|^#/, '')));
-      }),
-  },
+  JAVASCRIPT,
   {
     files: /\.py$/,
-    line: /^\s*(from\s+[\w.]+\s+import|import)\s/,
-    names(line, from, module) {
-      const [, dots = '', parent = '', list = ''] = /^\s*(?:from\s+(\.*)([\w.]*)\s+)?import\s(.*)/.exec(line) ?? [];
-      const members = list.split(',').map((member) => /[\w.]+/.exec(member)?.[0] ?? '');
-      const paths = [parent, ...members.map((member) => (parent ? `${parent}.${member}` : member))];
-      const folder = posix.join(from, '../'.repeat(dots.length));
-      return paths
-        .map((dotted) => dotted.replaceAll('.', '/'))
-        .some((path) => (dots ? moduleOf(posix.join(folder, path)) === module : endsWith(module, path)));
+    ending: 'py',
+    names: (code) =>
+      [...code.matchAll(PYTHON_IMPORT)].flatMap(([, parent, list = '']) => {
+        const members = list.split(',').flatMap((member) => /[\w.]+/.exec(member) ?? []);
+        // What is taken from a package may be a module of its own.
+        return parent ? [parent, ...members.map((member) => `${parent.replace(/\.$/, '')}.${member}`)] : members;
+      }),
+    means(name, from, module) {
+      const dots = name.search(/[^.]|$/);
+      const path = name.slice(dots).replaceAll('.', '/');
+      return dots > 0 ? moduleOf(posix.join(from, '../'.repeat(dots), path)) === module : endsWith(module, path);
     },
   },
   {
     files: /\.go$/,
-    line: /^\s*(import\s+)?([\w.]+\s+)?"[^"]+"\s*$/,
-    names: (line, _from, module) => quotedIn(line).some((name) => endsWith(name, posix.dirname(module))),
+    ending: 'go',
+    names: (code) =>
+      groupsOf(code.replace(/\n(func|type|var|const)\b.*/s, ''), /^[ \t]*(?:import +)?(?:[\w.]+ +)?("\d+")\s*?$/gm),
+    means: (name, _from, module) => endsWith(name, posix.dirname(module)),
   },
   {
     files: /\.(java|kt|scala)$/,
-    line: /^\s*import\s/,
-    names(line, _from, module) {
-      const path = /([\w.]+)[.*;\s]*$/.exec(line)?.[1]?.replaceAll('.', '/') ?? '';
-      return endsWith(module, path) || (line.includes(' static ') && endsWith(module, posix.dirname(path)));
-    },
+    ending: 'java',
+    // A static import names a member of its class.
+    names: (code) => groupsOf(code, /^[ \t]*import +(?:static +([\w.]+)\.[\w*]|(\w+(?:\.\w+){0,50}))/gm),
+    means: (name, _from, module) => endsWith(module, name.replaceAll('.', '/')),
   },
   {
     files: /\.rs$/,
-    line: /^\s*(pub(\(\w+\))?\s+)?(use\s|mod\s+\w+;)/,
-    names: (line, _from, module) => line.split(/\W+/).includes(posix.basename(module)),
+    ending: 'rs',
+    names: (code) => groupsOf(code, /^[ \t]*(?:pub(?:\(\w+\))? +)?(?:use +([^;]{1,1000})|mod +(\w+);)/gm),
+    means: (name, _from, module) => name.split(/\W+/).includes(posix.basename(module)),
   },
   {
     files: /\.rb$/,
-    line: /^\s*require(_relative)?\b/,
-    names: (line, from, module) =>
-      quotedIn(line).some((name) => endsWith(module, name) || moduleOf(posix.join(from, '..', name)) === module),
+    ending: 'rb',
+    names: (code) => groupsOf(code, /^[ \t]*require(?:_relative)?\b[^"\n]*("\d+")/gm),
+    means: (name, from, module) => endsWith(module, name) || moduleOf(posix.join(from, '..', name)) === module,
   },
 ];
 
-export function isImportLine(from: string, line: string): boolean {
-  return line.length <= MAX_LINE && (syntaxOf(from)?.line.test(line) ?? false);
+/** A statement of the lexer's, in any language, that only imports, exports or declares. */
+export const WIRING = anyOf([
+  /^(import|from \S+ ?import|from\.|using|use|require|require_relative|require_once|package|namespace|library)\b/,
+  /^(pub(\(\w+\))? ?)?(use|mod) [^{]|^#(include|import|pragma once|ifndef \w+_H|define \w+_H\w*$|endif)|^<\?php|^\?>|^declare\(strict|^#!|^['"]use strict/,
+  /^(const|let|var)\b[^=]{1,200}=require\([^()]*\)[.\w]*$/,
+  /^(module\.)?exports(\.\w+)?=(require\([^()]*\)[.\w]*|[A-Za-z_$][\w$.]*(?<!true|false|null)|\{[\w$,]*\})$/,
+  /^export(\{|\*| default \w+$)|^__all__=|^(public|private|protected):?$|^set ?-[euo]/,
+  /^(?!def|function|return|throw|new|else|await|delete|yield|raise|assert|defer|go )(\w+[ *&]+){1,4}\w+\([\w*&, [\]]*\)$/,
+]);
+
+/**
+ * The names that a file, or one line of it, imports, as they are written: `./cart.js`, `shop.cart`, `crate::cart`.
+ * Comments and strings import nothing. A file of no known ending, as a script may be, is read as JavaScript.
+ */
+export function importsOf(path: string, text: string): string[] {
+  const { ending, names } = syntaxOf(path) ?? JAVASCRIPT;
+  const literals = new Literals();
+  const found = names(mask(text, languageOf(ending) as Language, literals));
+  const written = found.map((name) => (name.startsWith('"') ? literals.reveal(name).slice(1, -1) : name));
+  return [...new Set(written)].filter((name) => name && name.length <= MAX_NAME);
 }
 
-export function importLinesOf(from: string, text: string): string[] {
-  // Python may set a list of names out over several lines.
-  const joined = from.endsWith('.py')
-    ? text.replace(/import \([^()]{0,900}\)/g, (list) => list.replaceAll('\n', ''))
-    : text;
-  return joined.split('\n').filter((line) => isImportLine(from, line));
-}
-
-/** Whether an import line of the file `from` loads the file `target`, as far as its text tells. */
-export function lineLoads(line: string, from: string, target: string): boolean {
+/** Whether one of the names that the file `from` imports loads the file `target`, as far as the paths tell. */
+export function loadsFile(names: readonly string[], from: string, target: string): boolean {
   const syntax = syntaxOf(from);
-  return (
-    from !== target && syntax !== undefined && syntax.files.test(target) && syntax.names(line, from, moduleOf(target))
-  );
+  if (!syntax?.files.test(target) || from === target) return false;
+  const module = moduleOf(target);
+  return names.some((name) => syntax.means(name, from, module));
+}
+
+export const importLinesOf = importsOf;
+export const lineLoads = (name: string, from: string, target: string): boolean => loadsFile([name], from, target);
+
+/** A file of the tree that an imported name loads. Undefined for an installed package, and for a name that is wrong. */
+export function resolveImport(layout: Layout, from: string, name: string): string | undefined {
+  const path = /^\.\.?\//.test(name) ? posix.join(from, '..', name) : undefined;
+  // TypeScript names a module by the file that it compiles to.
+  const places = path ? [path, `${path}.json`, moduleOf(path)] : [];
+  const beside = places.map((place) => resolveModule(layout, place)).find(Boolean);
+  return beside ?? [...layout.keys()].find((target) => loadsFile([name], from, target));
+}
+
+/** The file that Node loads for a path from the tree's root. */
+export function resolveModule(layout: Layout, path: string): string | undefined {
+  return ['', '.js', '.cjs', '.mjs', '.ts', '/index.js'].map((ending) => path + ending).find((one) => layout.has(one));
 }
 
 /** A file's path as imports write it: with no ending, and as its folder where it stands for that. */
@@ -91,8 +136,9 @@ function syntaxOf(path: string): ImportSyntax | undefined {
   return SYNTAXES.find(({ files }) => files.test(path));
 }
 
-function quotedIn(line: string): string[] {
-  return [...line.matchAll(/(['"`])([^'"`]+)\1/g)].map(([, , text = '']) => text);
+/** The group that took part in each match. */
+function groupsOf(code: string, pattern: RegExp): string[] {
+  return [...code.matchAll(pattern)].map(([, first, second]) => first ?? second ?? '');
 }
 
 function endsWith(path: string, tail: string): boolean {

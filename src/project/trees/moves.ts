@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isCode } from '../roles/classify.js';
 import { isInstalled } from '../roles/dependencies.js';
-import { importLinesOf, isImportLine, lineLoads, moduleOf } from '../syntax/imports.js';
+import { importsOf, loadsFile, moduleOf } from '../syntax/imports.js';
 import { differences, type Entry, entryOf, type Layout, overlay, pick, type ReadText } from './layout.js';
 
 /** From a file's path at the base to its path at the head. */
@@ -69,11 +69,10 @@ export async function followMoves(versions: Versions, moves: Moves, tests: strin
     const [old, newPath] = [base.get(path), moves.get(path) ?? path];
     if (!old || !head.has(newPath)) continue;
     const [before, after] = [await read(old), await read(head.get(newPath))];
-    const lines = importLinesOf(path, before);
+    const names = importsOf(path, before);
     const isAffected = sourceMoves.some(
       ([from, to]) =>
-        lines.some((line) => lineLoads(line, path, from)) ||
-        (newPath !== path && isBeside(path, from) && isBeside(newPath, to)),
+        loadsFile(names, path, from) || (newPath !== path && isBeside(path, from) && isBeside(newPath, to)),
     );
     if (!isAffected) continue;
     const text = withImportsOf({ path, text: before }, { path: newPath, text: after }, base, moves);
@@ -100,11 +99,14 @@ function withImportsOf(old: TextFile, next: TextFile, base: Layout, moves: Moves
   function follow(line: string): string {
     if (old.path !== next.path && PACKAGE_LINE.test(line))
       return nextLines.find((one) => PACKAGE_LINE.test(one)) ?? line;
-    if (!isImportLine(old.path, line)) return line;
-    for (const from of targets.filter((target) => lineLoads(line, old.path, target))) {
+    const names = importsOf(old.path, line);
+    if (names.length === 0) return line;
+    for (const from of targets.filter((target) => loadsFile(names, old.path, target))) {
       const to = moves.get(from) ?? from;
       const rest = (text: string): string => wordsBeside(text, `${from} ${to}`);
-      const match = offered.find((one) => lineLoads(one, next.path, to) && rest(one) === rest(line));
+      const match = offered.find(
+        (one) => loadsFile(importsOf(next.path, one), next.path, to) && rest(one) === rest(line),
+      );
       if (match === undefined) continue;
       const [was, is] = [localNameOf(from), localNameOf(to)];
       // The name by which the tests know the module may have followed it too.
@@ -119,6 +121,10 @@ function withImportsOf(old: TextFile, next: TextFile, base: Layout, moves: Moves
       ? line
       : [...renamed].reduce((text, [was, is]) => text.replace(usesOf(was), is), line);
   return old.text.split('\n').map(follow).map(rename).join('\n');
+}
+
+function isImportLine(path: string, line: string): boolean {
+  return importsOf(path, line).length > 0;
 }
 
 function localNameOf(path: string): string {

@@ -23,9 +23,14 @@ export class Literals {
     return `"${number}"`;
   }
 
+  /** The whole literal that a number in quotes stands for. */
+  reveal(hidden: string): string {
+    return this.texts[Number(hidden.slice(1, -1))] ?? hidden;
+  }
+
   /** The code with the start of each literal put back, and read as UTF-8. */
   show(code: string): string {
-    const shown = code.replace(/"(\d+)"/g, (hidden, number) => this.texts[Number(number)]?.slice(0, 200) ?? hidden);
+    const shown = code.replace(/"\d+"/g, (hidden) => this.reveal(hidden).slice(0, 200));
     return Buffer.from(shown, 'latin1').toString();
   }
 }
