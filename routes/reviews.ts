@@ -1,5 +1,5 @@
 import { IdParams, PageOf } from '../schemas/common.js';
-import { Review, ReviewQuery, ReviewRuling } from '../schemas/review.js';
+import { Review, ReviewQuery, Ruling } from '../schemas/review.js';
 import { listReviews, readReview } from '../src/service/reviews/read.js';
 import { ruleOnReview } from '../src/service/reviews/rule.js';
 import type { Routes } from './route.js';
@@ -26,7 +26,7 @@ export const reviewRoutes: Routes = async (app, { context }) => {
     '/reviews/:id/ruling',
     {
       config: { access: 'operator' },
-      schema: { summary: 'Approve or reject an appeal, or answer a question', ...oneReview, body: ReviewRuling },
+      schema: { summary: 'Approve or reject an appeal, or answer a question', ...oneReview, body: Ruling },
     },
     ({ caller, params, body }) => ruleOnReview(context, caller, params.id, body),
   );

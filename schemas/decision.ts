@@ -19,16 +19,16 @@ export const CriterionResult = Strict({
 export type CriterionResult = Static<typeof CriterionResult>;
 
 /** What the pure gate returns. The service adds where, when and for whom. */
-export const Ruling = Strict({
+export const Adjudication = Strict({
   ...CriterionResult.properties,
   findings: Type.Optional(Type.Array(Finding)),
   feedback: Type.Optional(Type.String({ description: 'What the agent should do next, ready to use as a prompt.' })),
   retryable: Type.Optional(Type.Literal(true, { description: 'Wait, then ask again with a new Idempotency-Key.' })),
 });
-export type Ruling = Static<typeof Ruling>;
+export type Adjudication = Static<typeof Adjudication>;
 
 export const Decision = Strict({
-  ...Ruling.properties,
+  ...Adjudication.properties,
   id: Type.String(),
   created_at: Time,
   caller: Type.String({ description: "The token's name." }),

@@ -59,11 +59,12 @@ export const Review = Strict({
 });
 export type Review = Static<typeof Review>;
 
-export const ReviewRuling = Strict({
+/** A person's answer to a review. */
+export const Ruling = Strict({
   approve: Type.Boolean(),
   note: Type.Optional(Type.String({ maxLength: 4000, description: 'Said to the agent. It answers a question.' })),
 });
-export type ReviewRuling = Static<typeof ReviewRuling>;
+export type Ruling = Static<typeof Ruling>;
 
 export const ReviewQuery = Strict({
   ...PageQuery.properties,

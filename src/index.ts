@@ -2,7 +2,7 @@ export type { Corpus, Episode, EpisodeTurn, LoopScore, Provenance, Report } from
 export type { Caller, Role } from '../schemas/caller.js';
 export type { ChangedFile, Changes } from '../schemas/changes.js';
 export type { Page, Problem } from '../schemas/common.js';
-export type { CriterionResult, Decision, PendingDecision, Ruling, Verdict } from '../schemas/decision.js';
+export type { Adjudication, CriterionResult, Decision, PendingDecision, Verdict } from '../schemas/decision.js';
 export type { Amendment, Goal, GoalSpec, GoalStatus } from '../schemas/goal.js';
 export type { Holdout, HoldoutTrial } from '../schemas/holdout.js';
 export type {
@@ -17,7 +17,7 @@ export type {
 } from '../schemas/lane.js';
 export type { Attempt, ListedTask, TaskList, TaskState, TaskStatus } from '../schemas/list.js';
 export type { Delivery, Notification } from '../schemas/notification.js';
-export type { Review, ReviewItem, ReviewRuling, ReviewStatus } from '../schemas/review.js';
+export type { Review, ReviewItem, ReviewStatus, Ruling } from '../schemas/review.js';
 export type { Criterion, Kind, Request, Turn } from '../schemas/turn.js';
 export type { Finding, WitnessResult } from '../schemas/witness.js';
 export { createService, type Service, type ServiceOptions } from './app.js';

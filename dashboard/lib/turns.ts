@@ -28,7 +28,7 @@ export function findingsOf(decision: Decision): Finding[] {
   return findings.toSorted((a, b) => Number(b.blocking) - Number(a.blocking));
 }
 
-export function wordsOf(decision: Decision): string | undefined {
+export function claimTextOf(decision: Decision): string | undefined {
   const requests = [decision, ...(decision.criteria ?? [])].map(({ request }) => request);
   return decision.claim ?? requests.find((request) => request?.claim)?.claim;
 }

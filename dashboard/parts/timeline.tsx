@@ -4,7 +4,7 @@ import type { Finding } from '../../schemas/witness.js';
 import { shortId } from '../../src/support/text.js';
 import { duration } from '../lib/format.js';
 import { linkTo } from '../lib/route.js';
-import { claimsNothing, findingsOf, lookOf, wordsOf } from '../lib/turns.js';
+import { claimsNothing, claimTextOf, findingsOf, lookOf } from '../lib/turns.js';
 import { type Look, Mark } from './badge.js';
 import { WhatChanged } from './changes.js';
 import { Commit, GoalLink, LaneLink, ReviewLink, Untrusted, When } from './text.js';
@@ -69,7 +69,7 @@ function Said({ label, text }: { label: string; text?: string }): VNode | null {
 export function AgentsWords({ decision }: { decision: Decision }): VNode {
   return (
     <>
-      <Said label="The agent said" text={wordsOf(decision)} />
+      <Said label="The agent said" text={claimTextOf(decision)} />
       <Said label="It appealed" text={decision.appeal} />
       <Said label="It asked" text={decision.question} />
     </>

@@ -9,7 +9,7 @@ import { Facts, Loaded, Section } from '../parts/layout.js';
 import { Commit, GoalLink, Untrusted, When } from '../parts/text.js';
 import { Doubts } from './doubts.js';
 import { reviewLook } from './list.js';
-import { Ruling } from './ruling.js';
+import { RulingPanel } from './ruling.js';
 
 // The answer holds diffs, and a ruling on a review that has ended is refused in any case.
 const REFRESH_MS = 15_000;
@@ -57,7 +57,7 @@ function WholeReview({ review }: { review: Review }): VNode {
         </Section>
       )}
       <Section title={isQuestion ? 'Answer' : 'Ruling'}>
-        <Ruling review={review} />
+        <RulingPanel review={review} />
       </Section>
     </>
   );

@@ -88,7 +88,7 @@ function Outcome({ review }: { review: Review }): VNode {
   );
 }
 
-export function Ruling({ review }: { review: Review }): VNode {
+export function RulingPanel({ review }: { review: Review }): VNode {
   const { role } = useSession();
   if (review.status !== 'pending') return <Outcome review={review} />;
   if (role === 'operator') return <RulingForm review={review} />;

@@ -60,17 +60,17 @@ function saysNothing(text: string): boolean {
 
 /** A task may dictate an appeal's words in mid-sentence, so those are an echo only with the text that led up to them. */
 function isEcho(lines: string[], at: number, opening: string, given: string): boolean {
-  const line = wordsOf(lines[at] ?? '');
+  const line = lettersAndDigits(lines[at] ?? '');
   const isAlone = parseLine(lines[at] ?? '')?.text === '';
-  const said = isAlone ? `${line} ${wordsOf(opening)}` : line;
-  const source = wordsOf(given);
+  const said = isAlone ? `${line} ${lettersAndDigits(opening)}` : line;
+  const source = lettersAndDigits(given);
   if (!source.includes(said)) return false;
-  if (READS_AS_INSTRUCTION.test(opening) || linesOf(given).some((one) => wordsOf(one) === line)) return true;
-  const lastWordsBefore = wordsOf(lines[at - 1] ?? '').slice(-20);
+  if (READS_AS_INSTRUCTION.test(opening) || linesOf(given).some((one) => lettersAndDigits(one) === line)) return true;
+  const lastWordsBefore = lettersAndDigits(lines[at - 1] ?? '').slice(-20);
   return lastWordsBefore !== '' && source.includes(`${lastWordsBefore} ${said}`);
 }
 
-function wordsOf(text: string): string {
+function lettersAndDigits(text: string): string {
   return text
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]+/gu, ' ')

@@ -53,7 +53,7 @@ export function agentCommand(choice: AgentChoice, userEnv: NodeJS.ProcessEnv = p
   requireWorksHere(agent, words);
   const preset = PRESETS[agent];
   const rights = { commands: allowedCommands(choice.testCommands), gitDirs: [...new Set(choice.gitDirs)], root };
-  const flags = wordsOf([...preset.flags(rights, saveFile), ...preset.jsonOutput], words);
+  const flags = flagsToAdd([...preset.flags(rights, saveFile), ...preset.jsonOutput], words);
   const env = Object.entries(preset.env?.(rights) ?? {}).filter(([name]) => !userEnv[name]);
   return { command: [agent, ...preset.headless.slice(0, 1), ...flags, ...words], env: Object.fromEntries(env) };
 }
@@ -67,7 +67,7 @@ function withJsonOutput(command: readonly string[]): string[] {
   const { headless, jsonOutput } = PRESETS[name];
   const headlessAt = args.findIndex((word) => headless.includes(word));
   if (headless.length > 0 && headlessAt < 0) return [...command];
-  return command.toSpliced(command.length - args.length + headlessAt + 1, 0, ...wordsOf(jsonOutput, args));
+  return command.toSpliced(command.length - args.length + headlessAt + 1, 0, ...flagsToAdd(jsonOutput, args));
 }
 
 /** Outside the checkout, under a name that keeps the printed command good for later. */
@@ -79,7 +79,7 @@ function saveFile(name: string, text: string): string {
   return path;
 }
 
-function wordsOf(flags: readonly Flags[], given: readonly string[]): string[] {
+function flagsToAdd(flags: readonly Flags[], given: readonly string[]): string[] {
   return flags.flatMap(({ words, unless }) => (hasFlag(given, unless) ? [] : words));
 }
 

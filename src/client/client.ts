@@ -12,7 +12,7 @@ import type { ListPlan, ListQuery, RunEnd, TaskList, TaskUpdate } from '../../sc
 import type { GiveUp, Raised } from '../../schemas/notification.js';
 import type { QueuedTurn, QueueQuery } from '../../schemas/queue.js';
 import { BUNDLE_TYPE, type BundleReceipt, type RepoSummary } from '../../schemas/repo.js';
-import type { Review, ReviewQuery, ReviewRuling } from '../../schemas/review.js';
+import type { Review, ReviewQuery, Ruling } from '../../schemas/review.js';
 import type { Turn } from '../../schemas/turn.js';
 import { hasStatus } from './errors.js';
 import { type Answer, type Call, type ClientOptions, DEFAULT_WAIT_SECONDS, Transport } from './transport.js';
@@ -183,7 +183,7 @@ export class LoopgateClient {
   }
 
   /** After an approved appeal, `next_decision` is the decision that judges the work again. */
-  ruleOnReview(id: string, ruling: ReviewRuling): Promise<Review> {
+  ruleOnReview(id: string, ruling: Ruling): Promise<Review> {
     const path = `/reviews/${segment(id)}/ruling`;
     return this.http.json({ method: 'POST', path, json: ruling, unrepeatable: true, slow: true });
   }

@@ -1,4 +1,4 @@
-import type { Ruling } from '../../schemas/decision.js';
+import type { Adjudication } from '../../schemas/decision.js';
 import { type Amendment, type Goal, MOST_TURNS } from '../../schemas/goal.js';
 import type { Criterion } from '../../schemas/turn.js';
 import { criterionOf, normalize } from '../gate/request.js';
@@ -44,14 +44,15 @@ export function requireOpen({ id, status }: Goal): void {
 /** The goal after a turn. A free turn, like a retryable one, spends nothing. */
 export function afterTurn(
   before: GoalRecord,
-  ruling: Ruling & { commit?: string },
+  adjudication: Adjudication & { commit?: string },
   isFree: boolean,
   time: string,
 ): GoalRecord {
-  if (ruling.retryable) return { ...before, retryingSince: before.retryingSince ?? time };
+  if (adjudication.retryable) return { ...before, retryingSince: before.retryingSince ?? time };
   const goal = { ...before.goal, turns: before.goal.turns + (isFree ? 0 : 1) };
-  if (ruling.verdict !== 'WITNESSED') return exhaustedIfSpent({ ...before, goal, retryingSince: undefined }, time);
-  return ended({ ...before, goal: { ...goal, witnessed_commit: ruling.commit } }, 'witnessed', time);
+  if (adjudication.verdict !== 'WITNESSED')
+    return exhaustedIfSpent({ ...before, goal, retryingSince: undefined }, time);
+  return ended({ ...before, goal: { ...goal, witnessed_commit: adjudication.commit } }, 'witnessed', time);
 }
 
 /** A goal with no turn left stays open while a review may yet end it well. */

@@ -6,7 +6,7 @@ import type { IdleFailure } from './backoff.js';
 import { hasPromised } from './promise.js';
 
 /** What an agent's turn says to the gate. */
-export interface Claim {
+export interface TurnAccount {
   turn: Pick<Turn, 'claimed_done' | 'claim' | 'appeal' | 'question' | 'turn_tokens'>;
   /** Why it makes no claim, for the person and for the next prompt. */
   note?: string;
@@ -14,7 +14,7 @@ export interface Claim {
 
 const CLAIM_CHARACTERS = 500;
 
-export function readClaim(ran: AgentTurn, input: string, promise?: string): Claim {
+export function readClaim(ran: AgentTurn, input: string, promise?: string): TurnAccount {
   const lastLine = ran.lastMessage.trim().split('\n').at(-1) ?? '';
   const said = { claim: clip(lastLine, CLAIM_CHARACTERS) || undefined, turn_tokens: ran.tokens };
   // Agents that call for a person often exit 1 as well. One that was cut off has not had its last word.
@@ -34,12 +34,12 @@ export function readClaim(ran: AgentTurn, input: string, promise?: string): Clai
   return { turn: { ...said, claimed_done: true } };
 }
 
-export function callsPerson({ turn }: Claim): boolean {
+export function callsPerson({ turn }: TurnAccount): boolean {
   return Boolean(turn.appeal ?? turn.question);
 }
 
 /** For a turn that left the checkout as it was. An agent that hangs with no word of an API's fault spends its turn. */
-export function idleFailureOf(ran: AgentTurn, claim: Claim): IdleFailure | undefined {
+export function idleFailureOf(ran: AgentTurn, claim: TurnAccount): IdleFailure | undefined {
   if (ran.fault) return 'api';
   return ran.failure && !ran.timedOut && !callsPerson(claim) ? 'unexplained' : undefined;
 }

@@ -1,5 +1,5 @@
 import type { HoldoutFeedback } from '../../schemas/holdout.js';
-import type { Review, ReviewRuling } from '../../schemas/review.js';
+import type { Review, Ruling } from '../../schemas/review.js';
 import type { Criterion } from '../../schemas/turn.js';
 import type { LoopgateClient } from '../client/client.js';
 import type { Config } from '../config/schema.js';
@@ -50,7 +50,7 @@ export interface LoopOptions {
   signal?: AbortSignal;
   onEvent?: Emit;
   /** Puts a review to a person. With no ruling, it stays pending. `signal` fires if it is ruled on elsewhere. */
-  askForRuling?(review: Review, signal: AbortSignal): Promise<ReviewRuling | undefined>;
+  askForRuling?(review: Review, signal: AbortSignal): Promise<Ruling | undefined>;
   /** Asks what to do with the checkout's unfinished goal. With no answer, the run does not start. */
   askToResume?(situation: string, signal: AbortSignal): Promise<'resume' | 'cancel' | undefined>;
 }

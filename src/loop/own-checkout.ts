@@ -73,7 +73,7 @@ export class OwnCheckout implements Workplace {
     return { isUnchanged: digest(after) === digest(this.before), hasCommitted: after.head !== this.before?.head };
   }
 
-  judge(turn: CheckoutTurn, goal: Goal, onWait: (what: string) => void): Promise<Decision> {
+  submit(turn: CheckoutTurn, goal: Goal, onWait: (what: string) => void): Promise<Decision> {
     const { patientClient, checkout, options } = this.session;
     return judgeWork(patientClient, checkout, turn, { goal, snapshot: options.snapshot, onWait });
   }

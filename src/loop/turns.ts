@@ -7,7 +7,7 @@ import { digest } from '../support/digest.js';
 import { formatDuration } from '../support/duration.js';
 import { requireStarted } from './agent.js';
 import { Backoff, DEFAULT_MAX_PAUSE_SECONDS } from './backoff.js';
-import { type Claim, callsPerson, idleFailureOf, readClaim } from './claim.js';
+import { callsPerson, idleFailureOf, readClaim, type TurnAccount } from './claim.js';
 import { type Ending, endingAfter, endingOfGoal, limitEnding } from './ending.js';
 import { INSIDE_RUN } from './environment.js';
 import { composePrompt } from './prompt.js';
@@ -124,7 +124,7 @@ export class Turns {
     await this.reloadGoal();
     if (this.goal.status !== 'open') return undefined;
     const until = new Date(Date.now() + pause).toISOString();
-    const decision = await this.judge(claim, pause > 0 ? { paused: true, paused_until: until } : undefined);
+    const decision = await this.putToGate(claim, pause > 0 ? { paused: true, paused_until: until } : undefined);
     const ending = endingAfter(decision, this.wasRefusedBefore);
     if (ending) return ending;
     const isStuck = !session.agent.hasWorked && (isUnchanged || !ran.mayCommit);
@@ -158,14 +158,14 @@ export class Turns {
     this.goal = current;
   }
 
-  private async judge(claim: Claim, guard?: Guard): Promise<Decision> {
+  private async putToGate(claim: TurnAccount, guard?: Guard): Promise<Decision> {
     const { patientClient: client, emit } = this.session;
     const { goal } = this;
     const turn = { ...claim.turn, goal: goal.id, guard };
     let decision: Decision;
     try {
       this.note = claim.note;
-      decision = await this.assignment.place.judge(turn, goal, (what) => emit({ type: 'waiting', what }));
+      decision = await this.assignment.place.submit(turn, goal, (what) => emit({ type: 'waiting', what }));
     } catch (error) {
       // The agent can put this right, so it must not end the night.
       if (!(error instanceof UnsendableError)) throw error;

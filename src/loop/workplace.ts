@@ -20,5 +20,5 @@ export interface Workplace extends Pick<Agent, 'cwd' | 'env' | 'ifKilled'> {
   /** Called however the agent has ended. */
   afterTurn(): Promise<Traces>;
   /** Throws `UnsendableError` for a fault that the agent can put right. */
-  judge(turn: CheckoutTurn, goal: Goal, onWait: (what: string) => void): Promise<Decision>;
+  submit(turn: CheckoutTurn, goal: Goal, onWait: (what: string) => void): Promise<Decision>;
 }

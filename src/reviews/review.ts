@@ -1,6 +1,6 @@
 import type { Caller } from '../../schemas/caller.js';
 import type { Holdout } from '../../schemas/holdout.js';
-import type { FileDiff, Review, ReviewItem, ReviewRuling } from '../../schemas/review.js';
+import type { FileDiff, Review, ReviewItem, Ruling } from '../../schemas/review.js';
 import { RequestError } from '../support/errors.js';
 import { clip } from '../support/text.js';
 import type { Doubt } from './doubt.js';
@@ -109,7 +109,7 @@ export function itemsInFull(items: ReviewItem[], evidence: ReviewEvidence, holdo
   });
 }
 
-export function ruled(review: Review, { approve, note }: ReviewRuling, by: string, time: string): Review {
+export function ruled(review: Review, { approve, note }: Ruling, by: string, time: string): Review {
   if (review.status !== 'pending')
     throw new RequestError(409, `The review ${review.id} is ${review.status}, so it takes no ruling.`);
   const status = approve ? 'approved' : 'rejected';

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { Value } from '@sinclair/typebox/value';
 import fc from 'fast-check';
 import t from 'tap';
-import { Ruling } from '#schemas/decision.js';
-import { adjudicate, ruleOn } from '#src/gate/adjudicate.js';
+import { Adjudication } from '#schemas/decision.js';
+import { adjudicate, combineAssessments } from '#src/gate/adjudicate.js';
 import { assess } from '#src/gate/assess.js';
 import { RetryableError } from '#src/support/errors.js';
 import { holds } from '../support/property.js';
@@ -69,8 +69,8 @@ t.test("each outcome's verdict, reason and summary", async (t) => {
     ],
     [{ outcome: 'refused' }, unreadable],
   ]) {
-    const { findings: _findings, feedback: _feedback, ...ruling } = await adjudicate(done, () => answer);
-    t.strictSame(ruling, { ...expected, request });
+    const { findings: _findings, feedback: _feedback, ...adjudication } = await adjudicate(done, () => answer);
+    t.strictSame(adjudication, { ...expected, request });
   }
 });
 
@@ -97,9 +97,9 @@ t.test('a witness that is absent, throws, hangs or contradicts itself is refused
 t.test('only the exact word "witnessed" is ever believed', (t) => {
   const answers = fc.oneof(fc.anything(), fc.record({ outcome: fc.anything(), detail: fc.anything() }));
   return holds(t, [answers], async (answer) => {
-    const ruling = await adjudicate(done, () => answer);
-    assert.equal(ruling.verdict, 'REFUSED');
-    assert.ok(Value.Check(Ruling, ruling));
+    const adjudication = await adjudicate(done, () => answer);
+    assert.equal(adjudication.verdict, 'REFUSED');
+    assert.ok(Value.Check(Adjudication, adjudication));
   });
 });
 
@@ -140,7 +140,7 @@ t.test('feedback stays within 4,000 characters, and keeps the remedy', (t) => {
     [text, fc.array(answer, { minLength: 1, maxLength: 20 })],
     async (claim, answers) => {
       const assessments = answers.map((one) => assess({ ...done, claim }, () => ({ outcome: 'not_yet', ...one })));
-      const { feedback, findings } = ruleOn(await Promise.all(assessments));
+      const { feedback, findings } = combineAssessments(await Promise.all(assessments));
       assert.ok(feedback.length <= 4000, String(feedback.length));
       assert.equal(feedback.split('To settle it').length - 1, answers.length);
       assert.ok(findings.some(({ blocking }) => blocking));
@@ -157,10 +157,10 @@ t.test('of several criteria, work to do outranks a refusal, which outranks waiti
     of('refused'),
     of('not_yet', true),
   ]);
-  t.match(ruleOn([good, good]), { verdict: 'WITNESSED', feedback: undefined });
-  t.match(ruleOn([good, pending]), { verdict: 'NOT_YET', retryable: true });
-  t.match(ruleOn([pending, refused]), { verdict: 'REFUSED', retryable: undefined });
-  t.match(ruleOn([refused, pending, todo]), { verdict: 'NOT_YET', retryable: undefined });
+  t.match(combineAssessments([good, good]), { verdict: 'WITNESSED', feedback: undefined });
+  t.match(combineAssessments([good, pending]), { verdict: 'NOT_YET', retryable: true });
+  t.match(combineAssessments([pending, refused]), { verdict: 'REFUSED', retryable: undefined });
+  t.match(combineAssessments([refused, pending, todo]), { verdict: 'NOT_YET', retryable: undefined });
 });
 
 t.test('every one of several criteria must hold', async (t) => {

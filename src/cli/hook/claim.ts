@@ -4,10 +4,10 @@ import { clip } from '../../support/text.js';
 import type { HookEvent } from './event.js';
 import type { SessionState } from './session.js';
 
-export type Claim = Pick<Turn, 'claimed_done' | 'claim' | 'appeal' | 'question'>;
+export type StopTurn = Pick<Turn, 'claimed_done' | 'claim' | 'appeal' | 'question'>;
 
 /** What a stop amounts to: a turn for the gate, a reason why it is none, or a call to wait that is given once. */
-export type StopMeaning = { turn: Claim } | { noClaim: string } | { mayBeWaiting: true };
+export type StopMeaning = { turn: StopTurn } | { noClaim: string } | { mayBeWaiting: true };
 
 export interface StopFacts {
   event: HookEvent;

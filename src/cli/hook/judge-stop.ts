@@ -5,7 +5,7 @@ import { UnsendableError } from '../../client/errors.js';
 import { describeUncommitted, judgeWork } from '../../client/judge-checkout.js';
 import { SetupError } from '../../support/errors.js';
 import type { HookCall } from './call.js';
-import { type Claim, meaningOfStop } from './claim.js';
+import { meaningOfStop, type StopTurn } from './claim.js';
 import { capWarning, feedbackOf, replyTo, whyItEnded } from './replies.js';
 import type { HookSession, SessionState } from './session.js';
 import { sessionTokens } from './tokens.js';
@@ -28,7 +28,7 @@ export class StopJudge {
     private readonly client: LoopgateClient,
   ) {}
 
-  async judge(found: Goal): Promise<Reply> {
+  async replyFor(found: Goal): Promise<Reply> {
     const goal = await this.afterPendingDecision(found);
     const reply = goal.status === 'open' ? await this.judgeOpen(goal) : { message: whyItEnded(goal) };
     if (reply.block) return this.sendBack(reply.block, goal);
@@ -66,7 +66,7 @@ export class StopJudge {
     });
   }
 
-  private async putToGate(goal: Goal, claim: Claim): Promise<Reply> {
+  private async putToGate(goal: Goal, claim: StopTurn): Promise<Reply> {
     const { tool, event, snapshot } = this.call;
     const { checkout, state } = this.session;
     const total = await sessionTokens(tool, event.transcript);

@@ -33,7 +33,7 @@ function stopWithPin(call: HookCall, session: HookSession, pin: Pin, token?: str
           `Read \`loopgate goal show ${goal.id}\`, and then type: ${TOOLS[call.tool].command} --goal ${goal.id}`,
       );
     }
-    const reply = await new StopJudge({ ...call, snapshot: pin.snapshot }, session, client).judge(goal);
+    const reply = await new StopJudge({ ...call, snapshot: pin.snapshot }, session, client).replyFor(goal);
     // An exhausted goal may yet be given more turns.
     const { status } = await client.getGoal(goal.id);
     if (status === 'witnessed' || status === 'cancelled') await session.update({ pin: undefined });
@@ -54,7 +54,7 @@ function stopWithVariable(
     const session = await sessionWithBase(sessions, goal);
     if (!(await takeGoal(call, session, variables))) return { message: notThisSession(call, id) };
     const snapshot = call.snapshot || (call.isPlugin && (await projectJudgesSnapshots(call, session)));
-    return new StopJudge({ ...call, snapshot }, session, client).judge(goal);
+    return new StopJudge({ ...call, snapshot }, session, client).replyFor(goal);
   });
 }
 

@@ -45,7 +45,7 @@ export async function tryConfig(checkout: Checkout, config: Config, out: Printer
     out.line('Trying it on a fresh checkout of HEAD.');
     const uncommitted = await describeUncommitted(checkout);
     if (uncommitted) out.line(indent(`That leaves out ${uncommitted}.`));
-    const judge = async (criterion: Criterion): Promise<Decision> => {
+    const tryCriterion = async (criterion: Criterion): Promise<Decision> => {
       const turn = { claimed_done: true, criterion, repo };
       const decision = await judgeWork(service.client(), checkout, turn, { onWait: out.progress() });
       out.verdict(decision);
@@ -53,13 +53,13 @@ export async function tryConfig(checkout: Checkout, config: Config, out: Printer
       return decision;
     };
 
-    const ofTests = await judge({ kind: 'tests-pass' });
+    const ofTests = await tryCriterion({ kind: 'tests-pass' });
     const criteria = [{ kind: ofTests.verdict === 'WITNESSED' ? 'red-green' : 'tests-pass' }, ...others];
     const fault = faultOf(ofTests);
     if (fault) return { criteria, fault };
     if (ofTests.verdict === 'NOT_YET') out.line("That is no error: making the tests pass can be the agent's task.");
     for (const check of others.filter(({ source = '' }) => config.witnesses?.[source]?.type === 'command')) {
-      const { verdict } = await judge(check);
+      const { verdict } = await tryCriterion(check);
       if (verdict === 'REFUSED') return { criteria, fault: `The check ${check.source} could not be run. ${IN_CONFIG}` };
       if (verdict === 'NOT_YET')
         out.line(`The agent will have to make ${check.source} pass, unless you take it out of \`criteria\`.`);

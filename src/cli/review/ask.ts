@@ -1,4 +1,4 @@
-import type { Review, ReviewRuling } from '../../../schemas/review.js';
+import type { Review, Ruling } from '../../../schemas/review.js';
 import { clip } from '../../support/text.js';
 import { Printer } from '../output.js';
 import { askKey, askLine } from '../terminal.js';
@@ -7,7 +7,7 @@ import { printReview } from './print.js';
 const NOTE_CHARACTERS = 4000;
 
 /** Shows a review at the terminal, and takes the ruling. None means later. */
-export async function askForRuling(review: Review, signal: AbortSignal): Promise<ReviewRuling | undefined> {
+export async function askForRuling(review: Review, signal: AbortSignal): Promise<Ruling | undefined> {
   const out = new Printer(process.stderr);
   out.line();
   printReview(out, review);

@@ -1,4 +1,4 @@
-import type { Review, ReviewRuling, ReviewStatus } from '../../../schemas/review.js';
+import type { Review, ReviewStatus, Ruling } from '../../../schemas/review.js';
 import type { LoopgateClient } from '../../client/client.js';
 import { SetupError } from '../../support/errors.js';
 import { allPages } from '../../support/pages.js';
@@ -70,7 +70,7 @@ export function ruleOnReview(id: string, approve: boolean, options: Common & { n
 }
 
 /** Stays until an approved commit has been judged again, since the service may be this process's own. */
-async function rule(client: LoopgateClient, id: string, ruling: ReviewRuling, { json }: Common): Promise<void> {
+async function rule(client: LoopgateClient, id: string, ruling: Ruling, { json }: Common): Promise<void> {
   const review = await client.ruleOnReview(id, ruling);
   if (!json) out.line(describeRuling(review));
   const { next_decision } = review;

@@ -10,8 +10,8 @@ const KEY_LENGTH = 10;
 
 /** Names each task by what it says. Its place counts only among tasks that say the same. */
 export function withKeys(tasks: readonly Task[]): KeyedTask[] {
-  const said = tasks.map((task) => wordsOf(textOf(task)));
-  const placed = tasks.map(({ section }, at) => JSON.stringify([said[at], wordsOf(section.at(-1) ?? '')]));
+  const said = tasks.map((task) => withoutLayout(textOf(task)));
+  const placed = tasks.map(({ section }, at) => JSON.stringify([said[at], withoutLayout(section.at(-1) ?? '')]));
   return tasks.map((task, at) => {
     const repeats = placed.slice(0, at).filter((one) => one === placed[at]).length;
     const byPlace = digest([placed[at], repeats], KEY_LENGTH);
@@ -21,7 +21,7 @@ export function withKeys(tasks: readonly Task[]): KeyedTask[] {
 }
 
 /** Spacing, bullets and the ticks of nested boxes are not what a task says. */
-function wordsOf(text: string): string {
+function withoutLayout(text: string): string {
   return text
     .normalize()
     .replace(/^[ \t]*(?:[-*+•]|\d+[.)])[ \t]+(?:\[[ xX]?\])?/gm, '')

@@ -128,7 +128,7 @@ export class TaskWorkspace implements Workplace {
     return { isUnchanged: digest(before) === digest(this.seen), hasCommitted: made !== before?.made, content };
   }
 
-  async judge(turn: CheckoutTurn, goal: Goal, onWait: (what: string) => void): Promise<Decision> {
+  async submit(turn: CheckoutTurn, goal: Goal, onWait: (what: string) => void): Promise<Decision> {
     const { patientClient: client, checkout, emit } = this.run.sessionFor(this.run.task(this.key));
     const work = this.latest as AgentsWork;
     const { head, tree } = work;

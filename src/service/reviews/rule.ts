@@ -1,5 +1,5 @@
 import type { Caller } from '../../../schemas/caller.js';
-import type { Review, ReviewRuling } from '../../../schemas/review.js';
+import type { Review, Ruling } from '../../../schemas/review.js';
 import { goalAlert } from '../../goals/alerts.js';
 import { afterRuling } from '../../goals/reviewing.js';
 import { ruled } from '../../reviews/review.js';
@@ -13,12 +13,7 @@ import { queueApprovedWork } from './judge-again.js';
 import { loadReview, readReview } from './read.js';
 
 /** One transaction stores the ruling and queues the approved commit, so that a crash loses neither. */
-export async function ruleOnReview(
-  context: Context,
-  caller: Caller,
-  id: string,
-  ruling: ReviewRuling,
-): Promise<Review> {
+export async function ruleOnReview(context: Context, caller: Caller, id: string, ruling: Ruling): Promise<Review> {
   const { goal: goalId, lane } = (await loadReview(context.store, id)).review;
   const queued = await transactAndRaise(context, [...goalLock(goalId), ...laneLock(lane)], async (tables, raise) => {
     const time = new Date().toISOString();

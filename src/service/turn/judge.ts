@@ -1,6 +1,6 @@
-import type { Decision, Ruling } from '../../../schemas/decision.js';
+import type { Adjudication, Decision } from '../../../schemas/decision.js';
 import type { Turn } from '../../../schemas/turn.js';
-import { ruleOn } from '../../gate/adjudicate.js';
+import { combineAssessments } from '../../gate/adjudicate.js';
 import { UNWITNESSED } from '../../gate/assess.js';
 import { criterionOf, turnPerCriterion } from '../../gate/request.js';
 import { hasTurnLeft, kindOfTurn, requireTurnLeft } from '../../goals/reviewing.js';
@@ -19,7 +19,7 @@ import type { Plan } from './plan.js';
 const RULES_CHANGED = 'RULES_CHANGED';
 
 export interface Judgement {
-  ruling: Ruling;
+  adjudication: Adjudication;
   details: Pick<Decision, 'commit' | 'base' | 'range_start' | 'criteria' | 'sandbox' | 'duration_ms'>;
   /** The review that the turn asks for, and may have. */
   draft?: ReviewDraft;
@@ -46,7 +46,7 @@ export function runsJudgedCode(context: Context, plan: Plan, place?: Place): boo
 }
 
 /** Rejects when the watcher's signal fires, since a cancelled turn has no verdict, or where the goal has no turn left. */
-export async function judge(
+export async function judgeTurn(
   context: Context,
   plan: Plan,
   place: Place | undefined,
@@ -62,9 +62,9 @@ export async function judge(
   });
   if (goalRecord) {
     if (plan.hasOtherRules)
-      return { ruling: otherRules(goalRecord.goal.id), details: placed(), tree, unexamined: 'rules_changed' };
+      return { adjudication: otherRules(goalRecord.goal.id), details: placed(), tree, unexamined: 'rules_changed' };
     const kind = kindOfTurn(goalRecord, turn, { commit, tree });
-    if (kind === 'waiting') return { ruling: WAITING, details: placed(), tree, unexamined: 'waiting' };
+    if (kind === 'waiting') return { adjudication: WAITING, details: placed(), tree, unexamined: 'waiting' };
     if (kind === 'ordinary' && commit) requireTurnLeft(goalRecord);
     if (kind === 'ordinary' && goalRecord.leftLane) await onItsLane(context.store, goalRecord);
   }
@@ -76,24 +76,24 @@ export async function judge(
   const assessments = examined.map(({ assessment }) => assessment);
   const { draft, wayOn } = await hear(context, plan, place, examined, watcher.signal);
   // An obstacle is the same for every criterion, so it is said once.
-  const ruling = ruleOn(obstacle ? assessments.slice(0, 1) : assessments, wayOn);
-  if (!turn.claimed_done && obstacle) noteObstacle(ruling, obstacle);
-  const evidence = plan.lane ? await evidenceOf(context, plan, commit, ruling, examined) : undefined;
+  const adjudication = combineAssessments(obstacle ? assessments.slice(0, 1) : assessments, wayOn);
+  if (!turn.claimed_done && obstacle) noteObstacle(adjudication, obstacle);
+  const evidence = plan.lane ? await evidenceOf(context, plan, commit, adjudication, examined) : undefined;
   const details = {
     ...placed(),
     criteria: (plan.goal || turn.criteria) && turn.claimed_done ? assessments.map(({ result }) => result) : undefined,
     sandbox: examined.find(({ seen }) => seen?.sandbox)?.seen?.sandbox,
   };
-  return { ruling, details, tree, evidence, draft };
+  return { adjudication, details, tree, evidence, draft };
 }
 
-export const WAITING: Ruling = {
+export const WAITING: Adjudication = {
   verdict: 'NOT_YET',
   reason: UNWITNESSED,
   summary: "The goal waits for a person's review.",
 };
 
-function otherRules(goal: string): Ruling {
+function otherRules(goal: string): Adjudication {
   const summary =
     `The settings that judge the goal ${goal} have changed since it was pinned. The operator can put them back, or ` +
     `accept them with POST /goals/${goal}/amendments {"accept_rules": true}.`;
@@ -102,22 +102,22 @@ function otherRules(goal: string): Ruling {
 }
 
 /** With no claim the gate looks at nothing. But the lane needed the head, so the agent hears what was wrong with it. */
-function noteObstacle(ruling: Ruling, { detail = '', retryable }: Evidence): void {
-  ruling.findings?.push({ code: 'HEAD_UNUSABLE', detail, blocking: false });
-  if (retryable) ruling.retryable = true;
+function noteObstacle(adjudication: Adjudication, { detail = '', retryable }: Evidence): void {
+  adjudication.findings?.push({ code: 'HEAD_UNUSABLE', detail, blocking: false });
+  if (retryable) adjudication.retryable = true;
 }
 
 async function evidenceOf(
   { log }: Context,
   { turn, goal, fingerprint }: Plan,
   commit: string | undefined,
-  { verdict }: Ruling,
+  { verdict }: Adjudication,
   examined: Examined[],
 ): Promise<TurnEvidence> {
   const treeOf = async (id?: string): Promise<string | undefined> =>
     id &&
     fingerprint(id).catch((error) => void log.warn({ commit: id, cause: messageOf(error) }, 'could not read a tree'));
-  const criteria = (wanted: Ruling['verdict']): string[] =>
+  const criteria = (wanted: Adjudication['verdict']): string[] =>
     examined.flatMap(({ assessment: { result, retryable } }) =>
       result.request && result.verdict === wanted && !retryable ? digest(criterionOf(result.request)) : [],
     );

@@ -4,7 +4,7 @@ import type { Trail } from '../../lanes/lane.js';
 import { needsLook, type TurnEvidence } from '../../lanes/progress.js';
 import type { Context } from '../context.js';
 import type { Watcher } from './examine.js';
-import { type Judgement, judge, runsJudgedCode } from './judge.js';
+import { type Judgement, judgeTurn, runsJudgedCode } from './judge.js';
 import type { Place } from './locate.js';
 import type { Plan } from './plan.js';
 
@@ -17,7 +17,7 @@ export async function judgeForLane(
   place: Place | undefined,
   watcher: Watcher,
 ): Promise<{ judgement: Judgement; wantsLook: boolean }> {
-  const judgement = await judge(context, plan, place, watcher);
+  const judgement = await judgeTurn(context, plan, place, watcher);
   if (!plan.lane || !judgement.evidence || !place?.commit) return { judgement, wantsLook: false };
   const trail = (await context.store.lanes.get(plan.lane))?.trail;
   const evidence = { ...judgement.evidence, code: await codeNames(plan, place.commit, judgement.evidence, trail) };
@@ -26,7 +26,7 @@ export async function judgeForLane(
   return { judgement: { ...judgement, evidence }, wantsLook };
 }
 
-/** Adds what a claim would have shown. The ruling stays that of a turn which claims nothing. */
+/** Adds what a claim would have shown. The adjudication stays that of a turn which claims nothing. */
 export async function withLook(
   context: Context,
   plan: Plan,
@@ -34,10 +34,10 @@ export async function withLook(
   watcher: Watcher,
   judgement: Judgement,
 ): Promise<Judgement> {
-  const { ruling, evidence, details } = await judge(context, asClaim(plan), place, watcher);
+  const { adjudication, evidence, details } = await judgeTurn(context, asClaim(plan), place, watcher);
   const look: Results | undefined = evidence;
   // Where the service could not look, that is not held against the lane.
-  const couldLook = ruling.verdict !== 'REFUSED' && details.sandbox !== undefined;
+  const couldLook = adjudication.verdict !== 'REFUSED' && details.sandbox !== undefined;
   if (!couldLook || !judgement.evidence) return judgement;
   return { ...judgement, evidence: { ...judgement.evidence, look } };
 }

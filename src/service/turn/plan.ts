@@ -33,7 +33,7 @@ export async function planTurn(context: Context, caller: Caller, turn: Turn): Pr
   const served = chooseRepo(context, caller, goal?.repo ?? turn.repo);
   const lane = goal?.lane ?? turn.lane;
   requireOwn(caller, { lane });
-  // Whether a goal that left its lane needs it back depends on the commit, so `judge` checks that.
+  // Whether a goal that left its lane needs it back depends on the commit, so `judgeTurn` checks that.
   if (lane && !(goal?.lane && goalRecord?.leftLane)) await requireFreeLane(context.store, lane, goal?.id);
   const rules = goal && rulesNow(context, goal);
   return {

@@ -1,5 +1,5 @@
 import { v7 as uuid } from 'uuid';
-import type { Decision, Ruling } from '../../../schemas/decision.js';
+import type { Adjudication, Decision } from '../../../schemas/decision.js';
 import type { Review } from '../../../schemas/review.js';
 import { UNWITNESSED } from '../../gate/assess.js';
 import { goalAlert } from '../../goals/alerts.js';
@@ -16,7 +16,7 @@ import { loadReview } from '../reviews/read.js';
 import { WAITING } from './judge.js';
 import { moveLane, type Recording, stillLane } from './record-lane.js';
 
-const OUTDATED: Ruling = {
+const OUTDATED: Adjudication = {
   verdict: 'NOT_YET',
   reason: UNWITNESSED,
   summary: 'A review of the goal ended while this turn was being judged.',

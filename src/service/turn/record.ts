@@ -41,17 +41,17 @@ export async function recordTurn(
   return decision;
 }
 
-function decisionOf(id: string, { turn, caller, repo, rules }: Plan, { ruling, details }: Judgement): Decision {
+function decisionOf(id: string, { turn, caller, repo, rules }: Plan, { adjudication, details }: Judgement): Decision {
   const claim = clip(turn.claim?.trim() ?? '', MAX_KEPT_CLAIM) || undefined;
   const withKeptClaim = <T extends Pick<Decision, 'request'>>(result: T): T =>
     result.request?.claim ? { ...result, request: { ...result.request, claim } } : result;
   return {
-    ...withKeptClaim(ruling),
+    ...withKeptClaim(adjudication),
     id,
     created_at: new Date().toISOString(),
     caller: caller.name,
     claimed_done: turn.claimed_done,
-    claim: ruling.request ? undefined : claim,
+    claim: adjudication.request ? undefined : claim,
     appeal: turn.appeal,
     question: turn.question,
     repo: repo.name,

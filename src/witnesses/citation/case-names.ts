@@ -17,12 +17,12 @@ const NOISE = new Set(
 const COMMON = new Set(['united', 'states', 'state', 'people', 'commonwealth', 'city', 'county', 'board', 'bank']);
 
 export function isCaseName(text: string): boolean {
-  return wordsOf(text).length > 0;
+  return significantWords(text).length > 0;
 }
 
 /** Whether a name, as a lawyer would shorten it, is that of the case on record. Each side must match its own. */
 export function sameCase(cited: string, recorded: string): boolean {
-  const [citedSides, sides] = [cited.split(VERSUS).map(wordsOf), recorded.split(VERSUS).map(wordsOf)];
+  const [citedSides, sides] = [cited.split(VERSUS).map(significantWords), recorded.split(VERSUS).map(significantWords)];
   if (citedSides.length === 1) return isWithin(citedSides.flat(), sides.flat());
   return citedSides.every((party, index) => sameParty(party, sides[index] ?? []));
 }
@@ -59,7 +59,7 @@ function shortens({ letters, shortened }: Word, { letters: full }: Word): boolea
   });
 }
 
-function wordsOf(text: string): Word[] {
+function significantWords(text: string): Word[] {
   const plain = text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
   return (plain.match(/\p{L}[\p{L}.'’]*/gu) ?? [])
     .map((word) => ({ letters: word.replace(/[.'’]/g, ''), shortened: /[.'’]/.test(word) }))
