@@ -4,7 +4,7 @@ import { type GoalQuery, MAX_TASK_LENGTH } from '../../schemas/goal.js';
 import type { HoldoutFeedback } from '../../schemas/holdout.js';
 import { Checkout } from '../client/checkout.js';
 import type { LoopgateClient } from '../client/client.js';
-import { configuredCriteria, formatCriteria, NO_CRITERIA } from '../client/criterion.js';
+import { configuredCriteria, formatCriteria, NoCriteriaError } from '../client/criterion.js';
 import { absent } from '../client/errors.js';
 import { newGoalId } from '../client/goal-id.js';
 import { locateBase } from '../client/judge-checkout.js';
@@ -47,7 +47,7 @@ export async function createGoal(id: string | undefined, options: Common & GoalO
     const client = connection.client();
     const start = await startingPoint(connection, options);
     const criteria = namedCriteria(options) ?? (await configuredCriteria(client, start.repo));
-    if (!criteria) throw new SetupError(NO_CRITERIA);
+    if (!criteria) throw new NoCriteriaError();
     if (holdout) {
       requireTestCriterion(criteria);
       await requireUsable(client, { ...start, holdout });

@@ -3,8 +3,13 @@ import { messageOf, SetupError } from '../support/errors.js';
 import { quote } from '../support/text.js';
 import type { LoopgateClient } from './client.js';
 
-export const NO_CRITERIA =
-  'Say what done means with --criterion, such as tests-pass or red-green, or with `criteria` in the config.';
+export class NoCriteriaError extends SetupError {
+  constructor(opening = '') {
+    super(
+      `${opening}Say what done means with --criterion, such as tests-pass or red-green, or with \`criteria\` in the config.`,
+    );
+  }
+}
 
 const FIELDS = ['ref', 'plan', 'phase', 'source', 'subject', 'baseline', 'candidate'] satisfies (keyof Criterion)[];
 

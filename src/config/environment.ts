@@ -56,9 +56,11 @@ export function fillFromEnvironment(
 
   const filled = fill(document, '');
   // A variable is text. It becomes a number only where the schema asks for one, as for a port.
-  for (let checked = checkConfig(filled); checked.fault?.includes('not a string') && numerals.has(checked.pointer); ) {
+  for (;;) {
+    const checked = checkConfig(filled);
+    if (checked.fault === undefined || !checked.isMistyped || !numerals.has(checked.pointer))
+      return { filled, names: [...names] };
     ValuePointer.Set(filled, checked.pointer, numerals.get(checked.pointer));
-    checked = checkConfig(filled);
+    numerals.delete(checked.pointer);
   }
-  return { filled, names: [...names] };
 }

@@ -12,6 +12,16 @@ export interface GitLocation {
 
 export class GitError extends Error {}
 
+/** A command of `runGit` failed. `said` is empty where git was killed. */
+export class GitCommandError extends GitError {
+  constructor(
+    command: string | undefined,
+    readonly said: string,
+  ) {
+    super(`git ${command} failed: ${said || 'it was killed'}`);
+  }
+}
+
 export const FILL_PARTIAL_CLONE =
   'If it is a partial clone, fetch the rest: git config --unset remote.origin.partialclonefilter; git fetch --refetch';
 
@@ -78,8 +88,6 @@ export async function runGit(
   const child = spawnGit(where, args, signal);
   child.stdin.end(input);
   const [[code], stdout, stderr] = await Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]);
-  if (code !== 0 && !answers.includes(code)) {
-    throw new GitError(`git ${args[0]} failed: ${causeIn(stderr) || 'it was killed'}`);
-  }
+  if (code !== 0 && !answers.includes(code)) throw new GitCommandError(args[0], causeIn(stderr));
   return { code, stdout };
 }

@@ -1,7 +1,7 @@
 import { type Goal, type GoalSpec, MAX_TASK_LENGTH } from '../../schemas/goal.js';
 import type { Holdout } from '../../schemas/holdout.js';
 import type { Criterion } from '../../schemas/turn.js';
-import { configuredCriteria, formatCriteria, NO_CRITERIA, sameCriteria } from '../client/criterion.js';
+import { configuredCriteria, formatCriteria, NoCriteriaError, sameCriteria } from '../client/criterion.js';
 import { absent } from '../client/errors.js';
 import { newGoalId } from '../client/goal-id.js';
 import { locateBase } from '../client/judge-checkout.js';
@@ -116,7 +116,7 @@ export class Planner {
     const { criteria, defaultCriteria = [], goal } = this.options;
     const found = criteria ?? kept.criteria ?? (await configuredCriteria(this.session.client, repo)) ?? defaultCriteria;
     if (found.length > 0) return found;
-    throw new SetupError(`${goal ? `There is no goal ${goal} to resume. ` : ''}${NO_CRITERIA}`);
+    throw new NoCriteriaError(goal ? `There is no goal ${goal} to resume. ` : '');
   }
 
   private async keptHoldout(kept: Partial<Goal>): Promise<Holdout | undefined> {

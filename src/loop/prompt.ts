@@ -1,5 +1,7 @@
 import { MARKER_INSTRUCTIONS } from '../agents/markers.js';
 
+export const FEEDBACK_HEADING = '## Your last claim of done was not accepted';
+
 export interface PromptParts {
   task: string;
   promise?: string;
@@ -17,7 +19,7 @@ export interface PromptParts {
 export function composePrompt({ task, promise, snapshot, rulings = [], feedback, note }: PromptParts): string {
   const parts = [
     task.trimEnd(),
-    feedback && `## Your last claim of done was not accepted\n\n${feedback}`,
+    feedback && `${FEEDBACK_HEADING}\n\n${feedback}`,
     rulings.length > 0 && `## What a person has ruled\n\n${rulings.join('\n\n')}`,
     note && `## Your last turn\n\n${note}`,
     '## How your work is judged',

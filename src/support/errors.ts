@@ -22,13 +22,16 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** Read from the text, since git and other programs give the system's words for it and no code. */
+export function isDiskFull(error: unknown): boolean {
+  return /ENOSPC|EDQUOT|No space left|quota exceeded/i.test(messageOf(error));
+}
+
 /** Builds something from one part of the configuration, and says which part in any `SetupError`. */
 export function withKey<T>(key: string, build: () => T): T {
   try {
     return build();
   } catch (error) {
-    throw error instanceof SetupError && !error.message.startsWith(key)
-      ? new SetupError(`${key}: ${error.message}`)
-      : error;
+    throw error instanceof SetupError ? new SetupError(`${key}: ${error.message}`) : error;
   }
 }

@@ -7,6 +7,8 @@ export interface Fault {
   fault: string;
   /** The JSON pointer of the value at fault. */
   pointer: string;
+  /** The value is of another type than its field. */
+  isMistyped?: boolean;
 }
 
 const ERRORS_TO_WEIGH = 20;
@@ -36,7 +38,11 @@ export function explain(errors: Iterable<ValueError>, whole: string): Fault {
   }
   const wrongType = [ValueErrorType.Boolean, ValueErrorType.String, ValueErrorType.Object, ValueErrorType.Array];
   const isMistyped = wrongType.includes(error.type) || (isNumeric(schema) && typeof value !== 'number');
-  return { fault: `${field} must be ${expectation(schema)}${isMistyped ? `, not ${typeOf(value)}` : ''}.`, pointer };
+  return {
+    fault: `${field} must be ${expectation(schema)}${isMistyped ? `, not ${typeOf(value)}` : ''}.`,
+    pointer,
+    isMistyped,
+  };
 }
 
 // A misspelt key also shows as a missing one, and the misspelling is the cause.

@@ -4,7 +4,7 @@ import type { Goal } from '../../../schemas/goal.js';
 import type { Criterion } from '../../../schemas/turn.js';
 import type { Checkout } from '../../client/checkout.js';
 import type { LoopgateClient } from '../../client/client.js';
-import { NO_CRITERIA } from '../../client/criterion.js';
+import { NoCriteriaError } from '../../client/criterion.js';
 import type { Config } from '../../config/schema.js';
 import type { LoopEvent } from '../../loop/events.js';
 import { Planner } from '../../loop/plan.js';
@@ -38,7 +38,7 @@ export class PinPlanner {
     try {
       return await this.planWith(client, config, this.command.criteria).catch(async (error: unknown) => {
         // Criteria are worked out last, since a resumed goal or the config may have them.
-        if (!config || !messageOf(error).endsWith(NO_CRITERIA) || !this.command.task) throw error;
+        if (!config || !(error instanceof NoCriteriaError) || !this.command.task) throw error;
         return this.planWith(client, config, await this.fittingCriteria());
       });
     } catch (error) {

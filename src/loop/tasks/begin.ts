@@ -4,7 +4,7 @@ import { dirname, parse, relative, resolve } from 'node:path';
 import { DEFAULT_MAX_TURNS } from '../../../schemas/goal.js';
 import type { ListedTask, PlannedTask, Runner, TaskList } from '../../../schemas/list.js';
 import type { Criterion } from '../../../schemas/turn.js';
-import { configuredCriteria, formatCriteria, NO_CRITERIA } from '../../client/criterion.js';
+import { configuredCriteria, formatCriteria, NoCriteriaError } from '../../client/criterion.js';
 import { locateBase } from '../../client/judge-checkout.js';
 import { requireGit } from '../../git/locate.js';
 import { digest } from '../../support/digest.js';
@@ -171,7 +171,7 @@ async function tryCriteria(
   const tried = new Set<string>();
   for (const task of list.toDo) {
     const criteria = task.criteria ?? list.criteria;
-    if (criteria.length === 0) throw new SetupError(NO_CRITERIA);
+    if (criteria.length === 0) throw new NoCriteriaError();
     if (task.holdout) withKey(`The task ${quote(task.id)}`, () => requireTestCriterion(criteria));
     if (options.examiner && !task.criteria) requireTestCriterion(criteria);
     if (tried.has(formatCriteria(criteria))) continue;

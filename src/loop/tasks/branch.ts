@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Checkout } from '../../client/checkout.js';
 import { namePaths } from '../../client/judge-checkout.js';
 import { GitError } from '../../git/command.js';
-import { SetupError } from '../../support/errors.js';
+import { isDiskFull, SetupError } from '../../support/errors.js';
 import { changesBetween } from '../replay.js';
 import type { Session } from '../session.js';
 
@@ -49,7 +49,7 @@ export class Branch {
     for (let tries = 1; ; tries++) {
       if ((await this.tip()) !== from) return 'moved';
       const error = await this.move(from, to).catch((thrown: unknown) => {
-        if (thrown instanceof GitError && !/No space left|quota exceeded/i.test(thrown.message)) return thrown;
+        if (thrown instanceof GitError && !isDiskFull(thrown)) return thrown;
         throw thrown;
       });
       const tip = await this.tip();

@@ -1,7 +1,7 @@
 import { statfs } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { stateFolder } from '../../config/data-dir.js';
-import { messageOf, SetupError } from '../../support/errors.js';
+import { isDiskFull, messageOf, SetupError } from '../../support/errors.js';
 import type { Session } from '../session.js';
 
 const LEAST_BYTES = 2 ** 20;
@@ -14,8 +14,5 @@ export async function fullDisk({ checkout, options }: Session, error?: unknown):
     if (disk && disk.blocks > 0 && disk.bavail * disk.bsize < LEAST_BYTES)
       return new SetupError(`The disk that holds ${folder} is full. ${WAY_ON}`);
   }
-  const said = error === undefined ? '' : messageOf(error);
-  return /ENOSPC|EDQUOT|No space left|Disk quota exceeded/.test(said)
-    ? new SetupError(`A disk is full (${said}). ${WAY_ON}`)
-    : undefined;
+  return isDiskFull(error) ? new SetupError(`A disk is full (${messageOf(error)}). ${WAY_ON}`) : undefined;
 }

@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { GitError, runGit } from '../../git/command.js';
+import { GitCommandError, runGit } from '../../git/command.js';
+import { isDiskFull } from '../../support/errors.js';
 import { withScratchRepo } from '../bare.js';
 import { isWhole } from '../whole.js';
 import { type Bundle, badBundle } from './format.js';
@@ -12,7 +13,7 @@ export interface VerifiedPack {
   stem: string;
 }
 
-const OUR_FAULT = /No space left|quota exceeded|Read-only file system|Permission denied|Input\/output|it was killed/;
+const CANNOT_WRITE = /Read-only file system|Permission denied|Input\/output/;
 
 /**
  * Verifies a bundle in a scratch repository under `folder`, which can read `objectDirs` and which nothing else reads.
@@ -41,8 +42,10 @@ async function indexPack(gitDir: string, input: Buffer): Promise<string> {
     const args = ['index-pack', '--stdin', '--fix-thin', '--strict', '--threads=1'];
     return (await runGit({ gitDir }, args, { input })).stdout.replace(/^pack\t/, '').trim();
   } catch (error) {
-    if (!(error instanceof GitError) || OUR_FAULT.test(error.message)) throw error;
-    throw badBundle(`did not pass git's checks: ${error.message.replace(/^git \S+ failed: /, '')}`);
+    const said = error instanceof GitCommandError && error.said;
+    // A fault of this machine is not held against the bundle.
+    if (!said || isDiskFull(error) || CANNOT_WRITE.test(said)) throw error;
+    throw badBundle(`did not pass git's checks: ${said}`);
   }
 }
 
