@@ -17,11 +17,6 @@ const Task = Type.String({ maxLength: MAX_TASK_LENGTH, description: 'What was as
 export const GoalStatus = OneOf(['open', 'witnessed', 'exhausted', 'cancelled']);
 export type GoalStatus = Static<typeof GoalStatus>;
 
-const ListPlace = Strict(
-  { position: Count, total: Count, title: Type.Optional(Type.String({ maxLength: 200 })) },
-  { description: 'Its place among the tasks to do, from 1. A list gets edited, so a repeated pin may differ in this.' },
-);
-
 export const GoalSpec = Strict({
   repo: Type.Optional(Id),
   base: Type.Optional(Type.String({ maxLength: 1000, description: 'Default: the head now.' })),
@@ -33,7 +28,6 @@ export const GoalSpec = Strict({
   holdout: Type.Optional(Holdout),
   holdout_feedback: Type.Optional(HoldoutFeedback),
   list: Type.Optional(Described(Id, 'Groups the goals of one task list.')),
-  list_place: Type.Optional(ListPlace),
   continues: Type.Optional(Continues),
   replay: Type.Optional(
     Described(CommitId, "That goal's work, replayed cleanly on this base. Judging it spends no turn."),
@@ -66,7 +60,6 @@ export const Goal = Strict({
   holdout_files: Type.Optional(Described(Count, 'How many files its `holdout` has.')),
   holdout_feedback: Type.Optional(HoldoutFeedback),
   list: Type.Optional(Id),
-  list_place: Type.Optional(ListPlace),
   continues: Type.Optional(Continues),
   guards: Type.Optional(Guards),
   rules: Type.Optional(Type.String({ description: 'A digest of the settings that judge it.' })),

@@ -21,7 +21,7 @@ export async function pinGoal(
   spec: GoalSpec,
 ): Promise<{ goal: Goal; isNew: boolean }> {
   const { repo } = chooseRepo(context, caller, spec.repo);
-  const { lane, max_turns = DEFAULT_MAX_TURNS, allow_test_changes = [], task, list, list_place } = spec;
+  const { lane, max_turns = DEFAULT_MAX_TURNS, allow_test_changes = [], task, list } = spec;
   const { continues, replay, guards } = spec;
   if (replay && !continues) throw new RequestError(400, 'replay needs continues: the goal whose work it is.');
   if (max_turns === 0 && !replay) throw new RequestError(400, 'max_turns must be at least 1.');
@@ -72,7 +72,6 @@ export async function pinGoal(
       id,
       base,
       ...terms,
-      list_place,
       holdout_files: holdout && Object.keys(holdout).length,
       rules: rulesNow(context, terms),
       status: 'open',

@@ -1,4 +1,4 @@
-// Writes the fixtures of today's store format and public surface. Those of earlier formats are never touched.
+// Writes the fixtures of today's store format. Those of earlier formats are never touched.
 // Usage, after npm run build: node test/compatibility/record.js
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -23,7 +23,6 @@ import {
   steadyRepo,
   storyConfig,
 } from './story.js';
-import { surface } from './surface.js';
 
 const endings = [];
 const t = { teardown: (end) => endings.push(end) };
@@ -76,8 +75,6 @@ await eventually(async () => (await api.get('/deliveries?status=waiting')).body.
 
 const reads = await readAll(api, [...READS, `/reviews/${review}`, '/goals/tax/holdout']);
 save('answers.json', { reads, review, pending: pending.body.id, bundled: head_ref });
-save('openapi.json', (await api.get('/openapi.json')).body);
-save('surface.json', surface());
 for (const end of endings.reverse()) await end();
 
 // Keys are dropped after a week, and the fixture must open the same for ever.

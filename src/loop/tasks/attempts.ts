@@ -34,7 +34,7 @@ export async function pin(
 ): Promise<Goal> {
   const session = run.sessionFor(task);
   const { patientClient: client, checkout, options } = session;
-  const { id: list, repo, title } = run.list;
+  const { id: list, repo } = run.list;
   const written = run.written(task.key);
   const last = task.attempts.at(-1);
   const earlier = last && (await client.getGoal(last.goal).catch(absent));
@@ -62,7 +62,6 @@ export async function pin(
     criteria,
     task: clip(textOf(written), MAX_TASK_LENGTH),
     list,
-    list_place: { ...placeOf(run, task), title: title && oneLine(title) },
     lane: earlier?.lane,
     max_turns: task.turns_left,
     allow_test_changes: [...new Set(globs.flatMap((some) => some ?? []))],
@@ -71,11 +70,6 @@ export async function pin(
     ...heldOut,
     ...more,
   });
-}
-
-export function placeOf(run: ListRun, task: ListedTask): { position: number; total: number } {
-  const toDo = run.tasks.filter(({ state }) => state !== 'ticked');
-  return { position: toDo.findIndex(({ key }) => key === task.key) + 1, total: toDo.length };
 }
 
 export interface NewAttempt extends Pick<Attempt, 'uncommitted' | 'conflicts'> {

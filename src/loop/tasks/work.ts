@@ -8,7 +8,7 @@ import { amendToOptions } from '../rules.js';
 import { reviewsOf, rulingsIn } from '../rulings.js';
 import { Turns } from '../turns.js';
 import { hasWork, lastKeptWork, UNCOMMITTED } from './aside.js';
-import { cancel, type Footing, judgeReplay, type NewAttempt, pin, placeOf, record } from './attempts.js';
+import { cancel, type Footing, judgeReplay, type NewAttempt, pin, record } from './attempts.js';
 import { standsOn } from './branch-check.js';
 import { type ListRun, lastAttempt } from './list-run.js';
 import { type TaskPromptParts, taskPrompt } from './prompt.js';
@@ -132,4 +132,9 @@ async function promptFor(run: ListRun, task: ListedTask, carried: Boarded['carri
     branch: carried ? undefined : branch,
     rulings: rulingsIn(reviews.flat()),
   });
+}
+
+function placeOf(run: ListRun, task: ListedTask): { position: number; total: number } {
+  const toDo = run.tasks.filter(({ state }) => state !== 'ticked');
+  return { position: toDo.findIndex(({ key }) => key === task.key) + 1, total: toDo.length };
 }
