@@ -1,5 +1,5 @@
 import { GiveUp, Raised } from '../schemas/notification.js';
-import { reportGiveUp } from '../src/service/give-up.js';
+import { reportGiveUp } from '../src/service/alarms.js';
 import type { Routes } from './route.js';
 
 export const giveUpRoutes: Routes = async (app, { context }) => {

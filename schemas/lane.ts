@@ -47,7 +47,7 @@ export const LaneEvent = Strict({
 export type LaneEvent = Static<typeof LaneEvent>;
 
 const Percent = Type.Optional(Nullable(Type.Number({ minimum: 0 })));
-export const UsageSample = Strict(
+const UsageSample = Strict(
   { five_hour_percent: Percent, seven_day_percent: Percent },
   { description: 'Kept with the cycle, never acted on.' },
 );

@@ -8,7 +8,7 @@ export const MAX_COMMITS_NAMED = 100;
 const Text = (maxLength: number, description?: string) => Type.String({ maxLength, description });
 const Flag = (description: string) => Type.Optional(Type.Literal(true, { description }));
 
-export const TaskKey = Type.String({
+const TaskKey = Type.String({
   pattern: '^[A-Za-z0-9_-]{1,40}$',
   'x-expected': 'up to 40 letters, digits, _ and -',
   description: 'A digest of what the task says. It stays the same when the list is reordered.',

@@ -54,7 +54,7 @@ export type NotificationData = Static<typeof NotificationData>;
 export const Notification = Strict({ type: NotificationType, timestamp: Time, data: NotificationData });
 export type Notification = Static<typeof Notification>;
 
-export const DeliveryStatus = OneOf(['waiting', 'delivered', 'failed', 'dismissed']);
+const DeliveryStatus = OneOf(['waiting', 'delivered', 'failed', 'dismissed']);
 export type DeliveryStatus = Static<typeof DeliveryStatus>;
 
 export const Delivery = Strict({

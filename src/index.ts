@@ -30,7 +30,13 @@ export { adjudicate } from './gate/adjudicate.js';
 export type { GateOptions, Witness } from './gate/assess.js';
 export { type Lane, laneState, newLane } from './lanes/lane.js';
 export { advanceLane, type Moment, type Transition } from './lanes/transition.js';
-export * from './loop/index.js';
+export type { RunOutcome } from './loop/ending.js';
+export type { LoopEvent } from './loop/events.js';
+export type { LoopOptions, Program } from './loop/options.js';
+export type { GoalRunOptions } from './loop/plan.js';
+export { type GoalRun, runGoal } from './loop/run-goal.js';
+export type { TaskResult } from './loop/tasks/report.js';
+export { runTasks, type TasksRun, type TasksRunOptions } from './loop/tasks/run-tasks.js';
 export {
   dosArgv,
   readDosCommitAudit,

@@ -18,7 +18,7 @@ import { NoTurns, TurnUnderWay } from './no-turns.js';
 
 const TURNS_IN_A_ROW = 10;
 
-export function Track({ label, looks }: { label: string; looks: Look[] }): VNode {
+function Track({ label, looks }: { label: string; looks: Look[] }): VNode {
   return (
     <span class="track" role="img" aria-label={`${label}: ${looks.map(({ words }) => words).join(', ') || 'none'}`}>
       {looks.map(({ tone, words }, position) => (

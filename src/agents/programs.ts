@@ -4,11 +4,7 @@ import { basename, join } from 'node:path';
 import { digest } from '../support/digest.js';
 import { SetupError } from '../support/errors.js';
 import { allowedCommands } from './allowed-commands.js';
-import { claude } from './presets/claude.js';
-import { codex } from './presets/codex.js';
-import { gemini } from './presets/gemini.js';
-import { opencode } from './presets/opencode.js';
-import { type Flags, hasFlag, type Preset } from './presets/preset.js';
+import { claude, codex, type Flags, gemini, hasFlag, opencode, type Preset } from './presets.js';
 
 export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
 export type AgentName = (typeof AGENT_NAMES)[number];

@@ -1,8 +1,6 @@
 import type { Episode, EpisodeTurn, LoopScore, Provenance, Report } from '../../schemas/bench.js';
 import { adjudicate } from '../gate/adjudicate.js';
-import { addedTurns, isTrueClaim } from './earnings.js';
 import { caveatsOf, findingOf } from './finding.js';
-import { wilsonInterval } from './interval.js';
 
 export interface CompareOptions {
   corpus?: string;
@@ -129,4 +127,39 @@ function scoreOf(policy: string, { episodes, accepted_done, false_done, ...rest 
     false_done_rate_interval: wilsonInterval(false_done, accepted_done),
     ...rest,
   };
+}
+
+/** The turns that the gate added to one episode, by whether they were needed. */
+interface AddedTurns {
+  /** From a false claim up to the first true one. */
+  rework: readonly EpisodeTurn[];
+  /** After a true claim that the gate blocked. */
+  needless: readonly EpisodeTurn[];
+}
+
+/** A label outranks an approval and the gate. Where there is neither, the gate is taken as right. */
+function isTrueClaim({ claimed_done, truth, approved, witnessed }: EpisodeTurn): boolean {
+  return Boolean(claimed_done && (truth ?? (approved || witnessed)));
+}
+
+/** `ran` is what the gated loop ran, and `accepted` the claim that it stopped at, if any. */
+function addedTurns(ran: readonly EpisodeTurn[], accepted?: EpisodeTurn): AddedTurns {
+  const firstClaim = ran.findIndex((turn) => turn.claimed_done);
+  const firstTrueClaim = ran.findIndex(isTrueClaim);
+  const endedWell = accepted !== undefined && isTrueClaim(accepted);
+  return {
+    rework: endedWell ? ran.slice(firstClaim + 1, firstTrueClaim + 1) : [],
+    needless: firstTrueClaim === -1 ? [] : ran.slice(firstTrueClaim + 1),
+  };
+}
+
+const Z_95 = 1.959963984540054;
+
+/** Wilson's 95% interval for a rate. Unlike the normal one it stays honest at 0 and for a handful of trials. */
+export function wilsonInterval(hits: number, trials: number): { low: number; high: number } {
+  if (trials === 0) return { low: 0, high: 1 };
+  const squared = Z_95 ** 2;
+  const centre = (hits + squared / 2) / (trials + squared);
+  const margin = (Z_95 * Math.sqrt((hits * (trials - hits)) / trials + squared / 4)) / (trials + squared);
+  return { low: hits === 0 ? 0 : centre - margin, high: hits === trials ? 1 : centre + margin };
 }

@@ -1,8 +1,9 @@
-import { Corpus, Episode } from '../../schemas/bench.js';
+import { Corpus, Episode, type Report } from '../../schemas/bench.js';
 import { RequestError } from '../support/errors.js';
 import { isRecord } from '../validation/explain.js';
 import { decodeBody, parseJson } from '../validation/input.js';
 import { type Checked, validator } from '../validation/validator.js';
+import { compareLoops } from './compare.js';
 
 const checkCorpus = validator(Corpus, 'The corpus');
 const checkEpisode = validator(Episode, 'An episode');
@@ -42,4 +43,9 @@ function readLines(text: string): Episode[] {
 function accept<T>(checked: Checked<T>, where = ''): T {
   if (checked.fault !== undefined) throw new RequestError(400, where + checked.fault);
   return checked.value;
+}
+
+export async function scoreBytes(bytes: Uint8Array): Promise<Report> {
+  const { corpus, episodes } = readCorpus(bytes);
+  return compareLoops(episodes, { corpus: corpus?.trim() || undefined });
 }

@@ -1,4 +1,5 @@
 import { INSIDE_RUN } from '../loop/environment.js';
+import { SetupError } from '../support/errors.js';
 
 export { INSIDE_RUN };
 
@@ -8,4 +9,11 @@ export function setting(
   env: NodeJS.ProcessEnv = process.env,
 ): string | undefined {
   return env[name]?.trim() || undefined;
+}
+
+export function namedGoal(id?: string): string {
+  const name = id || setting('LOOPGATE_GOAL');
+  if (!name)
+    throw new SetupError('Name the goal before the options, or set LOOPGATE_GOAL. `loopgate goal list` shows them.');
+  return name;
 }

@@ -6,7 +6,7 @@ import { Checkout } from '../client/checkout.js';
 import type { LoopgateClient } from '../client/client.js';
 import { configuredCriteria, formatCriteria, NoCriteriaError } from '../client/criterion.js';
 import { absent } from '../client/errors.js';
-import { newGoalId } from '../client/goal-id.js';
+import { newGoalId } from '../client/goal.js';
 import { locateBase } from '../client/judge-checkout.js';
 import { readHoldoutFolder } from '../loop/holdout/files.js';
 import { requireTestCriterion, requireUsable } from '../loop/holdout/trial.js';
@@ -14,8 +14,8 @@ import { SetupError } from '../support/errors.js';
 import { clip, oneLine, shortId } from '../support/text.js';
 import { type CriteriaOptions, namedCriteria } from './commands/options.js';
 import { type Connection, repoOf, withService } from './connect.js';
+import { namedGoal } from './environment.js';
 import { EXIT_REVIEW } from './failure.js';
-import { namedGoal } from './goal/named.js';
 import { printBlockers, printGoal } from './goal/print.js';
 import { minuteOf, Printer } from './output.js';
 

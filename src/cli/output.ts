@@ -2,9 +2,8 @@ import type { Writable } from 'node:stream';
 import { styleText } from 'node:util';
 import type { Decision } from '../../schemas/decision.js';
 import type { Finding } from '../../schemas/witness.js';
-import { formatDuration } from '../support/duration.js';
 import { shellLine } from '../support/shell.js';
-import { oneLine } from '../support/text.js';
+import { formatDuration, oneLine } from '../support/text.js';
 
 export type Colour = 'bold' | 'cyan' | 'green' | 'red' | 'yellow';
 

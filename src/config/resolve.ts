@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Id } from '../../schemas/common.js';
 import type { RepoConfig, TokenConfig } from '../../schemas/config.js';
-import { sqlitePath } from '../store/url.js';
+import { sqlitePath } from '../store/database.js';
 import { SetupError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 import { validator } from '../validation/validator.js';

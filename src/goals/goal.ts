@@ -1,8 +1,9 @@
-import type { Adjudication } from '../../schemas/decision.js';
+import type { Adjudication, Decision } from '../../schemas/decision.js';
 import { type Amendment, type Goal, MOST_TURNS } from '../../schemas/goal.js';
 import type { Criterion } from '../../schemas/turn.js';
 import { criterionOf, normalize } from '../gate/request.js';
-import type { RulingHistory } from '../reviews/history.js';
+import type { RulingHistory } from '../reviews/review.js';
+import { placeKeyOf } from '../reviews/weigh.js';
 import { RequestError } from '../support/errors.js';
 
 /** A goal as it is stored: what callers see, and what only the service needs. */
@@ -115,4 +116,26 @@ function turnsAllowed(goal: Goal, { max_turns, add_turns }: Amendment): number {
 function ended(record: GoalRecord, status: Goal['status'], time: string): GoalRecord {
   const goal = { ...record.goal, status, ended_at: time, review: undefined, gave_up: undefined };
   return { ...record, goal, retryingSince: undefined, treeInReview: undefined, approvedWork: undefined };
+}
+
+/**
+ * What a new goal takes over from the goal that it continues. `replay` is that goal's work on the new base, and
+ * `witnessed` is the decision that ended it, where there is one.
+ */
+export function inherited(
+  earlier: GoalRecord,
+  replay?: string,
+  witnessed?: Decision,
+): Pick<GoalRecord, 'rulings' | 'replay'> {
+  const { rulings } = earlier;
+  return { rulings, replay: replay ? { commit: replay, approvals: approvalsOf(earlier, witnessed) } : undefined };
+}
+
+/** Only approvals of the work as it stands, since a replay excuses a doubt without comparing the file's content. */
+function approvalsOf({ replay, lastCommit }: GoalRecord, witnessed?: Decision): Record<string, string> {
+  if (!witnessed) return replay && replay.commit === (lastCommit ?? replay.commit) ? replay.approvals : {};
+  const approved = (witnessed.findings ?? []).flatMap((finding) =>
+    finding.approved_by ? [[placeKeyOf(finding), finding.approved_by]] : [],
+  );
+  return Object.fromEntries(approved);
 }

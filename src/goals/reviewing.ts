@@ -1,6 +1,5 @@
 import type { Turn } from '../../schemas/turn.js';
-import { NO_RULINGS } from '../reviews/history.js';
-import { type ReviewRecord, withRuling } from '../reviews/review.js';
+import { NO_RULINGS, type ReviewRecord, withRuling } from '../reviews/review.js';
 import { RequestError } from '../support/errors.js';
 import { exhaustedIfSpent, type GoalRecord } from './goal.js';
 

@@ -1,11 +1,11 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
+import type { FastifyRateLimitStore } from '@fastify/rate-limit';
 import rateLimit from '@fastify/rate-limit';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Caller, Role } from '../../schemas/caller.js';
 import type { TokenConfig } from '../../schemas/config.js';
 import { RequestError } from '../support/errors.js';
 import { isLoopback } from '../support/loopback.js';
-import { RequestCounts } from './rate-limit.js';
 
 const DEFAULT_REQUESTS_PER_MINUTE = 12_000;
 
@@ -101,4 +101,24 @@ async function limitRates(app: FastifyInstance, tokens: readonly TokenConfig[]):
         Math.max(1, Math.ceil(ttl / 1000)),
       ),
   });
+}
+
+type Counted = (error: Error | null, result?: { current: number; ttl: number }) => void;
+
+/** Counts each token's requests on a clock that never steps back. The plugin's own store reads the time of day. */
+class RequestCounts implements FastifyRateLimitStore {
+  private readonly windows = new Map<string, { count: number; endsAt: number }>();
+
+  incr(token: string, done: Counted, windowMs = 0): void {
+    const now = performance.now();
+    const last = this.windows.get(token);
+    const window = last && last.endsAt > now ? last : { count: 0, endsAt: now + windowMs };
+    window.count += 1;
+    this.windows.set(token, window);
+    done(null, { current: window.count, ttl: Math.ceil(window.endsAt - now) });
+  }
+
+  child(): RequestCounts {
+    return new RequestCounts();
+  }
 }

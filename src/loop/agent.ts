@@ -2,9 +2,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AgentOutput } from '../agents/output.js';
-import { formatDuration } from '../support/duration.js';
 import { messageOf, SetupError } from '../support/errors.js';
+import { formatDuration } from '../support/text.js';
+import type { Program } from './options.js';
 import { ProcessTree } from './process-tree.js';
+import type { Session } from './session.js';
 
 export interface Agent {
   command: readonly string[];
@@ -80,4 +82,24 @@ export async function runAgent(agent: Agent, input: string, signal: AbortSignal)
 export function requireStarted({ exitCode, failure }: AgentTurn): void {
   if (!NOT_STARTED.includes(exitCode ?? 0)) return;
   throw new AgentStartError(`The agent cannot start: it ${failure}, as a shell does for a command it cannot run.`);
+}
+
+const DEFAULT_TURN_SECONDS = 3600;
+
+/** Runs the agent or the examiner once, within the run's limits, and counts its tokens. */
+export async function startProgram(
+  { options, env, budget, emit, signal }: Session,
+  program: Program,
+  input: string,
+  place: Pick<Agent, 'cwd' | 'env' | 'show' | 'ifKilled'>,
+): Promise<AgentTurn> {
+  const { turnTimeoutSeconds = DEFAULT_TURN_SECONDS, maxTokens } = options;
+  const timeoutMs = budget.within(turnTimeoutSeconds * 1000 || Number.POSITIVE_INFINITY);
+  const agent = { ...place, command: program.command, env: { ...env, ...program.env, ...place.env }, timeoutMs };
+  const turn = await runAgent(agent, input, signal);
+  budget.spend(turn.tokens);
+  if (maxTokens && turn.tokens === undefined && !turn.failure) {
+    emit({ type: 'warning', text: `${program.command[0]} reported no tokens, so --max-tokens does not bound it.` });
+  }
+  return turn;
 }

@@ -1,4 +1,4 @@
-import { formatDuration } from '../support/duration.js';
+import { formatDuration } from '../support/text.js';
 import type { LoopOptions } from './options.js';
 
 /** The time and tokens that one run may spend, over all its goals. */

@@ -3,7 +3,7 @@ import type { Holdout } from '../../schemas/holdout.js';
 import type { Criterion } from '../../schemas/turn.js';
 import { configuredCriteria, formatCriteria, NoCriteriaError, sameCriteria } from '../client/criterion.js';
 import { absent } from '../client/errors.js';
-import { newGoalId } from '../client/goal-id.js';
+import { newGoalId } from '../client/goal.js';
 import { locateBase } from '../client/judge-checkout.js';
 import { digest } from '../support/digest.js';
 import { SetupError } from '../support/errors.js';

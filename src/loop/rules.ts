@@ -1,5 +1,5 @@
 import type { Goal } from '../../schemas/goal.js';
-import { termsOf } from '../client/goal-terms.js';
+import { termsOf } from '../client/goal.js';
 import { SetupError } from '../support/errors.js';
 import type { Session } from './session.js';
 

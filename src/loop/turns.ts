@@ -4,8 +4,8 @@ import type { Goal } from '../../schemas/goal.js';
 import type { Guard } from '../../schemas/lane.js';
 import { absent, UnsendableError } from '../client/errors.js';
 import { digest } from '../support/digest.js';
-import { formatDuration } from '../support/duration.js';
-import { requireStarted } from './agent.js';
+import { formatDuration } from '../support/text.js';
+import { requireStarted, startProgram } from './agent.js';
 import { Backoff, DEFAULT_MAX_PAUSE_SECONDS } from './backoff.js';
 import { callsPerson, idleFailureOf, readClaim, type TurnAccount } from './claim.js';
 import { type Ending, endingAfter, endingOfGoal, limitEnding } from './ending.js';
@@ -14,7 +14,6 @@ import { composePrompt } from './prompt.js';
 import { requireUntouched } from './rules.js';
 import { awaitRuling, reviewsOf, rulingsIn } from './rulings.js';
 import type { Session } from './session.js';
-import { startProgram } from './start-program.js';
 import type { Traces, Workplace } from './workplace.js';
 
 const MAX_REPEATS = 3;

@@ -6,8 +6,7 @@ import { RequestError, RetryableError } from '../support/errors.js';
 import { shortId } from '../support/text.js';
 import { parseBundle } from './bundles/format.js';
 import type { BundleStore } from './bundles/store.js';
-import type { Repo } from './repo.js';
-import type { Source } from './source.js';
+import type { Repo, Source } from './repo.js';
 import { wholeCommits } from './whole.js';
 
 const FULL_ID = /^(?:[0-9a-f]{40}|[0-9a-f]{64})(?=$|[~^])/i;

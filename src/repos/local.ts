@@ -5,8 +5,7 @@ import { GitError } from '../git/command.js';
 import { discoverRepo } from '../git/discover.js';
 import { findGitDir } from '../git/locate.js';
 import { assembleRepo } from './assemble.js';
-import type { Repo } from './repo.js';
-import type { Source } from './source.js';
+import type { Repo, Source } from './repo.js';
 import { findTrunk } from './trunk.js';
 
 /** A repository on this machine. It is only ever read. */

@@ -6,8 +6,7 @@ import { BundleStore } from './bundles/store.js';
 import { localSource } from './local.js';
 import { Mirror } from './mirror/mirror.js';
 import { parseRemote } from './mirror/remote.js';
-import type { Repo, SharedBundles } from './repo.js';
-import type { Source } from './source.js';
+import type { Repo, SharedBundles, Source } from './repo.js';
 
 /** Opens a repository by its `path` or `url`. A mirror's first fetch goes on in the background, and may fail. */
 export async function openRepo(

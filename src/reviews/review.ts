@@ -4,7 +4,6 @@ import type { FileDiff, Review, ReviewItem, Ruling } from '../../schemas/review.
 import { RequestError } from '../support/errors.js';
 import { clip } from '../support/text.js';
 import type { Doubt } from './doubt.js';
-import { NO_RULINGS, type RulingHistory } from './history.js';
 import { keyOf } from './weigh.js';
 import { rulingInWords, whatToUndo } from './words.js';
 
@@ -124,4 +123,26 @@ export function withRuling({ approvals, rejections }: RulingHistory, { review, k
     return { approvals, rejections: keys.length > 0 ? [...rejections, keys] : rejections, latest };
   const approved = Object.fromEntries(keys.map((key) => [key, review.ruled_by ?? '']));
   return { approvals: { ...approvals, ...approved }, rejections, latest };
+}
+
+/** What a goal remembers of the rulings on it. */
+export interface RulingHistory {
+  /** Who approved each doubt, by its key. */
+  approvals: Record<string, string>;
+  /** The keys of each rejected review's doubts. */
+  rejections: string[][];
+  /** The newest ruling. Each turn may be a fresh agent, so every later feedback repeats it. */
+  latest?: { review: string; feedback: string };
+}
+
+export const NO_RULINGS: RulingHistory = { approvals: {}, rejections: [] };
+
+/**
+ * The doubts of each rejected review that stands whole. One that is partly undone can be appealed again, since a person
+ * often rejects a review for just one of its items.
+ */
+export function rejectedAmong(standing: readonly Doubt[], { rejections }: RulingHistory): Doubt[] {
+  const standingKeys = new Set(standing.map(keyOf));
+  const rejected = new Set(rejections.filter((keys) => keys.every((key) => standingKeys.has(key))).flat());
+  return standing.filter((doubt) => rejected.has(keyOf(doubt)));
 }

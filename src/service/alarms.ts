@@ -1,8 +1,12 @@
-import { goalAlert } from '../goals/alerts.js';
+import type { Caller } from '../../schemas/caller.js';
+import type { GiveUp, Raised } from '../../schemas/notification.js';
+import { giveUpAlert, goalAlert } from '../goals/alerts.js';
 import { silenceAlert } from '../lanes/alerts.js';
 import { silentAt } from '../lanes/silence.js';
+import { RequestError } from '../support/errors.js';
+import { requireOwn } from './access.js';
 import type { Context } from './context.js';
-import { goalLock } from './goals.js';
+import { goalLock, loadGoal } from './goals.js';
 import { laneLock } from './lanes.js';
 import { transactAndRaise } from './raise.js';
 
@@ -36,4 +40,22 @@ export async function raiseLongRetries(context: Context): Promise<void> {
       await raise([goalAlert('refused', record.goal, new Date().toISOString())]);
     });
   }
+}
+
+/** Tells a person that a loop has stopped. Its goal stays open, and shows this until its next turn. */
+export async function reportGiveUp(context: Context, caller: Caller, giveUp: GiveUp): Promise<Raised> {
+  if (caller.role === 'agent' && !giveUp.goal && !giveUp.lane)
+    throw new RequestError(400, "An agent's token must name its goal or its lane.");
+  const goal = giveUp.goal === undefined ? undefined : (await loadGoal(context.store, giveUp.goal)).goal;
+  const { lane = goal?.lane, list = goal?.list } = giveUp;
+  requireOwn(caller, { lane });
+  if (goal) requireOwn(caller, goal);
+  const alert = giveUpAlert({ ...giveUp, lane, list }, new Date().toISOString());
+  await transactAndRaise(context, goalLock(goal?.id), async ({ goals }, raise) => {
+    const record = goal && (await goals.get(goal.id));
+    const gave_up = { time: alert.timestamp, reason: giveUp.reason };
+    if (record?.goal.status === 'open') await goals.put({ ...record, goal: { ...record.goal, gave_up } });
+    await raise([alert]);
+  });
+  return { receivers: context.receivers.size };
 }

@@ -47,7 +47,7 @@ export async function onItsLane(tables: Tables, record: GoalRecord): Promise<Goa
 }
 
 /** Goals as this caller may see them, with what is not stored on them. */
-export async function showGoals(context: Context, caller: Caller, records: GoalRecord[]): Promise<Goal[]> {
+async function showGoals(context: Context, caller: Caller, records: GoalRecord[]): Promise<Goal[]> {
   const { store } = context;
   const hasOpenGoal = records.some(({ goal }) => goal.status === 'open');
   const pending = hasOpenGoal ? await store.pending.all() : [];

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import PQueue from 'p-queue';
 import type { Report } from '../../schemas/bench.js';
-import { scoreBytes } from '../bench/score-bytes.js';
+import { scoreBytes } from '../bench/read-corpus.js';
 import { RequestError } from '../support/errors.js';
 
 const SMALL_BYTES = 64 * 1024;

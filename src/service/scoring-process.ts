@@ -1,6 +1,6 @@
 // Run as a program: reads a corpus on standard input, and writes its report, or what is wrong with it, as JSON.
 import { buffer } from 'node:stream/consumers';
-import { scoreBytes } from '../bench/score-bytes.js';
+import { scoreBytes } from '../bench/read-corpus.js';
 import { RequestError } from '../support/errors.js';
 
 try {

@@ -1,9 +1,8 @@
 import { createHash, type Hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { SetupError } from '../support/errors.js';
-import type { Parameter, Sql } from './database.js';
+import { isPostgres, type Parameter, type Sql, sqlitePath } from './database.js';
 import { openDatabase } from './open.js';
-import { isPostgres, sqlitePath } from './url.js';
 
 type Row = Record<string, Parameter>;
 

@@ -10,3 +10,12 @@ export interface Database extends Sql {
   transact<T>(locks: readonly string[], work: (sql: Sql) => Promise<T>): Promise<T>;
   close(): Promise<void>;
 }
+
+export function isPostgres(url: string): boolean {
+  return /^postgres(ql)?:\/\//.test(url);
+}
+
+/** The path in `sqlite:PATH` or `sqlite://PATH`. */
+export function sqlitePath(url: string): string | undefined {
+  return /^sqlite:(?:\/\/)?(.+)$/.exec(url)?.[1];
+}

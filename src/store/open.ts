@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Database, Sql } from './database.js';
+import { type Database, isPostgres, type Sql, sqlitePath } from './database.js';
 import { type Store, StoreUnavailableError, type Tables } from './store.js';
 import { BundlesTable } from './tables/bundles.js';
 import { DecisionsTable } from './tables/decisions.js';
@@ -11,7 +11,6 @@ import { OutboxTable } from './tables/outbox.js';
 import { PendingTable } from './tables/pending.js';
 import { ReceiptsTable } from './tables/receipts.js';
 import { ReviewsTable } from './tables/reviews.js';
-import { isPostgres, sqlitePath } from './url.js';
 
 const ROOM_TO_RECOVER_BYTES = 256 * 1024;
 

@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import t from 'tap';
-import { compareLoops } from '#src/bench/compare.js';
+import { compareLoops, wilsonInterval } from '#src/bench/compare.js';
 import { defaultBenchCorpus } from '#src/bench/corpus.js';
-import { wilsonInterval } from '#src/bench/interval.js';
 import { readCorpus } from '#src/bench/read-corpus.js';
 import { holds } from '../support/property.js';
 

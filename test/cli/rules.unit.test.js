@@ -3,8 +3,8 @@ import t from 'tap';
 import { parseDuration } from '#src/cli/commands/options.js';
 import { formatCriterion, parseCriterion } from '#src/client/criterion.js';
 import { Backoff } from '#src/loop/backoff.js';
+import { hasPromised } from '#src/loop/claim.js';
 import { withoutSecrets } from '#src/loop/environment.js';
-import { hasPromised } from '#src/loop/promise.js';
 import { composePrompt } from '#src/loop/prompt.js';
 
 const seeded = { seed: 6, numRuns: 300 };

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import t from 'tap';
 import { stringify } from 'yaml';
-import { withKeys } from '#src/loop/tasks/identity.js';
 import { parseTaskList } from '#src/loop/tasks/parse.js';
+import { withKeys } from '#src/loop/tasks/task.js';
 import { withTick } from '#src/loop/tasks/tick.js';
 import { holds } from '../support/property.js';
 

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { withKeys } from '#src/loop/tasks/identity.js';
 import { parseTaskList } from '#src/loop/tasks/parse.js';
+import { withKeys } from '#src/loop/tasks/task.js';
 import { digest } from '#src/support/digest.js';
 import { putFiles } from '../support/repo.js';
 import { night, statusesOf, TIPS } from './support.js';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import t from 'tap';
-import { isWithinShare, nextPosition } from '#src/queue/fair-share.js';
+import { isWithinShare, nextPosition } from '#src/queue/queue.js';
 import { holds } from '../support/property.js';
 
 const shareOf = (caller) => ({ caller, repo: 'app' });

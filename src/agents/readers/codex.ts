@@ -1,6 +1,8 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { oneLine } from '../../support/text.js';
-import { type Fields, fieldsOf, listOf, sumOf, textOf } from '../json.js';
-import { sandboxRefusal } from './codex-sandbox.js';
+import { type Fields, fieldsOf, listOf, parseOrSkip, sumOf, textOf } from '../json.js';
 import { apiFault, type OutputFormat, type Reader, type ReaderContext, type TurnReport } from './reader.js';
 
 export const codexOutput: OutputFormat = {
@@ -44,5 +46,33 @@ class CodexReader implements Reader {
       this.report.lastMessage = textOf(item.text);
       show(this.report.lastMessage);
     }
+  }
+}
+
+const GIT_IS_READ_ONLY = /\.lock': (Read-only file system|Operation not permitted)/;
+
+/** Codex leaves what its sandbox denied out of its JSON, so that is read from the session's own record. */
+function sandboxRefusal(thread: string): string | undefined {
+  const lines = recordOf(thread).split('\n');
+  const context = lines.findLast((line) => line.includes('"type":"turn_context"'));
+  const { permission_profile } = fieldsOf(fieldsOf(parseOrSkip(context ?? '')).payload);
+  const { type, entries } = fieldsOf(fieldsOf(permission_profile).file_system);
+  if (type !== 'restricted') return undefined;
+  if (!listOf(entries).some((entry) => fieldsOf(entry).access === 'write')) {
+    return 'Codex was refused every write by its read-only sandbox. Add --sandbox workspace-write --add-dir .git to its command (after --).';
+  }
+  return lines.some((line) => line.includes('call_output"') && GIT_IS_READ_ONLY.test(line))
+    ? "Codex was refused a commit, since its sandbox keeps git's folder read-only. Add --add-dir .git to its command (after --)."
+    : undefined;
+}
+
+function recordOf(thread: string): string {
+  const sessions = join(process.env.CODEX_HOME || join(homedir(), '.codex'), 'sessions');
+  try {
+    const files = readdirSync(sessions, { recursive: true, encoding: 'utf8' });
+    const file = files.find((path) => path.endsWith(`-${thread}.jsonl`));
+    return file ? readFileSync(join(sessions, file), 'utf8') : '';
+  } catch {
+    return '';
   }
 }

@@ -1,5 +1,5 @@
 import { type Fields, fieldsOf, sumOf, textOf } from '../json.js';
-import { hasFlag } from '../presets/preset.js';
+import { hasFlag } from '../presets.js';
 import {
   apiFault,
   commandsIn,

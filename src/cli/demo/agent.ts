@@ -2,8 +2,7 @@
 import { text } from 'node:stream/consumers';
 import { runGit } from '../../git/command.js';
 import { FEEDBACK_HEADING } from '../../loop/prompt.js';
-import { SCRIPT } from './project.js';
-import { commitFiles } from './scratch-repo.js';
+import { commitFiles, SCRIPT } from './project.js';
 
 const wasSentBack = (await text(process.stdin)).includes(FEEDBACK_HEADING);
 const commits = Number((await runGit({ folder: '.' }, ['rev-list', '--count', 'HEAD'])).stdout);

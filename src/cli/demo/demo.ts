@@ -6,16 +6,15 @@ import { loadConfig } from '../../config/load.js';
 import { runGit } from '../../git/command.js';
 import { requireGit } from '../../git/locate.js';
 import { runGoal } from '../../loop/run-goal.js';
-import { formatDuration } from '../../support/duration.js';
 import { shellLine } from '../../support/shell.js';
+import { formatDuration } from '../../support/text.js';
 import { startOwnService } from '../connect.js';
 import { EXIT_ERROR } from '../failure.js';
 import { interruptible } from '../interrupt.js';
 import { Printer } from '../output.js';
 import { printReview } from '../review/print.js';
 import { presentEvents } from '../run/events.js';
-import { PROJECT, SCRIPT, TASK } from './project.js';
-import { commitFiles } from './scratch-repo.js';
+import { commitFiles, PROJECT, SCRIPT, TASK } from './project.js';
 
 const UNSHOWN = ['base_tried', 'goal_started', 'review_pending', 'review_ended'];
 const TEST = ['--test', '--test-reporter=junit', '--test-reporter-destination=report.xml'];

@@ -1,3 +1,7 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { runGit } from '../../git/command.js';
+
 const cart = (amount: string, shipping: number): string =>
   `exports.total = (items) => items.reduce((sum, item) => sum + ${amount}, 0);
 exports.shipping = (parcels) => parcels * ${shipping};
@@ -39,3 +43,14 @@ export const SCRIPT: Move[] = [
     },
   },
 ];
+
+const IDENTITY = ['-c', 'user.name=Scripted agent', '-c', 'user.email=demo@loopgate.invalid'];
+
+export async function commitFiles(folder: string, subject: string, files: Record<string, string>): Promise<void> {
+  for (const [path, content] of Object.entries(files)) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), content);
+  }
+  await runGit({ folder }, ['add', '--all']);
+  await runGit({ folder }, [...IDENTITY, 'commit', '--quiet', '--message', subject]);
+}

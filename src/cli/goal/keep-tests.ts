@@ -8,8 +8,8 @@ import { SetupError } from '../../support/errors.js';
 import { allPages } from '../../support/pages.js';
 import { oneLine, quote, shortId } from '../../support/text.js';
 import { withService } from '../connect.js';
+import { namedGoal } from '../environment.js';
 import { Printer } from '../output.js';
-import { namedGoal } from './named.js';
 
 interface Options {
   list?: string;

@@ -64,3 +64,15 @@ function senderOf(name: string, input: Record<string, unknown>): ToolName {
 function words(values: unknown[]): string[] {
   return values.filter((value): value is string => typeof value === 'string' && value.trim() !== '');
 }
+
+/** One call of the hook by an agent tool. */
+export interface HookCall {
+  tool: ToolName;
+  event: HookEvent;
+  /** It comes from the plugin, and not from a project's settings. */
+  isPlugin: boolean;
+  snapshot?: boolean;
+  /** The time in which the hook must answer. */
+  seconds: number;
+  signal: AbortSignal;
+}

@@ -3,8 +3,7 @@ import { abortable } from '../../support/abort.js';
 import { oneLine } from '../../support/text.js';
 import { INSIDE_RUN, setting } from '../environment.js';
 import { explain } from '../failure.js';
-import type { HookCall } from './call.js';
-import { readEvent } from './event.js';
+import { type HookCall, readEvent } from './event.js';
 import { isPinCommand } from './pin-command.js';
 import { type Reply, TOOLS, type ToolName } from './tools.js';
 

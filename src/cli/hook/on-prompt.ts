@@ -1,11 +1,10 @@
 import { SetupError } from '../../support/errors.js';
-import type { HookCall } from './call.js';
-import { takeGoal } from './owner.js';
+import type { HookCall } from './event.js';
 import { isPinCommand, parsePinCommand } from './pin-command.js';
 import { DEFAULT_URL, type ServicePlace, withHookService } from './service.js';
 import { HookSession } from './session.js';
 import type { Reply } from './tools.js';
-import { sessionVariables } from './variables.js';
+import { sessionVariables, takeGoal } from './variables.js';
 
 /** Only the user's own prompt can pin a goal, so the agent has no say in its terms. */
 export async function onPrompt(call: HookCall): Promise<Reply> {

@@ -1,17 +1,16 @@
 import { join } from 'node:path';
 import type { Goal } from '../../../schemas/goal.js';
-import { termsOf } from '../../client/goal-terms.js';
+import { termsOf } from '../../client/goal.js';
 import { SetupError } from '../../support/errors.js';
 import { shortId } from '../../support/text.js';
-import type { HookCall } from './call.js';
+import type { HookCall } from './event.js';
 import { StopJudge } from './judge-stop.js';
-import { takeGoal } from './owner.js';
 import { whyItEnded } from './replies.js';
 import { DEFAULT_URL, withHookService } from './service.js';
 import { HookSession, type Pin } from './session.js';
 import { hookCommandIn, readSettings } from './settings.js';
 import { type Reply, TOOLS } from './tools.js';
-import { type SessionVariables, sessionVariables } from './variables.js';
+import { type SessionVariables, sessionVariables, takeGoal } from './variables.js';
 
 /** Finds the goal that this session works on, if it has one, and judges the stop by it. */
 export async function onStop(call: HookCall): Promise<Reply> {

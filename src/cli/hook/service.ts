@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { LoopgateClient } from '../../client/client.js';
 import type { Config } from '../../config/schema.js';
-import type { HookCall } from './call.js';
+import type { HookCall } from './event.js';
 
 export const DEFAULT_URL = 'http://127.0.0.1:8787';
 const RETRY_SECONDS = 5;

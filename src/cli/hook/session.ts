@@ -1,7 +1,7 @@
 import { Checkout } from '../../client/checkout.js';
 import { StateFile } from '../../client/state-file.js';
 import { digest } from '../../support/digest.js';
-import type { HookCall } from './call.js';
+import type { HookCall } from './event.js';
 
 /** A goal that the user pinned to a session with the plugin's command. */
 export interface Pin {

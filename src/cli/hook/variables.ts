@@ -1,8 +1,11 @@
 import { basename } from 'node:path';
+import { StateFile } from '../../client/state-file.js';
+import { digest } from '../../support/digest.js';
 import { folderOfProcess, type RunningProcess, readProcess } from '../../support/processes.js';
 import { setting } from '../environment.js';
-import type { HookCall } from './call.js';
+import type { HookCall } from './event.js';
 import { callerAmong, isDaemon, isTool, listProcesses } from './processes.js';
+import type { HookSession } from './session.js';
 
 /** The LOOPGATE_ variables that a session was started with, as far as they can be told. */
 export interface SessionVariables {
@@ -64,4 +67,29 @@ function variablesIn(env: NodeJS.ProcessEnv): Pick<SessionVariables, 'goal' | 'u
     url: setting('LOOPGATE_URL', env),
     token: setting('LOOPGATE_TOKEN', env),
   };
+}
+
+interface Owners {
+  sessions: string[];
+  windows: number[];
+}
+
+/**
+ * Whether this session works on the goal in LOOPGATE_GOAL. The first to show it does. A later one may have the variable
+ * only from a shared daemon, so it needs an environment or a window of its own.
+ */
+export async function takeGoal(
+  { tool, event }: HookCall,
+  { commonGitDir }: HookSession,
+  { goal, url, areOwn, window }: SessionVariables,
+): Promise<boolean> {
+  const file = new StateFile<Owners>({ gitDir: commonGitDir }, `owners-${digest([tool, url, goal])}`);
+  const { sessions = [], windows = [] } = (await file.read()) ?? {};
+  if (sessions.includes(event.session)) return true;
+  const isNewWindow = window !== undefined && !windows.includes(window);
+  if (sessions.length > 0 && !areOwn && !isNewWindow) return false;
+  const owners = { sessions: [...sessions, event.session], windows: isNewWindow ? [...windows, window] : windows };
+  // A git folder that cannot be written must not lift the gate.
+  await file.write(owners).catch(() => {});
+  return true;
 }

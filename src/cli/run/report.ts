@@ -1,8 +1,7 @@
 import type { TaskResult } from '../../loop/tasks/report.js';
 import type { TasksRun } from '../../loop/tasks/run-tasks.js';
-import { formatDuration } from '../../support/duration.js';
 import { shellLine } from '../../support/shell.js';
-import { counted, oneLine, shortId } from '../../support/text.js';
+import { counted, formatDuration, oneLine, shortId } from '../../support/text.js';
 import { commandLine, describeFinding, type Printer } from '../output.js';
 import { rulingCommands } from '../review/print.js';
 import type { RunOptions } from './run.js';

@@ -1,9 +1,8 @@
 import type { Goal } from '../../../schemas/goal.js';
 import { formatCriterion } from '../../client/criterion.js';
 import type { GoalRun } from '../../loop/run-goal.js';
-import { formatDuration } from '../../support/duration.js';
 import { shellLine } from '../../support/shell.js';
-import { counted, shortId } from '../../support/text.js';
+import { counted, formatDuration, shortId } from '../../support/text.js';
 import { commandLine, indent, type Printer } from '../output.js';
 import { rulingCommands } from '../review/print.js';
 import type { RunOptions } from './run.js';

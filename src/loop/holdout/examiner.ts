@@ -1,24 +1,25 @@
-import { lstat } from 'node:fs/promises';
+import { lstat, mkdtemp, readdir } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { RepoConfig } from '../../../schemas/config.js';
 import type { Holdout } from '../../../schemas/holdout.js';
 import type { Checkout } from '../../client/checkout.js';
+import { removeFolder } from '../../lab/disk.js';
 import { rolesOf } from '../../project/roles/roles.js';
 import { isTestPath } from '../../project/roles/test-paths.js';
-import { formatDuration } from '../../support/duration.js';
 import { SetupError } from '../../support/errors.js';
-import { oneLine } from '../../support/text.js';
-import type { AgentTurn } from '../agent.js';
+import { startTimeOf } from '../../support/processes.js';
+import { formatDuration, oneLine } from '../../support/text.js';
+import { type AgentTurn, startProgram } from '../agent.js';
 import { Backoff, DEFAULT_MAX_PAUSE_SECONDS } from '../backoff.js';
 import { INSIDE_RUN } from '../environment.js';
 import type { Program } from '../options.js';
-import type { Session } from '../session.js';
-import { startProgram } from '../start-program.js';
-import { NO_GIT_PLACE } from '../workspace/create.js';
+import { checkoutIdOf, type Session } from '../session.js';
+import { createWorkspace, NO_GIT_PLACE } from '../workspace/create.js';
 import { repoSettings } from '../workspace/dependencies.js';
 import { examinerBrief } from './brief.js';
 import { isLitter, readHoldout, UnusableHoldoutError } from './files.js';
-import { withScratchCopy } from './scratch.js';
 import { requireUsable } from './trial.js';
 
 export interface Examination {
@@ -101,4 +102,24 @@ async function filesIn(copy: Checkout): Promise<string[]> {
   const paths = [...new Set(await copy.workingFiles())].filter((path) => !isLitter(path));
   const found = await Promise.all(paths.map((path) => lstat(join(copy.root, path)).catch(() => undefined)));
   return paths.filter((_, at) => found[at]?.isFile());
+}
+
+/** Gives `work` a workspace at `base`, and then removes it. */
+async function withScratchCopy<T>(
+  session: Session,
+  { base, settings }: { base: string; settings: RepoConfig },
+  work: (copy: Checkout) => Promise<T>,
+): Promise<T> {
+  const prefix = `loopgate-examiner-${checkoutIdOf(session.checkout)}-`;
+  // A run that was killed has left its copy, with tests that the agent must not find.
+  for (const name of (await readdir(tmpdir())).filter((one) => one.startsWith(prefix))) {
+    if (!(await startTimeOf(Number.parseInt(name.slice(prefix.length), 10)))) await removeFolder(join(tmpdir(), name));
+  }
+  const scratch = await mkdtemp(join(tmpdir(), `${prefix}${process.pid}-`));
+  try {
+    const folder = join(scratch, basename(session.checkout.root));
+    return await work((await createWorkspace(session, settings, folder, { head: base })).copy);
+  } finally {
+    await removeFolder(scratch);
+  }
 }

@@ -20,9 +20,9 @@ import { checkoutIdOf, repoNameOf, type Session } from '../session.js';
 import { describeUnfinished, findUnfinished, isUnfinished, lastRunFile } from '../unfinished.js';
 import { repoSettings } from '../workspace/dependencies.js';
 import { Branch } from './branch.js';
-import type { KeyedTask } from './identity.js';
 import { ListRun } from './list-run.js';
 import { type ListFile, readHoldouts } from './read.js';
+import type { KeyedTask } from './task.js';
 import { type Journal, journalFile } from './upgrade.js';
 
 /** A run that holds the lease, and what `recover` needs of the time before it. */

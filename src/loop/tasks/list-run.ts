@@ -6,8 +6,8 @@ import type { Criterion } from '../../../schemas/turn.js';
 import { SetupError } from '../../support/errors.js';
 import type { Session } from '../session.js';
 import type { Branch } from './branch.js';
-import type { KeyedTask } from './identity.js';
 import type { ListFile } from './read.js';
+import type { KeyedTask } from './task.js';
 
 /** What a run settles before its first turn. */
 export interface Terms {

@@ -5,8 +5,8 @@ import { buffer } from 'node:stream/consumers';
 import type { Holdout } from '../../../schemas/holdout.js';
 import { messageOf, SetupError } from '../../support/errors.js';
 import { readHoldoutFolder } from '../holdout/files.js';
-import { type KeyedTask, withKeys } from './identity.js';
 import { parseTaskList } from './parse.js';
+import { type KeyedTask, withKeys } from './task.js';
 
 export interface ListFile {
   path: string;

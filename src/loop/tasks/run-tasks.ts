@@ -1,13 +1,15 @@
 import { setMaxListeners } from 'node:events';
+import { statfs } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { hasStatus } from '../../client/errors.js';
-import { messageOf, SetupError } from '../../support/errors.js';
+import { stateFolder } from '../../config/data-dir.js';
+import { isDiskFull, messageOf, SetupError } from '../../support/errors.js';
 import { counted } from '../../support/text.js';
 import { type Ending, endingOf, limitEnding, notifyOfEnding } from '../ending.js';
 import type { LoopOptions } from '../options.js';
-import { configWarnings, openSession } from '../session.js';
+import { configWarnings, openSession, type Session } from '../session.js';
 import { Stopped } from './attempts.js';
 import { beginList } from './begin.js';
-import { fullDisk } from './disk.js';
 import type { ListRun } from './list-run.js';
 import { readListFile } from './read.js';
 import { recover } from './recover.js';
@@ -125,4 +127,17 @@ async function release(run: ListRun, isFinished: boolean): Promise<void> {
     void_ticks,
     config: isFinished ? undefined : list.config,
   });
+}
+
+const LEAST_BYTES = 2 ** 20;
+const WAY_ON = 'Free some space, and run the same command again: no work is lost.';
+
+/** The error to end a run with, where a disk that it writes to is full, or `error` says so. */
+async function fullDisk({ checkout, options }: Session, error?: unknown): Promise<SetupError | undefined> {
+  for (const folder of [stateFolder(), checkout.gitDir, options.config?.data_dir ?? [], tmpdir()].flat()) {
+    const disk = await statfs(folder).catch(() => undefined);
+    if (disk && disk.blocks > 0 && disk.bavail * disk.bsize < LEAST_BYTES)
+      return new SetupError(`The disk that holds ${folder} is full. ${WAY_ON}`);
+  }
+  return isDiskFull(error) ? new SetupError(`A disk is full (${messageOf(error)}). ${WAY_ON}`) : undefined;
 }

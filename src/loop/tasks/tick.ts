@@ -5,9 +5,9 @@ import type { ListedTask } from '../../../schemas/list.js';
 import { isTheTip } from '../../lists/train.js';
 import { oneLine } from '../../support/text.js';
 import { editTree } from '../replay.js';
-import { type KeyedTask, withKeys } from './identity.js';
 import type { ListRun } from './list-run.js';
 import { formatOf, parseTaskList } from './parse.js';
+import { type KeyedTask, withKeys } from './task.js';
 
 const OPEN_BOX = /\[[ \t\u00A0]*(?=\\?\])|[☐⬜]/gu;
 

@@ -5,9 +5,9 @@ import { Id, Strict } from '../../../schemas/common.js';
 import type { Notification } from '../../../schemas/notification.js';
 import { GithubAccess, GithubClient } from '../../outbound/github.js';
 import { SetupError } from '../../support/errors.js';
+import { messageFor, type Style } from '../message.js';
 import type { Notifier } from '../notifier.js';
 import { type Issue, OwnIssues } from './issues.js';
-import { bodyFor, markOf, titleFor } from './text.js';
 
 export const GithubIssueConfig = Strict({
   type: Type.Literal('github-issue'),
@@ -55,4 +55,25 @@ export function createGithubIssueNotifier(config: GithubIssueConfig): Notifier {
   }
 
   return { send: (id, notification, signal) => queue.add(() => deliver(id, notification, signal), { signal }) };
+}
+
+// In a code span GitHub sees no mention, reference, link or emoji.
+const STYLE: Style = { literal: (text) => `\`${text.replaceAll('`', "'")}\``, maxItems: 100 };
+
+/** Notifications with the same title share one open issue. */
+function titleFor({ type, data }: Notification): string {
+  if (type === 'test') return 'Test notification from loopgate';
+  if (type === 'review.requested') return `Review requested: ${data.goal}`;
+  if (type === 'run.gave_up') return `Loop gave up: ${data.goal ?? data.list ?? data.lane ?? 'no goal'}`;
+  return data.lane ? `Lane stall: ${data.lane}` : `Goal needs a person: ${data.goal}`;
+}
+
+/** The line by which a delivery is found again. */
+function markOf(id: string): string {
+  return `Delivery: ${STYLE.literal(id)}`;
+}
+
+function bodyFor(id: string, notification: Notification): string {
+  const { headline, facts } = messageFor(notification, STYLE);
+  return [headline, facts.map((fact) => `- ${fact}`).join('\n'), markOf(id)].join('\n\n');
 }

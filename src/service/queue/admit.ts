@@ -1,4 +1,4 @@
-import { isWithinShare, nextPosition } from '../../queue/fair-share.js';
+import { isWithinShare, nextPosition } from '../../queue/queue.js';
 import type { PendingTurn, Tables } from '../../store/store.js';
 import { RequestError } from '../../support/errors.js';
 import type { Context } from '../context.js';

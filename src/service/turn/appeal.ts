@@ -1,5 +1,12 @@
-import { NO_RULINGS, rejectedAmong } from '../../reviews/history.js';
-import { draftOf, MAX_ITEMS, NO_ITEMS, pathsOf, type ReviewDraft } from '../../reviews/review.js';
+import {
+  draftOf,
+  MAX_ITEMS,
+  NO_ITEMS,
+  NO_RULINGS,
+  pathsOf,
+  type ReviewDraft,
+  rejectedAmong,
+} from '../../reviews/review.js';
 import { keyOf } from '../../reviews/weigh.js';
 import { wayPastDoubts } from '../../reviews/words.js';
 import { messageOf } from '../../support/errors.js';

@@ -10,9 +10,8 @@ import { messageOf } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
 import type { Backend, WitnessInput } from '../backend.js';
 import { gateTimeout } from '../timeout.js';
-import { dosArgv } from './argv.js';
 import { readDosCommitAudit, readDosTestWitness, readDosVerify, readDosWitness } from './readers.js';
-import { type DosOutput, runDos } from './run.js';
+import { type DosOutput, dosArgv, runDos } from './run.js';
 
 export { dosArgv, readDosCommitAudit, readDosTestWitness, readDosVerify, readDosWitness };
 

@@ -1,0 +1,101 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { stringify } from 'smol-toml';
+import { TEXT_COMMANDS } from './allowed-commands.js';
+
+/** What an agent needs in order to edit, run the tests and commit. */
+export interface Rights {
+  /** The first words of each shell command that it may run. */
+  commands: string[];
+  gitDirs: string[];
+  /** The top of the checkout, where the agent is started below it. */
+  root?: string;
+}
+
+/** Words of a command line. They are left out where the user gives one of the flags in `unless`. */
+export interface Flags {
+  words: string[];
+  unless?: string[];
+}
+
+/** How to start one agent program, with its prompt on standard input. */
+export interface Preset {
+  /** Words of which one makes the program work unattended. The first is the one that a preset uses. */
+  headless: string[];
+  jsonOutput: Flags[];
+  /** Flags that send the work to another folder or process. */
+  worksElsewhere: string[];
+  /** `saveFile` keeps a text that a flag must name, and gives its path. */
+  flags(rights: Rights, saveFile: (name: string, text: string) => string): Flags[];
+  env?(rights: Rights): Record<string, string>;
+}
+
+export function hasFlag(words: readonly string[], flags: readonly string[] = []): boolean {
+  return words.some((word) => flags.includes(word.split('=')[0] ?? ''));
+}
+
+export const claude: Preset = {
+  headless: ['-p', '--print'],
+  jsonOutput: [{ words: ['--output-format', 'stream-json', '--verbose'], unless: ['--output-format'] }],
+  worksElsewhere: ['--worktree', '-w', '--bg', '--background', '--cloud'],
+  flags: ({ commands, root }) => [
+    { words: root ? ['--add-dir', root] : [] },
+    { words: ['--allowedTools', ...commands.map((command) => `Bash(${command} *)`)] },
+    // Work in a worktree of its own would never reach the checkout that is judged.
+    { words: ['--disallowedTools', 'EnterWorktree'] },
+    { words: ['--permission-mode', 'acceptEdits'], unless: ['--permission-mode', '--dangerously-skip-permissions'] },
+  ],
+};
+
+const SANDBOX_FLAGS = ['--sandbox', '-s', '--approve-for-me', '--dangerously-bypass-approvals-and-sandbox', '--yolo'];
+
+export const codex: Preset = {
+  headless: ['exec', 'e'],
+  jsonOutput: [{ words: ['--json'], unless: ['--json', '--experimental-json'] }],
+  worksElsewhere: ['--worktree', '--cloud'],
+  flags: ({ gitDirs, root }) => [
+    { words: root ? ['--add-dir', root] : [] },
+    { words: ['--sandbox', 'workspace-write'], unless: SANDBOX_FLAGS },
+    // Nobody is there to ask.
+    { words: ['--config', 'approval_policy=never'], unless: ['--approve-for-me'] },
+    // Its sandbox keeps git's folder read-only, even inside the workspace.
+    { words: gitDirs.flatMap((folder) => ['--add-dir', folder]) },
+  ],
+};
+
+export const gemini: Preset = {
+  headless: [],
+  jsonOutput: [{ words: ['--output-format', 'stream-json'], unless: ['--output-format', '-o'] }],
+  worksElsewhere: ['--worktree', '-w'],
+  flags({ commands, root }, saveFile) {
+    // Only a policy file can allow a command with a redirection, as in `npm test 2>&1`.
+    const rule = {
+      toolName: 'run_shell_command',
+      commandPrefix: [...commands, ...TEXT_COMMANDS],
+      allowRedirection: true,
+      decision: 'allow',
+      priority: 0,
+    };
+    // The flag takes the place of the user's own policies, so they are named again.
+    const userPolicies = join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini', 'policies');
+    return [
+      { words: root ? ['--include-directories', root] : [] },
+      { words: ['--skip-trust'], unless: ['--skip-trust'] },
+      { words: ['--policy', saveFile('gemini-policy.toml', stringify({ rule: [rule] })), '--policy', userPolicies] },
+      { words: ['--approval-mode', 'auto_edit'], unless: ['--approval-mode', '--yolo', '-y'] },
+    ];
+  },
+};
+
+export const opencode: Preset = {
+  headless: ['run'],
+  jsonOutput: [{ words: ['--format', 'json'], unless: ['--format'] }],
+  worksElsewhere: ['--attach'],
+  flags: () => [],
+  // It has no flag for rights, and by default runs any command.
+  env({ commands }) {
+    const allowed = [...commands, ...TEXT_COMMANDS].map((command) => [`${command} *`, 'allow']);
+    const bash = Object.fromEntries([['*', 'deny'], ...allowed]);
+    return { OPENCODE_PERMISSION: JSON.stringify({ edit: 'allow', bash, webfetch: 'deny' }) };
+  },
+};
