@@ -22,6 +22,11 @@ const LOCKFILES: [file: string, manager: string][] = [
   ['bun.lock', 'bun'],
   ['bun.lockb', 'bun'],
 ];
+const INSTALLS: Record<string, [frozen: string, unlocked: string]> = {
+  npm: ['ci', 'install --no-audit'],
+  // Where CI is set, Berry writes no lock file unless it is told to.
+  berry: ['install --immutable', 'install --no-immutable'],
+};
 const INSTALL_SCRIPT = /^((pre|post)?install|prepare)$/;
 const INSTALLER_FILES = /^(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|pnpm-workspace\.yaml|bunfig\.toml)$/;
 
@@ -35,21 +40,24 @@ export async function packageManagerOf(
     /^(npm|pnpm|yarn|bun)@(\d+)/.exec(String(tableOf(manifests[0] ?? '')?.packageManager)) ?? [];
   const [lockfile, locked] =
     LOCKFILES.find(([file, owner]) => project.has(file) && owner === (declared ?? owner)) ?? [];
-  const name = declared ?? locked ?? (project.has('pnpm-workspace.yaml') ? 'pnpm' : 'npm');
-  const isBerry = name === 'yarn' && (Number(major) > 1 || /^__metadata:/m.test(await project.text('yarn.lock')));
   const isOwnYarn = /^yarnPath:/m.test(await project.text('.yarnrc.yml'));
+  const name = declared ?? locked ?? (project.has('pnpm-workspace.yaml') ? 'pnpm' : isOwnYarn ? 'yarn' : 'npm');
+  const hasBerryLock = /^__metadata:/m.test(await project.text('yarn.lock'));
+  const isBerry = name === 'yarn' && (Number(major) > 1 || hasBerryLock || (isOwnYarn && !declared));
   const isMissing = (isBerry && declared && !isOwnYarn) || !(await machine.hasProgram(name));
   const viaCorepack = /^(pnpm|yarn)$/.test(name) && isMissing && (await machine.hasProgram('corepack'));
   const program = viaCorepack ? `corepack ${name}` : name;
 
-  const install = name === 'npm' ? npmInstall(lockfile) : `${program} install${lockfile ? frozenFlag(isBerry) : ''}`;
+  const [frozen, unlocked] = INSTALLS[isBerry ? 'berry' : name] ?? ['install --frozen-lockfile', 'install'];
+  const install = `${program} ${(isBerry ? hasBerryLock : lockfile) ? frozen : unlocked}`;
   const hasLibraries = manifests.some((text) => /"(dev|optional)?[dD]ependencies": *\{\s*"/.test(text));
   const inputs = [
     ...['package.json', ...(lockfile ? [lockfile] : []), ...project.matching(INSTALLER_FILES)],
     ...['.yarn', 'patches'].filter((folder) => project.hasFolder(folder)).map((folder) => `/${folder}/`),
   ];
   const readsSource = manifests.some((text, at) => installReadsSource(text, at > 0));
-  const isNeeded = lockfile || hasLibraries || readsSource || packages.length > 0;
+  // Berry runs no script before an install.
+  const isNeeded = isBerry || lockfile || hasLibraries || readsSource || packages.length > 0;
   // Tests can rest on the variables that their own manager sets. Without a setup, Corepack has fetched none.
   const scripts = viaCorepack && !isNeeded ? 'npm' : program;
   return {
@@ -68,14 +76,6 @@ export async function packageManagerOf(
       return `export PATH="$PWD/node_modules/.bin:${toRoot}$PATH" && ${line}`;
     },
   };
-}
-
-function npmInstall(lockfile?: string): string {
-  return lockfile ? 'npm ci' : 'npm install --no-audit';
-}
-
-function frozenFlag(isBerry: boolean): string {
-  return isBerry ? ' --immutable' : ' --frozen-lockfile';
 }
 
 /** An install script may build the source, and a workspace's program is linked only where its file is there. */
