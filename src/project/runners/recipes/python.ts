@@ -1,9 +1,12 @@
+import { posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { messageOf, SetupError } from '../../../support/errors.js';
 import { shellLine } from '../../../support/shell.js';
 import { isRecord } from '../../../validation/explain.js';
-import { valueAt } from '../../trees/manifests.js';
+import { manifestOf, valueAt } from '../../trees/manifests.js';
 import type { Project } from '../../trees/project.js';
+import { globs } from '../file-patterns.js';
+import { listOf } from '../settings.js';
 import type { Machine, Setup } from './recipe.js';
 
 /** How a Python project's packages are installed, and the interpreter that then has them. */
@@ -12,14 +15,16 @@ export interface PythonSetup extends Setup {
 }
 
 const VENV_PYTHON = '.venv/bin/python';
+const PINS = '.venv/pins.txt';
 const FOR_TESTS = /^(tests?|testing|dev)$/;
 const REQUIREMENTS = /^(requirements([-_](dev|tests?))?|(dev|test)[-_]requirements|requirements\/(dev|tests?))\.txt$/;
 const READS_METADATA = /importlib[._]metadata|from importlib import .*metadata|pkg_resources|\b_version\b/;
+const INCLUDED_LIST = /^[ \t]*(?:-[rc]|--requirement|--constraint)[ =]*["']?([^\s"']+)/gm;
 const MAX_READ_FILES = 2000;
 
 export async function pythonSetup(project: Project, machine: Machine): Promise<PythonSetup> {
   const text = await project.text('pyproject.toml');
-  const manifest = manifestOf(text);
+  const manifest = parsePyproject(text);
   const isUv = project.has('uv.lock') || (valueAt(manifest, ['tool', 'uv']) && (await machine.hasProgram('uv')));
   const isPoetry = project.has('poetry.lock') || valueAt(manifest, ['tool', 'poetry']);
   const install = isUv ? withUv : isPoetry ? withPoetry : withPip;
@@ -32,7 +37,7 @@ export async function pythonSetup(project: Project, machine: Machine): Promise<P
   return { python: VENV_PYTHON, ...setup, ...(Object.keys(env).length > 0 && { env }) };
 }
 
-function manifestOf(text: string): unknown {
+function parsePyproject(text: string): unknown {
   try {
     return parseToml(text);
   } catch (error) {
@@ -43,6 +48,11 @@ function manifestOf(text: string): unknown {
 function keysAt(manifest: unknown, ...key: string[]): string[] {
   const table = valueAt(manifest, key);
   return isRecord(table) ? Object.keys(table) : [];
+}
+
+function listAt(manifest: unknown, ...key: string[]): unknown[] {
+  const list = valueAt(manifest, key);
+  return Array.isArray(list) ? list : [];
 }
 
 /** Installing the project itself takes its source, so the setup is then made for each tree. */
@@ -64,29 +74,77 @@ async function needsInstalling(project: Project, manifest: unknown): Promise<boo
 }
 
 async function withUv(project: Project, manifest: unknown): Promise<Setup> {
-  const wanted = [
-    ...keysAt(manifest, 'dependency-groups')
-      .filter((name) => FOR_TESTS.test(name))
-      .map((name) => `--group ${shellLine([name])}`),
-    ...keysAt(manifest, 'project', 'optional-dependencies').map((name) => `--extra ${shellLine([name])}`),
-  ];
-  const conflicts = [valueAt(manifest, ['tool', 'uv', 'conflicts'])].flat().filter(Array.isArray);
-  const rivals = conflicts.map((set) =>
-    set
-      .filter(isRecord)
-      .map(({ extra, group }) =>
-        extra ? `--extra ${shellLine([String(extra)])}` : `--group ${shellLine([String(group)])}`,
-      ),
-  );
-  const chosen: string[] = [];
-  for (const flag of wanted) {
-    if (!rivals.some((set) => set.includes(flag) && set.some((rival) => chosen.includes(rival)))) chosen.push(flag);
-  }
   const isInstalled = await needsInstalling(project, manifest);
-  const flags = [project.has('uv.lock') && '--frozen', ...chosen, !isInstalled && '--no-install-project'];
+  const choices = uvChoices(manifest, await uvMembers(project, manifest));
+  const flags = [project.has('uv.lock') && '--frozen', ...choices, !isInstalled && '--no-install-project'];
   const setup = `${['uv sync', ...flags].filter(Boolean).join(' ')} && uv pip install pytest`;
   return isInstalled ? { setup } : { setup, setup_inputs: ['pyproject.toml', 'uv.lock', 'uv.toml'] };
 }
+
+/** The manifests of a workspace's other packages. */
+async function uvMembers(project: Project, root: unknown): Promise<unknown[]> {
+  const listed = (key: string): string[] =>
+    listOf(valueAt(root, ['tool', 'uv', 'workspace', key])).map((folder) => posix.join(folder, 'pyproject.toml'));
+  const isMember = globs([...listed('members'), ...listed('exclude').map((path) => `!${path}`)]);
+  const paths = project.matching(/\/pyproject\.toml$/).filter(isMember);
+  return Promise.all(paths.slice(0, MAX_READ_FILES).map(async (path) => manifestOf(path, await project.text(path))));
+}
+
+/** The flags for all that tests may need. uv refuses two sides of a declared conflict, so the more needed one is kept. */
+function uvChoices(root: unknown, members: unknown[]): string[] {
+  const manifests = [root, ...members];
+  const conflicts = manifests.flatMap((one) => listAt(one, 'tool', 'uv', 'conflicts')).filter(Array.isArray);
+  const sides = conflicts.map((conflict) => conflict.map(flagOfSide));
+  const clash = (flags: string[]): boolean => {
+    const enabled = withIncludedGroups(flags, manifests);
+    return sides.some((rivals) => rivals.filter((flag) => enabled.has(flag)).length > 1);
+  };
+
+  const chosen = members.length > 0 && !clash(['--all-packages']) ? ['--all-packages'] : [];
+  const synced = chosen.length > 0 ? manifests : [root];
+  const groups = synced.flatMap((one) => [
+    ...keysAt(one, 'dependency-groups'),
+    ...(valueAt(one, ['tool', 'uv', 'dev-dependencies']) ? ['dev'] : []),
+  ]);
+  const extras = synced.flatMap((one) => keysAt(one, 'project', 'optional-dependencies'));
+  const defaults = valueAt(root, ['tool', 'uv', 'default-groups']);
+  const isForTests = (name: string): boolean => FOR_TESTS.test(name) && name !== 'dev';
+  const wanted = new Set([
+    ...groups.filter(isForTests).map(groupFlag),
+    ...extras.filter(isForTests).map(extraFlag),
+    ...(defaults === 'all' ? groups : listOf(defaults)).map(groupFlag),
+    ...groups.filter((name) => name === 'dev').map(groupFlag),
+    ...extras.map(extraFlag),
+  ]);
+  for (const flag of wanted) {
+    if (!clash([...chosen, flag])) chosen.push(flag);
+    // A group may be on by default.
+    else if (flag.startsWith('--group')) chosen.push(flag.replace('--', '--no-'));
+  }
+  return chosen;
+}
+
+function flagOfSide(side: unknown): string {
+  const { group, extra } = isRecord(side) ? side : {};
+  if (group) return groupFlag(String(group));
+  return extra ? extraFlag(String(extra)) : '--all-packages';
+}
+
+function withIncludedGroups(flags: string[], manifests: unknown[]): Set<string> {
+  const enabled = new Set(flags);
+  for (const flag of enabled) {
+    for (const manifest of manifests) {
+      const name = keysAt(manifest, 'dependency-groups').find((one) => groupFlag(one) === flag) ?? '';
+      const included = listAt(manifest, 'dependency-groups', name).map((entry) => valueAt(entry, ['include-group']));
+      for (const one of listOf(included)) enabled.add(groupFlag(one));
+    }
+  }
+  return enabled;
+}
+
+const groupFlag = (name: string): string => shellLine(['--group', normalName(name)]);
+const extraFlag = (name: string): string => shellLine(['--extra', normalName(name)]);
+const normalName = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '-');
 
 async function withPoetry(project: Project, manifest: unknown): Promise<Setup> {
   const groups = [...keysAt(manifest, 'tool', 'poetry', 'group'), ...keysAt(manifest, 'dependency-groups')];
@@ -111,13 +169,22 @@ async function withPip(project: Project, manifest: unknown, machine: Machine): P
   // Where the user runs pytest from this Python already, its packages are kept and only missing ones are fetched.
   const isEquipped = await machine.hasPytest();
   const groups = keysAt(manifest, 'dependency-groups').filter((name) => FOR_TESTS.test(name));
-  const lists = project.matching(REQUIREMENTS);
+  const lists = await Promise.all(project.matching(REQUIREMENTS).map((path) => readRequirements(project, path)));
+  const hashed = lists.filter(({ hasHashes }) => hasHashes).map(({ path }) => path);
+  const unhashed = lists.filter(({ hasHashes }) => !hasHashes).map(({ path }) => path);
+  const each = (flag: string, values: string[]): string[] => values.flatMap((value) => [flag, value]);
+  const pip = (...args: string[]): string => `${VENV_PYTHON} -m pip ${shellLine(args)}`;
+  // One hash makes pip demand them of all that it installs at once. So those lists go first, and their versions are held.
+  const pinning =
+    hashed.length > 0 ? [pip('install', ...each('-r', hashed)), `${pip('freeze', '--local')} > ${PINS}`] : [];
+  const rest = [...each('--group', groups), ...each('-r', unhashed), ...(hashed.length > 0 ? ['-c', PINS] : [])];
   const install = (...more: string[]): string =>
     [
       `python3 -m venv ${isEquipped ? '--system-site-packages ' : ''}.venv`,
       // The first pip that reads dependency groups.
-      ...(groups.length > 0 ? [`${VENV_PYTHON} -m pip install 'pip>=25.1'`] : []),
-      `${VENV_PYTHON} -m pip install ${shellLine(['pytest', ...more, ...groups.flatMap((name) => ['--group', name]), ...lists.flatMap((file) => ['-r', file])])}`,
+      ...(groups.length > 0 ? [pip('install', 'pip>=25.1')] : []),
+      ...pinning,
+      pip('install', 'pytest', ...more, ...rest),
     ].join(' && ');
 
   const declared = (
@@ -136,5 +203,28 @@ async function withPip(project: Project, manifest: unknown, machine: Machine): P
     return { setup: install('-e', extras.length > 0 ? `.[${extras.join()}]` : '.') };
   }
   if (isEquipped && groups.length + lists.length === 0) return { python: 'python3' };
-  return { setup: install(), setup_inputs: ['*requirements*', ...(groups.length > 0 ? ['pyproject.toml'] : [])] };
+  const included = lists.flatMap(({ files }) => files).filter((path) => !path.includes('requirements'));
+  const inputs = new Set(['*requirements*', ...included, ...(groups.length > 0 ? ['pyproject.toml'] : [])]);
+  return { setup: install(), setup_inputs: [...inputs] };
+}
+
+/** A requirements file, taken together with the files that it includes. */
+interface Requirements {
+  path: string;
+  files: string[];
+  hasHashes: boolean;
+}
+
+async function readRequirements(project: Project, path: string): Promise<Requirements> {
+  const files = new Set([path]);
+  let hasHashes = false;
+  for (const file of files) {
+    const text = (await project.text(file)).replace(/(^|\s)#.*/g, '');
+    hasHashes ||= /--(hash|require-hashes)\b/.test(text);
+    for (const [, name = ''] of text.matchAll(INCLUDED_LIST)) {
+      const included = posix.join(posix.dirname(file), name);
+      if (project.has(included)) files.add(included);
+    }
+  }
+  return { path, files: [...files], hasHashes };
 }
