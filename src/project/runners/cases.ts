@@ -1,5 +1,5 @@
 export interface TestCase {
-  /** Its name with its file and suites, as far as the report gives them. Ids repeat. */
+  /** Its name with its package, file and suites, as far as the report gives them. Ids may still repeat. */
   id: string;
   name: string;
   /** Its name, and those of the suites around it. */
@@ -8,6 +8,10 @@ export interface TestCase {
   origin: string;
   /** Its file in the checkout, where the report tells that much. */
   path?: string;
+  /** That file may only load the one that declares it, or be compiled from it. */
+  mayBeElsewhere?: boolean;
+  /** Its file or crate, where the report gives that apart from its name. It goes into the id. */
+  place?: string;
   /** What `path` is found from: where its file may be, the likeliest first, and where its report is. */
   possiblePaths?: string[];
   reportFolder?: string;
@@ -48,8 +52,11 @@ export interface Results {
   noReport?: string;
 }
 
+/** An id that several tests share has passed only where none of them failed. */
 export function idsOf(cases: readonly TestCase[], status?: TestCase['status']): Set<string> {
-  return new Set(cases.filter((one) => !status || one.status === status).map(({ id }) => id));
+  const ids = new Set(cases.filter((one) => !status || one.status === status).map(({ id }) => id));
+  if (status === 'passed') for (const id of idsOf(cases, 'failed')) ids.delete(id);
+  return ids;
 }
 
 /** A file that failed as a whole may never have loaded, so it is not a test. */

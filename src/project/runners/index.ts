@@ -19,6 +19,8 @@ export interface Runners {
   /** A runner would pick this file up, by its patterns, its settings or the command's arguments. */
   isTestFile: PathTest;
   env: Record<string, string>;
+  /** What to run in place of a test command, in a checkout of `layout`, so that its report names each test's file. */
+  commandIn(layout: Layout, command: string): Promise<string>;
   /** The variables `env`, changed so that the runner prints why a file failed. No verdict may rest on such a run. */
   verbose(env: Record<string, string>): Record<string, string>;
   /** The cases of a finished run, from the texts of its reports by path, or why those cannot be read. */
@@ -34,6 +36,7 @@ export interface FinishedRun {
   /** The path by which the command knew its checkout. */
   checkout: string;
   output: string;
+  exitCode: number;
   layout: Layout;
 }
 
@@ -46,6 +49,11 @@ export async function runnersFor(config: TestsConfig, layout: Layout, read: Read
     names: [...new Set(suites.map(({ runner }) => runner.name))],
     isTestFile: (path) => suites.some(({ picksUp }) => picksUp(path)),
     env: RUNNER_ENV,
+    async commandIn(tree, command) {
+      // By the run's own tree, since a run is remembered for verdicts on other bases.
+      const starts = await startsOf(config, Project.of(tree, read));
+      return [...new Set(starts.map(({ runner, args }) => runner.prelude?.(args))), command].join('');
+    },
     verbose: (env) => ({ ...env, NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} ${SPEC_REPORTER}` }),
     async read(reports, run) {
       const { cases, noReport } = await parseReports(reports, run.checkout);

@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
+import { nameMatcher } from '../../support/globs.js';
+import { groupBy } from '../../support/group-by.js';
 import type { Layout, ReadText } from '../trees/layout.js';
 import type { TestCase } from './cases.js';
-import { declarationIn, ownName } from './names.js';
+import { declarationsIn, ownName, withoutPlace } from './names.js';
 import { MAX_CODE } from './test-files.js';
 
 export interface TestLocation {
@@ -10,14 +12,16 @@ export interface TestLocation {
   line?: number;
 }
 
-type NamedTest = Pick<TestCase, 'id' | 'name' | 'titles' | 'origin' | 'path' | 'file'>;
+type NamedTest = Pick<TestCase, 'id' | 'name' | 'titles' | 'origin' | 'path' | 'mayBeElsewhere'>;
 
 const MAX_SEARCHED_FILES = 3000;
 const MAX_SEARCHED_TESTS = 500;
+const MAX_PATTERNS = 100;
+const MAX_NAMESAKES = 50;
 
 /**
  * Where each test stands in a layout. Where its report does not say, it is looked for by name among the `candidates`,
- * and may be found in several. A test that is not found has no entry.
+ * and every file that may hold it is given. A test that is not found has no entry.
  */
 export async function locateTests(
   cases: readonly NamedTest[],
@@ -25,39 +29,86 @@ export async function locateTests(
   candidates: readonly string[],
   read: ReadText,
 ): Promise<Map<string, TestLocation[]>> {
-  const found = new Map<string, TestLocation[]>();
-  const byFile = new Map<string, NamedTest[]>();
+  const open = async (path: string): Promise<TestText> => new TestText(await read(layout.get(path)));
+  const reported = new Map<string, TestLocation[]>();
   const unplaced: NamedTest[] = [];
-  for (const one of cases) {
-    const path = reportedFile(one);
-    if (path && layout.has(path)) byFile.set(path, [...(byFile.get(path) ?? []), one]);
-    else if (!path) unplaced.push(one);
-  }
-  const textOf = async (path: string): Promise<string> => (await read(layout.get(path))).slice(0, MAX_CODE);
-  for (const [path, own] of byFile) {
-    const text = await textOf(path);
-    for (const one of own) found.set(one.id, [{ path, line: declarationIn(text, ownName(one)) }]);
+  for (const [path = '', own] of groupBy(cases, ({ path }) => path)) {
+    const text = layout.has(path) ? await open(path) : undefined;
+    for (const one of own) {
+      if (text) reported.set(one.id, [{ path, line: text.lineOf(one) }]);
+      if (!path || (one.mayBeElsewhere && !text?.mentions(one))) unplaced.push(one);
+    }
   }
 
   const searched = unplaced.slice(0, MAX_SEARCHED_TESTS);
-  const bySuite = new Map<string, TestLocation[]>();
+  const [byName, bySuite] = [new Map<string, TestLocation[]>(), new Map<string, TestLocation[]>()];
   for (const path of searched.length > 0 ? candidates.slice(0, MAX_SEARCHED_FILES) : []) {
-    const text = await textOf(path);
+    const text = await open(path);
     for (const one of searched.filter((one) => mayBeIn(one, path))) {
-      const line = declarationIn(text, ownName(one));
-      if (line) found.set(one.id, [...(found.get(one.id) ?? []), { path, line }]);
-      else if (one.titles.some((title) => declarationIn(text, title))) bySuite.set(one.id, [{ path }]);
+      const line = text.lineOf(one);
+      const found = line || text.builds(one) ? byName : text.declaresSuiteOf(one) && bySuite;
+      if (found) found.set(one.id, [...(found.get(one.id) ?? []), { path, line }]);
     }
   }
-  return new Map([...bySuite, ...found]);
-}
-
-function reportedFile({ path, file }: NamedTest): string | undefined {
-  return path ?? file?.path;
+  return new Map([...bySuite, ...reported, ...byName]);
 }
 
 /** Go gives a test's package, and the same name stands in many. */
 function mayBeIn({ origin }: NamedTest, path: string): boolean {
   const folder = posix.dirname(path);
   return !path.endsWith('.go') || !origin || folder === '.' || origin.endsWith(`/${folder}`);
+}
+
+/** What a file's text tells of the tests in it. */
+class TestText {
+  private readonly text: string;
+  private readonly lines: string[];
+  private readonly declared: Map<string, { line: number }[]>;
+  private readonly isBuilt: (name: string) => boolean;
+
+  constructor(whole: string) {
+    this.text = whole.slice(0, MAX_CODE);
+    this.lines = this.text.split('\n');
+    const kinds = groupBy(declarationsIn(this.text), ({ isBuilt }) => isBuilt);
+    this.declared = groupBy(kinds.get(false) ?? [], ({ name }) => name);
+    this.isBuilt = nameMatcher((kinds.get(true) ?? []).slice(0, MAX_PATTERNS).map(({ name }) => name));
+  }
+
+  /** Of several with its name, the one that stands inside its suites. */
+  lineOf(one: NamedTest): number | undefined {
+    const namesakes = this.declared.get(one.name) ?? this.declared.get(ownName(one)) ?? [];
+    const lines = namesakes.slice(0, MAX_NAMESAKES).map(({ line }) => line);
+    if (lines.length < 2) return lines[0];
+    const words = new Set(withoutPlace(one.id).split(/\W+/));
+    const fits = lines.map((line) => {
+      const around = this.wordsAround(line);
+      return around.filter((word) => words.has(word)).length - around.length / 1000;
+    });
+    return lines[fits.indexOf(Math.max(...fits))];
+  }
+
+  builds({ name }: NamedTest): boolean {
+    return this.isBuilt(name) || this.isBuilt(ownName({ name }));
+  }
+
+  mentions(one: NamedTest): boolean {
+    return this.lineOf(one) !== undefined || this.builds(one) || this.text.includes(one.name);
+  }
+
+  declaresSuiteOf({ titles }: NamedTest): boolean {
+    return titles.some((title) => this.declared.has(title) || this.isBuilt(title));
+  }
+
+  /** The words of the lines that a line is indented under. */
+  private wordsAround(line: number): string[] {
+    const around: string[] = [];
+    let depth = this.lines[line - 1]?.search(/\S/) ?? 0;
+    for (let at = line - 2; at >= 0 && depth > 0; at--) {
+      const indent = this.lines[at]?.search(/\S/) ?? -1;
+      if (indent < 0 || indent >= depth) continue;
+      depth = indent;
+      around.push(...(this.lines[at]?.slice(0, 300).match(/\w+/g) ?? []));
+    }
+    return [...new Set(around)];
+  }
 }

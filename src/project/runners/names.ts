@@ -1,13 +1,23 @@
 import { oneLine } from '../../support/text.js';
 import type { TestCase } from './cases.js';
 
-const DECLARES_BY_TITLE = /\b(test|it|specify|describe|suite|context|Run|DisplayName)(\.\w+)*\(\s*['"`]$/;
-const DECLARES_BY_NAME = /\b(def|fn|func|fun|void) +$|\bfunc \([^()]*\) $/;
-const MAX_OCCURRENCES = 50;
+// It reads as ": " on one line.
+const AFTER_PLACE = ':\t';
 
-/** A test's id as a finding's subject. Findings are matched to tests by it, so all must cut it alike. */
+/** The id of a test whose name may stand in other files or packages too. */
+export function placedId(place: string, id: string): string {
+  return place ? `${place}${AFTER_PLACE}${id}` : id;
+}
+
+/** An id as the test's runner names it, and as people write it in patterns. */
+export function withoutPlace(id: string): string {
+  const at = id.indexOf(AFTER_PLACE);
+  return at < 0 ? id : id.slice(at + AFTER_PLACE.length);
+}
+
+/** A test's id as a finding's subject. Two tests may share one, and the finding's path then tells which is meant. */
 export function subjectOf(id: string): string {
-  return oneLine(id, 300);
+  return oneLine(withoutPlace(id), 300);
 }
 
 /** A test's name as its file declares it: without its module, its suites, or the values that it was run with. */
@@ -17,15 +27,49 @@ export function ownName({ name }: Pick<TestCase, 'name'>): string {
   return identifier ?? last;
 }
 
-/** The line on which a text declares a test or a suite of this name. */
-export function declarationIn(text: string, name: string): number | undefined {
-  let at = -1;
-  for (let tries = 0; name && tries < MAX_OCCURRENCES; tries++) {
-    at = text.indexOf(name, at + 1);
-    if (at < 0) break;
-    const [before, after] = [text.slice(Math.max(0, at - 60), at), text[at + name.length] ?? ''];
-    const isTitle = DECLARES_BY_TITLE.test(before) && after === before.at(-1);
-    if (isTitle || (DECLARES_BY_NAME.test(before) && after === '(')) return text.slice(0, at).split('\n').length;
+/** A test or a suite, as a file's text declares it. */
+export interface Declaration {
+  /** Where it `isBuilt`, as in a loop, each part that varies is a `*`. */
+  name: string;
+  isBuilt: boolean;
+  line: number;
+}
+
+const BY_NAME = /\b(?:def|fn|func|fun|void|func \([^()]{0,100}\)) {1,9}(?<named>[\p{L}\d_]{1,300})\(/u;
+// The second kind of call is what `test.each(rows)` gives.
+const CALL = /(?:\b(?:test|it|specify|describe|suite|context|Run|DisplayName)(?:\.\w{1,30}){0,5}|(?<each>[)`]))\(/u;
+const TITLE =
+  /\s{0,200}(?<lead>[\w.]{1,99} ?\+ ?)?(?<quote>['"`])(?<title>(?:\\.|(?!\k<quote>)[^\\\n]){1,999})\k<quote>/u;
+const DECLARATION = new RegExp(`${BY_NAME.source}|${CALL.source}${TITLE.source}(?<next> ?[+,])?`, 'gu');
+const VARYING = /\$\{[^}]{0,200}\}|\$[\w.#]+|%[a-zA-Z#$]/g;
+const ESCAPE = /\\(?:u\{([\da-f]{1,5})\}|u([\da-f]{4})|x([\da-f]{2})|(.))/gi;
+const SPACES: Record<string, string> = { n: '\n', t: '\t' };
+
+export function declarationsIn(text: string): Declaration[] {
+  const found: Declaration[] = [];
+  let [line, counted] = [1, 0];
+  for (const { groups = {}, index } of text.matchAll(DECLARATION)) {
+    const { named, each, lead, quote, title = '', next = '' } = groups;
+    for (; counted < index; counted++) if (text[counted] === '\n') line++;
+    const name = named ?? unescaped(title).trim();
+    const varied = each || (quote === '`' && name.includes('${')) ? name.replace(VARYING, '*') : name;
+    const pattern = `${lead ? '*' : ''}${varied}${next.includes('+') ? '*' : ''}`;
+    // A pattern with hardly a word of its own would match any test, and `regex.test(…)` declares none.
+    const isTelling =
+      next && /\p{L}{2}/u.test(pattern) && !/(?<!\bt)\.$/.test(text.slice(Math.max(0, index - 3), index));
+    if (pattern === name && !each) found.push({ name, isBuilt: false, line });
+    else if (isTelling) found.push({ name: pattern, isBuilt: true, line });
   }
-  return undefined;
+  return found;
+}
+
+function unescaped(title: string): string {
+  return title.replace(ESCAPE, (_, long, wide, narrow, plain) =>
+    plain ? (SPACES[plain] ?? plain) : String.fromCodePoint(Number.parseInt(long ?? wide ?? narrow, 16)),
+  );
+}
+
+/** The line on which a text declares a test or a suite by this very name. */
+export function declarationIn(text: string, name: string): number | undefined {
+  return declarationsIn(text).find((one) => !one.isBuilt && one.name === name)?.line;
 }

@@ -20,6 +20,8 @@ export interface Runner {
   recipe?(project: Project, machine: Machine): Promise<Recipe | undefined>;
   /** Variables without which its report leaves something out. */
   env?: Record<string, string>;
+  /** One line of shell, ending in `; `, without which its report leaves something out. Empty where none is of use. */
+  prelude?(args: readonly string[]): string;
   /** The files that it picks up when started with `args` at the top of `project`. */
   testFiles?(args: readonly string[], project: Project): Promise<PathTest>;
   /** To run only some test files, the others are left out. Those for which this gives the same text stay together. */

@@ -59,17 +59,20 @@ export async function identifyFiles(cases: TestCase[], layout: Layout, read: Rea
   const todos = new Map<string, string[]>();
 
   async function identify(listed: TestCase): Promise<TestCase> {
-    const { possiblePaths: _, reportFolder, mayBeTodo, ...one } = listed;
+    const { possiblePaths: _, place: __, reportFolder, mayBeTodo, ...rest } = listed;
+    const one = { ...rest, id: finder.idOf(listed) };
     const find = (name: string): string | undefined => finder.all(name, reportFolder)[0];
     const isNamedAsFile =
-      one.id === one.name &&
+      listed.id === one.name &&
       (one.name.includes('/') || layout.has(posix.join(reportFolder ?? '', one.name)) || layout.has(one.name));
     const mayBeFile = one.kind === 'file' || (one.kind === 'test' && isNamedAsFile);
     const whole = mayBeFile && (find(one.name) ?? find(`${one.name.replaceAll('.', '/')}.py`));
-    if (whole) return asWholeFile(one, whole);
+    if (whole) return asWholeFile({ ...one, id: finder.idOf({ ...listed, place: '' }) }, whole);
     const path = finder.pathOf(listed);
     if (!path) return one;
-    return { ...one, path, status: mayBeTodo && (await isTodo(one.name, path)) ? 'skipped' : one.status };
+    const status = mayBeTodo && (await isTodo(one.name, path)) ? 'skipped' : one.status;
+    const isBuiltBySetup = layout.get(path)?.source !== undefined;
+    return { ...one, path, status, mayBeElsewhere: one.mayBeElsewhere || isBuiltBySetup };
   }
 
   async function asWholeFile(one: TestCase, path: string): Promise<TestCase> {

@@ -1,5 +1,6 @@
 import type { TestsConfig } from '../../../schemas/config.js';
 import type { TestCase } from '../../project/runners/cases.js';
+import { withoutPlace } from '../../project/runners/names.js';
 import { nameMatcher } from '../../support/globs.js';
 
 export type Exemptions = Pick<TestsConfig, 'ignore' | 'must_fail'>;
@@ -31,7 +32,8 @@ function canaries(cases: readonly TestCase[], pattern: string): TestCase[] {
 }
 
 /** As the findings give it, and as people write it for pytest and mocha. */
-function fullNames({ id, name, origin }: TestCase): string[] {
+function fullNames({ id: placed, name, origin }: TestCase): string[] {
+  const id = withoutPlace(placed);
   const inModule = id.slice(origin.length).replace(/^\.| > /g, '::');
   const nodeId = id.startsWith(origin) ? [`${origin.replaceAll('.', '/')}.py${inModule}`, inModule.slice(2)] : [];
   return [name, id, ...[' ', '.', '::'].map((joint) => id.replaceAll(' > ', joint)), ...nodeId];

@@ -3,8 +3,10 @@ import type { Run } from '../../lab/experiment.js';
 import { endingOf, lastWords, STACK_FRAME } from '../../lab/output.js';
 import { idsOf, type TestCase } from '../../project/runners/cases.js';
 import { lacksCause } from '../../project/runners/file-failures.js';
+import { subjectOf } from '../../project/runners/names.js';
 import type { PathTest } from '../../project/trees/layout.js';
 import { nameMatcher } from '../../support/globs.js';
+import { groupBy } from '../../support/group-by.js';
 import { oneLine } from '../../support/text.js';
 import { counting, type Exemptions } from './exemptions.js';
 import { type Loss, lossesSince } from './losses.js';
@@ -39,7 +41,7 @@ export function faultsOf(run: Run, exemptions: Exemptions): Fault[] {
   if (neverStarted(run)) return whole('RUNNER_NOT_STARTED', `The test command could not start: it ${endingOf(run)}`);
   if (run.noReport) return whole('NO_REPORT', `${run.noReport}. The test command ${endingOf(run)}`);
   const failed = counting(run.cases, exemptions).filter(({ status }) => status === 'failed');
-  if (failed.length > 0) return failed.map(failureOf);
+  if (failed.length > 0) return toldApart(failed.map(failureOf), run.cases);
   if (run.exitCode === 0 || run.cases.some(({ status }) => status === 'failed')) return [];
   const idle = [...idsOf(run.cases, 'empty')].slice(0, 5).join(', ');
   const seen = idle ? `no test ran in ${oneLine(idle)}` : 'its report shows no failure';
@@ -74,7 +76,18 @@ export function faultsSince(reference: Run, run: Run, exemptions: Exemptions, is
       .filter(({ id, how }) => how !== 'unreached' || !ignored(id))
       .map(({ id, how }) => ({ ...LOSSES[how], test: id })),
   ];
-  return [...new Map(all.toReversed().map((fault) => [fault.test, fault])).values()].reverse();
+  const firsts = [...new Map(all.toReversed().map((fault) => [fault.test, fault])).values()].reverse();
+  return toldApart(firsts, [...before, ...after]);
+}
+
+/** A fault names its test's file where another test has the same subject. */
+function toldApart(faults: Fault[], cases: readonly TestCase[]): Fault[] {
+  const byId = new Map(cases.map((one) => [one.id, one]));
+  const bySubject = groupBy([...byId.keys()], subjectOf);
+  return faults.map((fault) => {
+    const { id = '', path } = byId.get(fault.test ?? '') ?? {};
+    return path && bySubject.get(subjectOf(id))?.length !== 1 ? { ...fault, path } : fault;
+  });
 }
 
 function failureOf(one: TestCase): Fault {

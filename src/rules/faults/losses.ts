@@ -1,4 +1,5 @@
 import { idsOf, ranAsTest, type TestCase } from '../../project/runners/cases.js';
+import { withoutPlace } from '../../project/runners/names.js';
 
 export interface Loss {
   id: string;
@@ -109,7 +110,7 @@ function unreached(before: readonly TestCase[], after: readonly TestCase[]): str
     ({ id, status }) => (status === 'failed' || status === 'empty') && !wholeFiles.has(id),
   );
   if (!unloaded.some(({ file }) => file)) return [];
-  const reported = [...idsOf(after)].join('\n').replace(/ +/g, ' ');
+  const reported = [...idsOf(after)].map(withoutPlace).join('\n').replace(/ +/g, ' ');
   const isReported = (name: string): boolean => reported.includes(name.replace(/ +/g, ' '));
   // Such a runner names no tests, and may know the file by the name that it was compiled to.
   const stemOf = (path: string): string => path.replace(/^.*\/|\.\w+$/g, '');

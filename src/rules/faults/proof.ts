@@ -1,5 +1,6 @@
 import type { Run } from '../../lab/experiment.js';
 import { idsOf, type TestCase } from '../../project/runners/cases.js';
+import { casesBeyond } from './beyond.js';
 import { counting, type Exemptions } from './exemptions.js';
 import { faultsOf } from './faults.js';
 
@@ -19,9 +20,15 @@ export function proofOf(head: Run, red: Run, flaky: ReadonlySet<string>, exempti
   if (failed.length > 0) return { tests: failed, byAbsence: false };
   // A test that the head skips may fail here, and explains no other's absence.
   if (faults.every(({ test }) => test !== undefined && known.has(test))) return undefined;
-  const passed = idsOf(red.cases, 'passed');
-  const absent = [...passing].filter((id) => !passed.has(id));
+  const absent = passingLessOften([...passing], red, head);
   return absent.length > 0 ? { tests: absent, byAbsence: true } : undefined;
+}
+
+/** Those of the `tests` that pass less often in a run than in the `green` one. Two tests may share an id. */
+export function passingLessOften(tests: readonly string[], run: Run, green: Run): string[] {
+  const passes = ({ cases }: Run): TestCase[] => cases.filter(({ status }) => status === 'passed');
+  const short = new Set([...idsOf(casesBeyond(passes(green), passes(run))), ...idsOf(run.cases, 'failed')]);
+  return tests.filter((id) => short.has(id));
 }
 
 export function steadyPasses(head: Run, flaky: ReadonlySet<string>, exemptions: Exemptions): Set<string> {

@@ -40,24 +40,28 @@ export function testCommandIn(
   async function readReport(
     { folder, seenAs }: CheckoutPaths,
     layout: Layout,
-    output: string,
+    { output, exitCode }: JobResult,
   ): Promise<Pick<Run, 'cases' | 'noReport'>> {
     try {
-      return await runners.read(await report.read(folder), { checkout: seenAs, output, layout });
+      return await runners.read(await report.read(folder), { checkout: seenAs, output, exitCode, layout });
     } catch (error) {
       if (!(error instanceof UnreadableReport)) throw error;
       return { cases: [], noReport: `The report ${report.pattern} ${error.message}` };
     }
   }
 
-  function execute(prepared: Prepared, { command = config.command, verbose, warmsCache }: Invocation): Promise<Run> {
+  async function execute(
+    prepared: Prepared,
+    { command = config.command, verbose, warmsCache }: Invocation,
+  ): Promise<Run> {
     const fresh = pick(prepared.layout, (path) => !report.matches(path));
     // Some runners do not make the report's folder.
     const layout = report.folder ? overlay(new Map([[report.folder, EMPTY_FOLDER]]), fresh) : fresh;
     const plain = { ...runners.env, ...config.env };
     const env = verbose ? runners.verbose(plain) : plain;
-    return session.run({ ...prepared, layout }, { command, env, warmsCache }, async (result, checkout) => {
-      const reported = result.stopped ? { cases: [] } : await readReport(checkout, layout, result.output);
+    const request = { command: await runners.commandIn(layout, command), env, warmsCache };
+    return session.run({ ...prepared, layout }, request, async (result, checkout) => {
+      const reported = result.stopped ? { cases: [] } : await readReport(checkout, layout, result);
       return { ...result, step: 'command', ...reported };
     });
   }

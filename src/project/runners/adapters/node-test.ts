@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { singleQuoted } from '../../../support/shell.js';
 import type { TestCase } from '../cases.js';
 import { SPEC_REPORTER } from '../file-failures.js';
 import { globs, namedBy, operandsOf } from '../file-patterns.js';
@@ -12,6 +14,13 @@ const isUsual = globs([`**/{test,test-*,*[._-]test}.${ENDING}`, `**/test/**/*.${
 const VALUED =
   /^(-[rC]|--(require|import|(experimental-)?loader|env-file|conditions|test-(reporter.*|.*pattern|coverage-.*|global-setup)))$/;
 const TOTALS = /<!-- fail (\d+) -->\s*<!-- cancelled (\d+) -->/;
+// It stands first on the PATH, since a command may set NODE_OPTIONS anew.
+const NODE_WITH_PRELOAD = `#!/bin/sh
+here=\${0%/*}
+PATH=\${PATH%%"$here":*}\${PATH#*"$here":}
+export NODE_OPTIONS="\${NODE_OPTIONS:+$NODE_OPTIONS }--require \\"$here/node-preload.cjs\\""
+exec node "$@"
+`;
 
 export const nodeTest: Runner = {
   name: 'node',
@@ -29,13 +38,31 @@ export const nodeTest: Runner = {
       clashing: /\s--test-coverage-(lines|branches|functions)[= ]\S+/g,
     },
   },
+  prelude,
   testFiles: async (args, project) => namedBy(operandsOf(args, VALUED), project, isUsual) ?? isUsual,
   junit: {
     recognises: ({ xml, cases }) =>
-      TOTALS.test(xml.slice(-400)) || (cases.length > 0 && cases.every(({ classname }) => classname === 'test')),
+      TOTALS.test(xml.slice(-400)) ||
+      (cases.length > 0 && cases.every(({ classname }) => /^(test$|in:|through:)/.test(classname))),
     read: ({ xml, roots, cases }) => [...cases.map(readCase), ...suiteFailures(roots), ...unlistedFailure(xml, roots)],
   },
 };
+
+/** Puts node-preload into the run. A runner that the configuration names has no arguments. */
+function prelude(args: readonly string[]): string {
+  const mayRead = !args.some((arg) => /^--(experimental-)?permission$/.test(arg));
+  if (!mayRead || (args.length > 0 && !args.includes('--test'))) return '';
+  const folder = '"$TMPDIR/.loopgate"';
+  const written = (name: string, text: string): string =>
+    `printf %b ${singleQuoted(text.replaceAll('\\', '\\\\').replaceAll('\n', '\\n'))} > ${folder}/${name}`;
+  return [
+    `mkdir -p ${folder}`,
+    written('node-preload.cjs', readFileSync(new URL('node-preload.cjs', import.meta.url), 'utf8')),
+    written('node', NODE_WITH_PRELOAD),
+    `chmod +x ${folder}/node`,
+    `PATH=$(cd ${folder} && pwd):$PATH; `,
+  ].join(' && ');
+}
 
 function readCase(listed: JunitCase): TestCase {
   const { element } = listed;
@@ -45,11 +72,13 @@ function readCase(listed: JunitCase): TestCase {
   // A todo may fail, and then has both marks.
   const mark =
     element.children.find(({ tag, attributes }) => tag === 'skipped' && attributes.type === 'todo') ?? listed.mark;
+  const [, how, named = element.attributes.file ?? ''] = /^(in|through):(.+)/s.exec(listed.classname) ?? [];
+  const file = unescaped(named);
   const one = caseOf(
     { ...listed, name: unescaped(listed.name), mark },
-    { within: suites, titles: suites, origin: element.attributes.file ?? '' },
+    { within: suites, titles: suites, origin: file },
   );
-  return { ...one, message: unescaped(one.message) };
+  return { ...one, place: file, mayBeElsewhere: how === 'through', message: unescaped(one.message) };
 }
 
 /** Node lists no case for a test that fails after its subtests passed. Only its closing comments count it. */

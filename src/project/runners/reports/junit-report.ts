@@ -66,6 +66,7 @@ export function caseOf(listed: JunitCase, { within, titles, origin } = usualPlac
     name,
     titles: [name, ...titles],
     origin,
+    place: listed.element.attributes.file,
     status,
     kind: 'test',
     message: status === 'passed' ? '' : clip(messageOf(listed), MAX_MESSAGE),
