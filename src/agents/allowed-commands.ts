@@ -1,4 +1,4 @@
-import { shellTokens } from '../project/commands/steps.js';
+import { parse } from 'shell-quote';
 
 const GIT_COMMANDS = ['add', 'commit', 'rm', 'mv', 'restore', 'revert', 'status', 'diff', 'log', 'show'];
 
@@ -40,6 +40,15 @@ export function simpleCommands(line: string): string[][] {
     }
     return commands;
   });
+}
+
+function shellTokens(line: string): ReturnType<typeof parse> {
+  try {
+    return parse(line, (name) => `$${name}`) as ReturnType<typeof parse>;
+  } catch {
+    // It throws on a `${` that is never closed, which no shell would run either.
+    return [];
+  }
 }
 
 /** The words that name the runner, without variables before them or options after them. */

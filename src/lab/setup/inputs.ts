@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
-import { wordsOf } from '../../project/commands/words.js';
+import { namesIn } from '../../project/commands/shell.js';
+import { trace } from '../../project/commands/trace.js';
 import { foldersAbove, type Layout, pick, type ReadText } from '../../project/trees/layout.js';
-import { scriptsOf } from '../../project/trees/manifests.js';
+import { Project } from '../../project/trees/project.js';
 import { gitignoreMatcher } from '../../support/globs.js';
 
 const INSTALLER_SETTINGS = ['.npmrc', '.yarnrc', '.yarnrc.yml', 'pnpm-workspace.yaml', '.python-version'];
-const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepare'];
 
 /**
- * The files that a shared `setup` is given: `setup_inputs`, and those that its command or package.json names for it.
+ * The files that a shared `setup` is given: `setup_inputs`, and those that its steps or package.json name for it.
  * It sees no others, so its result cannot depend on a file that its cache key leaves out.
  */
 export async function setupInputs(
@@ -17,12 +17,14 @@ export async function setupInputs(
   globs: readonly string[],
   read: ReadText,
 ): Promise<Layout> {
-  const words = wordsOf(setup);
   const isInput = gitignoreMatcher([...INSTALLER_SETTINGS, ...globs]);
   const manifest = isInput('package.json') ? await read(layout.get('package.json')) : '';
-  const called = scriptsOf(manifest).filter(([name]) => INSTALL_SCRIPTS.includes(name) || words.includes(name));
   const localPackages = [...manifest.matchAll(/"(?:file|link):([^"]{1,1000})"/g)].map(([, path = '']) => path);
-  const names = [...words, ...called.flatMap(([, script]) => wordsOf(script)), ...localPackages];
-  const named = new Set(names.map((name) => posix.normalize(name).replace(/\/\*?$/, '')));
+  const steps = await trace(setup, Project.of(layout, read));
+  const names = steps.flatMap(({ text, words, folder, source, script = '', makefiles = [] }) => [
+    ...[script, source.file ?? '', ...makefiles],
+    ...namesIn(`${text} ${words.join(' ')}`).map((name) => posix.join(folder, name)),
+  ]);
+  const named = new Set([...names, ...localPackages].map((name) => posix.normalize(name).replace(/\/\*?$/, '')));
   return pick(layout, (path) => isInput(path) || [path, ...foldersAbove(path)].some((place) => named.has(place)));
 }

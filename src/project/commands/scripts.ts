@@ -2,8 +2,9 @@ import { posix } from 'node:path';
 import { isInstalled } from '../roles/dependencies.js';
 import { globs } from '../runners/file-patterns.js';
 import { listOf, settingsIn } from '../runners/settings.js';
-import { scriptsOf, tableOf, valueAt } from '../trees/manifests.js';
+import { tableOf, valueAt } from '../trees/manifests.js';
 import type { Project } from '../trees/project.js';
+import { programOf } from './programs.js';
 
 /** A command that runs scripts of package.json. */
 export interface ScriptCall {
@@ -13,36 +14,39 @@ export interface ScriptCall {
   /** The folder whose scripts it runs, where it names one. */
   folder?: string;
   /** It runs the script of each package in the workspace. */
-  inWorkspace: boolean;
+  inWorkspace?: boolean;
+  /** It does not fail where a script is missing. */
+  isOptional?: boolean;
 }
 
-const MANAGER = /^(npm|pnpm|yarn|bun)$/;
+const MANAGER = /^(npm|pnpm|yarn|bun|composer)$/;
 const FOLDER_FLAG = /^(--prefix|--cwd|--dir|-C)$/;
-const FILTER_FLAG = /^(--workspace|-w|--filter|-F)$/;
+const FILTER_FLAG = /^(--workspace|-w|--filter|-F|workspace)$/;
 const ALL_PACKAGES = /^(--workspaces|-ws|-r|--recursive|workspaces|--workspace=.*|--filter=.*)$/;
+const INSTALL_SCRIPTS = ['install', 'prepare'];
 const MAX_PACKAGES = 500;
 
 export function scriptCallIn(words: readonly string[], scripts: ReadonlyMap<string, string>): ScriptCall | undefined {
-  const [program = '', ...rest] = words[0] === 'corepack' || words[0] === 'npx' ? words.slice(1) : words;
-  const operands = rest.filter((word) => !word.startsWith('-'));
+  const [program, rest] = [programOf(words), words.slice(1)];
+  const operands = rest.filter((word) => word && !word.startsWith('-'));
   if (/^(run-[sp]|npm-run-all2?)$/.test(program)) {
-    const pathOf = (name: string): string => name.replaceAll(':', '/');
+    const pathOf = (name: string): string => name.replace(/ .*/, '').replaceAll(':', '/');
     const matching = (pattern: string): string[] => {
       const isMatch = globs([pathOf(pattern)]);
       return [...scripts.keys()].filter((name) => isMatch(pathOf(name)));
     };
-    return { names: operands.filter(Boolean).flatMap(matching), args: [], inWorkspace: false };
+    return { names: operands.flatMap(matching), args: [] };
   }
-  if (/^(turbo|lerna)$/.test(program)) {
+  if (/^(turbo|lerna|nx)$/.test(program)) {
     return { names: operands.filter((word) => word !== 'run'), args: [], inWorkspace: true };
   }
-  if (program === 'node' && rest[0] === '--run') return { names: rest.slice(1, 2), args: [], inWorkspace: false };
+  if (program === 'node' && rest[0] === '--run') return { names: rest.slice(1, 2), args: [] };
   return MANAGER.test(program) ? managerCall(program, rest, scripts) : undefined;
 }
 
 function managerCall(manager: string, words: string[], scripts: ReadonlyMap<string, string>): ScriptCall | undefined {
-  const call: ScriptCall = { names: [], args: [], inWorkspace: false };
-  const rest = [...words];
+  const call: ScriptCall = { names: [], args: [], isOptional: words.includes('--if-present') };
+  const rest = words.flatMap((word) => /^(--prefix|--cwd|--dir)=(.*)/.exec(word)?.slice(1) ?? word);
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
     // Only npm reads its own flags after the script's name.
     if (call.names.length > 0 && (word === '--' || manager !== 'npm')) {
@@ -50,20 +54,29 @@ function managerCall(manager: string, words: string[], scripts: ReadonlyMap<stri
       break;
     }
     if (FOLDER_FLAG.test(word)) call.folder = rest.shift();
-    else if (FILTER_FLAG.test(word) || word === 'workspace') call.inWorkspace = rest.shift() !== undefined;
+    else if (manager === 'pnpm' && word === '-w') continue;
+    else if (FILTER_FLAG.test(word)) call.inWorkspace = rest.shift() !== undefined;
     else if (ALL_PACKAGES.test(word)) call.inWorkspace = true;
     else if (!word.startsWith('-') && !/^(run|run-script|foreach)$/.test(word)) {
       if (call.names.length > 0) call.args.push(word);
       else call.names.push(word === 't' ? 'test' : word);
     }
   }
-  const [name = ''] = call.names;
+  const [name = manager === 'yarn' ? 'install' : ''] = call.names;
+  if (/^(install|i|ci)$/.test(name) && !words.includes('run') && (manager === 'npm' || !scripts.has(name))) {
+    return { ...call, names: INSTALL_SCRIPTS, args: [], isOptional: true };
+  }
   if (manager === 'bun' && words[0] === 'test') return undefined;
-  return call.inWorkspace || call.folder || scripts.has(name) ? call : undefined;
+  // The others run a program of that name where there is no such script.
+  const mustBeScript = manager === 'npm' && (name === 'test' || words.includes('run'));
+  return call.inWorkspace || call.folder || mustBeScript || scripts.has(name) ? call : undefined;
 }
 
-export async function scriptsIn(project: Project, folder: string): Promise<Map<string, string>> {
-  return new Map(scriptsOf(await project.text(posix.join(folder, 'package.json'))));
+/** Composer also takes a list of lines, in which `@name` is another script. */
+export async function scriptsIn(project: Project, folder: string, file = 'package.json'): Promise<Map<string, string>> {
+  const scripts = Object.entries(tableOf(await project.text(posix.join(folder, file)))?.scripts ?? {});
+  const lineOf = (line: string): string => line.replace(/^@(?=(php|composer) )/, '').replace(/^@/, 'composer ');
+  return new Map(scripts.map(([name, lines]) => [name, listOf(lines).map(lineOf).join(' && ')]));
 }
 
 /** The folders of an npm, Yarn, Bun or pnpm workspace's packages. */

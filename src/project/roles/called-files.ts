@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { nameMatcher } from '../../support/globs.js';
-import { wordsOf } from '../commands/words.js';
+import { namesIn } from '../commands/shell.js';
 import { holdsTests, resolveModule } from '../runners/test-files.js';
 import type { Layout, ReadText } from '../trees/layout.js';
 import { RUNNER_KEYS, scriptsOf, tableOf, textsOf } from '../trees/manifests.js';
@@ -62,7 +62,7 @@ export async function calledFiles(layout: Layout, command: string, roles: Roles,
       continue;
     }
     const manifest = tableOf(text) ?? {};
-    const scripts = scriptsOf(text).filter(([name]) => name.includes('test') || wordsOf(command).includes(name));
+    const scripts = scriptsOf(text).filter(([name]) => name.includes('test') || namesIn(command).includes(name));
     const calls = scripts.map(([, script]) => script).join('\n');
     const runnerSettings = RUNNER_KEYS.map((key) => manifest[key]);
     take(path, hooksIn(`${calls}\n${JSON.stringify(runnerSettings, null, 1)}`));
@@ -76,9 +76,9 @@ function hooksIn(text: string): string[] {
   const flagged = text
     .split(/[\n;&|]/)
     .filter((line) => RUNS_TESTS.test(line))
-    .flatMap((line) => wordsOf(line).filter((_, index, words) => HOOK_FLAG.test(words[index - 1] ?? '')));
-  const set = [...text.matchAll(HOOK_SETTING)].flatMap(([, value = '']) => wordsOf(value.replace(/[[\]]/g, ' ')));
-  const named = wordsOf(text).filter(
+    .flatMap((line) => namesIn(line).filter((_, index, words) => HOOK_FLAG.test(words[index - 1] ?? '')));
+  const set = [...text.matchAll(HOOK_SETTING)].flatMap(([, value = '']) => namesIn(value.replace(/[[\]]/g, ' ')));
+  const named = namesIn(text).filter(
     (word) => word.length < 200 && NAMED_FOR_TESTS.test(word) && !SOURCE_FOLDER.test(word),
   );
   return [...flagged, ...set, ...named.filter((word) => /\.\w+$/.test(word) && !/\.(xml|md|txt)$/.test(word))];
@@ -102,6 +102,6 @@ function scriptRunBy(command: string): string[] {
 function localRunners(manifest: Record<string, unknown>, calls: string): string[] {
   const isRunner = nameMatcher(RUNNER_PACKAGES);
   return textsOf(manifest.devDependencies)
-    .filter(([name, spec]) => /^(file|link):/.test(spec) && (isRunner(name) || wordsOf(calls).includes(name)))
+    .filter(([name, spec]) => /^(file|link):/.test(spec) && (isRunner(name) || namesIn(calls).includes(name)))
     .map(([, spec]) => spec.slice(5).replace(/\/$/, ''));
 }

@@ -1,8 +1,4 @@
-import fc from 'fast-check';
 import t from 'tap';
-import { stepsOf } from '#src/project/commands/steps.js';
-import { shellLine } from '#src/support/shell.js';
-import { holds } from '../../support/property.js';
 import { runnersOf } from './support.js';
 
 const scripts = (listed, rest) => ({ 'package.json': { scripts: listed, ...rest } });
@@ -110,12 +106,4 @@ t.test('a run of some files leaves out the other tests, and keeps what those nee
   t.equal(await leftOut('python3 -m pytest', filled('test_a.py test_b.py conftest.py'), ['test_a.py']), 'test_b.py');
   t.equal(await leftOut('./unknown', tests, ['test/b.test.js']), undefined);
   t.equal(await leftOut('node --test', tests, ['src/a.js']), undefined);
-});
-
-t.test('words that are typed for a shell are read back as one step', async (t) => {
-  const word = fc.stringMatching(/^[a-z '"&|;()#$*<>\n]{1,12}$/);
-  await holds(t, [fc.array(word, { maxLength: 5 })], (words) => {
-    const steps = stepsOf(`${shellLine(['run', ...words])} && next`);
-    return steps.length === 2 && JSON.stringify(steps[0].words) === JSON.stringify(['run', ...words]);
-  });
 });

@@ -9,15 +9,11 @@ const NEEDS_NETWORK = /^(codecov|coveralls)$|^(npm|pnpm|yarn) audit\b/;
 // The totals of ESLint and Biome. It does no harm where another linter prints none like them.
 const LINT_TOTAL = String.raw`^(?:✖|Found) (\d+) (?:problem|error)`;
 
-function programsOf({ programs }: Link): string[][] {
-  return programs.map((words) => (words[0] === 'npx' ? words.slice(1) : words));
-}
-
 /** It only looks at the code, so the tests do not need it to have run. */
 export function onlyChecks(link: Link): boolean {
   const checks = ([program = '', ...args]: string[]): boolean =>
     CHECKER.test(posix.basename(program)) || (/tsc$/.test(program) && args.includes('--noEmit'));
-  const programs = programsOf(link);
+  const { programs } = link;
   return CHECKER_NAME.test(link.name) || (programs.length > 0 && programs.every(checks));
 }
 
@@ -25,12 +21,12 @@ export function onlyChecks(link: Link): boolean {
 export function readsCoverage(link: Link): boolean {
   const reads = ([program = '', verb = '']: string[]): boolean =>
     FOR_COVERAGE.test(program) && /^(report|check-coverage)$/.test(verb);
-  return programsOf(link).some(reads);
+  return link.programs.some(reads);
 }
 
 export function needsNetwork(link: Link): boolean {
   const calls = (words: string[]): boolean => NEEDS_NETWORK.test(words[0] ?? '') || NEEDS_NETWORK.test(words.join(' '));
-  return programsOf(link).some(calls) || /\|\s*(codecov|coveralls)\b/.test(link.text);
+  return link.programs.some(calls) || /\|\s*(codecov|coveralls)\b/.test(link.text);
 }
 
 /** The `count` for a check of this name, so that fixing a problem a turn is progress. */

@@ -68,10 +68,10 @@ async function testChain(project: Project, packages: string[], libraries: string
   const installed = RUNNERS.find(
     ({ name, script }) => script && libraries.includes(name) && !/^(node|tape|bun)$/.test(name),
   );
-  if (installed) return linksOf(installed.name, project, '.');
+  if (installed) return linksOf(installed.name, project);
   const isNodeTest = RUNNERS.find(({ name }) => name === 'node')?.loadedBy;
   for (const path of project.matching(NODE_TEST_FILE).slice(0, MAX_SAMPLED)) {
-    if (isNodeTest?.test(await project.text(path))) return linksOf('node --test', project, '.');
+    if (isNodeTest?.test(await project.text(path))) return linksOf('node --test', project);
   }
   return [];
 }
@@ -80,7 +80,7 @@ async function testChain(project: Project, packages: string[], libraries: string
 async function turboBuild(project: Project): Promise<Link[]> {
   const isTurbo = /\bturbo\b/.test((await scriptsIn(project, '.')).get('test') ?? '');
   const buildsFirst = /"test":\s*\{[^}]*"\^?build"/.test(await project.text('turbo.json'));
-  return isTurbo && buildsFirst ? linksOf('turbo run build', project, '.') : [];
+  return isTurbo && buildsFirst ? linksOf('turbo run build', project) : [];
 }
 
 /** One command for the whole workspace, where every package's script takes the same flags. It finds new packages. */

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
-import { shellLine } from '../../../support/shell.js';
-import { scriptCallIn, scriptsIn, workspacePackages } from '../../commands/scripts.js';
-import { runnerIn } from '../../commands/starts.js';
-import { type Step, stepsOf } from '../../commands/steps.js';
+import { runnerIn } from '../../commands/programs.js';
+import { scriptsIn } from '../../commands/scripts.js';
+import { type Step, trace } from '../../commands/trace.js';
 import type { Project } from '../../trees/project.js';
 import { RUNNERS } from '../registry.js';
 import type { Runner } from '../runner.js';
@@ -34,34 +33,31 @@ export interface TestLink {
   coverageTool?: { name: string; isGate: boolean };
 }
 
-const MAX_DEPTH = 10;
 const VARIABLES = /^(?:(?:cross-env|env)\s+)?((?:\w+=(?:"[^"]*"|'[^']*'|\S*)\s+)*)/;
 const PLACEHOLDER = /no test specified|^\s*(echo\b[^;&|]*|exit 0|true)?\s*$/;
 
 /** The links of a package's `test` script and its hooks. A script that it calls is opened where that leads to tests. */
-export async function chainOf(project: Project, folder: string, name = 'test', depth = 0): Promise<Link[]> {
-  const scripts = await scriptsIn(project, folder);
-  if (depth > MAX_DEPTH || PLACEHOLDER.test(scripts.get(name) ?? '')) return [];
-  const lines = [`pre${name}`, name, `post${name}`].flatMap((one) => scripts.get(one) ?? []);
-  const links = await linksOf(lines.join(' && '), project, folder, depth);
-  const [only] = links;
-  if (only?.tests && links.length === 1 && only.tests.bare === lines.join()) only.tests.script = name;
-  return links;
+export async function chainOf(project: Project, folder: string): Promise<Link[]> {
+  if (PLACEHOLDER.test((await scriptsIn(project, folder)).get('test') ?? '')) return [];
+  const steps = await trace('npm test', project, folder);
+  return linksUnder(steps[0], steps, project);
 }
 
-export async function linksOf(line: string, project: Project, folder: string, depth = 0): Promise<Link[]> {
-  const steps = stepsOf(line);
-  // Its parts would not mean the same alone.
-  if (steps.some(({ end, text }) => end === '(' || /^(if|for|while|case|\{)\s/.test(text))) {
-    return [{ folder, text: line, end: '&&', name: 'test', programs: steps.map(({ words }) => words) }];
-  }
+export async function linksOf(line: string, project: Project): Promise<Link[]> {
+  return linksUnder(undefined, await trace(line, project), project);
+}
+
+async function linksUnder(caller: Step | undefined, all: readonly Step[], project: Project): Promise<Link[]> {
+  const own = all.filter((step) => step.caller === caller && step.position !== 'substitution');
   const links: Link[] = [];
-  let current = folder;
-  for (const group of pipelinesOf(steps)) {
-    const [program, target = '$HOME'] = group[0]?.words ?? [];
-    const next = program === 'cd' ? posix.join(current, target).replace(/\/$/, '') : undefined;
-    if (next && project.hasFolder(next)) current = next;
-    else links.push(...(await open(group, project, current, depth)));
+  for (const source of new Set(own.map((step) => step.source))) {
+    const steps = own.filter((step) => step.source === source);
+    if (PLACEHOLDER.test(source.text) || (caller && !source.task)) continue;
+    // Its parts would not mean the same alone.
+    if (steps.some(({ position }) => position === 'block')) {
+      const folder = posix.dirname(source.file ?? '.');
+      links.push({ folder, text: source.text, end: '&&', name: 'test', programs: steps.map(({ runs }) => runs) });
+    } else for (const group of pipelinesOf(steps)) links.push(...(await open(group, all, project)));
   }
   return links;
 }
@@ -75,52 +71,47 @@ function pipelinesOf(steps: readonly Step[]): Step[][] {
   return groups.filter((group) => group.length > 0);
 }
 
-async function open(group: Step[], project: Project, folder: string, depth: number): Promise<Link[]> {
-  const text = group.map((step, at) => (at < group.length - 1 ? `${step.text} ${step.end}` : step.text)).join(' ');
-  const [first = ''] = group.map((step) => step.text);
-  const [prefix = '', variables = ''] = VARIABLES.exec(first) ?? [];
-  const { rest, coverageTool } = await coverageToolIn(first.slice(prefix.length), project.within(folder));
-  const words = stepsOf(rest)[0]?.words ?? [];
-  const program = words.find((word) => word !== 'npx' && !word.startsWith('-')) ?? '';
+async function open(group: Step[], all: readonly Step[], project: Project): Promise<Link[]> {
+  const [step] = group as [Step];
+  const { folder, runs, call } = step;
+  if (runs[0] === 'cd' && project.hasFolder(posix.join(folder, runs[1] ?? '$HOME').replace(/\/$/, ''))) return [];
+  const text = group.map((one, at) => (at < group.length - 1 ? `${one.text} ${one.end}` : one.text)).join(' ');
+  const [prefix = '', variables = ''] = VARIABLES.exec(step.text) ?? [];
+  const { rest, coverageTool } = await coverageToolIn(step.text.slice(prefix.length), project.within(folder));
   const end = group.at(-1)?.end === '&' ? '&' : '&&';
-  const link: Link = { folder, text, end, name: posix.basename(program), programs: [words] };
+  const link: Link = { folder, text, end, name: posix.basename(runs[0] ?? ''), programs: [runs] };
 
-  const call = scriptCallIn(words, await scriptsIn(project, folder));
   if (!call) {
-    const started = runnerIn(words) ?? (await runnerLoadedBy(words, project.within(folder)));
-    return [started?.runner.script ? { ...link, tests: { ...started, bare: variables + rest, coverageTool } } : link];
+    const started = runnerIn(runs) ?? (await runnerLoadedBy(step, project));
+    if (!started?.runner.script) return [link];
+    const bare = variables + rest;
+    return [{ ...link, tests: { ...started, bare, coverageTool, script: await scriptThatIs(bare, step, project) } }];
   }
-  const places = call.inWorkspace ? await workspacePackages(project.within(folder)) : [call.folder ?? '.'];
-  const inner: Link[] = [];
-  for (const place of places) {
-    for (const name of call.names) inner.push(...(await chainOf(project, posix.join(folder, place), name, depth + 1)));
-  }
+  const inner = await linksUnder(step, all, project);
   if (!inner.some(({ tests }) => tests)) {
     return [{ ...link, name: call.names.join('-') || link.name, programs: inner.flatMap(({ programs }) => programs) }];
   }
-  const more = call.args.length > 0 ? ` ${shellLine(call.args)}` : '';
   return inner.map((one) => {
     const wrapped = { ...one, text: coverageTool && one.tests ? text : variables + one.text };
-    if (!one.tests || (!variables && !more && !coverageTool)) return wrapped;
+    if (!one.tests) return wrapped;
     const tests = {
       ...one.tests,
-      args: [...one.tests.args, ...call.args],
-      bare: variables + one.tests.bare + more,
-      script: variables || more ? undefined : one.tests.script,
+      bare: variables + one.tests.bare,
+      script: variables ? undefined : one.tests.script,
       coverageTool: coverageTool ?? one.tests.coverageTool,
     };
     return { ...wrapped, tests };
   });
 }
 
+async function scriptThatIs(text: string, { source, folder }: Step, project: Project): Promise<string | undefined> {
+  const [scripts, { task = '' }] = [await scriptsIn(project, folder), source];
+  return scripts.get(task) === text && !scripts.has(`pre${task}`) && !scripts.has(`post${task}`) ? task : undefined;
+}
+
 /** `node test.js` runs tests where that file loads a runner that needs no program of its own. */
-async function runnerLoadedBy([program, ...args]: string[], project: Project) {
-  if (program !== 'node' && program !== 'tsx') return undefined;
-  const operands = args.filter((arg) => !arg.startsWith('-')).map((arg) => posix.normalize(arg));
-  const file = operands
-    .flatMap((path) => [path, `${path}.js`, `${path}/index.js`])
-    .findLast((path) => project.has(path));
-  const text = await project.text(file ?? '');
+async function runnerLoadedBy({ runs: [program, ...args], script = '' }: Step, project: Project) {
+  const text = program === 'node' || program === 'tsx' ? await project.text(script) : '';
   const runner = RUNNERS.find(({ loadedBy }) => loadedBy?.test(text));
   return runner && { runner, args };
 }

@@ -1,11 +1,14 @@
 import { posix } from 'node:path';
+import { isShellScript } from '../../../project/commands/programs.js';
+import { type Step, trace, wayTo } from '../../../project/commands/trace.js';
 import { isCheckerSettings, isRunnerSettings, RUNS_TESTS } from '../../../project/roles/checker-settings.js';
 import { isInstalled } from '../../../project/roles/dependencies.js';
 import { isTestPath } from '../../../project/roles/test-paths.js';
 import { tableOf } from '../../../project/trees/manifests.js';
+import { Project } from '../../../project/trees/project.js';
+import { shellLine } from '../../../support/shell.js';
 import type { Work } from '../suspect.js';
-import { type Reference, referencesInFile, referencesInStep, stepsOf } from './references.js';
-import { starts, type Task, tasksIn } from './tasks.js';
+import { type Reference, referencesInFile, scriptsNamedIn, settingsNamedIn } from './references.js';
 
 /** The files and folders that make up a check at the base, beside the usual settings. */
 export interface Reach {
@@ -22,14 +25,13 @@ const SOURCE_FOLDER = /(^|\/)(src|lib|app|cmd|internal|pkg)\//;
 const TOOL_FOLDER = /(^|\/)(scripts?|tools?|tooling|hack|\.?ci|\.github|\.?configs?)\//;
 const NAMED_FOR_CHECKS = /lint|check|verif|valid|rule|cover|audit|config|\.(ba)?sh$/i;
 const PRODUCT = /(^|\/)(index|main|__main__|app|cli|server|manage)\.\w+$/;
-const SHELL = /^#!.*\b(ba|da|z)?sh\b/;
 // These hold commands among other things, in a syntax of their own.
 const HOLDS_COMMANDS = /(^|\/)(tox\.ini|pyproject\.toml|Taskfile\.ya?ml|\.pre-commit-config\.yaml|noxfile\.py)$/;
 
 /** Follows the commands through the base's tasks and scripts, and the base's settings through what they extend. */
 export async function reachOf(commands: string, source: Source): Promise<Reach> {
-  const walk = new Walk(source, await tasksIn(source.base, source.read), await workspacesIn(source));
-  await walk.commands(commands, '.');
+  const walk = new Walk(source, await workspacesIn(source));
+  await walk.command(commands);
   const isSettings = (path: string): boolean =>
     isCheckerSettings(path) ||
     (walk.runsTests && isRunnerSettings(path)) ||
@@ -42,37 +44,45 @@ class Walk {
   readonly found = new Set<string>();
   runsTests = false;
   private measuresCoverage = false;
-  private readonly seen = new Set<string | Task>();
+  private readonly seen = new Set<string>();
 
   constructor(
     private readonly source: Source,
-    private readonly tasks: readonly Task[],
     private readonly workspaces: ReadonlyMap<string, string>,
   ) {}
 
-  async commands(text: string, start: string, from = start): Promise<void> {
-    let folder = start;
-    for (const step of stepsOf(text)) {
-      this.runsTests ||= RUNS_TESTS.test(step.replace(/^\s*(if )?test /, ''));
-      this.measuresCoverage ||= /\b(c8|nyc|cov|coverage)\b/.test(step);
-      folder = posix.join(folder, /^[\s(]*cd ([\w./-]+)/.exec(step)?.[1] ?? '');
-      for (const reference of referencesInStep(step)) await this.follow(reference, [folder, from, '.'], 'script');
-      for (const task of this.tasks.filter(starts(step, folder))) {
-        if (this.isNew(task)) await this.commands(task.commands, posix.dirname(task.path));
-      }
+  async command(command: string): Promise<void> {
+    const steps = await trace(command, Project.of(this.source.base, this.source.read));
+    const lineOf = ({ words, variables }: Step): string => [...Object.values(variables), ...words].join(' ');
+    this.runsTests ||= steps.some((step) => step.words[0] !== 'test' && RUNS_TESTS.test(lineOf(step)));
+    this.measuresCoverage ||= steps.some((step) => /\b(c8|nyc|cov|coverage)\b/.test(lineOf(step)));
+    for (const step of steps) {
+      // What the checked code runs in turn is not the check's.
+      const isTheCodes = ({ script }: Step): boolean => script !== undefined && !this.found.has(script);
+      if (wayTo(step.caller).some(isTheCodes)) continue;
+      const { script, makefiles = [], folder, source } = step;
+      for (const path of makefiles) this.found.add(path);
+      if (script && step.isShellScript && !step.gap) this.seen.add(script);
+      if (script) await this.follow({ name: script, use: 'script' }, ['.'], 'script');
+      const named = [
+        ...settingsNamedIn(`${step.text} ${lineOf(step)}`),
+        ...(step.gap ? scriptsNamedIn(step.text) : []),
+      ];
+      for (const one of named) await this.follow(one, [folder, posix.dirname(source.file ?? '.'), '.'], 'script');
     }
   }
 
   async file(path: string, role: 'script' | 'settings'): Promise<void> {
     const entry = this.source.base.get(path);
-    if (!entry || !this.isNew(path)) return;
+    if (!entry || this.seen.has(path) || this.seen.size > MAX_FILES) return;
+    this.seen.add(path);
     const folder = posix.dirname(path);
     const text = (await this.source.read({ ...entry, kind: 'file' })).slice(0, MAX_TEXT);
     if (entry.kind === 'symlink') return this.follow({ name: text, use: role }, [folder], role);
-    if (role === 'script' && (/\.(ba)?sh$/.test(path) || SHELL.test(text))) return this.commands(text, '.', folder);
+    if (role === 'script' && isShellScript(path, text)) return this.command(shellLine(['sh', path]));
     for (const reference of referencesInFile(path, text)) await this.follow(reference, [folder, '.'], role);
-    const steps = role === 'script' || HOLDS_COMMANDS.test(path) ? stepsOf(text) : [];
-    for (const { name, use } of steps.flatMap(referencesInStep)) {
+    const holdsCommands = role === 'script' || HOLDS_COMMANDS.test(path);
+    for (const { name, use } of holdsCommands ? [...scriptsNamedIn(text), ...settingsNamedIn(text)] : []) {
       if (TOOL_FOLDER.test(name) && NAMED_FOR_CHECKS.test(name)) await this.follow({ name, use }, [folder, '.'], role);
     }
   }
@@ -94,10 +104,6 @@ class Walk {
     if (isWork || !isPartOfCheck(path, use, by)) return;
     this.found.add(path);
     if (use !== 'exceptions') await this.file(path, use === 'import' ? by : use);
-  }
-
-  private isNew(place: string | Task): boolean {
-    return this.seen.size < MAX_FILES && !this.seen.has(place) && Boolean(this.seen.add(place));
   }
 }
 

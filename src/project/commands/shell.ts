@@ -1,0 +1,135 @@
+import { posix } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { LRUCache } from 'lru-cache';
+import { type SyntaxNode, withSyntaxTree } from '../syntax/parse.js';
+
+/** A node of the bash grammar, which outlives its tree. */
+export interface ShellNode {
+  type: string;
+  field: string | null;
+  text: string;
+  start: number;
+  children: ShellNode[];
+}
+
+/** What a word's value depends on. */
+export interface Expander {
+  variables: Map<string, string>;
+  /** What a `$(…)` prints. */
+  outputOf(node: ShellNode): Promise<string>;
+}
+
+/** Parts the words in a value that holds several, such as an array or `$@`. */
+export const BETWEEN_WORDS = '\0';
+/** A value that only a run would tell. Any value with a `$` left in it is such a one. */
+export const UNKNOWN = '$UNKNOWN';
+export const MAX_VALUE = 20_000;
+const MAX_NESTING = 500;
+const VARIABLE = /^\$\{?(\w+|[@*])(?:\[[0@*]\])?(:?[-=?]|%\/\*\}$|\}?$)/;
+
+const parsed = new LRUCache<string, { root: ShellNode; isWhole: boolean }>({
+  maxSize: 1_000_000,
+  sizeCalculation: (_, text) => text.length + 1,
+});
+
+// V8 would spend a second of processor time on optimising this grammar's lexer, and no process can exit meanwhile.
+setFlagsFromString('--wasm-tiering-budget=2000000000');
+
+/** As much of a script as parses. Undefined where it is too long. */
+export async function parseShell(text: string): Promise<{ root: ShellNode; isWhole: boolean } | undefined> {
+  const copyTree = (root: SyntaxNode) => {
+    let isWhole = !root.hasError;
+    function copy(node: SyntaxNode, field: string | null, depth: number): ShellNode {
+      isWhole &&= depth < MAX_NESTING;
+      const children = (depth < MAX_NESTING ? node.children : []).flatMap((child, at) =>
+        child?.isNamed ? copy(child, node.fieldNameForChild(at), depth + 1) : [],
+      );
+      const [type, start] = [node.type, node.startIndex];
+      return withOwnRedirections({ type, field, text: text.slice(start, node.endIndex), start, children });
+    }
+    return { root: copy(root, null, 0), isWhole };
+  };
+  const script = parsed.get(text) ?? (await withSyntaxTree('script.sh', text, copyTree));
+  parsed.set(text, script);
+  return script;
+}
+
+/** The grammar gives the redirection in `a && b > file c` to the whole list, and takes `c` for a second file. */
+function withOwnRedirections(node: ShellNode): ShellNode {
+  if (node.type !== 'redirected_statement') return node;
+  let last = node.children[0];
+  while (last && /^(list|pipeline|negated_command)$/.test(last.type)) last = last.children.at(-1);
+  if (last?.type !== 'command') return node;
+  last.text = node.text.slice(last.start - node.start);
+  for (const { children } of node.children.slice(1)) {
+    const first = children.findIndex(({ field }) => field === 'destination');
+    if (first >= 0) last.children.push(...children.splice(first + 1).map((word) => ({ ...word, field: 'argument' })));
+  }
+  return node;
+}
+
+/** The words that nodes come to, unquoted and with variables filled in. Globs are left as they are. */
+export async function expandWords(nodes: readonly ShellNode[], shell: Expander): Promise<string[]> {
+  const words: string[] = [];
+  for (const node of nodes) {
+    const value = await expand(node, shell, true);
+    words.push(...(/^(""|'')$/.test(node.text) ? [''] : value.split(BETWEEN_WORDS).filter(Boolean)));
+    if (words.length > MAX_VALUE) break;
+  }
+  return words;
+}
+
+export async function expand(node: ShellNode, shell: Expander, splits = false): Promise<string> {
+  const split = (value: string): string => (splits ? value.replace(/\s+/g, BETWEEN_WORDS) : value);
+  switch (node.type) {
+    case 'raw_string':
+    case 'ansi_c_string':
+      return node.text.replace(/^\$?'|'$/g, '');
+    case 'string': {
+      const unescaped = (text: string): string => text.replace(/\\(?:\n|([$`"\\]))/g, '$1');
+      let [value, from] = ['', 1];
+      for (const part of node.children.filter(({ type }) => type !== 'string_content')) {
+        // The grammar counts the space before an expansion as a part of it.
+        const end = part.start - node.start + part.text.length;
+        value += unescaped(node.text.slice(from, end - part.text.trimStart().length)) + (await expand(part, shell));
+        [value, from] = [value.slice(0, MAX_VALUE), end];
+      }
+      return value + unescaped(node.text.slice(from, -1));
+    }
+    case 'array':
+      return (await expandWords(node.children, shell)).join(BETWEEN_WORDS).slice(0, MAX_VALUE);
+    case 'command_name':
+    case 'concatenation': {
+      let value = '';
+      for (const part of node.children) value = (value + (await expand(part, shell, splits))).slice(0, MAX_VALUE);
+      return value;
+    }
+    case 'simple_expansion':
+    case 'expansion':
+      return split(await variableIn(node, shell));
+    case 'command_substitution':
+    case 'process_substitution':
+      return split(await shell.outputOf(node));
+    default:
+      return node.text.replace(/\\(?:\n|(.))/g, '$1');
+  }
+}
+
+async function variableIn(node: ShellNode, shell: Expander): Promise<string> {
+  const [, name = '', operator = ''] = VARIABLE.exec(node.text.trimStart()) ?? [];
+  const all = shell.variables.get('@') ?? '';
+  const argument = /^[1-9]$/.test(name) ? (all.split(BETWEEN_WORDS)[Number(name) - 1] ?? '') : undefined;
+  const value = name === '*' ? all : (argument ?? shell.variables.get(name));
+  if (!value && /[-=]/.test(operator)) {
+    const fallback = await expand({ ...node, type: 'concatenation', children: node.children.slice(1) }, shell);
+    if (operator.endsWith('=')) shell.variables.set(name, fallback);
+    return fallback;
+  }
+  if (value === undefined) return name ? `$${name}` : UNKNOWN;
+  return operator.startsWith('%') ? posix.dirname(value) : value;
+}
+
+/** What may be a file's name in any text, whatever its syntax. */
+export function namesIn(text: string): string[] {
+  return text.split(/[\s"'`;|&()<>=,[\]]+/).filter(Boolean);
+}

@@ -1,3 +1,0 @@
-export function wordsOf(command: string): string[] {
-  return command.split(/[\s"'`;|&()<>=,]+/).filter(Boolean);
-}
