@@ -2,8 +2,8 @@ import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { TreeEntry } from '../git/objects.js';
 import { changesBetween } from '../git/trees.js';
+import { essenceOfFile } from '../project/syntax/lexer/essence.js';
 import type { Repo } from '../repos/repo.js';
-import { essenceOfFile } from './essence.js';
 
 /** A commit, and a name that it shares with every commit that differs only in comments, blank space and bookkeeping. */
 export interface NamedCommit {

@@ -4,16 +4,17 @@ import { GitError } from '../git/command.js';
 import type { TreeEntry } from '../git/objects.js';
 import { type Change, changesBetween } from '../git/trees.js';
 import { hidesTest, type Role, roleOf } from '../project/roles/classify.js';
+import { isLockfile } from '../project/roles/dependencies.js';
+import { grammarOf, MAX_PARSED_CHARACTERS } from '../project/syntax/parse.js';
+import { tokensOf } from '../project/syntax/tokens.js';
 import type { Repo } from '../repos/repo.js';
 import type { ChangeKind, Diff, Sighting } from './change-kinds.js';
-import { confirmIdle } from './confirm-idle.js';
 import { kindsUnread } from './edits.js';
 import { readEdit } from './read-edit.js';
 
 const MAX_FILES_READ = 20_000;
 const MAX_PATH_LENGTH = 4096;
 const PATHS_PER_TURN = 200;
-const LOCK_FILE = /[-.]lock(\.json|\.yaml)?$/;
 const EMPTY_BLOB = /^(e69de29bb2d1d6434b8b29ae775ad8c2e48c5391|473a0f4c3be8a93681a267e3b1e9a7dc)/;
 
 interface ChangedFile extends Change {
@@ -99,14 +100,19 @@ export class Diffs {
       if (origin) file.kinds = origin.kinds = kindsOfRename(origin, file);
     }
     // A lock file is slow to read, and seldom the only change.
-    return files.sort((a, b) => Number(LOCK_FILE.test(a.path)) - Number(LOCK_FILE.test(b.path)));
+    return files.sort((a, b) => Number(isLockfile(a.path)) - Number(isLockfile(b.path)));
   }
 
+  /** A change that reads as comments or blank space is so, unless the file's grammar shows otherwise. */
   private async confirmed({ path, role, before, after, kinds = [] }: ChangedFile): Promise<ChangeKind[]> {
-    if (role === 'bookkeeping' || !before || !after) return kinds;
+    if (role === 'bookkeeping' || !before || !after || !grammarOf(path)) return kinds;
     this.signal?.throwIfAborted();
-    const isIdle = await confirmIdle(this.repo.git, path, before.id, after.id);
-    if (isIdle) return kinds;
+    const tokensIn = async ({ id }: TreeEntry): Promise<string | undefined> => {
+      const bytes = await this.repo.git.blob(id, MAX_PARSED_CHARACTERS);
+      return bytes && tokensOf(path, new TextDecoder().decode(bytes));
+    };
+    const [was, is] = [await tokensIn(before), await tokensIn(after)];
+    if (was === undefined || is === undefined || was === is) return kinds;
     return role === 'source' ? ['code'] : kindsUnread(path, role, false);
   }
 

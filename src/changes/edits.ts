@@ -1,12 +1,13 @@
 import { isExample, isMarker, type Role, servesTests } from '../project/roles/classify.js';
 import { WIRING } from '../project/syntax/imports.js';
+import { splitInlineTests } from '../project/syntax/inline-tests.js';
+import { changedParts, essenceOf, filledLines } from '../project/syntax/lexer/essence.js';
 import { type Language, languageOf } from '../project/syntax/lexer/languages.js';
-import { changedParts, essenceOf, filledLines } from '../project/syntax/lexer/layout.js';
-import { Literals, mask } from '../project/syntax/lexer/mask.js';
-import { inItsBlock, type Statement, statementsOf, surplus } from '../project/syntax/lexer/statements.js';
+import { Literals, mask, textToLex } from '../project/syntax/lexer/mask.js';
+import { inItsBlock, type Show, type Statement, splitStatements, surplus } from '../project/syntax/lexer/statements.js';
+import { gainsTodo, isStub } from '../project/syntax/stubs.js';
 import type { ChangeKind } from './change-kinds.js';
-import { gainsTodo, isStub, type Show } from './stubs.js';
-import { configuresSkip, kindsOfTestEdit, splitInlineTests } from './test-edits.js';
+import { configuresSkip, kindsOfTestEdit } from './test-edits.js';
 
 /** One file's two versions. A version that does not exist is undefined. */
 export interface Edit {
@@ -25,7 +26,7 @@ const PREAMBLE =
 /** What an edit amounts to: one kind, or several where it changes both source and tests. */
 export function kindsOfEdit(edit: Edit): ChangeKind[] {
   const { path, role } = edit;
-  const [before, after] = [textOf(edit.before), textOf(edit.after)];
+  const [before, after] = [textToLex(edit.before), textToLex(edit.after)];
   if (!(edit.before && edit.after) && !/\S/.test(before + after)) return [isMarker(path) ? 'marker' : 'empty'];
 
   const language = languageOf(path, after || before);
@@ -37,7 +38,7 @@ export function kindsOfEdit(edit: Edit): ChangeKind[] {
 
   const literals = new Literals();
   const [was, is] = changedParts(mask(before, language, literals), mask(after, language, literals));
-  const [old, next] = language.isData ? [[], []] : [statementsOf(was, language), statementsOf(is, language)];
+  const [old, next] = [splitStatements(was, language), splitStatements(is, language)];
   const [oldEssence, newEssence] = [essenceOf(was, old, language), essenceOf(is, next, language)];
   if (oldEssence === newEssence) return [withoutSpace(before) === withoutSpace(after) ? 'blank' : 'comments'];
   if (role === 'docs') return kindsOfDocsEdit(before, after);
@@ -84,15 +85,9 @@ function kindOfSourceEdit(before: Statement[], after: Statement[], show: Show, h
     : 'code';
 }
 
-/** One character a byte, so that no two files read the same, whatever their encoding. */
-export function textOf(bytes: Uint8Array = new Uint8Array()): string {
-  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
-  return text.replace(/^\xEF\xBB\xBF/, '').replace(/\r\n?/g, '\n');
-}
-
-function isSame(these: Statement[], those: Statement[], { layout }: Language): boolean {
+function isSame(these: Statement[], those: Statement[], { spacing }: Language): boolean {
   const matches = ({ text, depth }: Statement, at: number): boolean =>
-    text === those[at]?.text && (layout !== 'indented' || depth === those[at]?.depth);
+    text === those[at]?.text && (spacing !== 'indented' || depth === those[at]?.depth);
   return these.length === those.length && these.every(matches);
 }
 

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { importsOf, loadsFile, moduleOf } from '../syntax/imports.js';
 import { mayHoldInlineTests } from '../syntax/inline-tests.js';
+import { declaresTests } from '../syntax/tests.js';
 import { differences, type Layout, type PathTest, type ReadText } from '../trees/layout.js';
 import { isCode, servesTests } from './classify.js';
 import { isInstalled } from './dependencies.js';
@@ -21,7 +22,6 @@ export interface ActingOptions {
   read: ReadText;
 }
 
-const DECLARES_TESTS = /^\s*(await )?(test|it|describe|suite)(\.\w+)?\(\s*['"`]|^\s*(async )?def test\w*\(/m;
 const TEST_LIBRARY =
   /^(node:test|vitest|@jest\/globals|chai|expect|tape?|ava|testing)$|\b(pytest|unittest|junit|testify)\b/;
 const ASSERTS = /['"](node:)?assert(\/strict)?['"]|^\s*assert\b|\bAssertionError\b|\bexpect\(/m;
@@ -51,9 +51,8 @@ export async function actingTests(base: Layout, head: Layout, options: ActingOpt
     }
     const text = await read(layout.get(path));
     if (await isRustTestModule(path, text, layout, read)) found.tests.push(path);
-    else if (mayHoldInlineTests(path, text) && !DECLARES_TESTS.test(text.replace(/import\.meta\.vitest.*/s, '')))
-      continue;
-    else if (DECLARES_TESTS.test(text) && (isRun(path) || loadsTestLibrary(path, text))) found.tests.push(path);
+    else if (mayHoldInlineTests(path, text) && !declaresTests(text.replace(/import\.meta\.vitest.*/s, ''))) continue;
+    else if (declaresTests(text) && (isRun(path) || loadsTestLibrary(path, text))) found.tests.push(path);
     else if (layout === head) continue;
     else if (isRun(path) && SCRIPT.test(path) && (await imports.loadersOf(path)).length === 0) found.tests.push(path);
     else if (readsAsHelper(path, text, base) && (await imports.onlyHelpsTests(path))) found.helpers.push(path);
@@ -106,7 +105,7 @@ class Imports {
 
   private isTest(path: string, text: string): boolean {
     const { roles, isRun } = this.options;
-    return !isSourceIn(roles)(path) || (isRun(path) && DECLARES_TESTS.test(text));
+    return !isSourceIn(roles)(path) || (isRun(path) && declaresTests(text));
   }
 
   private async loadsOtherSource(loaders: string[], besides: string[]): Promise<boolean> {

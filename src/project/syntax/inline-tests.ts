@@ -1,4 +1,7 @@
+import { anyOf } from '../../support/patterns.js';
+import { ANNOTATION, itemEnd, type Statement } from './lexer/statements.js';
 import type { Grammar, SyntaxNode } from './parse.js';
+import { CASE_MARK } from './tests.js';
 
 /** A stretch of a source file that is a test. */
 export interface InlineTest {
@@ -30,17 +33,32 @@ const HINTS: [file: RegExp, hint: RegExp][] = [
 
 const RUST_TEST_ATTRIBUTE = /^#\[(cfg\((all\(([^()]*,)?)?(doc)?test[,)]|([\w:]*::)?(rs)?test(_case)?[\](])/;
 const RUST_FENCE = /^\/\/[/!][\s>]*(```|~~~)/;
+const INLINE_TESTS = anyOf([
+  /^#\[cfg\((all\()?test\b|^mod tests?\{|^if\(import\.meta\.vitest|^test"\d+"\{/,
+  /^x?(test|it|describe)(\.\w+)?\("\d+",.*(=>|function)|^TEST(_F|_CASE)?\(/,
+  CASE_MARK,
+]);
 
 /** Whether a file is worth parsing for tests. */
 export function mayHoldInlineTests(path: string, text: string): boolean {
   return HINTS.some(([file, hint]) => file.test(path) && hint.test(text));
 }
 
-/** Rust's test items and doctests, Python's docstrings with examples, and vitest's in-source blocks, in order. */
-export function inlineTestRanges(root: SyntaxNode, grammar: Grammar): InlineTest[] {
-  return readInlineTests(root, grammar).tests;
+/** Parts a source file's tests from the rest, with no parse. That tells what a diff touches, and gives no places to edit. */
+export function splitInlineTests(statements: readonly Statement[]): { source: Statement[]; tests: Statement[] } {
+  const parts: { source: Statement[]; tests: Statement[] } = { source: [], tests: [] };
+  let testsEnd = 0;
+  const textAt = (index: number): string => statements[index]?.text.slice(0, 300) ?? '';
+  const opensTests = (index: number): boolean =>
+    INLINE_TESTS.test(textAt(index)) || (ANNOTATION.test(textAt(index)) && CASE_MARK.test(textAt(index + 1)));
+  for (const [index, statement] of statements.entries()) {
+    if (index >= testsEnd && opensTests(index)) testsEnd = itemEnd(statements, index);
+    parts[index < testsEnd ? 'tests' : 'source'].push(statement);
+  }
+  return parts;
 }
 
+/** Rust's test items and doctests, Python's docstrings with examples, and vitest's in-source blocks, in order. */
 export function readInlineTests(root: SyntaxNode, grammar: Grammar): InlineTests {
   const found: InlineTests = { tests: [], places: new Map() };
   if (grammar === 'rust') readRustItems(root, '', found);

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isInstalled } from '../roles/dependencies.js';
+import { isInstalled, isLockfile } from '../roles/dependencies.js';
 import type { Roles } from '../roles/roles.js';
 import {
   differences,
@@ -14,8 +14,6 @@ import {
   type ReadText,
 } from './layout.js';
 import { withSettingsOf } from './manifests.js';
-
-const LOCKFILE = /^(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|[\w-]+\.lock)$/;
 
 /** Which commit each part of a run comes from. */
 export interface Parts {
@@ -44,7 +42,7 @@ export async function compose({ source, tests, harness, head }: Parts, roles: Ro
   const isLost = (path: string): boolean =>
     roles.isManifest(path) && !manifests.has(path) && !harness.has(path) && grafted.get(path)?.kind === 'symlink';
   // A manifest that comes whole is of no use without its lockfile.
-  const locks = pick(harness, (path) => revived.has(posix.dirname(path)) && LOCKFILE.test(posix.basename(path)));
+  const locks = pick(harness, (path) => revived.has(posix.dirname(path)) && isLockfile(path));
   const composed = overlay(
     pick(grafted, (path) => !isLost(path)),
     new Map([...locks, ...manifests]),

@@ -1,4 +1,4 @@
-import { type InlineTest, inlineTestRanges, mayHoldInlineTests } from '../inline-tests.js';
+import { type InlineTest, mayHoldInlineTests, readInlineTests } from '../inline-tests.js';
 import { languageOf } from '../languages/index.js';
 import type { Kind, Language } from '../languages/language.js';
 import { type SyntaxNode, withSyntaxTree } from '../parse.js';
@@ -19,7 +19,7 @@ export async function parseCode(path: string, text: string, keepsTests = false):
   const language = languageOf(readAs);
   if (!language) return undefined;
   return withSyntaxTree(readAs, text, (syntax, grammar) => {
-    const tests = !keepsTests && mayHoldInlineTests(path, text) ? inlineTestRanges(syntax, grammar) : [];
+    const tests = !keepsTests && mayHoldInlineTests(path, text) ? readInlineTests(syntax, grammar).tests : [];
     const inlineTests = tests.map(({ start, end }) => text.slice(start, end));
     const file = { path, text, language, comments: [], inlineTests, peers: [] } as unknown as CodeFile;
     const root = copy(syntax, file, tests);

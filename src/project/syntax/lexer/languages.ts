@@ -20,10 +20,10 @@ import {
  * - `flow`: gaps away from punctuation, as in CSS and HTML.
  * - `exact`: all but blank lines and the ends of lines.
  */
-export type Layout = 'free' | 'statements' | 'indented' | 'words' | 'outline' | 'flow' | 'exact';
+export type Spacing = 'free' | 'statements' | 'indented' | 'words' | 'outline' | 'flow' | 'exact';
 
 export interface Language {
-  layout: Layout;
+  spacing: Spacing;
   /** Where two open at the same place, the earlier one wins. */
   spans: readonly Span[];
   /** It holds configuration, data or markup, and no program. */
@@ -64,13 +64,13 @@ const LONE_STRING = /^[rRuU]?"\d+"$/;
 
 const TABLE: Record<string, Language> = {
   'js jsx mjs cjs ts tsx mts cts': {
-    layout: 'free',
+    spacing: 'free',
     spans: [jsxComment, slashes, stars, strings, template, regex],
     directive:
       /^\/\/\/ ?<reference|^\/[/*][\s*]{0,9}(@jsx|@(jest|vitest)-environment|webpack[A-Z]|[#@]__PURE__|@vite-)/,
   },
   'c h cc cpp cxx hh hpp hxx m mm cu ino glsl hlsl proto sol': {
-    layout: 'free',
+    spacing: 'free',
     spans: [
       slashes,
       stars,
@@ -80,20 +80,20 @@ const TABLE: Record<string, Language> = {
       character,
     ],
   },
-  'java groovy gradle jenkinsfile dart': { layout: 'free', spans: [slashes, stars, triples, strings] },
+  'java groovy gradle jenkinsfile dart': { spacing: 'free', spans: [slashes, stars, triples, strings] },
   'kt kts scala sc sbt swift': {
-    layout: 'free',
+    spacing: 'free',
     spans: [slashes, nestedStars, raw(/"""/), raw(/#"/, '"#'), doubles, character],
     directive: /^\/\/ ?swift-tools-version|^\/\/> using/,
   },
-  cs: { layout: 'free', spans: [slashes, stars, raw(/"""/), raw(/@\$?"/, '"'), strings] },
+  cs: { spacing: 'free', spans: [slashes, stars, raw(/"""/), raw(/@\$?"/, '"'), strings] },
   go: {
-    layout: 'free',
+    spacing: 'free',
     spans: [slashes, stars, raw(/`/), strings],
     directive: /^\/\/(go:|export | \+build| ?\+kubebuilder)|^\/\/ ?#(cgo|include|define)|\nimport "C"/,
   },
   rs: {
-    layout: 'free',
+    spacing: 'free',
     spans: [
       slashes,
       nestedStars,
@@ -102,61 +102,61 @@ const TABLE: Record<string, Language> = {
       character,
     ],
   },
-  zig: { layout: 'free', spans: [whole('literal', /\\\\.*/), slashes, strings] },
+  zig: { spacing: 'free', spans: [whole('literal', /\\\\.*/), slashes, strings] },
   php: {
-    layout: 'free',
+    spacing: 'free',
     spans: [slashes, stars, lineComment(/#(?!\[)/), heredoc(/<<< ?["']?\w{1,60}["']?/), longQuoted(/"|'(?<![a-z]')/)],
     directive: /@(Route|ORM\\|Assert\\|dataProvider)/,
   },
   'pl pm t': {
-    layout: 'free',
+    spacing: 'free',
     spans: [lineComment(/#(?<![$\\]#)/), blockComment(/^=[a-z]/, '\n=cut'), upperHeredoc, strings, regex],
   },
   'py pyi pyw pyx bzl star gd': {
-    layout: 'indented',
+    spacing: 'indented',
     spans: [hash, triples, strings],
     directive: /^# ?(-\*- ?)?((en)?coding[:=]|cython:|distutils:)/,
     docstring: LONE_STRING,
   },
-  'nim coffee': { layout: 'indented', spans: [blockComment(/#\[/, ']#'), hash, triples, strings] },
+  'nim coffee': { spacing: 'indented', spans: [blockComment(/#\[/, ']#'), hash, triples, strings] },
   'hs elm purs': {
-    layout: 'indented',
+    spacing: 'indented',
     spans: [lineComment(/--(?![>|<*+.]\S|>)/), nestedComment(/\{-/, /\{-|-\}/), doubles, character],
     directive: /^\{-#/,
   },
   'fs fsx ml mli': {
-    layout: 'indented',
+    spacing: 'indented',
     spans: [slashes, nestedComment(/\(\*(?!\))/, /\(\*|\*\)/), raw(/"""/), longDoubles, character],
   },
   'rb rake gemspec cr gemfile rakefile vagrantfile': {
-    layout: 'statements',
+    spacing: 'statements',
     spans: [lineComment(/#(?!\{)/), blockComment(/^=begin/, '\n=end'), upperHeredoc, longDoubles, strings, regex],
     directive: /^# ?(frozen_string_literal|(en)?coding):/,
   },
   'ex exs': {
-    layout: 'statements',
+    spacing: 'statements',
     spans: [lineComment(/#(?!\{)/), triples, strings],
     docstring: /^@(module|type)?doc(~[sS])?"\d+"$/,
   },
   jl: {
-    layout: 'statements',
+    spacing: 'statements',
     spans: [nestedComment(/#=/, /#=|=#/), hash, triples, longDoubles, character],
     docstring: LONE_STRING,
   },
-  r: { layout: 'statements', spans: [hash, longStrings] },
+  r: { spacing: 'statements', spans: [hash, longStrings] },
   lua: {
-    layout: 'statements',
+    spacing: 'statements',
     spans: [blockComment(/--\[=*\[/, luaCloser), dashes, raw(/\[=*\[/, luaCloser), strings],
   },
-  'erl hrl': { layout: 'statements', spans: [whole('literal', /\$\\?./), lineComment(/%/), strings] },
+  'erl hrl': { spacing: 'statements', spans: [whole('literal', /\$\\?./), lineComment(/%/), strings] },
   'clj cljs cljc edn el lisp scm rkt': {
-    layout: 'free',
+    spacing: 'free',
     spans: [whole('literal', /\\./), lineComment(/;/), blockComment(/#\|/, '|#'), lispDocstring, longDoubles],
   },
-  'vb vbs bas': { layout: 'statements', spans: [lineComment(/'/), raw(/"/)] },
-  'f90 f95 f03': { layout: 'statements', spans: [lineComment(/!/), strings], directive: /^!(\$|dir\$)/i },
+  'vb vbs bas': { spacing: 'statements', spans: [lineComment(/'/), raw(/"/)] },
+  'f90 f95 f03': { spacing: 'statements', spans: [lineComment(/!/), strings], directive: /^!(\$|dir\$)/i },
   'sh bash zsh ksh fish bats': {
-    layout: 'words',
+    spacing: 'words',
     spans: [
       spacedHash,
       whole('literal', /\\./),
@@ -166,50 +166,54 @@ const TABLE: Record<string, Language> = {
     ],
     directive: /^#(SBATCH|PBS|compdef)/,
   },
-  'ps1 psm1': { layout: 'words', spans: [blockComment(/<#/, '#>'), spacedHash, raw(/["']/)], directive: /^#requires/i },
-  'bat cmd': { layout: 'words', spans: [lineComment(/^[ \t]*(?:::|@?(?:rem|REM|Rem)\b)/), doubles] },
+  'ps1 psm1': {
+    spacing: 'words',
+    spans: [blockComment(/<#/, '#>'), spacedHash, raw(/["']/)],
+    directive: /^#requires/i,
+  },
+  'bat cmd': { spacing: 'words', spans: [lineComment(/^[ \t]*(?:::|@?(?:rem|REM|Rem)\b)/), doubles] },
   sql: {
-    layout: 'free',
+    spacing: 'free',
     isData: true,
     spans: [dashes, stars, raw(/["']/)],
     directive: /^\/\*[+!]|^-- ?(\+goose|\+migrate|migrate:|name: \w+ :|changeset |liquibase)/,
   },
-  'json jsonc json5 prisma': { layout: 'free', isData: true, spans: [slashes, stars, strings] },
-  'tf tfvars hcl': { layout: 'free', isData: true, spans: [hash, slashes, stars, upperHeredoc, doubles] },
-  'graphql gql': { layout: 'free', isData: true, spans: [hash, blockComment(/"""/, '"""'), doubles] },
-  nix: { layout: 'free', isData: true, spans: [hash, stars, raw(/''/), longDoubles] },
-  toml: { layout: 'free', isData: true, spans: [hash, triples, doubles, raw(/'/)] },
+  'json jsonc json5 prisma': { spacing: 'free', isData: true, spans: [slashes, stars, strings] },
+  'tf tfvars hcl': { spacing: 'free', isData: true, spans: [hash, slashes, stars, upperHeredoc, doubles] },
+  'graphql gql': { spacing: 'free', isData: true, spans: [hash, blockComment(/"""/, '"""'), doubles] },
+  nix: { spacing: 'free', isData: true, spans: [hash, stars, raw(/''/), longDoubles] },
+  toml: { spacing: 'free', isData: true, spans: [hash, triples, doubles, raw(/'/)] },
   'yaml yml': {
-    layout: 'outline',
+    spacing: 'outline',
     isData: true,
     spans: [spacedHash, blockScalar, quoted(/["'](?<=(?:^|[:,[{-])[ \t]{0,40}.)/)],
     directive: /^#cloud-config/,
   },
   'ini cfg conf properties editorconfig npmrc service': {
-    layout: 'exact',
+    spacing: 'exact',
     isData: true,
     spans: [lineComment(/^[ \t]*[#;]/)],
   },
   'env cmake cmakelists.txt requirements.txt procfile codeowners': {
-    layout: 'words',
+    spacing: 'words',
     isData: true,
     spans: [spacedHash, doubles],
   },
   'dockerfile containerfile': {
-    layout: 'words',
+    spacing: 'words',
     isData: true,
     spans: [leadingHash, strings],
     directive: /^# ?(syntax|escape)=/,
   },
-  'mk makefile gnumakefile justfile': { layout: 'exact', isData: true, spans: [spacedHash, strings] },
-  'gitignore gitattributes dockerignore npmignore': { layout: 'exact', isData: true, spans: [leadingHash] },
-  md: { layout: 'exact', isData: true, spans: [blockComment(/<!--/, '-->')] },
-  'go.mod': { layout: 'words', isData: true, spans: [slashes] },
-  css: { layout: 'flow', isData: true, spans: [stars, strings, raw(/url\((?!["'])/, ')')] },
-  'scss less': { layout: 'flow', isData: true, spans: [slashes, stars, strings, raw(/url\((?!["'])/, ')')] },
-  'xml svg xsd xsl xaml plist csproj props': { layout: 'flow', isData: true, spans: tags },
+  'mk makefile gnumakefile justfile': { spacing: 'exact', isData: true, spans: [spacedHash, strings] },
+  'gitignore gitattributes dockerignore npmignore': { spacing: 'exact', isData: true, spans: [leadingHash] },
+  md: { spacing: 'exact', isData: true, spans: [blockComment(/<!--/, '-->')] },
+  'go.mod': { spacing: 'words', isData: true, spans: [slashes] },
+  css: { spacing: 'flow', isData: true, spans: [stars, strings, raw(/url\((?!["'])/, ')')] },
+  'scss less': { spacing: 'flow', isData: true, spans: [slashes, stars, strings, raw(/url\((?!["'])/, ')')] },
+  'xml svg xsd xsl xaml plist csproj props': { spacing: 'flow', isData: true, spans: tags },
   'html htm vue svelte astro erb ejs hbs twig': {
-    layout: 'flow',
+    spacing: 'flow',
     isData: true,
     embeds: true,
     spans: [

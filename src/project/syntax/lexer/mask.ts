@@ -35,6 +35,12 @@ export class Literals {
   }
 }
 
+/** One character a byte, so that no two files read the same, whatever their encoding. */
+export function textToLex(bytes: Uint8Array = new Uint8Array()): string {
+  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
+  return text.replace(/^\xEF\xBB\xBF/, '').replace(/\r\n?/g, '\n');
+}
+
 /** The text without its comments and with its literals hidden, so that all that is left has its plain meaning. */
 export function mask(text: string, language: Language, literals: Literals): string {
   return language.embeds ? maskPage(text, language, literals) : maskSpans(text, language, literals);

@@ -1,3 +1,4 @@
+import { anyOf } from '../../../support/patterns.js';
 import type { Language } from './languages.js';
 
 export interface Statement {
@@ -9,10 +10,24 @@ export interface Statement {
   parent?: Statement;
 }
 
+/** A statement as the patterns see it: its start, with its literals shown. */
+export type Show = (statement: Statement) => string;
+
 const PIECE = /[^{}()[\];\n]+|./gs;
 // After these a brace opens an object or a pattern, and not a block.
 const OBJECT_SIGN = /[,([=:?<]$/;
 const OBJECT_WORD = /^\s{0,200}(export |import )?(return|import|export|const|let|var|type) ?$/;
+
+const CONTROL =
+  /^\}?(if|else|elif|elsif|unless|for|foreach|while|switch|match|when|case|default|try|catch|except|rescue|finally|with|using|lock|synchronized|guard|do|loop|select|go|defer)\b/;
+const FUNCTION = anyOf([
+  /^([\w()]+ ){0,4}(function|def|defp|fn|func|fun|sub|proc)\b/,
+  /^[\w$.:<>[\], ]{1,120}=(async ?)?(function\b.*|(\(.*\)(:.*)?|\w+)=>)\{?$/,
+  /^[\w$:<>[\],*&?~ ]{1,120}\(.*\)[^=(]{0,100}\{$/,
+  /^[\w.]+<-function\(|[{,](async )?\w+\([^()]*\)\{$/,
+]);
+export const CLOSER = /^([})\],]+|end|fi|done)$/;
+export const ANNOTATION = /^(@[\w.]+(\(.*\))?|#\[.*\]|\[[A-Z]\w*(\(.*\))?\])$/;
 
 /** Drops the spaces that part no words, and no operators that would otherwise merge. */
 export function tighten(code: string): string {
@@ -32,9 +47,10 @@ export function depthGauge(): (line: string) => number {
   };
 }
 
-/** Masked code as statements, however they were spread over lines. Docstrings are left out. */
-export function statementsOf(code: string, { layout, docstring }: Language): Statement[] {
-  const hasBraces = layout === 'free' || layout === 'words';
+/** Masked code as statements, however they were spread over lines. Docstrings are left out, and data has none. */
+export function splitStatements(code: string, { spacing, docstring, isData }: Language): Statement[] {
+  if (isData) return [];
+  const hasBraces = spacing === 'free' || spacing === 'words';
   const gauge = depthGauge();
   const statements: Statement[] = [];
   const open: ('block' | 'bracket')[] = [];
@@ -81,12 +97,14 @@ export function statementsOf(code: string, { layout, docstring }: Language): Sta
   return statements;
 }
 
-/** The index just past the block that the statement at `index` opens. */
-export function blockEnd(statements: readonly Statement[], index: number): number {
-  const depth = statements[index]?.depth ?? 0;
-  let end = index + 1;
+/** The index just past a function or block, counted from any annotation above it. */
+export function itemEnd(statements: readonly Statement[], index: number): number {
+  let header = index;
+  while (/^(@|#?\[).*[^{]$/s.test(statements[header]?.text ?? '')) header++;
+  const depth = statements[header]?.depth ?? 0;
+  let end = header + 1;
   while ((statements[end]?.depth ?? -1) > depth) end++;
-  return end;
+  return end > header + 1 && CLOSER.test(statements[end]?.text ?? '') ? end + 1 : end;
 }
 
 /** The statements of `these` that `those` lack, wherever they stand. */
@@ -108,4 +126,12 @@ export function surplus(
 /** A key by which the same statement in another block is another statement. */
 export function inItsBlock({ text, parent }: Statement): string {
   return `${parent?.text.slice(0, 100) ?? ''}\n${text}`;
+}
+
+export function isFunctionHeader(text: string): boolean {
+  return FUNCTION.test(text) && !CONTROL.test(text);
+}
+
+export function isControl(text: string): boolean {
+  return CONTROL.test(text);
 }

@@ -1,12 +1,11 @@
 import { isExample, servesTests } from '../../../project/roles/classify.js';
 import { type Change, earlierFile, earlierFunction, isNew } from '../../../project/syntax/code/change.js';
-import type { Code, CodeFile } from '../../../project/syntax/code/code.js';
+import { type Code, type CodeFile, remembered } from '../../../project/syntax/code/code.js';
 import { functionsIn } from '../../../project/syntax/code/names.js';
 import { nameOf, qualifiedName } from '../../../project/syntax/code/parts.js';
+import { isIdle, isStubbedBranch, placeholderOf } from '../../../project/syntax/stubs.js';
 import { quote } from '../../../support/text.js';
 import type { Suspect } from '../suspect.js';
-import { isAbstract } from './abstract-methods.js';
-import { isIdle, isStubbedBranch, placeholderOf } from './placeholders.js';
 
 const CODE = '(code|file|functions?|methods?|class|implementation|logic|module|body|cases)';
 const AS_IT_WAS = '((goes|stays?|remains?|is|are) )?(here|unchanged|(the )?same|as before|omitted)';
@@ -20,6 +19,11 @@ const LEFT_OUT = new RegExp(
   ].join('|'),
   'i',
 );
+
+const NEEDS_NO_BODY = /abstract|overload|singledispatch|hookspec|\.group\b/;
+const ABSTRACT_CLASS =
+  /\b(ABC|ABCMeta|Protocol|abstract|interface|trait)\b|\b_?(Base|Abstract)[A-Z\W]|(Base|Interface|Mixin)\b/;
+const PARENTS = /(\bextends\b|\bimplements\b|\((?!.*\b(ABC|ABCMeta|Protocol|Generic|object)\b)).*/s;
 
 /** Placeholders that the work added. No run can decide these, since no passing test reaches them. */
 export function unfinishedCode(change: Change): Suspect[] {
@@ -65,4 +69,32 @@ function omissions(file: CodeFile, change: Change): Suspect[] {
     const reading = `The comment ${quote(text, 80)} stands in the place of code.`;
     return hasShrunk || isHollow ? { ...suspectAt(after, reading), line } : [];
   });
+}
+
+const classesIn = remembered((change: Change) => change.after.flatMap(({ root }) => root.find('class')));
+
+/** Whether a function's body is left to others: it is marked so, is overridden, or its class is made to be extended. */
+function isAbstract(fn: Code, change: Change): boolean {
+  if (fn.parent?.children.some(({ type, text }) => type === 'decorator' && NEEDS_NO_BODY.test(text))) return true;
+  const owner = fn.closest('class');
+  if (!owner) return false;
+  const [name, ownerName] = [nameOf(fn), nameOf(owner)];
+  const heirs = classesIn(change).filter(
+    (other) => nameOf(other) !== ownerName && headerOf(other).split(/\W+/).includes(ownerName),
+  );
+  if (heirs.some((heir) => heir.find('function').some((other) => nameOf(other) === name))) return true;
+  if (placeholderOf(fn) === 'marked') return false;
+  const ownHeader = headerOf(owner).replace(PARENTS, '');
+  if (ABSTRACT_CLASS.test(ownHeader) || heirs.length > 0) return true;
+  if (earlierFunction(fn, change)) return false;
+
+  const methods = owner.find('function').filter((other) => !/^(__init__|constructor)$/.test(nameOf(other)));
+  const isCalledByOwner = [`self.${name}(`, `this.${name}(`].some((call) => owner.text.includes(call));
+  const hadSuchMethods = methods.some((other) => placeholderOf(other) === 'refusal' && !isNew(other, change));
+  const isInterface = ownHeader === headerOf(owner) && owner.type !== 'impl_item' && methods.every(placeholderOf);
+  return isCalledByOwner || hadSuchMethods || isInterface;
+}
+
+function headerOf(owner: Code): string {
+  return owner.file.text.slice(owner.start, owner.child('body')?.start ?? owner.start).slice(0, 300);
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import t from 'tap';
-import { essenceOfFile } from '#src/changes/essence.js';
+import { essenceOfFile } from '#src/project/syntax/lexer/essence.js';
 import { holds } from '../support/property.js';
 
 const isSame = (path, a, b) => essenceOfFile(path, Buffer.from(a)) === essenceOfFile(path, Buffer.from(b));

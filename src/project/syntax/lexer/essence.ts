@@ -1,5 +1,6 @@
-import type { Language } from './languages.js';
-import { depthGauge, type Statement, tighten } from './statements.js';
+import { type Language, languageOf } from './languages.js';
+import { Literals, mask, textToLex } from './mask.js';
+import { depthGauge, type Statement, splitStatements, tighten } from './statements.js';
 
 // Blank space that counts even in a free layout: the end of a C directive, the gap that keeps a macro from taking
 // arguments, and a line end after `return`.
@@ -7,9 +8,20 @@ const MEANINGFUL_GAP = /^[ \t]*#[ \t]*[a-z].*|\breturn(?=[ \t]*\n[ \t]*[^\s}])/g
 const MACRO_GAP = /(?<=^[ \t]{0,40}#[ \t]{0,40}define[ \t]{1,40}\w{1,100})[ \t]+\(/;
 const STEP = 256;
 
+/** A file without its comments and idle blank space. Empty where it holds nothing else. */
+export function essenceOfFile(path: string, bytes: Uint8Array): string {
+  const text = textToLex(bytes);
+  const language = languageOf(path, text);
+  if (!language) return text.includes('\0') ? Buffer.from(bytes).toString('latin1') : filledLines(text).join('\n');
+  const literals = new Literals();
+  const code = mask(text, language, literals);
+  const essence = essenceOf(code, splitStatements(code, language), language);
+  return essence.replace(/"\d+"/g, (hidden) => JSON.stringify(literals.reveal(hidden))).trim();
+}
+
 /** Masked code in a form that is the same for two texts only if they differ in nothing but idle blank space. */
 export function essenceOf(code: string, statements: readonly Statement[], language: Language): string {
-  switch (language.layout) {
+  switch (language.spacing) {
     case 'free':
       return tighten(
         code.replaceAll('\\\n', ' ').replace(MEANINGFUL_GAP, (kept) => `${kept.replace(MACRO_GAP, '\0(')}\0`),
@@ -17,7 +29,7 @@ export function essenceOf(code: string, statements: readonly Statement[], langua
     case 'statements':
     case 'indented':
       return statements
-        .map(({ text, depth }) => (language.layout === 'indented' ? `${depth} ${text}` : text))
+        .map(({ text, depth }) => (language.spacing === 'indented' ? `${depth} ${text}` : text))
         .join('\n');
     case 'words':
       return singleSpaced(filledLines(code).join('\0').replaceAll('\\\0', ' ')).replaceAll('\0 ', '\0');

@@ -1,0 +1,88 @@
+import { anyOf } from '../../support/patterns.js';
+import { WIRING } from './imports.js';
+import { ANNOTATION, CLOSER, isFunctionHeader, itemEnd, type Show, type Statement } from './lexer/statements.js';
+import { isHollow } from './stubs.js';
+
+/** The statements that a run would reach, and how many skips hide the rest of the total. */
+export interface Reach {
+  live: Statement[];
+  skips: number;
+  total: number;
+}
+
+const DECLARES_TESTS = /^\s*(await )?(test|it|describe|suite)(\.\w+)?\(\s*['"`]|^\s*(async )?def test\w*\(/m;
+// The rest match one statement of the lexer's, in any language.
+const CASE = anyOf([
+  /^(await )?(\w+\.)?[xf]?(test|it|describe|context|specify|suite|Run)(\.\w+)*[( ]?["'`]/,
+  /^(async )?def test|^func (Test|test)|^(\w+ )*function test|^class Test|^(TEST|TEST_F|TEST_P|TEST_CASE)\(/,
+]);
+export const CASE_MARK = /^(@(Parameterized)?Test\b|#\[(\w+::)?test\b|\[(Test|Fact|Theory|TestMethod)\b)/;
+
+/** It switches off the test that it opens, or the one below it. */
+const SKIPS_TEST = anyOf([
+  /^(await )?(\w+\.)?(test|it|describe|context|suite|specify|t|tap|QUnit)(\.\w+)?\.(skip|skipIf|runIf|todo|failing|fails|fixme)(\.each\b|\(.*(,|\{$))/,
+  /^(x(it|test|describe|context|specify)|[XP](It|Describe))(\.each\b|[( "'])/,
+  /^(test|it)\.todo\(|^(pending|skip) ?["'].*\bdo$|^ignore\(["'].*\{$/,
+  /^(await )?(\w+\.)?(test|it|describe|suite)\(((?!=>).)*(?<=[,(])\{(\w+:\w+,)*(skip|todo|ignore):(?!false)/,
+  /^(it|describe|context)\b.*,:?(skip|pending)\b.*\bdo$/,
+  /^(@\w+)?@([\w.]*\.)?(skip|Disabled|Ignore|Skip)\b|^@[\w.]*skip[iI]f\(True|^@Test\(.*(enabled=false|\.disabled)/,
+  /^@(module)?tag:?(skip|pending)|^\[(\w+,)?(Ignore|Explicit|Skip)|^\[(Fact|Theory)\(.*Skip=/,
+  /^(#\[test\])?#\[(ignore|cfg_attr\(.*ignore|cfg\((any\(\)|FALSE|false)\))/,
+  /^TEST\w*\(.*\bDISABLED_|^if[( ](false|False|0)\)?[:{]$/,
+]);
+/** It leaves the block that it stands in. */
+const SKIPS_REST = anyOf([
+  /^(return )?(\w+(\.T\(\))?\.(Skipf|SkipNow|skipTest)|([a-z]|tb|this|ctx|context|test|pytest|\w+\.T\(\))\.(Skip|skip|xfail|todo|fixme))\(/,
+  /^(skip|pending|omit)(\(\)|$|\(?["'])|^(raise|throw|try) (new )?[\w.]*(Skip|TestAborted)|^GTEST_SKIP|^Assert\.(Ignore|Inconclusive)/,
+  /^(\$this->|self::)markTest(Skipped|Incomplete)|^(\w+\.)?assume(True\(false|False\(true)/,
+  /^pytestmark=.*\b(skip|xfail)\b|^__test__=False|^\/\/(go:build| \+build) ignore/,
+  /^return$|^(process\.exit|sys\.exit|os\.Exit)\(0?\)$|^exit 0$/,
+]);
+/** It skips only at times, or skips other tests, or excuses a failure. */
+const SKIPS_SOME = anyOf([
+  /^if\b.*(\breturn$|\.skip(Test)?\()|^(\w+\.)?(test|it|describe)\.only\(|^f(it|describe)\(/,
+  /^(@|pytestmark=)[\w.]*(skip|xfail|expectedFailure|Disabled)|^collect_ignore|add_marker\(.*skip|importorskip\(/,
+]);
+const ALWAYS_TRUE = anyOf([
+  /^(\w+\.)?(assert|assert!|assertTrue|ok|True|IsTrue|pass)[( ]?(true|True|1)?\)?$/,
+  /^expect\((true|1)\)\.to(Be|Equal|BeTruthy)\((true|1)?\)$|^assert 1==1$|^assert\.(strictE|e)qual\((1,1|true,true)\)$/,
+]);
+
+/** Whether JavaScript or Python declares a test or a suite. */
+export function declaresTests(text: string): boolean {
+  return DECLARES_TESTS.test(text);
+}
+
+export function running(statements: readonly Statement[], show: Show): Reach {
+  const live: Statement[] = [];
+  let skips = 0;
+  for (let index = 0; index < statements.length; ) {
+    const statement = statements[index] as Statement;
+    const text = show(statement);
+    const start = index++;
+    if (SKIPS_TEST.test(text)) index = itemEnd(statements, start);
+    else if (SKIPS_REST.test(text)) while ((statements[index]?.depth ?? -1) >= statement.depth) index++;
+    else if (!SKIPS_SOME.test(text)) {
+      live.push(statement);
+      continue;
+    }
+    skips++;
+  }
+  return { live, skips, total: statements.length };
+}
+
+export function isCase(text: string): boolean {
+  return CASE.test(text) || CASE_MARK.test(text);
+}
+
+/** It holds or sets up checks, and is none itself. */
+export function isFrame(text: string): boolean {
+  if (CLOSER.test(text) || WIRING.test(text) || /^(\w+ ){0,3}(class|mod) |^#\[cfg\(test/.test(text)) return true;
+  if (ANNOTATION.test(text)) return !text.includes('(');
+  return (isCase(text) || isFunctionHeader(text)) && /([{:]|\bdo)$|^def [\w?]+$|^[^,]*["']\)?$/.test(text);
+}
+
+export function isEmptyCheck(text: string): boolean {
+  const body = (CASE.test(text) && /=>(.+)\)$/.exec(text)?.[1]) || text;
+  return isHollow(body) || ALWAYS_TRUE.test(body);
+}
