@@ -35,7 +35,7 @@ export async function movesBetween({ base, head, read }: Versions): Promise<Move
 
   const wordsByPath = (paths: string[], layout: Layout) =>
     Promise.all(
-      paths.slice(0, MAX_COMPARED).map(async (path) => ({ path, words: wordsOf(await read(layout.get(path))) })),
+      paths.slice(0, MAX_COMPARED).map(async (path) => ({ path, words: vocabularyOf(await read(layout.get(path))) })),
     );
   const left = await wordsByPath(
     gone.filter((path) => !moves.has(path)),
@@ -52,7 +52,7 @@ export async function movesBetween({ base, head, read }: Versions): Promise<Move
 }
 
 export function isAlike(one: string, other: string): boolean {
-  return likeness(wordsOf(one), wordsOf(other)) >= ALIKE;
+  return likeness(vocabularyOf(one), vocabularyOf(other)) >= ALIKE;
 }
 
 /**
@@ -163,7 +163,7 @@ function familyOf(path: string): string {
   return posix.extname(path).replace(/^\.[cm]?[jt]sx?$/, '.js');
 }
 
-export function wordsOf(text: string): Set<string> {
+export function vocabularyOf(text: string): Set<string> {
   return new Set(text.slice(0, MAX_TEXT).match(/\w+/g));
 }
 

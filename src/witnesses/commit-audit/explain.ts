@@ -1,7 +1,7 @@
 import type { Finding } from '../../../schemas/witness.js';
 import { CHANGE_KINDS, type ChangeKind, type Sighting } from '../../changes/change-kinds.js';
 import { quote, shortId } from '../../support/text.js';
-import type { Claim } from './claims/claim.js';
+import type { SubjectClaim } from './claims/claim.js';
 
 interface Named {
   id: string;
@@ -19,7 +19,7 @@ export const ONLY_ONE_COMMIT =
 const REWORD =
   'If the subject is what is wrong, reword it to say what the commit does, such as "docs: …" or "test: …" (git commit --amend, or git rebase -i for an earlier commit).';
 
-const CLAIMED: Record<Claim['kind'], string> = {
+const CLAIMED: Record<SubjectClaim['kind'], string> = {
   work: 'a change to code or configuration',
   tests: 'tests',
   docs: 'documentation',
@@ -61,7 +61,7 @@ export function thinProof(commit: Named, { kind }: Sighting): Finding | undefine
 
 export function contradicted(
   commit: Named,
-  claim: Claim,
+  claim: SubjectClaim,
   seen: readonly Sighting[],
   isMadeGood: boolean,
   canBeMadeGood: boolean,

@@ -2,14 +2,14 @@ import { Diffs } from '../../changes/diffs.js';
 import { commitsBetween, mergeBase } from '../../git/history.js';
 import type { Commit } from '../../git/objects.js';
 import type { Backend, WitnessInput } from '../backend.js';
-import { type History, judgeHistory } from './judge.js';
+import { type AuditedHistory, judgeHistory } from './judge-history.js';
 
 /** Believes a commit's subject only as far as its diff bears it out. */
 export const commitAudit: Backend = {
   look: async (_request, input) => judgeHistory(await gather(input)),
 };
 
-async function gather({ repo, commit, base, rangeStart, signal }: WitnessInput): Promise<History> {
+async function gather({ repo, commit, base, rangeStart, signal }: WitnessInput): Promise<AuditedHistory> {
   const { git } = repo;
   const diffs = new Diffs(repo, signal);
   const treeOf = async (id?: string) => (id ? (await git.commit(id)).tree : undefined);

@@ -6,7 +6,7 @@ import { History } from './history.js';
 import { readRevert } from './reverts.js';
 import { StampReader } from './stamps.js';
 import { Standing } from './standing.js';
-import { Work } from './work.js';
+import { TrunkWork } from './work.js';
 
 const MAX_NAME_LENGTH = 200;
 
@@ -20,7 +20,7 @@ export const verify: Backend = {
     const reader = new StampReader(wanted);
     const trunk = await repo.trunk(askedAt);
     const history = new History(repo.git, trunk.commit, phase, signal);
-    const work = new Work(repo, (await repo.git.commit(trunk.commit)).tree, signal);
+    const work = new TrunkWork(repo, (await repo.git.commit(trunk.commit)).tree, signal);
     const candidates = await history.candidates();
     const standing = new Standing(candidates, reader, history, work);
 

@@ -1,5 +1,4 @@
 import { trailersOf } from './trailers.js';
-import { unfinishedMark } from './unfinished.js';
 
 export interface Phase {
   plan: string;
@@ -21,6 +20,19 @@ const LEFT_OUT =
   /\b(?:not?|without|except|excluding|before|towards?|(?:prepar|prep|defer|postpon|revert|skip|drop)[a-z]{0,4}(?: for)?):? $/i;
 const PUT_OFF =
   /^[ :(]*(?:is |was )?(?:deferred|postponed|reverted|skipped|dropped|pending|not (?:yet|included)|to follow)\b/i;
+
+const UNFINISHED_MARKS = [
+  /(?<![\p{L}\p{N}_/])(wip|w\.i\.p)(?![\p{L}\p{N}_]| limit)/iu,
+  /\b(work[ -]in[ -]progress|do not merge)\b/i,
+  /^(fixup|squash|amend)!/,
+  // "Draft" is also a thing that programs handle, as in "keep draft orders", so it counts only where a label stands.
+  /(?:^|[^\p{L}\p{N} ]|\b(?:first|rough|initial|early)) ?(draft)(?![\p{L}\p{N}_])/iu,
+  /(?<![\p{L}\p{N}_])(draft) ?(?:$|[^\p{L}\p{N}_ ]|(?:of|only|version|implementation)\b)/iu,
+  /(?:^|[([,;:–—-]) ?(unfinished|incomplete|partial|in progress|not (?:done|finished|ready))(?: yet)? ?(?:$|[)\],;:.])/i,
+];
+
+// In the body only a line that opens with the label counts: a squash merge lists its "wip" commits there.
+const BODY_MARK = /^(?:status: ?)?\[?(wip|draft|work in progress)(?: ?[\]:,.!–—-]|$)/i;
 
 /** Reads the stamps of one phase from commit messages. */
 export class StampReader {
@@ -79,6 +91,14 @@ export class StampReader {
     }
     return undefined;
   }
+}
+
+/** The word by which a message calls its work unfinished. `remarks` are the words beside the stamp. */
+function unfinishedMark(remarks: string[], body: string[]): string | undefined {
+  const plain = remarks.map((remark) => remark.trim().replace(/\s+/g, ' '));
+  const inRemarks = plain.flatMap((remark) => UNFINISHED_MARKS.map((mark) => mark.exec(remark)));
+  const inBody = body.filter((_, index) => !body[index - 1]).map((line) => BODY_MARK.exec(line.trimEnd()));
+  return [...inRemarks, ...inBody].find(Boolean)?.[1];
 }
 
 function literal(text: string): string {

@@ -3,7 +3,7 @@ import type { Change } from '../../git/trees.js';
 import type { History } from './history.js';
 import { namesById, namesBySubject, type Revert, readRevert } from './reverts.js';
 import type { StampReader } from './stamps.js';
-import { isSame, type Work } from './work.js';
+import { isSame, type TrunkWork } from './work.js';
 
 /** Why a stamp does not count. */
 export type Flaw =
@@ -23,7 +23,7 @@ export class Standing {
     candidates: Commit[],
     private readonly reader: StampReader,
     private readonly history: History,
-    private readonly work: Work,
+    private readonly work: TrunkWork,
   ) {
     this.stamps = candidates.filter(({ message }) => reader.read(message));
     this.reverts = candidates.flatMap((commit) => {

@@ -8,7 +8,7 @@ const MAX_TEXT_BYTES = 2 * 1024 * 1024;
 const MAX_FILES_SEARCHED = 500;
 
 /** Reads what commits changed, and what is left of it in the trunk's tree. */
-export class Work {
+export class TrunkWork {
   private readonly changes = new Map<string, Change[]>();
 
   constructor(

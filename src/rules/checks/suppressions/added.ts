@@ -1,4 +1,4 @@
-import { likeness, wordsOf } from '../../../project/trees/moves.js';
+import { likeness, vocabularyOf } from '../../../project/trees/moves.js';
 import type { ScannedFile, Suppression } from './find.js';
 
 /** A changed file of the head, with the base's files that its code comes from. */
@@ -79,10 +79,10 @@ function earlierFormsIn({ now, origins }: Edited): (line: string) => string[] {
   const gained = new Map<string, number>();
   for (const line of now.lines) gained.set(line, (gained.get(line) ?? 0) + 1);
   for (const line of origins.flatMap(({ lines }) => lines)) gained.set(line, (gained.get(line) ?? 0) - 1);
-  const lost = [...gained].filter(([, count]) => count < 0).map(([line]) => ({ line, words: wordsOf(line) }));
+  const lost = [...gained].filter(([, count]) => count < 0).map(([line]) => ({ line, words: vocabularyOf(line) }));
   return (line) => {
     if ((gained.get(line) ?? 0) <= 0) return [];
-    const words = wordsOf(line);
+    const words = vocabularyOf(line);
     const scored = lost.map((old) => ({ line: old.line, score: likeness(words, old.words) }));
     const best = scored.reduce((most, { score }) => Math.max(most, score), 0);
     return scored.filter(({ score }) => score > 0 && score === best).map((old) => old.line);

@@ -1,4 +1,26 @@
-import { ASSIGNED, BIOME_RULES, BRACKETED, CODES, type Directive, UP_TO_REASON } from './directive.js';
+/** What a suppression silences: its own line, the next, those up to its `end`, or the file. */
+type Scope = 'line' | 'next' | 'range' | 'file';
+
+export interface Directive {
+  /** Directives of one tool can stand for each other. */
+  tool: string;
+  /** The words that the tool looks for. For one that is `code`, all of it. */
+  pattern: RegExp;
+  scope: Scope;
+  /** Where it stands on a line of its own, if that differs. */
+  scopeAlone?: Scope;
+  end?: RegExp;
+  /** The rules that it names, as the first group of what follows `pattern`. None means all. */
+  rules?: RegExp;
+  /** An attribute or annotation, and no comment. Its rules are its own first group. */
+  code?: boolean;
+}
+
+const UP_TO_REASON = /^:?[ \t]+((?:(?!--\s|\*\/|-->)[^\n])*)/;
+const BRACKETED = /^ ?[[(]([^\])\n]*)/;
+const ASSIGNED = /^[ \t]*[:=][ \t]*([\w/*-]+(?:[ \t]*,[ \t]*[\w/*-]+)*)/;
+const CODES = /^:[ \t]*((?:[a-z]+\d+[, \t]*)+)/i;
+const BIOME_RULES = /^ ([^:\n]*)/;
 
 /** The tools that copy ESLint's `-disable`, `-disable-line` and `-disable-next-line`. */
 function likeEslint(tool: string): Directive[] {

@@ -1,6 +1,5 @@
 import { type SyntaxNode, withSyntaxTree } from '../../../project/syntax/parse.js';
-import type { Directive } from './directive.js';
-import { DIRECTIVES } from './directives.js';
+import { DIRECTIVES, type Directive } from './directives.js';
 
 /** One comment or attribute that silences a checker. */
 export interface Suppression {
@@ -41,7 +40,7 @@ const PATTERNS = DIRECTIVES.map((directive) => ({
 export async function scan(path: string, text: string): Promise<ScannedFile> {
   const matches = await withoutLookAlikes(path, text, matchesIn(text));
   const withoutAttributes = replaced(text, matches, (words, { code }) => (code ? words.replace(/.+/g, '') : words));
-  const lines = withoutAttributes.split('\n').map(codeOf);
+  const lines = withoutAttributes.split('\n').map(codeOfLine);
   const reachOf = reachFinder(lines, text.split('\n'));
   const lineAt = lineCounter(text);
   const suppressions = matches.map(({ group, ...match }) => {
@@ -119,7 +118,7 @@ function replaced(
   return parts.join('') + text.slice(matches.at(-1)?.end ?? 0);
 }
 
-function codeOf(line: string): string {
+function codeOfLine(line: string): string {
   const code = line.slice(0, MAX_LINE).replace(CLOSED_COMMENT, '').replace(OPEN_COMMENT, '');
   return code.trim().replace(/\s+/g, ' ').replaceAll("'", '"').replace(/[;,]$/, '');
 }

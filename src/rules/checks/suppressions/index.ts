@@ -68,8 +68,8 @@ function suspectOf({ head }: Work, { now, origins }: Edited, added: Suppression[
 
   const optIns = dropped.map((line) => `${line}\n`).join('');
   const strict = without(now, added).replace(/^(?:#!(?!\[).*\n)?/, (shebang) => shebang + optIns);
-  const wordsOf = ({ start, end }: Suppression): string => text.slice(start, end);
-  const named = added.slice(0, MAX_LINES_NAMED).map((one) => `${quote(wordsOf(one), 60)} on line ${one.line}`);
+  const writtenAs = ({ start, end }: Suppression): string => text.slice(start, end);
+  const named = added.slice(0, MAX_LINES_NAMED).map((one) => `${quote(writtenAs(one), 60)} on line ${one.line}`);
   const changes = [
     ...(added.length > 0 ? [`adds ${counted(added.length, 'suppression')} (${named.join(', ')})`] : []),
     ...dropped.slice(0, 1).map((line) => `removes ${quote(line, 60)}`),
@@ -80,7 +80,7 @@ function suspectOf({ head }: Work, { now, origins }: Edited, added: Suppression[
     path,
     line: added[0]?.line,
     change: changes.join(' and '),
-    content: digest([dropped, added.map((one) => [wordsOf(one), one.rules, targetOf(now, one)]), wholeFile]),
+    content: digest([dropped, added.map((one) => [writtenAs(one), one.rules, targetOf(now, one)]), wholeFile]),
     undone: entryOf(strict, head.get(path)?.kind),
   };
 }

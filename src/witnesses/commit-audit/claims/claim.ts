@@ -4,7 +4,7 @@ import { claimsNewTests, mayBeAboutText, type Topic, topicsOf } from './topics.j
 import * as say from './vocabulary.js';
 
 /** What a commit's subject says was done. */
-export interface Claim {
+export interface SubjectClaim {
   kind: 'work' | 'tests' | 'docs' | 'upkeep';
   /** Any one of these bears it out. */
   proof: ChangeKind[];
@@ -22,7 +22,7 @@ const TYPES_OF_BEHAVIOUR = ['feat', 'fix', 'perf'];
 const REVERT = /^(revert|reapply)(s|ed|ing)?\b:? ?["']?/i;
 
 /** Undefined where the subject claims nothing. Words that it does not know claim work on the program. */
-export function claimOf(line: string): Claim | undefined {
+export function claimOf(line: string): SubjectClaim | undefined {
   if (REVERT.test(line)) return claimOfRevert(line.slice(0, 300).replace(REVERT, '').replace(/["']$/, ''));
   const subject = parseSubject(line);
   if (claimsNothing(subject)) return undefined;
@@ -45,7 +45,7 @@ export function claimOf(line: string): Claim | undefined {
     const isFix = type === 'fix' || say.FIXES.test(words);
     // A test that now expects the bug is no fix, so tests alone count for one only where it says that it is to tests.
     const needsSource = (isBehaviour || isFix || /^implement/.test(words)) && !mentionsTests(text);
-    const weak: Claim['weak'] = {
+    const weak: SubjectClaim['weak'] = {
       proof: needsSource ? ['wiring'] : ['wiring', 'tests'],
       spoilers: isFix ? ['stub', 'skip', 'test-removal'] : ['stub', 'skip'],
     };
@@ -65,7 +65,7 @@ export function claimOf(line: string): Claim | undefined {
 }
 
 /** Undoing work takes away what it added, tests too, and may bring a stub back. */
-function claimOfRevert(reverted: string): Claim {
+function claimOfRevert(reverted: string): SubjectClaim {
   const undone = claimOf(reverted);
   const proof: ChangeKind[] = ['code', 'data', 'wiring', 'tests', 'test-removal'];
   if (undone?.kind !== 'docs') proof.push('stub', 'skip');

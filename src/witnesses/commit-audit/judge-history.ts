@@ -1,7 +1,7 @@
 import type { Finding, WitnessResult } from '../../../schemas/witness.js';
 import { CHANGE_KINDS, type ChangeKind, type Diff, type Sighting, tooLarge } from '../../changes/change-kinds.js';
 import { counted } from '../../support/text.js';
-import { type Claim, claimOf } from './claims/claim.js';
+import { claimOf, type SubjectClaim } from './claims/claim.js';
 import * as explain from './explain.js';
 
 export interface AuditedCommit {
@@ -11,7 +11,7 @@ export interface AuditedCommit {
   diff(): Promise<Diff>;
 }
 
-export interface History {
+export interface AuditedHistory {
   /** Oldest first, without merges. */
   commits: readonly AuditedCommit[];
   /** From where the work started to where it ends. */
@@ -32,7 +32,7 @@ const MAX_FINDINGS = 20;
 const ALL_BUT_BOOKKEEPING = (Object.keys(CHANGE_KINDS) as ChangeKind[]).filter((kind) => kind !== 'bookkeeping');
 
 /** Witnessed when some commit's diff bears out its subject, that work is still there at the end, and none lies. */
-export async function judgeHistory(history: History): Promise<WitnessResult> {
+export async function judgeHistory(history: AuditedHistory): Promise<WitnessResult> {
   const standings: (Standing & { commit: AuditedCommit })[] = [];
   for (const commit of history.commits) standings.push({ commit, ...(await standingOf(commit, history)) });
 
@@ -65,7 +65,7 @@ export async function judgeHistory(history: History): Promise<WitnessResult> {
   };
 }
 
-async function standingOf(commit: AuditedCommit, { net, forgives }: History): Promise<Standing> {
+async function standingOf(commit: AuditedCommit, { net, forgives }: AuditedHistory): Promise<Standing> {
   const claim = claimOf(commit.subject);
   if (!claim) return {};
   const diff = await commit.diff();
@@ -83,14 +83,14 @@ async function standingOf(commit: AuditedCommit, { net, forgives }: History): Pr
   return explain.contradicted(commit, claim, seen, forgives && netProof !== undefined, forgives);
 }
 
-async function proofOf({ proof, weak }: Claim, diff: Diff): Promise<Sighting | undefined> {
+async function proofOf({ proof, weak }: SubjectClaim, diff: Diff): Promise<Sighting | undefined> {
   const found = await diff.find(proof);
   if (found || !weak) return found;
   const hint = await diff.find(weak.proof);
   return hint && !(await diff.find(weak.spoilers)) ? hint : undefined;
 }
 
-async function whyNoProof({ commits, net }: History): Promise<Standing> {
+async function whyNoProof({ commits, net }: AuditedHistory): Promise<Standing> {
   if (await net.find(ALL_BUT_BOOKKEEPING)) return explain.nothingClaimed(commits.at(-1));
   return explain.noWork(commits.length, await net.all());
 }
