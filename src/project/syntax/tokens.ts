@@ -3,34 +3,42 @@ import { type SyntaxNode, withSyntaxTree } from './parse.js';
 const QUOTED = /string|heredoc_(body|content)|char(acter)?_literal|rune_literal|regex/;
 // Text that the grammar leaves unparsed, and that may hold comments.
 const OPAQUE = /^(preproc_arg|text|line_continuation)$/;
+const STYLE = /^[,;"']$/;
 
 /**
- * A file's code without its comments, docstrings and idle blank space. Undefined where it cannot be parsed, or has a
- * syntax error.
+ * A file's code and its nesting, without what a formatter may change: comments, blank space, quotes, commas and
+ * semicolons. Docstrings and unparsed text go too, unless it `keepsText`. Undefined where the file does not parse.
  */
-export function tokensOf(path: string, text: string): Promise<string | undefined> {
+export function tokensOf(path: string, text: string, { keepsText = false } = {}): Promise<string | undefined> {
   const source = text.replace(/\r\n?/g, '\n');
+  const isIdle = (node: SyntaxNode): boolean =>
+    STYLE.test(node.type) || isComment(node) || (!keepsText && (OPAQUE.test(node.type) || isBareString(node)));
   return withSyntaxTree(path, source, (root) => {
     if (root.hasError) return undefined;
     const tokens: string[] = [];
     // No recursion, since a file may nest without limit.
-    const waiting: (SyntaxNode | string)[] = [root];
-    for (let next = waiting.pop(); next !== undefined; next = waiting.pop()) {
-      if (typeof next === 'string') tokens.push(next);
-      else for (const part of partsOf(next, source).reverse()) waiting.push(part);
+    const waiting: [part: SyntaxNode | string, depth: number][] = [[root, 0]];
+    for (let next = waiting.pop(); next; next = waiting.pop()) {
+      const [part, depth] = next;
+      if (typeof part === 'string') {
+        if (part) tokens.push(`${depth} ${part}`);
+      } else if (!isIdle(part)) {
+        if (part !== root && part.childCount > 0) tokens.push(part.type);
+        for (const inner of partsOf(part, source).reverse()) waiting.push([inner, depth + 1]);
+      }
     }
-    return JSON.stringify(tokens.filter(Boolean));
+    return JSON.stringify(tokens);
   });
 }
 
 function partsOf(node: SyntaxNode, source: string): (SyntaxNode | string)[] {
   const { type, startIndex, endIndex } = node;
-  if (type.includes('comment') || OPAQUE.test(type) || isBareString(node)) return [];
   const text = source.slice(startIndex, endIndex);
+  if (type === 'string_start' || type === 'string_end') return [text.replace(/['"]+$/, '')];
   if (type === 'jsx_text')
     return [
       text
-        .replace(/[ \t]*\n\s*/g, '\n')
+        .replace(/(?<![ \t])[ \t]*\n\s*/g, '\n')
         .replace(/^\n|\n$/g, '')
         .replace(/\s+/g, ' '),
     ];
@@ -43,6 +51,12 @@ function partsOf(node: SyntaxNode, source: string): (SyntaxNode | string)[] {
   ]);
   const parts = [...gapsAndChildren, source.slice(children.at(-1)?.endIndex ?? startIndex, endIndex)];
   return /^(concatenated|chained)_string$/.test(type) ? children : parts;
+}
+
+function isComment(node: SyntaxNode): boolean {
+  // JSX puts its comments in braces.
+  if (node.type === 'jsx_expression') return node.namedChildren.every((child) => child?.type === 'comment');
+  return node.type.includes('comment') && !(node.startIndex === 0 && node.text.startsWith('#!'));
 }
 
 /** As a docstring is. Whether the program prints it, only a test can show. */
