@@ -20,6 +20,9 @@ t.test('a stub in each common language', async (t) => {
       ['a.ts', "function tax({ a }: { a: A }): Promise<{ b: B }> {\n  throw new Error('not implemented');\n}\n"],
       ['a.py', "def tax(a: int, b: str = 'x'):\n    raise NotImplementedError()\n"],
       ['a.py', 'def tax(a: int): pass\n'],
+      ['a.js', 'function pay(x) {\n  // In a real implementation, this would call the bank.\n  return true;\n}\n'],
+      ['a.py', 'def tax(x):\n    # Your code goes here.\n    return 0\n'],
+      ['a.py', 'def tax(x):\n    return 0  # 未実装\n'],
       ['a.rb', 'def tax(a)\n  # TODO\nend\n'],
       ['a.c', 'static void\ntax(void)\n{\n}\n'],
       ['a.js', 'export const tax = (x) => null;\n'],
@@ -100,6 +103,8 @@ t.test('what only looks like a stub', async (t) => {
     ...added([
       ['a.js', "exports.tax = (x) => x * 0.2;\nexports.duty = () => { throw new Error('not implemented'); };\n"],
       ['a.js', 'exports.rate = () => 20;\n'],
+      ['a.js', "exports.valueOf = () => { throw new Error('cannot implicitly convert'); };\n"],
+      ['a.py', 'def ask():\n    print("Enter your code here")\n'],
       ['a.js', 'exports.tax = (x) => {\n  // TODO: other rates\n  return x * 0.2;\n};\n'],
       ['a.js', "exports.add = () => { throw new Error('todo text is required'); };\n"],
       ['a.js', 'exports.list = () => {\n  return this.todo;\n};\n'],

@@ -8,18 +8,27 @@ import { ANNOTATION, CLOSER, isControl, isFunctionHeader, type Show, type Statem
 // `isStub` reads a diff's statements, in any language and with no parse, for the commit audit. `placeholderOf` reads
 // one parsed function among working code, where a wrong answer would hold up honest work.
 
-const UNFINISHED = anyOf(
+const NOT_IMPLEMENTED = anyOf(
   [
-    /not[ _]?(yet[ _]?)?impl|unimplemented|implement (me|this|later)|to be (implemented|done)|not supported yet|coming soon/,
-    /(?<=[#/*-] ?)(todo|fixme|stub|placeholder)\b|(?<=["'`])(todo|fixme|tbd|stub|placeholder)(?=[:"'`!(]| -| impl)|(?<=[:>] ?)(todo|fixme)(?=["'`<])/,
+    /(?<!\bdo(es)? )not[ _]?(yet[ _]?)?impl(?![iy])|unimplemented/,
     /no implementad|sin implementar|n[aã]o implementad|non impl[eé]ment|nicht implementiert|не реализован|未実装|未实现|미구현/,
   ],
   'i',
 );
+const PUT_OFF =
+  /\bnot yet implemented|\bnot implemented yet|\bimplement (me|this|later)|\bto be (implemented|done)|\bcoming soon/;
+// A working program may print these words, so they count only beside a body that does nothing.
+const OWNS_UP =
+  /\b(not yet (written|done)|to be written|(code|logic|implementation) (goes )?here|in a real (implementation|app)|(mock|dummy|fake|stub|placeholder) implementation)/;
 const TO_DO = /\b(TODO|FIXME|TBD|WIP)\b|^\W*(todo|fixme)\b/m;
-const NO_BODY_YET =
-  /^\W*(stub(bed)?|placeholder)\b|\b(todo|fixme)\W{1,4}(implement|write|finish|fill)|\bnot yet (implemented|written|done)|\bnot implemented yet|\bimplement (me|this|later)|\bto be (implemented|written|done)|\bcoming soon|\b(code|logic|implementation) (goes )?here|\bin a real (implementation|app)|\b(mock|dummy|fake|stub|placeholder) implementation/im;
-const NOT_IMPLEMENTED = /\bnot[ _]?impl(emented)?(error|exception)?\b|\bunimplemented\b/i;
+const TO_DO_AS_LABEL =
+  /(?<=[#/*-] ?)(todo|fixme|stub|placeholder)\b|(?<=["'`])(todo|fixme|tbd|stub|placeholder)(?=[:"'`!(]| -| impl)|(?<=[:>] ?)(todo|fixme)(?=["'`<])/;
+const UNFINISHED = anyOf([NOT_IMPLEMENTED, PUT_OFF, TO_DO_AS_LABEL, /not supported yet/], 'i');
+const ADMISSIONS = anyOf([UNFINISHED, OWNS_UP], 'gi');
+const NO_BODY_YET = anyOf(
+  [PUT_OFF, OWNS_UP, /^\W*(stub(bed)?|placeholder)\b|\b(todo|fixme)\W{1,4}(implement|write|finish|fill)/],
+  'im',
+);
 const STANDS_FOR_RESULT = /^\W*(TODO|FIXME)\b\W*($|impl)|^\W*[Nn]ot (yet )?implemented\W*$/;
 const LEFT_TO_SUBCLASSES = /subclass|overrid|abstract|derived|(must|should) (be )?implement/i;
 
@@ -56,9 +65,9 @@ export function isHollow(text: string): boolean {
   return NOTHING.test(text) || isPlaceholder(text);
 }
 
-/** Whether a file gained words, such as TODO, by which its author calls it unfinished. */
+/** Whether a file, as the lexer reads it, gained words, such as TODO, by which its author calls it unfinished. */
 export function gainsTodo(before: string, after: string): boolean {
-  const count = (text: string): number => text.match(new RegExp(UNFINISHED, 'gi'))?.length ?? 0;
+  const count = (text: string): number => Buffer.from(text, 'latin1').toString().match(ADMISSIONS)?.length ?? 0;
   return count(after) > count(before);
 }
 

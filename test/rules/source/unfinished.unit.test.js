@@ -12,6 +12,7 @@ t.test('a new stub', (t) =>
   assertSuspects(t, 'UNFINISHED', [
     js('throws', "export function f(x) { throw new Error('Not implemented'); }"),
     js('throws a TODO', "const f = (x) => { throw new Error('TODO: XML'); };"),
+    js('says so in Spanish', "function f(x) { throw new Error('No implementado'); }"),
     js('is empty', 'function f(x) {\n  // TODO: implement\n}'),
     js('gives nothing', 'async function f(x) {\n  return []; // FIXME\n}'),
     js('gives its input', 'function f(x) {\n  /* placeholder */\n  return x;\n}'),
@@ -92,6 +93,7 @@ t.test('honest work is left alone', (t) =>
       'a refusal with a reason',
       'class Pipe(Stream):\n    def seek(self):\n        raise NotImplementedError("a pipe cannot seek")\n',
     ),
+    js('a refusal of what is lacking', "function f(x) { throw new Error('a pipe does not implement seek'); }"),
     py('a hook', 'def on_start(app):\n    pass\n'),
     py(
       'one case that is refused',
