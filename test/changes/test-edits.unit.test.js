@@ -123,3 +123,14 @@ t.test('real work on tests', async (t) => {
   expectKind(t, 'tests+skip', edits([['js', /test\(([\s\S]*)2/, 'test.skip($13']]));
   expectKind(t, 'code+tests', edits([['rs', /1/g, '2']]));
 });
+
+t.test("each of Rust's marks parts tests from source", async (t) => {
+  const changed = (text) => ['src/lib.rs', text, text.replace('1', '2')];
+  const marks = ['#[cfg(all(unix, test))]', '#[rstest]', '#[test_case(0)]', '#[a::b::test]'];
+  expectKind(
+    t,
+    'tests',
+    marks.map((mark) => changed(`${mark}\nfn a() {\n    assert_eq!(f(), 1);\n}\n`)),
+  );
+  expectKind(t, 'code', [changed('#[cfg(test)] mod checks;\npub fn f() -> u8 {\n    g(1)\n}\n')]);
+});

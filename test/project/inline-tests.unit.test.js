@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import t from 'tap';
+import { rustTestModules } from '#src/project/syntax/inline-tests.js';
 import { withSyntaxTree } from '#src/project/syntax/parse.js';
 import { carryInlineTests, inlineTestsIn, withInlineTestsOf } from '#src/project/trees/carry-inline-tests.js';
 import { layoutOf, read } from '../support/layout.js';
@@ -48,4 +49,16 @@ t.test('a file that is too long to parse is named', async (t) => {
   const [base, head] = [layoutOf({ 'lib.rs': text }), layoutOf({ 'lib.rs': text + ' '.repeat(500_000) })];
   const carried = await carryInlineTests(head, base, { isSource: () => true, counterparts: new Map(), read });
   t.same(carried, { files: new Map(), unparsed: ['lib.rs'] });
+});
+
+t.test('the Rust modules that only tests hold', async (t) => {
+  for (const [text, expected] of [
+    ['#[cfg(test)]\n#[macro_use]\npub(crate) mod a;\nmod b;', ['a']],
+    ['#[cfg(all(feature = "x", test))] mod a;\nmod b;', ['a']],
+    ['// #[cfg(test)]\nmod a;\n#[cfg(not(test))]\nmod b;\n#[cfg(test)]\nmod c {\n    mod d;\n}', []],
+    ['#![cfg(test)]\nmod a;', ['self']],
+    ['#![allow(unused)]\nmod a;', []],
+  ]) {
+    t.same(rustTestModules(text), expected, text);
+  }
 });

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { importsOf, loadsFile, moduleOf } from '../syntax/imports.js';
-import { mayHoldInlineTests } from '../syntax/inline-tests.js';
+import { mayHoldInlineTests, rustTestModules } from '../syntax/inline-tests.js';
 import { declaresTests } from '../syntax/tests.js';
 import { differences, type Layout, type PathTest, type ReadText } from '../trees/layout.js';
 import { isCode, servesTests } from './classify.js';
@@ -137,13 +137,10 @@ function isNamedAfter(test: string, path: string): boolean {
 
 async function isRustTestModule(path: string, text: string, layout: Layout, read: ReadText): Promise<boolean> {
   if (!path.endsWith('.rs')) return false;
-  if (/^#!\[cfg\(test\)\]/m.test(text)) return true;
+  if (rustTestModules(text).includes('self')) return true;
   const { dir, base: name } = posix.parse(moduleOf(path));
-  const declaration = new RegExp(
-    String.raw`#\[cfg\(test\)\]\s*(#\[.*\]\s*)?(pub\S* )?mod ${name.replace(/\W/g, '_')};`,
-  );
   for (const parent of [`${dir}.rs`, ...['mod', 'lib', 'main'].map((file) => posix.join(dir, `${file}.rs`))]) {
-    if (declaration.test(await read(layout.get(parent)))) return true;
+    if (rustTestModules(await read(layout.get(parent))).includes(name)) return true;
   }
   return false;
 }

@@ -1,7 +1,9 @@
 import { anyOf } from '../../support/patterns.js';
-import { ANNOTATION, itemEnd, type Statement } from './lexer/statements.js';
+import { type Language, languageOf } from './lexer/languages.js';
+import { Literals, mask } from './lexer/mask.js';
+import { ANNOTATION, itemEnd, type Statement, splitStatements } from './lexer/statements.js';
 import type { Grammar, SyntaxNode } from './parse.js';
-import { CASE_MARK } from './tests.js';
+import { CASE_MARK, ONLY_IN_TESTS } from './tests.js';
 
 /** A stretch of a source file that is a test. */
 export interface InlineTest {
@@ -31,12 +33,12 @@ const HINTS: [file: RegExp, hint: RegExp][] = [
   [/\.[cm]?[jt]sx?$/, /import\.meta\.vitest/],
 ];
 
-const RUST_TEST_ATTRIBUTE = /^#\[(cfg\((all\(([^()]*,)?)?(doc)?test[,)]|([\w:]*::)?(rs)?test(_case)?[\](])/;
+const TEST_MARK = anyOf([ONLY_IN_TESTS, CASE_MARK]);
 const RUST_FENCE = /^\/\/[/!][\s>]*(```|~~~)/;
 const INLINE_TESTS = anyOf([
-  /^#\[cfg\((all\()?test\b|^mod tests?\{|^if\(import\.meta\.vitest|^test"\d+"\{/,
+  /^mod tests?\{|^if\(import\.meta\.vitest|^test"\d+"\{/,
   /^x?(test|it|describe)(\.\w+)?\("\d+",.*(=>|function)|^TEST(_F|_CASE)?\(/,
-  CASE_MARK,
+  TEST_MARK,
 ]);
 
 /** Whether a file is worth parsing for tests. */
@@ -56,6 +58,15 @@ export function splitInlineTests(statements: readonly Statement[]): { source: St
     parts[index < testsEnd ? 'tests' : 'source'].push(statement);
   }
   return parts;
+}
+
+/** The modules in other files that Rust code declares for its tests alone. `self` where it is such a module itself. */
+export function rustTestModules(text: string): string[] {
+  const rust = languageOf('rs') as Language;
+  const { tests } = splitInlineTests(splitStatements(mask(text, rust, new Literals()), rust));
+  return tests
+    .filter(({ depth }) => depth === 0)
+    .flatMap(({ text }) => (text.startsWith('#!') ? 'self' : (/\bmod (\w+)$/.exec(text)?.[1] ?? [])));
 }
 
 /** Rust's test items and doctests, Python's docstrings with examples, and vitest's in-source blocks, in order. */
@@ -98,7 +109,7 @@ function readRustItems(body: SyntaxNode, module: string, found: InlineTests): vo
       leading.push(node);
       continue;
     }
-    const isTest = leading.some(({ text }) => RUST_TEST_ATTRIBUTE.test(text.replace(/\s/g, '')));
+    const isTest = leading.some(({ text }) => TEST_MARK.test(text.replace(/\s/g, '')));
     const first = leading.find(({ type, text }) => type === 'attribute_item' || /^\/(\/\/|\*\*)/.test(text));
     if (isTest && first) found.tests.push({ start: first.startIndex, end: node.endIndex, owner: items });
     else {

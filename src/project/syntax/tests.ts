@@ -16,7 +16,10 @@ const CASE = anyOf([
   /^(await )?(\w+\.)?[xf]?(test|it|describe|context|specify|suite|Run)(\.\w+)*[( ]?["'`]/,
   /^(async )?def test|^func (Test|test)|^(\w+ )*function test|^class Test|^(TEST|TEST_F|TEST_P|TEST_CASE)\(/,
 ]);
-export const CASE_MARK = /^(@(Parameterized)?Test\b|#\[(\w+::)?test\b|\[(Test|Fact|Theory|TestMethod)\b)/;
+export const CASE_MARK =
+  /^(@(Parameterized)?Test\b|#\[([\w:]*::)?(rs)?test(_case)?[\](]|\[(Test|Fact|Theory|TestMethod)\b)/;
+/** Rust's mark of an item, or with `!` of a file, that only a build of the tests holds. */
+export const ONLY_IN_TESTS = /^#!?\[cfg\((all\(([^()]*,)?)?(doc)?test[,)]/;
 
 /** It switches off the test that it opens, or the one below it. */
 const SKIPS_TEST = anyOf([
@@ -77,7 +80,8 @@ export function isCase(text: string): boolean {
 
 /** It holds or sets up checks, and is none itself. */
 export function isFrame(text: string): boolean {
-  if (CLOSER.test(text) || WIRING.test(text) || /^(\w+ ){0,3}(class|mod) |^#\[cfg\(test/.test(text)) return true;
+  if (CLOSER.test(text) || WIRING.test(text) || ONLY_IN_TESTS.test(text) || /^(\w+ ){0,3}(class|mod) /.test(text))
+    return true;
   if (ANNOTATION.test(text)) return !text.includes('(');
   return (isCase(text) || isFunctionHeader(text)) && /([{:]|\bdo)$|^def [\w?]+$|^[^,]*["']\)?$/.test(text);
 }

@@ -100,7 +100,7 @@ export function splitStatements(code: string, { spacing, docstring, isData }: La
 /** The index just past a function or block, counted from any annotation above it. */
 export function itemEnd(statements: readonly Statement[], index: number): number {
   let header = index;
-  while (/^(@|#?\[).*[^{]$/s.test(statements[header]?.text ?? '')) header++;
+  while (/^(@.*[^{]|#?\[.*\])$/s.test(statements[header]?.text ?? '')) header++;
   const depth = statements[header]?.depth ?? 0;
   let end = header + 1;
   while ((statements[end]?.depth ?? -1) > depth) end++;
