@@ -15,10 +15,11 @@ import { needs } from '../../support/needs.js';
 import { tempDir } from '../../support/repo.js';
 
 const PROGRAMS = process.env.RUNNER_PROGRAMS ?? join(homedir(), '.cache/loopgate-runner-programs');
-const withPrograms = {
+// tap writes to a test's options, so each test gets its own.
+const withPrograms = () => ({
   ...withBubblewrap,
   ...needs('what .ci/install-runners installs', existsSync(join(PROGRAMS, 'installed'))),
-};
+});
 const pathWith = (folder) => `${join(PROGRAMS, folder)}:${process.env.PATH}`;
 // Corepack would fetch its own copy of a package manager.
 const machine = { hasProgram: async (name) => name !== 'corepack', hasPytest: async () => false };
@@ -157,7 +158,7 @@ const UV_PROJECTS = {
   },
 };
 
-t.test('Python', withPrograms, async (t) => {
+t.test('Python', withPrograms(), async (t) => {
   const { url, hashed } = await startIndex(t);
   const env = {
     PATH: pathWith('python/bin'),
@@ -246,18 +247,18 @@ const nodeEnv = (folder) => ({
 for (const { manager, lockfile, range = 'workspace:*', folder = 'node_modules/.bin', more } of MANAGERS) {
   const env = nodeEnv(folder);
   const declared = { packageManager: manager };
-  t.test(`${manager}: no lock file`, withPrograms, (t) => assertRecipeWorks(t, withLibrary(declared), env));
-  t.test(`${manager}: a workspace with a lock file`, withPrograms, async (t) => {
+  t.test(`${manager}: no lock file`, withPrograms(), (t) => assertRecipeWorks(t, withLibrary(declared), env));
+  t.test(`${manager}: a workspace with a lock file`, withPrograms(), async (t) => {
     const files = { ...withWorkspace(range, declared), ...more };
     await assertRecipeWorks(t, await locked(files, env, lockfile, `${manager.split('@')[0]} install`), env);
   });
 }
 
-t.test('Yarn Berry: an empty lock file', withPrograms, (t) =>
+t.test('Yarn Berry: an empty lock file', withPrograms(), (t) =>
   assertRecipeWorks(t, { ...withLibrary({ packageManager: 'yarn@4.19.0' }), 'yarn.lock': '' }, nodeEnv(BERRY)),
 );
 
-t.test('Yarn Berry: known only by its yarnPath, with nothing to install', withPrograms, (t) => {
+t.test('Yarn Berry: known only by its yarnPath, with nothing to install', withPrograms(), (t) => {
   const files = {
     'package.json': manifest('app', { scripts }),
     '.yarnrc.yml': `yarnPath: ${join(PROGRAMS, BERRY, 'yarn.js')}\n`,
