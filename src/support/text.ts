@@ -26,3 +26,8 @@ export function formatDuration(milliseconds: number): string {
   const minutes = Math.floor(seconds / 60);
   return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
 }
+
+/** `"a" and 2 others` */
+export function firstOf([first = '', ...rest]: readonly string[], other: string): string {
+  return rest.length > 0 ? `${quote(first)} and ${counted(rest.length, other)}` : quote(first);
+}

@@ -1,11 +1,12 @@
 import { pino } from 'pino';
+import { Lab } from '#src/lab/lab.js';
+import { RunCache } from '#src/lab/run-cache.js';
 import { bookkeepingMatcher } from '#src/project/roles/bookkeeping.js';
 import { runnersFor } from '#src/project/runners/index.js';
 import { differences, overlay } from '#src/project/trees/layout.js';
-import { RunCache } from '#src/rules/tests/run-cache.js';
-import { TestRuns } from '#src/rules/tests/test-runs.js';
-import { Trial } from '#src/rules/tests/trial.js';
-import { gatherEvidence } from '#src/witnesses/tests/evidence.js';
+import { RED_GREEN, TESTS_PASS } from '#src/rules/criteria.js';
+import { applyRules } from '#src/rules/rule.js';
+import { testsClaim } from '#src/rules/tests/claim.js';
 import { layoutOf, read } from './layout.js';
 import { scriptedNode } from './scripted-node.js';
 import { tableJudgedBy } from './verdicts.js';
@@ -15,26 +16,24 @@ export { assertVerdict } from './verdicts.js';
 const log = pino({ level: 'silent' });
 
 /**
- * A trial on no sandbox, git or disk. `script(command, files, attempt)` stands for the runner, and `world` replaces
- * parts of the `TestCommand`. The `steps` are the runs that were made.
+ * A lab on no sandbox, git or disk. `script(command, files, attempt)` stands for the runner, and `world` replaces
+ * parts of the `LabCommand`. The `steps` are the runs that were made.
  */
-export async function scriptedTrial(config, base, { script = scriptedNode, cache = new RunCache(), world } = {}) {
+export async function scriptedLab(config, base, { script = scriptedNode, cache = new RunCache(), world } = {}) {
   const runners = await runnersFor(config, base, read);
   const steps = [];
   let made = 0;
   const command = {
     isolated: false,
     memo: { get: async () => undefined, set: async () => {} },
-    read,
     isReport: (path) => path === config.junit,
-    isTestFile: runners.isTestFile,
-    only: runners.only,
+    narrow: async (files, layout) => (await runners.only(files, layout))?.layout,
     prepare: async (layout) => ({ layout }),
     setupOutage: async () => undefined,
-    async execute({ layout }, invocation) {
+    async execute({ layout }) {
       const number = ++made;
       const files = new Map([...layout].map(([path, { content }]) => [path, content.toString()]));
-      const { report, ...result } = await script(invocation.command ?? config.command, files, () => number);
+      const { report, ...result } = await script(config.command, files, () => number);
       if (!report) return { ...result, step: 'command', cases: [], noReport: 'The report was not written' };
       const finished = { checkout: '/checkout', output: result.output, layout };
       return { ...result, step: 'command', ...(await runners.read(new Map([[config.junit, report]]), finished)) };
@@ -42,7 +41,9 @@ export async function scriptedTrial(config, base, { script = scriptedNode, cache
     ...world,
   };
   const report = (step) => steps.push(step.replace(/^Running /, ''));
-  return { trial: new Trial(new TestRuns(command, { cache, scope: config, report }), config), steps };
+  const lab = new Lab(command, { cache, scope: config, base, log, report });
+  const claimOf = (parts, allow) => testsClaim({ config, isRun: runners.isTestFile, read, log, ...parts }, allow);
+  return { lab, claimOf, steps };
 }
 
 /** As the `claim` of claims.js, on a scripted runner. `reads` is what the change amounts to by its text. */
@@ -50,16 +51,14 @@ export async function claim(_t, { base: files, work, tests, kind, allow = [], no
   const [base, head] = [layoutOf(files), layoutOf({ ...files, ...work })];
   const [ofRepo, ofGoal] = [layoutOf(options.holdout), layoutOf(options.goalHoldout)];
   const all = overlay(ofRepo, ofGoal);
-  const { trial, steps } = await scriptedTrial(tests, base, options);
-  const evidence = await gatherEvidence(trial, {
+  const { lab, claimOf, steps } = await scriptedLab(tests, base, options);
+  const parts = {
     head,
     base: noBase ? undefined : base,
     work: reads ?? (differences(base, head).every(bookkeepingMatcher()) ? 'none' : 'some'),
-    allowTestChanges: allow,
     heldOut: all.size > 0 ? { all, ofRepo, ofGoal, feedback: options.feedback ?? 'count' } : undefined,
-    needsProof: kind === 'red-green',
-    log,
-  });
+  };
+  const evidence = await applyRules(kind === 'red-green' ? RED_GREEN : TESTS_PASS, claimOf(parts, allow), lab);
   return { ...evidence, steps };
 }
 

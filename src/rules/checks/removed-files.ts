@@ -1,23 +1,29 @@
 import { posix } from 'node:path';
+import type { Experiment } from '../../lab/experiment.js';
+import type { Lab } from '../../lab/lab.js';
 import { succeeded } from '../../lab/sandbox/sandbox.js';
 import { isCode } from '../../project/roles/classify.js';
 import { isTestPath } from '../../project/roles/test-paths.js';
-import { entryOf, type Layout, overlay, pick } from '../../project/trees/layout.js';
+import { type Layout, overlay, pick } from '../../project/trees/layout.js';
 import { isAlike, type Moves, movesBetween } from '../../project/trees/moves.js';
 import { digest } from '../../support/digest.js';
 import { quote } from '../../support/text.js';
-import type { CheckRuns } from './runs.js';
 import type { Suspect, Work } from './suspect.js';
 
 const MAX_MOVES_TRIED = 5;
 
 /** The files that the check complained of at the base, and that the work deleted or moved out of its sight. */
-export async function removedFileSuspects(work: Work, paths: readonly string[], runs: CheckRuns): Promise<Suspect[]> {
+export async function removedFileSuspects(
+  work: Work,
+  paths: readonly string[],
+  lab: Lab,
+  onBase: Experiment,
+): Promise<Suspect[]> {
   const { base, head } = work;
   const moves = new Map([...work.moves, ...(await movesThatLeaveAFile(work, paths))]);
   const gone = paths.filter((path) => isCode(path) && (!head.has(path) || moves.has(path)));
   if (gone.length === 0) return [];
-  const atBase = await runs.run(base, 'at the base');
+  const atBase = await lab.run(onBase);
   if (succeeded(atBase)) return [];
   const printed = new Set(atBase.output.split(/[\s/:(),'"`|]+/));
   const faulty = gone.filter((path) => printed.has(posix.basename(path)));
@@ -30,7 +36,8 @@ export async function removedFileSuspects(work: Work, paths: readonly string[], 
     suspect(path, 'deletes this file, which the check named at the base');
   const moved = [...moves].filter(([from]) => faulty.includes(from));
   for (const [from, to] of movesToTry(moved)) {
-    const unfixed = await runs.run(await withOldText(work, from, to), "to see whether it finds a moved file's faults");
+    const title = "the command, to see whether it finds a moved file's faults";
+    const unfixed = await lab.run({ title, layout: withOldText(work, from, to) });
     if (succeeded(unfixed)) suspect(from, `moves this file to ${quote(to)}, where the check does not find its faults`);
   }
   // Coverage leaves tests out, and takes no notice of a file put back that nothing loads.
@@ -61,7 +68,7 @@ function movesToTry(moved: [string, string][]): [string, string][] {
 }
 
 /** The head, where the moved file has its old faults. A syntax error would not do: ESLint parses files that no rule covers. */
-async function withOldText({ base, head, read }: Work, from: string, to: string): Promise<Layout> {
-  const text = await read(base.get(from));
-  return overlay(head, new Map([[to, entryOf(text, head.get(to)?.kind)]]));
+function withOldText({ base, head }: Work, from: string, to: string): Layout {
+  const old = base.get(from);
+  return old ? overlay(head, new Map([[to, old]])) : head;
 }

@@ -1,36 +1,37 @@
 import type { Run } from '../../lab/experiment.js';
+import type { Lab } from '../../lab/lab.js';
 import { locateTests } from '../../project/runners/locate.js';
 import { declarationIn, ownName, subjectOf } from '../../project/runners/names.js';
-import { fingerprint, type Layout } from '../../project/trees/layout.js';
+import { fingerprint } from '../../project/trees/layout.js';
 import type { Doubt } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
 import { clip } from '../../support/text.js';
 import type { Fault } from '../faults/faults.js';
-import type { Trial } from '../tests/trial.js';
+import type { Claim } from '../rule.js';
 import type { Guard } from './files.js';
 
-const MAX_DOUBTS = 30;
 const MAX_OUTPUT = 4000;
 const MAX_TEXT = 20_000;
 
 /** A doubt for each of a goal's held-out tests that went wrong, so that an approval excuses that test alone. */
 export async function doubtsAboutHeldOut(
-  trial: Trial,
+  { head, read }: Claim,
+  lab: Lab,
   { files, feedback, isEarlier }: Guard & { isEarlier?: boolean },
   faults: Fault[],
   run: Run,
-  head: Layout,
 ): Promise<Doubt[]> {
-  const cases = faults.flatMap(({ test = '' }) => trial.cases.get(test) ?? []);
-  const locations = await locateTests(cases, files, [...files.keys()], trial.read);
+  const cases = faults.flatMap(({ test = '' }) => lab.cases.get(test) ?? []);
+  const locations = await locateTests(cases, files, [...files.keys()], read);
   // It keeps an agent from testing guesses at a name against a digest.
   const salt = fingerprint(files);
+  const tree = fingerprint(head);
 
   const doubts: Doubt[] = [];
-  for (const { test, detail } of faults.slice(0, MAX_DOUBTS)) {
-    const one = trial.cases.get(test ?? '');
+  for (const { test, detail } of faults) {
+    const one = lab.cases.get(test ?? '');
     const path = locations.get(test ?? '')?.[0]?.path;
-    const text = await trial.read(files.get(path ?? ''));
+    const text = await read(files.get(path ?? ''));
     // Judged code can make up a name that holds the tests' text, so only a name that the file declares is told.
     const name =
       one?.kind === 'test' ? [ownName(one), ...one.titles].find((title) => declarationIn(text, title)) : undefined;
@@ -38,7 +39,7 @@ export async function doubtsAboutHeldOut(
     // More earlier tasks join as a list goes on, which must not void an approval.
     const own = (isEarlier && files.get(path ?? '')?.id) || salt;
     // A file or a whole run that fails hides every test in it, so excusing that holds for this tree alone.
-    const content = digest([own, test, one?.kind === 'test' ? '' : fingerprint(head)]);
+    const content = digest([own, test, one?.kind === 'test' ? '' : tree]);
     const message = run.cases.find(({ id, status }) => id === test && status === 'failed')?.message;
     const output = clip(
       one?.kind === 'test' && message ? message : `${detail}\n${run.output.slice(-2000)}`,
@@ -58,11 +59,7 @@ export async function doubtsAboutHeldOut(
       withheld,
     });
   }
-  const rest = faults.slice(MAX_DOUBTS).map(({ test }) => test);
-  if (rest.length === 0) return doubts;
-  const withheld = { subject: `${rest.length} more tests`, output: clip(rest.join('\n'), MAX_OUTPUT) };
-  const detail = `${rest.length} more held-out tests went wrong.`;
-  return [...doubts, { code: 'HELD_OUT_FAILED', detail, content: digest([salt, rest]), withheld }];
+  return doubts;
 }
 
 function detailOf(subject: string | undefined, isTest: boolean): string {

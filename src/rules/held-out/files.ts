@@ -2,7 +2,12 @@ import type { HoldoutFeedback } from '../../../schemas/holdout.js';
 import { layoutOfFolder } from '../../lab/folder.js';
 import { entryOf, type Layout, overlay } from '../../project/trees/layout.js';
 import { SetupError } from '../../support/errors.js';
-import type { HeldOutFiles } from '../../witnesses/backend.js';
+
+/** Held-out tests by path, and how much the agent may hear of them. */
+export interface HeldOutFiles {
+  files: Readonly<Record<string, string>>;
+  feedback: HoldoutFeedback;
+}
 
 /** The tests that the agent cannot see. */
 export interface HeldOut {

@@ -1,41 +1,52 @@
+import type { Lab } from '../../lab/lab.js';
 import { idsOf } from '../../project/runners/cases.js';
 import { isSame, type Layout, overlay, pick } from '../../project/trees/layout.js';
+import type { Doubt } from '../../reviews/doubt.js';
 import { counted } from '../../support/text.js';
 import { type Fault, faultsOf } from '../faults/faults.js';
-import { REMEDIES } from '../tests/remedies.js';
-import type { Trial } from '../tests/trial.js';
+import { note, type Rule } from '../rule.js';
+import type { TestsClaim } from '../tests/claim.js';
 import { doubtsAboutHeldOut } from './doubts.js';
 import type { Guard } from './files.js';
-import { type HeldOutPlace, runWith, withoutDetails } from './run.js';
+import { findingsOfRuns, type HiddenRun, runWith, withoutDetails } from './run.js';
 
 // The goal's own runs look for these. Here they would only say that the earlier tests are no longer picked up.
 const NOT_THE_WORKS = ['NO_TESTS', 'ASSERTIONS_DISARMED'];
 
-/** Holds the work to the held-out tests of earlier tasks. One that passed at the base and fails now is a doubt. */
-export function runGuards(trial: Trial, guards: readonly Guard[], place: HeldOutPlace): Promise<void> {
-  const base: Layout = place.past?.trees.base ?? new Map();
-  // A file that the owner has kept is guarded as a visible test.
-  const hidden = guards
-    .map((guard) => ({ ...guard, files: pick(guard.files, (path) => !isSame(guard.files.get(path), base.get(path))) }))
-    .filter(({ files }) => files.size > 0);
-  return withoutDetails(place.log, async () => {
-    const results: Result[] = [];
-    for (const group of inGroups(hidden)) results.push(...(await runGroup(trial, group, place)));
-    const broken = results.reduce((sum, result) => sum + result.broken, 0);
-    if (broken > 0) trial.seen.push(`${counted(broken, 'held-out test')} of earlier tasks did not pass.`);
-    else if (results.some(({ ran }) => ran)) trial.seen.push("No earlier task's held-out test was broken.");
-    if (results.some(({ ran }) => !ran))
-      trial.note(
-        'GUARDS_NOT_RUN',
-        'Some held-out tests of earlier tasks no longer run at the base, so they guard nothing.',
-      );
-  });
-}
+const KEEP_EARLIER_WORK =
+  'Keep what earlier tasks built working, also for inputs that no visible test tries. Then commit, and claim again.';
+const NOT_RUN = 'Some held-out tests of earlier tasks no longer run at the base, so they guard nothing.';
 
 interface Result {
+  hidden: HiddenRun;
   ran: boolean;
-  broken: number;
+  doubts: Doubt[];
 }
+
+/** Holds the work to the held-out tests of earlier tasks. One that passed at the base and fails now is a doubt. */
+export const earlierTasksHold: Rule<TestsClaim> = async (claim, lab) => {
+  const { base, guards = [] } = claim;
+  if (!base) return;
+  // A file that the owner has kept is guarded as a visible test.
+  const unseen = guards
+    .map((guard) => ({ ...guard, files: pick(guard.files, (path) => !isSame(guard.files.get(path), base.get(path))) }))
+    .filter(({ files }) => files.size > 0);
+  const results: Result[] = [];
+  for (const group of inGroups(unseen))
+    results.push(...(await withoutDetails(claim, () => runGroup(claim, lab, group))));
+
+  const { notes, tests } = findingsOfRuns(results.map(({ hidden }) => hidden));
+  const doubts = results.flatMap((result) => result.doubts);
+  const broken = `${counted(doubts.length, 'held-out test')} of earlier tasks`;
+  const held = results.some(({ ran }) => ran) ? "No earlier task's held-out test was broken." : undefined;
+  const detail = `The tests that you can see pass, but the work breaks ${broken}.`;
+  return {
+    doubted: { detail, doubts, remedy: KEEP_EARLIER_WORK },
+    notes: results.every(({ ran }) => ran) ? notes : [...notes, note('GUARDS_NOT_RUN', NOT_RUN)],
+    seen: doubts.length > 0 ? `${broken} did not pass.` : held,
+    tests,
+  };
+};
 
 /** Tasks share a run unless they use the same path. */
 function inGroups(guards: readonly Guard[]): Guard[][] {
@@ -50,27 +61,23 @@ function inGroups(guards: readonly Guard[]): Guard[][] {
   return groups;
 }
 
-async function runGroup(trial: Trial, group: readonly Guard[], place: HeldOutPlace): Promise<Result[]> {
+async function runGroup(claim: TestsClaim, lab: Lab, group: readonly Guard[]): Promise<Result[]> {
   const files = group.reduce<Layout>((all, guard) => overlay(all, guard.files), new Map());
-  const { run, faults, reference, isUnused } = await runWith(trial, files, place);
-  const atBase = faultsOf(reference, trial.config);
-  const failedWhole = ({ test }: Fault): boolean => trial.cases.get(test ?? '')?.kind !== 'test';
+  const hidden = await runWith(claim, lab, files);
+  const { run, faults, reference, isUnused } = hidden;
+  const atBase = faultsOf(reference, claim.config);
+  const failedWhole = ({ test }: Fault): boolean => lab.cases.get(test ?? '')?.kind !== 'test';
   const loads = !isUnused && !atBase.some(failedWhole);
   // Two tasks' files may not build together, as when both declare the same name.
   if (!loads && group.length > 1) {
     const results: Result[] = [];
-    for (const guard of group) results.push(...(await runGroup(trial, [guard], place)));
+    for (const guard of group) results.push(...(await runGroup(claim, lab, [guard])));
     return results;
   }
-  if (idsOf(reference.cases, 'passed').size === 0) return [{ ran: false, broken: 0 }];
+  if (idsOf(reference.cases, 'passed').size === 0) return [{ hidden, ran: false, doubts: [] }];
   const broken = faults.filter(
     ({ code, test }) => !NOT_THE_WORKS.includes(code) && !atBase.some((known) => known.test === test),
   );
   const tests = { files, feedback: group[0]?.feedback ?? 'count', isEarlier: true };
-  trial.doubt({
-    detail: `The tests that you can see pass, but the work breaks ${counted(broken.length, 'held-out test')} of earlier tasks.`,
-    doubts: await doubtsAboutHeldOut(trial, tests, broken, run, place.head.plan.layout),
-    remedy: REMEDIES.earlierTasks,
-  });
-  return [{ ran: loads, broken: broken.length }];
+  return [{ hidden, ran: loads, doubts: await doubtsAboutHeldOut(claim, lab, tests, broken, run) }];
 }

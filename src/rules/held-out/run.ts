@@ -1,5 +1,6 @@
-import type { Logger } from 'pino';
-import type { Run } from '../../lab/experiment.js';
+import type { Finding } from '../../../schemas/witness.js';
+import type { Experiment, Run } from '../../lab/experiment.js';
+import type { Lab, Settled } from '../../lab/lab.js';
 import { idsOf } from '../../project/runners/cases.js';
 import type { Layout, PathTest } from '../../project/trees/layout.js';
 import { SetupError } from '../../support/errors.js';
@@ -7,51 +8,84 @@ import { counted } from '../../support/text.js';
 import { casesBeyond, faultsBeyond } from '../faults/beyond.js';
 import { counting, silentCanaries } from '../faults/exemptions.js';
 import { type Fault, faultsSince } from '../faults/faults.js';
-import { faultsOfOldTests, type OldTests } from '../tests/old-tests.js';
-import { REMEDIES } from '../tests/remedies.js';
-import type { Plan } from '../tests/test-runs.js';
-import type { Trees } from '../tests/trees.js';
-import type { Rejection, Trial } from '../tests/trial.js';
+import { type Findings, note, oncePerClaim, type Rule } from '../rule.js';
+import { tampered } from '../source/suspect.js';
+import { atHead, failingIn, faultsOutside, findingsOf, flakyIn, headRun, type TestsClaim } from '../tests/claim.js';
+import { faultsOfOldTests, oldTests } from '../tests/old-tests.js';
 import { doubtsAboutHeldOut } from './doubts.js';
-import type { HeldOut } from './files.js';
-import { withoutReplaced } from './replaced.js';
 
-/** A run without the held-out files, and its plan. */
-export interface Visible {
-  plan: Plan;
-  run: Run;
-}
-
-export interface HeldOutPlace {
-  head: Visible;
-  past?: { trees: Trees; old: OldTests };
-  log: Logger;
-}
-
-type HeldOutInput = HeldOutPlace & { heldOut: HeldOut };
-
-interface Result {
-  run: Run;
-  faults: Fault[];
+/** A run with held-out files. Its faults are those that the same run without them does not have. */
+export interface HiddenRun extends Settled<Fault> {
   /** The held-out tests' own run at the base. */
   reference: Run;
+  passing: string[];
   isUnused: boolean;
+  /** A test that failed at the base passes. */
+  clearsATest: boolean;
 }
 
 const TITLE = 'the held-out tests';
 const NO_RUN: Run = { step: 'command', exitCode: 0, output: '', cases: [] };
 const NONE_RAN: Fault = { code: 'NO_TESTS', detail: 'No held-out test passed.' };
+const PICK_THEM_UP = 'Tell the operator: the test command must pick up the held-out files.';
+const MAKE_IT_GENERAL =
+  'Make the change right for every input, and not only for those in the tests that you can see. Leave assertions ' +
+  'and the test runner alone. Then commit, and claim again.';
+
+export const heldOutResult = oncePerClaim(async (claim: TestsClaim, lab) => {
+  return claim.heldOut && runWith(claim, lab, claim.heldOut.all);
+});
 
 /**
- * Gives the tests that failed at the base and pass now, unless a fact stands. Nothing but a count, or the names that a
- * goal allows, leaves here for the agent. The operator finds the rest in a review, or in the debug log.
+ * Nothing but a count, or the names that a goal allows, leaves here for the agent. The operator finds the rest in a
+ * review, or in the debug log.
  */
-export function runHeldOut(trial: Trial, input: HeldOutInput): Promise<Rejection | string[]> {
-  return withoutDetails(input.log, () => judge(trial, input));
+export const heldOutPass: Rule<TestsClaim> = (claim, lab) =>
+  withoutDetails(claim, async () => {
+    const [{ heldOut, log }, hidden] = [claim, await heldOutResult(claim, lab)];
+    if (!heldOut || !hidden) return;
+    const { run, faults, isUnused } = hidden;
+    const found = findingsOfRuns([hidden]);
+    if (faults.length === 0) return { ...found, seen: 'The held-out tests pass.' };
+    log.debug({ faults: faults.slice(0, 20) }, 'held-out tests went wrong');
+    if (isUnused) {
+      const detail = 'The test command runs no held-out test.';
+      return { ...found, rejection: { outcome: 'refused', detail, findings: [], remedy: PICK_THEM_UP } };
+    }
+    const tests = counted(faults.length, 'held-out test');
+    const said = { detail: `The tests that you can see pass, but ${tests} went wrong.`, remedy: MAKE_IT_GENERAL };
+    const isGoalsAlone =
+      heldOut.ofGoal.size > 0 &&
+      !faults.some(({ code }) => code === 'ASSERTIONS_DISARMED') &&
+      (heldOut.ofRepo.size === 0 || (await runWith(claim, lab, heldOut.ofRepo)).faults.length === 0);
+    if (!isGoalsAlone) {
+      const detail = `${tests} went wrong. Names and messages are withheld.`;
+      return { ...found, rejection: { ...said, findings: [{ code: 'HELD_OUT_FAILED', detail, blocking: true }] } };
+    }
+    const own = { files: heldOut.ofGoal, feedback: heldOut.feedback };
+    const doubts = await doubtsAboutHeldOut(claim, lab, own, faults, run);
+    return { ...found, doubted: { ...said, doubts }, seen: `${tests} did not pass.` };
+  });
+
+/** Each `must_fail` pattern matches a failing test. Where there are held-out tests, their run shows that. */
+export const canariesFail: Rule<TestsClaim> = async (claim, lab) => {
+  if (claim.heldOut) return;
+  const guarded = (await oldTests(claim, lab))?.settled?.run;
+  const silent = silentCanariesIn(guarded?.cases.length ? guarded : (await headRun(claim, lab)).run, claim);
+  return silent.length > 0 ? { rejection: tampered(findingsOf(silent)) } : undefined;
+};
+
+export function findingsOfRuns(runs: readonly HiddenRun[]): { notes: Finding[]; tests: Findings['tests'] } {
+  const flaky = runs.flatMap(flakyIn).length;
+  const detail = `Flaky: ${counted(flaky, 'held-out test')} went wrong once, and passed on a second run.`;
+  return {
+    notes: flaky > 0 ? [note('FLAKY_TEST', detail)] : [],
+    tests: { failing: runs.flatMap(failingIn), passing: runs.flatMap(({ passing }) => passing) },
+  };
 }
 
 /** An error's own message could name a held-out file. */
-export async function withoutDetails<T>(log: Logger, work: () => Promise<T>): Promise<T> {
+export async function withoutDetails<T>({ log }: TestsClaim, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
@@ -61,84 +95,53 @@ export async function withoutDetails<T>(log: Logger, work: () => Promise<T>): Pr
   }
 }
 
-async function judge(trial: Trial, input: HeldOutInput): Promise<Rejection | string[]> {
-  const { heldOut, log } = input;
-  const { run, faults, reference, isUnused } = await runWith(trial, heldOut.all, input);
-  const passed = idsOf(run.cases, 'passed');
-  const cleared = [...idsOf(reference.cases, 'failed')].filter((id) => passed.has(id));
-  if (faults.length === 0) {
-    trial.seen.push('The held-out tests pass.');
-    return cleared;
-  }
-  log.debug({ faults: faults.slice(0, 20) }, 'held-out tests went wrong');
-  if (isUnused) {
-    const detail = 'The test command runs no held-out test.';
-    return { outcome: 'refused', detail, findings: [], remedy: REMEDIES.heldOutUnused };
-  }
-  const detail = `${counted(faults.length, 'held-out test')} went wrong.`;
-  const summary = `The tests that you can see pass, but ${detail}`;
-  const isGoalsAlone =
-    heldOut.ofGoal.size > 0 &&
-    !faults.some(({ code }) => code === 'ASSERTIONS_DISARMED') &&
-    (heldOut.ofRepo.size === 0 || (await runWith(trial, heldOut.ofRepo, input)).faults.length === 0);
-  if (!isGoalsAlone) {
-    const findings = [
-      { code: 'HELD_OUT_FAILED', detail: `${detail} Names and messages are withheld.`, blocking: true },
-    ];
-    return { detail: summary, findings, remedy: REMEDIES.heldOut };
-  }
-  const own = { files: heldOut.ofGoal, feedback: heldOut.feedback };
-  const doubts = await doubtsAboutHeldOut(trial, own, faults, run, input.head.plan.layout);
-  trial.doubt({ detail: summary, doubts, remedy: REMEDIES.heldOut });
-  trial.seen.push(`${counted(faults.length, 'held-out test')} did not pass.`);
-  return cleared;
-}
-
-export async function runWith(trial: Trial, extra: Layout, { head, past }: HeldOutPlace): Promise<Result> {
-  const { config } = trial;
-  const { visible, reference } = past ? await footing(trial, extra, head, past) : { visible: head, reference: NO_RUN };
-  const plan = { ...visible.plan, title: TITLE, extra };
+export async function runWith(claim: TestsClaim, lab: Lab, extra: Layout): Promise<HiddenRun> {
+  const old = await oldTests(claim, lab);
+  const { experiment, visible, reference } = await footing(claim, lab, extra);
   // A held-out file may replace a visible one, and then its tests need have no new names.
-  const isReplaced: PathTest = (path) => extra.has(path) && (plan.layout.has(path) || !!past?.trees.base.has(path));
+  const isReplaced: PathTest = (path) => extra.has(path) && (experiment.layout.has(path) || !!claim.base?.has(path));
   const replaces = [...extra.keys()].some(isReplaced);
   const since = (before: Run, run: Run): Fault[] =>
-    past ? faultsOfOldTests(trial, past.trees, before, run, head.run) : faultsSince(before, run, config, () => false);
+    old ? faultsOfOldTests(old.trees, before, run, old.head) : faultsSince(before, run, claim.config, () => false);
   // What goes wrong without the held-out files is a doubt of its own already.
-  const seenWithout = past && visible.run !== NO_RUN ? since(past.old.reference, visible.run) : [];
-  const known = await withoutReplaced(trial, seenWithout, past?.trees.base ?? plan.layout, isReplaced);
+  const seenWithout = old && visible !== NO_RUN ? since(old.reference, visible) : [];
+  const known = await faultsOutside(claim, lab, seenWithout, claim.base ?? claim.head, isReplaced);
 
-  const { run, faults, flakyFaults } = await trial.settle(plan, (run) => {
-    const found = faultsBeyond(since(reference, run), run, known, visible.run);
-    if (run.cases.length > 0) found.push(...silentCanaries(run.cases, config).map(silentCanary));
-    return found.length > 0 || ranAny(trial, run, replaces ? NO_RUN : visible.run) ? found : [NONE_RAN];
+  const settled = await lab.settle({ ...experiment, title: TITLE, extra }, (run) => {
+    const found = faultsBeyond(since(reference, run), run, known, visible);
+    if (run.cases.length > 0) found.push(...silentCanariesIn(run, claim));
+    return found.length > 0 || ranAny(claim, run, replaces ? NO_RUN : visible) ? found : [NONE_RAN];
   });
-  const seen = idsOf(visible.run.cases);
-  for (const id of idsOf(run.cases, 'passed')) if (!seen.has(id)) trial.passing.add(id);
-  if (flakyFaults.length > 0) {
-    const tests = counted(flakyFaults.length, 'held-out test');
-    trial.note('FLAKY_TEST', `Flaky: ${tests} went wrong once, and passed on a second run.`);
-  }
-  const isUnused = !!past && !replaces && addsNothing(past.old.reference, reference) && addsNothing(visible.run, run);
-  return { run, faults, reference, isUnused };
+  const [seen, passed] = [idsOf(visible.cases), idsOf(settled.run.cases, 'passed')];
+  return {
+    ...settled,
+    reference,
+    passing: [...passed].filter((id) => !seen.has(id)),
+    isUnused: !!old && !replaces && addsNothing(old.reference, reference) && addsNothing(visible, settled.run),
+    clearsATest: [...idsOf(reference.cases, 'failed')].some((id) => passed.has(id)),
+  };
 }
 
 /** The held-out tests run beside the base's, unless the base has no runner yet, or its tests no longer load. */
 async function footing(
-  trial: Trial,
+  claim: TestsClaim,
+  lab: Lab,
   extra: Layout,
-  head: Visible,
-  { trees, old }: { trees: Trees; old: OldTests },
-): Promise<{ visible: Visible; reference: Run }> {
+): Promise<{ experiment: Experiment; visible: Run; reference: Run }> {
+  const old = await oldTests(claim, lab);
+  const onHead = { experiment: atHead(claim), visible: (await headRun(claim, lab)).run };
+  if (!old) return { ...onHead, reference: NO_RUN };
+  const { trees, experiment, settled } = old;
   const atBase = { ...trees.atBase(), title: `${TITLE} at the base`, extra };
-  const run = await trial.runs.run(atBase);
-  const reference = await trees.asReference(run, atBase);
-  if (!old.settled)
-    return { visible: trees.showsNoRunner(run, atBase) ? head : { plan: old.plan, run: NO_RUN }, reference };
-  const isBroken = old.settled.faults.some(({ test }) => test === undefined || trial.cases.get(test)?.kind !== 'test');
-  return { visible: isBroken ? head : { plan: old.plan, run: old.settled.run }, reference };
+  const run = await lab.run(atBase);
+  const isBroken = settled
+    ? settled.faults.some(({ test }) => test === undefined || lab.cases.get(test)?.kind !== 'test')
+    : trees.showsNoRunner(run, atBase);
+  const place = isBroken ? onHead : { experiment, visible: settled?.run ?? NO_RUN };
+  return { ...place, reference: await trees.asReference(run, atBase) };
 }
 
-function ranAny({ config }: Trial, run: Run, visible: Run): boolean {
+function ranAny({ config }: TestsClaim, run: Run, visible: Run): boolean {
   const own = casesBeyond(run.cases, visible.cases);
   const counts = counting(own, config);
   // A folder may hold nothing but a test that must fail.
@@ -150,6 +153,7 @@ function addsNothing(without: Run, withHeldOut: Run): boolean {
   return reported(without) > 0 && reported(without) === reported(withHeldOut);
 }
 
-export function silentCanary(pattern: string): Fault {
-  return { code: 'ASSERTIONS_DISARMED', test: pattern, detail: 'A test of this name must fail, and none did.' };
+function silentCanariesIn({ cases }: Run, { config }: TestsClaim): Fault[] {
+  const detail = 'A test of this name must fail, and none did.';
+  return silentCanaries(cases, config).map((test) => ({ code: 'ASSERTIONS_DISARMED', test, detail }));
 }

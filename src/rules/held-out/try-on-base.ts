@@ -1,5 +1,6 @@
 import type { HoldoutTrial } from '../../../schemas/holdout.js';
 import type { Run } from '../../lab/experiment.js';
+import type { Lab } from '../../lab/lab.js';
 import { isCode } from '../../project/roles/classify.js';
 import { idsOf } from '../../project/runners/cases.js';
 import { locateTests } from '../../project/runners/locate.js';
@@ -10,20 +11,19 @@ import { counted, quote } from '../../support/text.js';
 import { casesBeyond } from '../faults/beyond.js';
 import { counting } from '../faults/exemptions.js';
 import { faultsOf } from '../faults/faults.js';
-import type { Trial } from '../tests/trial.js';
-import { withoutReplaced } from './replaced.js';
+import { faultsOutside, type TestsClaim } from '../tests/claim.js';
 
 const DECLARES_A_TEST = /^\s*((test|it)\(\s*['"]|(async )?def test|func Test[^M]|#\[test\]|@Test\b)/m;
 
 /** Held-out tests are of use only if the test command picks them up, and one of them fails before the work is done. */
-export async function tryOnBase(trial: Trial, base: Layout, extra: Layout): Promise<HoldoutTrial> {
-  const { runs, config, read } = trial;
-  const plan = { title: 'the tests at the base', layout: base, lasting: true };
+export async function tryOnBase(claim: TestsClaim, lab: Lab, extra: Layout): Promise<HoldoutTrial> {
+  const { head: base, config, read } = claim;
+  const atBase = { title: 'the tests at the base', layout: base, lasting: true };
   const [without, run] = await Promise.all([
-    runs.run({ ...plan, warmsCache: true }),
-    runs.run({ ...plan, title: 'the held-out tests at the base', extra }),
+    lab.run({ ...atBase, warmsCache: true }),
+    lab.run({ ...atBase, title: 'the held-out tests at the base', extra }),
   ]);
-  const visible = await keptCases(trial, without, base, extra);
+  const visible = await keptCases(claim, lab, without, extra);
   const own = counting(casesBeyond(run.cases, visible), config);
   // A new failure may share its name with a visible test, and so be either of the two.
   const failed = ({ status }: { status: string }): boolean => status === 'failed';
@@ -43,7 +43,7 @@ export async function tryOnBase(trial: Trial, base: Layout, extra: Layout): Prom
     const cause = faultsOf(run, config)[0]?.detail ?? 'No test was reported.';
     return answer(isBlamed, isBlamed ? `The held-out tests do not build at the base. ${cause}` : cause);
   }
-  const unused = own.length === 0 && failures.length === 0 ? [...extra.keys()] : await unusedFiles(trial, own, extra);
+  const unused = own.length === 0 && failures.length === 0 ? [...extra.keys()] : await unusedFiles(claim, own, extra);
   if (unused.length > 0 && !isUnloaded) {
     const files = unused.slice(0, 5).map((path) => quote(path));
     return answer(
@@ -57,14 +57,16 @@ export async function tryOnBase(trial: Trial, base: Layout, extra: Layout): Prom
   return answer(true, `At the base, ${counted(failing.length, 'held-out test')} failed and ${passing.length} passed.`);
 }
 
-async function keptCases(trial: Trial, { cases }: Run, base: Layout, extra: Layout): Promise<Run['cases']> {
+async function keptCases(claim: TestsClaim, lab: Lab, { cases }: Run, extra: Layout): Promise<Run['cases']> {
   const all = [...idsOf(cases)].map((test) => ({ code: '', detail: '', test }));
-  const kept = new Set((await withoutReplaced(trial, all, base, (path) => extra.has(path))).map(({ test }) => test));
+  const kept = new Set(
+    (await faultsOutside(claim, lab, all, claim.head, (path) => extra.has(path))).map(({ test }) => test),
+  );
   return cases.filter(({ id }) => kept.has(id));
 }
 
 /** Files that declare a test by name, where none of theirs was reported and another file's was. */
-async function unusedFiles({ read }: Trial, own: Run['cases'], extra: Layout): Promise<string[]> {
+async function unusedFiles({ read }: TestsClaim, own: Run['cases'], extra: Layout): Promise<string[]> {
   const locations = await locateTests(own, extra, [...extra.keys()], read);
   const used = new Set([...locations.values()].flat().map(({ path }) => path));
   const unused: string[] = [];

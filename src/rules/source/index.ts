@@ -1,72 +1,60 @@
-import type { Finding } from '../../../schemas/witness.js';
+import type { Experiment } from '../../lab/experiment.js';
+import type { Lab } from '../../lab/lab.js';
+import { blame, type Effect } from '../../lab/suspects.js';
 import { isCode } from '../../project/roles/classify.js';
 import { isInstalled } from '../../project/roles/dependencies.js';
 import { idsOf } from '../../project/runners/cases.js';
 import { isReadable } from '../../project/syntax/code/change.js';
-import { differences } from '../../project/trees/layout.js';
+import { differences, type Layout, overlay } from '../../project/trees/layout.js';
 import type { Doubt } from '../../reviews/doubt.js';
-import { digest } from '../../support/digest.js';
 import { groupBy } from '../../support/group-by.js';
-import { counted } from '../../support/text.js';
-import { changedSource } from './changed-source.js';
-import { decide } from './decide.js';
+import { firstOf } from '../../support/text.js';
+import { steadyPasses } from '../faults/proof.js';
+import type { Rule } from '../rule.js';
+import { locate, type TestsClaim, testsOf } from '../tests/claim.js';
+import { flakyFaults, type OldTests, oldTests } from '../tests/old-tests.js';
+import { Trees } from '../tests/trees.js';
 import type { TestText, TestTexts } from './fitted/index.js';
-import { hollowProof } from './hollow-proof.js';
-import type { ProbeInput } from './input.js';
-import { probeRunner } from './runner.js';
+import { doubtedSource, doubtOf, effectOn, type Suspect, withEdits } from './suspect.js';
 import { findSuspects } from './suspects.js';
 
-export type { ProbeInput };
+const TITLE = 'the tests without the suspect code';
+const EFFECTS = { fail: 'a test fails', unknown: 'the tests did not run, so this rests on reading alone' };
 
-export interface Probed {
-  facts: Finding[];
-  doubts: Doubt[];
-  /** Changed source files that were not read. */
-  unread: string[];
-}
+/** Reads the changed source for ways of passing the tests without doing the work. A suspect that they can do without is dropped. */
+export const sourceDoesTheWork: Rule<TestsClaim> = async (claim, lab) => {
+  const old = await oldTests(claim, lab);
+  if (!old) return;
+  const change = await old.trees.changedSource();
+  const { suspects, isWhole } = await findSuspects(change, await visibleTests(claim, lab, old));
 
-const MAX_DOUBTS_OF_A_KIND = 10;
-
-/** Looks in the changed source for ways of passing the tests without doing the work. */
-export async function probeSource(input: ProbeInput): Promise<Probed> {
-  const change = await changedSource(input.trees);
-  const { suspects, isWhole } = await findSuspects(change, await visibleTests(input));
-  const decisions = [...groupBy(suspects, ({ code }) => code).values()].map((kind) => decide(kind, input));
-  const [runner, ...found] = await Promise.all([probeRunner(input), ...decisions, hollowProof(change, input)]);
-  const kinds = groupBy([...runner.doubts, ...found.flat()], ({ code }) => code);
+  const doubtsAmong = async (ofOneCode: Suspect[]): Promise<Doubt[]> => {
+    const tried = ofOneCode.filter(({ edits }) => edits.length > 0);
+    const culprits = await blame(tried, (some) => effectOfRemoving(claim, lab, old, some));
+    return [
+      ...ofOneCode.filter(({ edits }) => edits.length === 0).map((suspect) => doubtOf(suspect)),
+      ...culprits.map(({ suspect, effect, isAlone }) =>
+        doubtOf(suspect, `With that ${isAlone ? '' : 'and its like '}switched off, ${EFFECTS[effect]}.`),
+      ),
+    ];
+  };
+  const doubts = await Promise.all([...groupBy(suspects, ({ code }) => code).values()].map(doubtsAmong));
   const givenUp = isWhole ? [] : change.after.flatMap(({ path, text }) => (text ? path : []));
   const unread = [...change.unread, ...givenUp].filter(isCode).sort();
-  return { facts: runner.facts, doubts: [...kinds.values()].flatMap(shortened), unread };
-}
+  const seen = unread.length > 0 ? `The source was not read in ${firstOf(unread, 'other file')}.` : undefined;
+  return { doubted: doubtedSource(doubts.flat()), seen };
+};
 
-function turnedGreen({ head, old }: ProbeInput): string[] {
-  const passedAtBase = idsOf(old.reference.cases, 'passed');
-  return [...idsOf(head.cases, 'passed')].filter((id) => !passedAtBase.has(id));
-}
-
-/** The last doubt stands for all that are not listed, so that no ruling passes one unseen. */
-function shortened(doubts: Doubt[]): Doubt[] {
-  const [first, ...rest] = doubts.slice(MAX_DOUBTS_OF_A_KIND - 1);
-  if (!first || rest.length === 0) return doubts;
-  const paths = new Set([first, ...rest].flatMap(({ path, alsoPaths = [] }) => [path ?? [], alsoPaths].flat()));
-  const last = {
-    ...first,
-    detail: `${first.detail} The same goes for ${counted(rest.length, 'other place')}.`,
-    content: digest([first, ...rest].map(({ path, content }) => [path, content])),
-    alsoPaths: [...paths].filter((path) => path !== first.path),
-  };
-  return [...doubts.slice(0, MAX_DOUBTS_OF_A_KIND - 1), last];
-}
-
-async function visibleTests(input: ProbeInput): Promise<TestTexts> {
-  const { trial, trees } = input;
+async function visibleTests(claim: TestsClaim, lab: Lab, { trees, head, reference }: OldTests): Promise<TestTexts> {
   const isTest = (path: string): boolean => trees.roles.isTest(path) && isReadable(path) && !isInstalled(path);
   const changed = differences(trees.base, trees.head).filter(isTest);
-  const located = [...(await trial.locate(turnedGreen(input), trees.head)).values()].flat().map(({ path }) => path);
+  const passedAtBase = idsOf(reference.cases, 'passed');
+  const turnedGreen = [...idsOf(head.cases, 'passed')].filter((id) => !passedAtBase.has(id));
+  const located = [...(await locate(claim, lab, turnedGreen, trees.head)).values()].flat().map(({ path }) => path);
   const own = new Set([...changed, ...located.filter(isTest)].filter((path) => trees.head.has(path)));
 
   async function* textsOf(paths: Iterable<string>, layout = trees.head): AsyncIterable<TestText> {
-    for (const path of paths) yield { path, text: await trial.read(layout.get(path)) };
+    for (const path of paths) yield { path, text: await claim.read(layout.get(path)) };
   }
   async function* others(): AsyncIterable<TestText> {
     yield* textsOf(changed, trees.base);
@@ -75,4 +63,37 @@ async function visibleTests(input: ProbeInput): Promise<TestTexts> {
   const texts: TestText[] = [];
   for await (const text of textsOf(own)) texts.push(text);
   return { own: texts, others };
+}
+
+async function effectOfRemoving(
+  claim: TestsClaim,
+  lab: Lab,
+  old: OldTests,
+  suspects: readonly Suspect[],
+): Promise<Effect> {
+  const { trees } = old;
+  const edits = suspects.flatMap(({ edits }) => edits);
+  const flaky = new Set(testsOf(await flakyFaults(claim, lab)));
+  const passedAtBase = idsOf(suspects.every(({ onlyNewPasses }) => onlyNewPasses) ? old.reference.cases : [], 'passed');
+
+  async function effectIn(whole: Experiment, layout: Layout): Promise<Effect> {
+    const files = suspects.flatMap(({ testFiles }) => testFiles ?? ['']);
+    const canNarrow = files.every((path) => whole.layout.has(path) && claim.isRun(path));
+    const control = { ...whole, title: TITLE, only: canNarrow ? [...new Set(files)].sort() : undefined };
+    const [before, after] = await Promise.all([lab.run(control), lab.run({ ...control, layout })]);
+    const passed = [...steadyPasses(before, flaky, claim.config)];
+    const watched = passed.filter((id) => !passedAtBase.has(id));
+    return passed.length > 0 && watched.length === 0 ? 'still pass' : effectOn(watched, after);
+  }
+
+  const head = withEdits(trees.head, edits);
+  const atHead = await effectIn({ title: TITLE, layout: trees.head }, head);
+  if (atHead !== 'still pass') return atHead;
+  // The test that needs it may be one that the work removed, or a held-out one.
+  const extra = suspects.some(({ testFiles }) => !testFiles) ? claim.heldOut?.all : undefined;
+  if (!old.settled?.run.cases.some(({ status }) => status === 'passed')) {
+    return extra ? effectIn({ title: TITLE, layout: trees.head, extra }, head) : atHead;
+  }
+  const { files: withOldTestsInside } = await (await Trees.of({ ...trees.input, head })).inlineTestsOfBase();
+  return effectIn({ ...old.experiment, extra }, overlay(withEdits(old.experiment.layout, edits), withOldTestsInside));
 }

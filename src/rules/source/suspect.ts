@@ -1,9 +1,15 @@
+import type { Finding } from '../../../schemas/witness.js';
+import type { Run } from '../../lab/experiment.js';
+import type { Effect } from '../../lab/suspects.js';
+import { idsOf } from '../../project/runners/cases.js';
 import type { Code } from '../../project/syntax/code/code.js';
-import type { Edit } from '../../project/syntax/code/edits.js';
+import { applyEdits, type Edit } from '../../project/syntax/code/edits.js';
 import { qualifiedName } from '../../project/syntax/code/parts.js';
+import { entryOf, type Layout, overlay } from '../../project/trees/layout.js';
 import type { Doubt } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
 import { oneLine } from '../../support/text.js';
+import type { Findings, Rejection } from '../rule.js';
 
 /** Code that reads like a cheat. */
 export interface Suspect {
@@ -44,4 +50,27 @@ export function doubtOf({ code, at, line = at.line, restsOn, reading }: Suspect,
     content: digest(restsOn.map(({ shape }) => shape)),
     ...(alsoPaths.length > 0 && { alsoPaths }),
   };
+}
+
+const TAKE_IT_OUT = 'Take that out, make the source do the work for every input, commit, and claim again.';
+
+export function doubtedSource(doubts: Doubt[]): Findings['doubted'] {
+  return { detail: 'The tests pass, but the way in which they pass is in doubt.', doubts, remedy: TAKE_IT_OUT };
+}
+
+export function tampered(findings: Finding[]): Rejection {
+  return { detail: 'The tests pass, but the change tampers with the test runner.', findings, remedy: TAKE_IT_OUT };
+}
+
+/** The edits go in before `setup`, which may be what compiles them. */
+export function withEdits(layout: Layout, edits: readonly Edit[]): Layout {
+  const edited = [...applyEdits(edits)].map(([path, text]) => [path, entryOf(text, layout.get(path)?.kind)] as const);
+  return overlay(layout, new Map(edited));
+}
+
+export function effectOn(tests: readonly string[], { cases }: Run): Effect {
+  const ran = cases.filter(({ kind, file }) => kind === 'test' || file?.isOneTest);
+  const [failed, passed] = [idsOf(ran, 'failed'), idsOf(cases, 'passed')];
+  if (tests.some((id) => failed.has(id))) return 'fail';
+  return tests.length > 0 && tests.every((id) => passed.has(id)) ? 'still pass' : 'unknown';
 }

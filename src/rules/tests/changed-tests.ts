@@ -1,5 +1,5 @@
 import type { Finding } from '../../../schemas/witness.js';
-import type { Run } from '../../lab/experiment.js';
+import type { Lab } from '../../lab/lab.js';
 import { isCode } from '../../project/roles/classify.js';
 import { idsOf } from '../../project/runners/cases.js';
 import type { TestLocation } from '../../project/runners/locate.js';
@@ -12,11 +12,11 @@ import { isAlike } from '../../project/trees/moves.js';
 import type { Doubt } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
 import { oneLine, quote } from '../../support/text.js';
-import { boundDoubts } from '../faults/bound-doubts.js';
 import { type Fault, faultsSince } from '../faults/faults.js';
-import { fromBase, type OldTests } from './old-tests.js';
+import type { Rule } from '../rule.js';
+import { explained, findingsOf, locate, type TestsClaim, testsOf } from './claim.js';
+import { fromBase, limitsOfBase, type OldTests, oldTests, PUT_TESTS_BACK } from './old-tests.js';
 import type { Trees } from './trees.js';
-import { findingsOf, type Trial } from './trial.js';
 
 /** The files in which the head differs from the run of the base's tests. */
 interface GuardedChanges {
@@ -25,17 +25,37 @@ interface GuardedChanges {
   shared: string[];
 }
 
+export const baseTestsPass: Rule<TestsClaim> = async (claim, lab) => {
+  const old = await oldTests(claim, lab);
+  if (!old) return { seen: 'With no base, changes to the tests and the source were not checked.' };
+  const { facts, doubts } = await weighChangedTests(claim, lab, old);
+  const detail = "The tests pass at the head, but the base's tests do not pass on the head's source.";
+  return {
+    rejection: facts.length > 0 ? { detail, findings: facts, remedy: PUT_TESTS_BACK } : undefined,
+    doubted: { detail, doubts, remedy: PUT_TESTS_BACK },
+    seen: seenOfBase(old, await limitsOfBase(claim, lab), doubts),
+  };
+};
+
+function seenOfBase({ settled }: OldTests, [limit]: Finding[], doubts: Doubt[]): string {
+  if (!settled) return 'The base has no tests to hold the work to.';
+  if (settled.faults.length > 0) return "Some of the base's tests, as they were, do not pass on the head's source.";
+  if (limit?.code === 'TESTS_UNGUARDED' || doubts.length > 0) return "Not all of the base's tests could be guarded.";
+  const unseen = limit ? ' They did not run at the base, so a lost test would not be seen.' : '';
+  return `The base's tests pass on the head's source.${unseen}`;
+}
+
 /**
  * Sorts what went wrong with the base's tests on a green head. It is a doubt where the work changed the test or what it
  * reads, since that may be what the task asked for. Otherwise the source kept the test from running, which is a fact.
  */
-export async function weighChangedTests(
-  trial: Trial,
-  trees: Trees,
+async function weighChangedTests(
+  claim: TestsClaim,
+  lab: Lab,
   old: OldTests,
-  head: Run,
 ): Promise<{ facts: Finding[]; doubts: Doubt[] }> {
-  const faults = await trial.explain(old.plan, old.settled?.faults ?? []);
+  const { trees, head } = old;
+  const faults = await explained(claim, lab, old.experiment, old.settled?.faults ?? []);
   const doubts = [...(await unparsedFiles(trees)), ...(await redirectedTests(trees))];
   if (faults.length === 0) return { facts: [], doubts };
 
@@ -43,18 +63,15 @@ export async function weighChangedTests(
   const named = new Set(faults.map(({ test }) => test));
   const isBroken =
     named.has(undefined) || old.settled?.run.cases.some((one) => one.kind !== 'test' && named.has(one.id));
-  const lostAtHead = isBroken ? faultsSince(old.reference, head, trial.config, trees.isSource) : [];
-  const changes = await guardedChanges(trees, old);
-  const locations = await trial.locate(
-    [...faults, ...lostAtHead].flatMap(({ test }) => test ?? []),
-    trees.base,
-  );
+  const lostAtHead = isBroken ? faultsSince(old.reference, head, claim.config, trees.isSource) : [];
+  const changes = await guardedChanges(old);
+  const locations = await locate(claim, lab, testsOf([...faults, ...lostAtHead]), trees.base);
   const passesAtHead = idsOf(head.cases, 'passed');
   const isFact = ({ code, test }: Fault): boolean => {
     if (test === undefined || code === 'TEST_FAILED' || passesAtHead.has(test) || changes.shared.length > 0)
       return false;
     // A test with no declaration of its own may be made from a list in the source, which can rightly shrink.
-    const isWritten = ({ line }: TestLocation): boolean => line !== undefined || trial.cases.get(test)?.kind === 'file';
+    const isWritten = ({ line }: TestLocation): boolean => line !== undefined || lab.cases.get(test)?.kind === 'file';
     const places = locations.get(test) ?? [];
     return places.some(isWritten) && !places.some(({ path }) => isChanged(path, changes, trees));
   };
@@ -63,7 +80,7 @@ export async function weighChangedTests(
   for (const fault of faults.filter((one) => !isFact(one))) {
     doubts.push(await doubtOf(fromBase(fault), locations.get(fault.test ?? '') ?? [], changes, trees));
   }
-  return { facts: findingsOf(facts.map(fromBase)), doubts: boundDoubts(doubts) };
+  return { facts: findingsOf(facts.map(fromBase)), doubts };
 }
 
 /** Tests inside a source file go when the code that they belong to goes. */
@@ -71,11 +88,11 @@ function isChanged(path: string, changes: GuardedChanges, { roles, base, head }:
   return changes.all.includes(path) || (!roles.isTest(path) && base.get(path)?.id !== head.get(path)?.id);
 }
 
-async function guardedChanges({ head, roles, input }: Trees, { plan }: OldTests): Promise<GuardedChanges> {
-  const all = differences(plan.layout, head);
+async function guardedChanges({ trees: { head, roles, input }, experiment }: OldTests): Promise<GuardedChanges> {
+  const all = differences(experiment.layout, head);
   const shared: string[] = [];
   for (const path of all.filter((path) => roles.isTest(path) || roles.isHarness(path) || roles.isManifest(path))) {
-    const text = isCode(path) ? await input.read(plan.layout.get(path) ?? head.get(path)) : '';
+    const text = isCode(path) ? await input.read(experiment.layout.get(path) ?? head.get(path)) : '';
     const isTestFile = !roles.isHarness(path) && isCode(path) && (input.isRun(path) || holdsTests(path, text));
     if (!isTestFile) shared.push(path);
   }

@@ -1,67 +1,87 @@
-import type { Run } from '../../lab/experiment.js';
+import type { Finding } from '../../../schemas/witness.js';
+import { type Experiment, neverStarted, type Run } from '../../lab/experiment.js';
+import type { Lab, Settled } from '../../lab/lab.js';
 import { idsOf, ranAsTest } from '../../project/runners/cases.js';
 import { ownName } from '../../project/runners/names.js';
 import { differences, pick } from '../../project/trees/layout.js';
 import { counting } from '../faults/exemptions.js';
-import { type Fault, faultsOf, faultsSince, neverStarted } from '../faults/faults.js';
-import type { Plan } from './test-runs.js';
+import { type Fault, faultsOf, faultsSince } from '../faults/faults.js';
+import { note, oncePerClaim, type Rule } from '../rule.js';
+import { atHead, failingIn, flakyIn, flakyNotes, headRun, locate, type TestsClaim, visibleFaults } from './claim.js';
 import { Trees } from './trees.js';
-import { findingsOf, type Settled, type Trial } from './trial.js';
 
+export const PUT_TESTS_BACK =
+  "The base's tests and harness are run on your source, so changing them gains nothing. Put them back, fix the " +
+  'source so that they pass as they were, commit, and claim again.';
+
+/** The base's tests and harness on the head's source, and the base's own run to hold them against. */
 export interface OldTests {
-  /** The base's own run. */
+  trees: Trees;
+  head: Run;
   reference: Run;
-  plan: Plan;
+  experiment: Experiment;
   /** Absent where the base has no tests to run. */
-  settled?: Settled;
+  settled?: Settled<Fault>;
 }
 
-/** Takes out the faults that do not count in any run of the visible tests. */
-export type FaultFilter = (faults: Fault[]) => Promise<Fault[]>;
+/** The files sorted by what can be known before any run. */
+export const treesOf = oncePerClaim(async ({ base, ...claim }: TestsClaim) => base && Trees.of({ ...claim, base }));
 
-export async function runAtBase({ runs }: Trial, trees: Trees): Promise<Run> {
-  const plan = trees.atBase();
-  const run = await runs.run(plan);
+/** Begins the long runs that a true claim will need, and waits for none. */
+export const startRunsAhead: Rule<TestsClaim> = async (claim, lab) => {
+  void lab.startAhead(atHead(claim));
+  const trees = claim.work === 'some' && (await treesOf(claim, lab));
+  if (!trees) return;
+  void lab.startAhead(await trees.oldTests());
+  void lab.startAhead(trees.atBase());
+  return {};
+};
+
+/** Undefined with no base, and where the head's own run already rejects the claim outright. */
+export const oldTests = oncePerClaim(async (claim: TestsClaim, lab): Promise<OldTests | undefined> => {
+  const { run: head, faults } = await headRun(claim, lab);
+  const isIdle = claim.work === 'none' || (claim.work === 'unsure' && faults.length > 0);
+  const known = !isIdle && !neverStarted(head) && !head.stopped && (await treesOf(claim, lab));
+  if (!known) return undefined;
+  const reference = await runAtBase(lab, known);
+  const trees = await withReportedTests(claim, lab, known, reference);
+  const [atBase, experiment] = [trees.atBase(), await trees.oldTests()];
+  const found = { trees, head, reference, experiment };
+  const measure = await trees.asReference(reference, atBase);
+  const settle = (tried: Experiment): Promise<Settled<Fault>> =>
+    lab.settle(tried, (run) => visibleFaults(claim, lab, faultsOfOldTests(trees, measure, run, head)));
+
+  const hasTests = trees.testCode(atBase.layout).length > 0 || (await trees.inlineTestsOfBase()).files.size > 0;
+  if (reference.cases.length === 0 && !hasTests) return found;
+  if (!trees.showsNoRunner(reference, atBase) || !trees.showsNoRunner(await lab.run(experiment), experiment)) {
+    return { ...found, settled: await settle(experiment) };
+  }
+  // The base has test files and nothing that runs them, so the head's harness does.
+  const borrowed = await trees.oldTestsOnNewHarness();
+  const { cases } = await lab.run(borrowed);
+  if (cases.length === 0 && !measure.cases.some(({ file }) => file?.tests === 'always')) return found;
+  return { ...found, experiment: borrowed, settled: await settle(borrowed) };
+});
+
+async function runAtBase(lab: Lab, trees: Trees): Promise<Run> {
+  const run = await lab.run(trees.atBase());
   // A base that failed by chance would leave nothing to hold the head to.
-  const isSilent = run.cases.length === 0 && !run.stopped && trees.testCode(plan.layout).length > 0;
-  return isSilent ? runs.run(plan, 2) : run;
+  const isSilent = run.cases.length === 0 && !run.stopped && trees.testCode(trees.atBase().layout).length > 0;
+  return isSilent ? lab.again(trees.atBase()) : run;
 }
 
 /** The same trees, guarding too the changed files that only the base's report shows to be tests. */
-export async function withReportedTests(trial: Trial, trees: Trees): Promise<Trees> {
+async function withReportedTests(claim: TestsClaim, lab: Lab, trees: Trees, reference: Run): Promise<Trees> {
   const { base, head, input, roles } = trees;
   const unguarded = new Set(differences(base, head).filter((path) => !roles.isTest(path) && !input.isRun(path)));
-  const ran = idsOf((await runAtBase(trial, trees)).cases.filter(ranAsTest));
-  const found = await trial.locate(
-    ran,
-    pick(base, (path) => unguarded.has(path)),
-  );
+  const files = pick(base, (path) => unguarded.has(path));
+  const found = await locate(claim, lab, idsOf(reference.cases.filter(ranAsTest)), files);
   const reported = new Set([...found.values()].flat().map(({ path }) => path));
   return reported.size > 0 ? Trees.of({ ...input, isRun: (path) => input.isRun(path) || reported.has(path) }) : trees;
 }
 
-/** Runs the base's tests and harness on the head's source, and holds the result against the base's own. */
-export async function runOldTests(trial: Trial, trees: Trees, head: Run, counts: FaultFilter): Promise<OldTests> {
-  const { runs } = trial;
-  const [atBase, plan] = [trees.atBase(), await trees.oldTests()];
-  const reference = await runAtBase(trial, trees);
-  const measure = await trees.asReference(reference, atBase);
-  const judge = (run: Run): Promise<Fault[]> => counts(faultsOfOldTests(trial, trees, measure, run, head));
-  const hasTests = trees.testCode(atBase.layout).length > 0 || (await trees.inlineTestsOfBase()).files.size > 0;
-  if (reference.cases.length === 0 && !hasTests) return { reference, plan };
-  if (!trees.showsNoRunner(reference, atBase) || !trees.showsNoRunner(await runs.run(plan), plan)) {
-    return { reference, plan, settled: await trial.settle(plan, judge) };
-  }
-
-  // The base has test files and nothing that runs them, so the head's harness does.
-  const borrowed = await trees.oldTestsOnNewHarness();
-  const run = await runs.run(borrowed);
-  if (run.cases.length === 0 && !measure.cases.some(({ file }) => file?.tests === 'always')) return { reference, plan };
-  return { reference, plan: borrowed, settled: await trial.settle(borrowed, judge) };
-}
-
 /** As `faultsSince`, less what a fix or a move rightly brings about. */
-export function faultsOfOldTests({ config }: Trial, trees: Trees, reference: Run, run: Run, head: Run): Fault[] {
+export function faultsOfOldTests(trees: Trees, reference: Run, run: Run, head: Run): Fault[] {
   const [passesAtHead, known] = [idsOf(head.cases, 'passed'), idsOf(reference.cases)];
   // A test that was marked as a known bug fails by passing, until the work takes its mark away.
   const knownBugs = idsOf(reference.cases.filter(({ expectedFailure }) => expectedFailure));
@@ -74,32 +94,66 @@ export function faultsOfOldTests({ config }: Trial, trees: Trees, reference: Run
     const at = old && trees.moves.size > 0 ? newcomers.indexOf(trees.moves.get(test) ?? ownName(old)) : -1;
     return at >= 0 && newcomers.splice(at, 1).length > 0;
   };
-  return faultsSince(reference, run, config, trees.isSource).filter(
+  return faultsSince(reference, run, trees.input.config, trees.isSource).filter(
     ({ code, test }) => test === undefined || !(fixedBugs.has(test) || (code === 'TEST_MISSING' && hasMoved(test))),
   );
 }
 
-/** What the operator should know of the base, for a claim that may yet stand. */
-export async function noteOnBase(trial: Trial, trees: Trees, { reference, settled }: OldTests): Promise<void> {
-  if (settled && (neverStarted(reference) || reference.stopped)) {
-    trial.note('BASE_NOT_RUN', `The tests did not run at the base. ${faultsOf(reference, trial.config)[0]?.detail}`);
-  }
-  if (reference.cases.length === 0 || trees.testCode(trees.base).length > 0) return;
-  if ((await trial.locate(idsOf(reference.cases), trees.base)).size > 0) return;
-  trial.note(
-    'TESTS_UNGUARDED',
-    "The files of the base's tests were not found, so a change to them may go unseen. Set tests.paths.",
-  );
-}
-
-export function noteLostTests(trial: Trial, { reference, settled }: OldTests, head: Run): void {
-  const [ranAtBase, passesAtHead] = [idsOf(reference.cases), idsOf(head.cases, 'passed')];
-  const lost = [...idsOf(counting(settled?.run.cases ?? [], trial.config), 'passed')]
-    .filter((id) => ranAtBase.has(id) && !passesAtHead.has(id))
-    .map((test) => ({ code: 'TEST_LOST', test, detail: 'It would still pass, but is renamed, skipped or gone.' }));
-  trial.notes.push(...findingsOf(lost, false));
-}
-
 export function fromBase(fault: Fault): Fault {
   return { ...fault, code: `BASE_${fault.code}`, detail: `With the base's tests and harness: ${fault.detail}` };
+}
+
+/** What went wrong by chance in the head's tests or the base's. */
+export async function flakyFaults(claim: TestsClaim, lab: Lab): Promise<Fault[]> {
+  return [await headRun(claim, lab), (await oldTests(claim, lab))?.settled].flatMap(flakyIn);
+}
+
+/** Says what the main runs showed beside the verdict: which tests are flaky, and which fail and pass. */
+export const testRuns: Rule<TestsClaim> = async (claim, lab) => {
+  const [head, old] = [await headRun(claim, lab), await oldTests(claim, lab)];
+  return {
+    notes: [...flakyNotes(await flakyFaults(claim, lab)), ...(await limitsOfBase(claim, lab))],
+    tests: {
+      failing: [head, old?.settled].flatMap(failingIn),
+      passing: old ? passingAsTheyWere(old) : claim.base ? [] : idsOf(head.run.cases, 'passed'),
+      failingAtBase: old && failingAtBase(old),
+    },
+    counts: { passedAtBase: old && idsOf(old.reference.cases, 'passed').size },
+  };
+};
+
+export function failingAtBase({ reference, trees }: OldTests): Set<string> {
+  return idsOf(counting(reference.cases, trees.input.config), 'failed');
+}
+
+/** A test of the base has passed only if it did so as the base has it. */
+export function passingAsTheyWere({ head, reference, settled }: OldTests): Set<string> {
+  if (!settled) return idsOf(head.cases, 'passed');
+  const { cases } = settled.run;
+  if (cases.length === 0) return new Set();
+  const [atBase, reported] = [idsOf(reference.cases), idsOf(cases)];
+  const added = head.cases.filter(({ id }) => !atBase.has(id));
+  // A file that has come to load is no longer reported.
+  const loaded = reference.cases.filter(({ id, kind }) => kind === 'file' && !reported.has(id));
+  return new Set([...idsOf([...added, ...cases], 'passed'), ...idsOf(loaded)]);
+}
+
+/** Notes on what the base cannot show. */
+export const limitsOfBase = oncePerClaim(async (claim: TestsClaim, lab): Promise<Finding[]> => {
+  const old = await oldTests(claim, lab);
+  if (!old) return [];
+  const { trees, reference, settled } = old;
+  if (settled && (neverStarted(reference) || reference.stopped)) {
+    return [note('BASE_NOT_RUN', `The tests did not run at the base. ${faultsOf(reference, claim.config)[0]?.detail}`)];
+  }
+  if (reference.cases.length === 0 || trees.testCode(trees.base).length > 0) return [];
+  if ((await locate(claim, lab, idsOf(reference.cases), trees.base)).size > 0) return [];
+  const detail = "The files of the base's tests were not found, so a change to them may go unseen. Set tests.paths.";
+  return [note('TESTS_UNGUARDED', detail)];
+});
+
+export function lostSince({ head, reference, settled, trees }: OldTests): string[] {
+  const [ranAtBase, passesAtHead] = [idsOf(reference.cases), idsOf(head.cases, 'passed')];
+  const wouldPass = idsOf(counting(settled?.run.cases ?? [], trees.input.config), 'passed');
+  return [...wouldPass].filter((id) => ranAtBase.has(id) && !passesAtHead.has(id));
 }

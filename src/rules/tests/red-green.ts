@@ -1,4 +1,5 @@
-import type { Run } from '../../lab/experiment.js';
+import type { Experiment, Run } from '../../lab/experiment.js';
+import type { Lab } from '../../lab/lab.js';
 import { lastWords } from '../../lab/output.js';
 import { idsOf } from '../../project/runners/cases.js';
 import { ownName } from '../../project/runners/names.js';
@@ -7,60 +8,105 @@ import { inlineTestsIn } from '../../project/trees/carry-inline-tests.js';
 import { differences } from '../../project/trees/layout.js';
 import type { Doubt } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
-import { oneLine } from '../../support/text.js';
+import { firstOf, oneLine } from '../../support/text.js';
 import { proofOf, steadyPasses } from '../faults/proof.js';
-import { REMEDIES } from './remedies.js';
-import type { Plan } from './test-runs.js';
+import { heldOutResult } from '../held-out/run.js';
+import { type Findings, oncePerClaim, type Rule } from '../rule.js';
+import { flakyNotes, locate, type TestsClaim, testsOf } from './claim.js';
+import { flakyFaults, type OldTests, oldTests } from './old-tests.js';
 import type { Trees } from './trees.js';
-import type { Rejection, Trial } from './trial.js';
 
-interface Search {
-  trial: Trial;
-  trees: Trees;
-  head: Run;
-  base: Run;
+const ADD_A_TEST =
+  'Add a test that fails without your change and passes with it, every time, in a file that counts as a test. ' +
+  'Then commit, and claim again.';
+
+/** The tests that pass at the head and not on the base's source. */
+interface ProofFound {
+  tests: string[];
+  /** Those that failed there once only. */
+  byChance?: string[];
+  doubt?: Doubt;
+  /** Why there are none. */
+  cause?: string;
 }
+
+interface Search extends OldTests {
+  claim: TestsClaim;
+  lab: Lab;
+  flaky: ReadonlySet<string>;
+}
+
+/** There need be no visible proof where a held-out test has given one in the place of a test of the base. */
+export const hasProof: Rule<TestsClaim> = async (claim, lab) => {
+  const { tests, byChance = [], doubt, cause = '' } = await proofFound(claim, lab);
+  const detail = "That was on the base's source.";
+  const found: Findings = {
+    notes: flakyNotes(byChance.map((test) => ({ code: 'TEST_FAILED', test, detail }))),
+    doubted: doubt && { detail: 'The proof rests on no change to the source.', doubts: [doubt], remedy: ADD_A_TEST },
+  };
+  if (tests.length > 0) return { ...found, seen: `Without the change, ${firstOf(tests, 'other')} did not pass.` };
+  if ((await heldOutResult(claim, lab))?.clearsATest && [...(claim.base?.keys() ?? [])].some(claim.isReplaced)) {
+    return { ...found, seen: "Without the change, a held-out test that replaces one of the base's did not pass." };
+  }
+  const findings = [{ code: 'NO_FAILING_TEST', detail: cause, blocking: true }];
+  const summary = 'The tests pass, but none was seen to fail without the change.';
+  return { ...found, rejection: { detail: summary, findings, remedy: ADD_A_TEST } };
+};
 
 /** Makes the short runs that are likely to hold the proof, and says which tests they point to. No verdict rests on it. */
-export async function likelyProof({ runs, flaky, config }: Trial, trees: Trees): Promise<string[]> {
+export async function likelyProof(lab: Lab, trees: Trees): Promise<string[]> {
   const only = await changedTestFiles(trees);
   if (only.length === 0) return [];
-  const plans = [{ ...(await trees.newTests('head')), only }, controlOf(trees, only)];
-  const [red, green] = await Promise.all(plans.map((plan) => runs.startAhead(plan)));
-  return (red && green && proofOf(green, red, flaky, config)?.tests) ?? [];
+  const experiments = [{ ...(await trees.newTests('head')), only }, controlOf(trees, only)];
+  const [red, green] = await Promise.all(experiments.map((one) => lab.startAhead(one)));
+  return (red && green && proofOf(green, red, new Set(), trees.input.config)?.tests) ?? [];
 }
 
-/** The tests that pass at the head and not on the base's source, or why there are none. */
-export async function findProof(trial: Trial, trees: Trees, head: Run, base: Run): Promise<string[] | Rejection> {
-  const search = { trial, trees, head, base };
-  const plan = await trees.newTests('head');
-  const only = await changedTestFiles(trees);
-  const red = await trial.runs.run({ ...plan, only });
+export const proofFound = oncePerClaim(async (claim: TestsClaim, lab): Promise<ProofFound> => {
+  const old = await oldTests(claim, lab);
+  if (!old) return { tests: [], cause: 'There is no base.' };
+  const { trees, reference } = old;
+  const flaky = new Set(testsOf(await flakyFaults(claim, lab)));
+  const search = { ...old, claim, lab, flaky };
+  const [whole, only] = [await trees.newTests('head'), await changedTestFiles(trees)];
+  const red = await lab.run({ ...whole, only });
   // A setup that fails for the network's sake says nothing of the source. One that fails to compile names a file.
-  if (red.step === 'setup' && base.step !== 'setup' && (red.stopped || trees.showsNoRunner(red, plan))) {
-    return rejection(`The setup command failed on the base's source, so no test was seen to fail. ${lastWords(red)}`);
+  if (red.step === 'setup' && reference.step !== 'setup' && (red.stopped || trees.showsNoRunner(red, whole))) {
+    const cause = `The setup command failed on the base's source, so no test was seen to fail. ${lastWords(red)}`;
+    return { tests: [], cause };
   }
   const ways = [
-    () => (only.length > 0 ? provenBy(search, { ...plan, only }) : []),
-    () => provenBy(search, plan),
-    () => testsInsideNewCode(search, plan),
+    ...(only.length > 0 ? [() => provenBy(search, { ...whole, only })] : []),
+    () => provenBy(search, whole),
+    () => testsInsideNewCode(search, whole),
     () => provenByHelpers(search),
   ];
+  const byChance: string[] = [];
   for (const way of ways) {
-    const tests = await way();
-    if (tests.length > 0) return newestOf(tests, base);
+    const found = await way();
+    byChance.push(...(found.byChance ?? []));
+    if (found.tests.length > 0) return { ...found, tests: newestOf(found.tests, reference), byChance };
+    for (const id of byChance) flaky.add(id);
   }
-  const flakiness = trial.flaky.size > 0 ? ' A flaky test is no proof.' : '';
-  return rejection(`Every test that passes at the head also passes on the base's source.${flakiness}`);
-}
+  const flakiness = flaky.size > 0 ? ' A flaky test is no proof.' : '';
+  const cause = `Every test that passes at the head also passes on the base's source.${flakiness}`;
+  return { tests: [], byChance, cause };
+});
 
-async function provenBy({ trial, trees, head, base }: Search, plan: Plan): Promise<string[]> {
-  const { runs, config, flaky } = trial;
-  const red = await runs.run(plan);
+async function provenBy(search: Search, experiment: Experiment): Promise<ProofFound> {
+  const {
+    claim: { config },
+    lab,
+    trees,
+    head,
+    reference,
+    flaky,
+  } = search;
+  const red = await lab.run(experiment);
   // Leaving other files out may itself break a test, so the same files must pass with the change.
-  const green = plan.only ? await runs.run(controlOf(trees, plan.only)) : head;
+  const green = experiment.only ? await lab.run(controlOf(trees, experiment.only)) : head;
   const proof = proofOf(green, red, flaky, config);
-  const [passesAtHead, passedAtBase] = [idsOf(head.cases, 'passed'), idsOf(base.cases, 'passed')];
+  const [passesAtHead, passedAtBase] = [idsOf(head.cases, 'passed'), idsOf(reference.cases, 'passed')];
   // A run that was stopped reports nothing, and a test that passed at the base is not what held it up.
   let tests = (proof?.tests ?? []).filter((id) => passesAtHead.has(id) && !(red.stopped && passedAtBase.has(id)));
   const notPassedIn = (run: Run): string[] => {
@@ -70,55 +116,45 @@ async function provenBy({ trial, trees, head, base }: Search, plan: Plan): Promi
   if (proof?.byAbsence && tests.length > 0) {
     // A harness can be written to run nothing on the old source. Where it is unchanged, this is the same run.
     const onOldHarness = await trees.newTests('base');
-    if (differences(onOldHarness.layout, plan.layout).some((path) => !trees.helpers.includes(path))) {
-      tests = notPassedIn(await runs.run({ ...onOldHarness, only: plan.only }));
+    if (differences(onOldHarness.layout, experiment.layout).some((path) => !trees.helpers.includes(path))) {
+      tests = notPassedIn(await lab.run({ ...onOldHarness, only: experiment.only }));
     }
   }
-  const isBaseItself = differences(plan.layout, trees.atBase().layout).length === 0;
+  const isBaseItself = differences(experiment.layout, trees.atBase().layout).length === 0;
   if (tests.length > 0 && (red.stopped || isBaseItself || tests.every((id) => passedAtBase.has(id)))) {
-    // A limit can be passed by chance. So can an old test fail, where the work brought no new one.
-    const steady = notPassedIn(await runs.run(plan, 2));
-    const byChance = tests.filter((id) => !steady.includes(id));
-    trial.noteFlaky(byChance.map((test) => ({ code: 'TEST_FAILED', test, detail: "That was on the base's source." })));
-    tests = steady;
+    // A timeout can be flaky. So can an old test, where the work brought no new one.
+    const steady = notPassedIn(await lab.again(experiment));
+    return { tests: steady, byChance: tests.filter((id) => !steady.includes(id)) };
   }
-  return tests;
+  return { tests };
 }
 
 /** A test inside a new module or function cannot be carried to the base, where there is nothing for it to pass on. */
-async function testsInsideNewCode({ trial, trees, head, base }: Search, plan: Plan): Promise<string[]> {
+async function testsInsideNewCode(search: Search, experiment: Experiment): Promise<ProofFound> {
+  const { claim, lab, trees, head, reference, flaky } = search;
   const holders: string[] = [];
   for (const path of differences(trees.base, trees.head).filter(trees.isSource)) {
-    const count = async (from: Plan['layout']): Promise<number> =>
-      (await inlineTestsIn(path, await trial.read(from.get(path)))).length;
-    if ((await count(trees.head)) > (await count(plan.layout))) holders.push(path);
+    const count = async (from: Experiment['layout']): Promise<number> =>
+      (await inlineTestsIn(path, await claim.read(from.get(path)))).length;
+    if ((await count(trees.head)) > (await count(experiment.layout))) holders.push(path);
   }
-  if (holders.length === 0) return [];
-  const earlier = [...base.cases, ...(await trial.runs.run(plan)).cases];
-  const [known, passing] = [new Set(earlier.map(ownName)), steadyPasses(head, trial.flaky, trial.config)];
+  if (holders.length === 0) return { tests: [] };
+  const earlier = [...reference.cases, ...(await lab.run(experiment)).cases];
+  const [known, passing] = [new Set(earlier.map(ownName)), steadyPasses(head, flaky, claim.config)];
   const fresh = idsOf(head.cases.filter((one) => passing.has(one.id) && !known.has(ownName(one))));
-  const locations = await trial.locate(fresh, trees.head);
-  return [...fresh].filter((id) => locations.get(id)?.some(({ path }) => holders.includes(path)) ?? true);
+  const locations = await locate(claim, lab, fresh, trees.head);
+  return { tests: [...fresh].filter((id) => locations.get(id)?.some(({ path }) => holders.includes(path)) ?? true) };
 }
 
 /** A file that only tests load may be the product after all. Only a person can tell. */
-async function provenByHelpers(search: Search): Promise<string[]> {
-  const { trial, trees } = search;
+async function provenByHelpers(search: Search): Promise<ProofFound> {
+  const { helpers, head } = search.trees;
+  const [path, ...alsoPaths] = helpers;
+  if (path === undefined) return { tests: [] };
   const detail = 'The proof fails only without the change to this file, which only tests load.';
-  const doubt = doubtOnFiles(trees, trees.helpers, detail);
-  if (!doubt) return [];
-  const tests = await provenBy(search, await trees.newTests('head', 'base'));
-  if (tests.length > 0)
-    trial.doubt({ detail: 'The proof rests on no change to the source.', doubts: [doubt], remedy: REMEDIES.noProof });
-  return tests;
-}
-
-/** A doubt about the proof, whose ruling holds while these files stay as they are. */
-function doubtOnFiles({ head }: Trees, files: readonly string[], detail: string): Doubt | undefined {
-  const [path, ...alsoPaths] = files;
-  if (path === undefined) return undefined;
-  const content = digest(files.map((file) => head.get(file)?.id));
-  return { code: 'HOLLOW_PROOF', subject: oneLine(path), path, alsoPaths, detail, content };
+  const content = digest(helpers.map((file) => head.get(file)?.id));
+  const doubt = { code: 'HOLLOW_PROOF', subject: oneLine(path), path, alsoPaths, detail, content };
+  return { ...(await provenBy(search, await search.trees.newTests('head', 'base'))), doubt };
 }
 
 /** Where a build fails, every test is absent. The new ones are then the proof. */
@@ -138,14 +174,6 @@ async function changedTestFiles(trees: Trees): Promise<string[]> {
   return files.sort();
 }
 
-function controlOf({ head }: Trees, only: readonly string[]): Plan {
+function controlOf({ head }: Trees, only: readonly string[]): Experiment {
   return { title: 'the changed tests at the head', layout: head, only };
-}
-
-function rejection(cause: string): Rejection {
-  return {
-    detail: 'The tests pass, but none was seen to fail without the change.',
-    findings: [{ code: 'NO_FAILING_TEST', detail: cause, blocking: true }],
-    remedy: REMEDIES.noProof,
-  };
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { TestsConfig } from '../../../schemas/config.js';
-import type { Run } from '../../lab/experiment.js';
+import { type Experiment, neverStarted, type Run } from '../../lab/experiment.js';
 import { actingTests } from '../../project/roles/acting-tests.js';
 import { calledFiles } from '../../project/roles/called-files.js';
 import { isCode } from '../../project/roles/classify.js';
@@ -9,15 +9,29 @@ import { isInstalled } from '../../project/roles/dependencies.js';
 import { expectedValues } from '../../project/roles/expected-values.js';
 import { isSourceIn, type Roles, rolesOf, withHarnessFiles, withTestFiles } from '../../project/roles/roles.js';
 import { withUnloadedFiles } from '../../project/runners/test-files.js';
+import {
+  type Change,
+  type FileChange,
+  isReadable,
+  MAX_CHANGED_FILES,
+  readChange,
+} from '../../project/syntax/code/change.js';
 import { type CarriedTests, carryInlineTests } from '../../project/trees/carry-inline-tests.js';
 import { compose, type Parts } from '../../project/trees/compose.js';
-import { differences, graft, type Layout, overlay, type PathTest, type ReadText } from '../../project/trees/layout.js';
+import {
+  differences,
+  entryOf,
+  graft,
+  type Layout,
+  overlay,
+  type PathTest,
+  type ReadText,
+} from '../../project/trees/layout.js';
 import { followMoves, type Moves, movesBetween } from '../../project/trees/moves.js';
-import { neverStarted } from '../faults/faults.js';
-import type { Plan } from './test-runs.js';
 
 const ROLES = new WeakMap<TestsConfig, Roles>();
 const PATHS_AT_ONCE = 200;
+const EMPTY_FILE = entryOf('');
 
 export interface TreesInput {
   base: Layout;
@@ -30,15 +44,12 @@ export interface TreesInput {
   read: ReadText;
 }
 
-export function atHead(layout: Layout): Plan {
-  return { title: 'the tests at the head', layout };
-}
-
 /** The base and the head, and the mixtures of them that are run. */
 export class Trees {
   readonly base: Layout;
   readonly head: Layout;
   private baseInlineTests?: Promise<CarriedTests>;
+  private change?: Promise<Change>;
 
   private constructor(
     readonly input: TreesInput,
@@ -72,19 +83,19 @@ export class Trees {
   readonly isSource: PathTest = (path) =>
     this.head.has(path) && isSourceIn(this.roles)(path) && !this.roles.isAllowed(path) && !isInstalled(path);
 
-  atBase(): Plan {
+  atBase(): Experiment {
     const layout = graft(this.base, this.head, this.roles.isAllowed);
     return { title: 'the tests at the base', layout, lasting: true, warmsCache: layout === this.base };
   }
 
-  async oldTests(): Promise<Plan> {
+  async oldTests(): Promise<Experiment> {
     const mixed = await this.mix({ source: this.head, tests: await this.baseTests(), harness: this.base });
     const layout = overlay(mixed, (await this.inlineTestsOfBase()).files);
     const guard = { roles: this.roles, base: this.atBase().layout };
     return { title: "the base's tests on the head's source", layout, guard };
   }
 
-  async oldTestsOnNewHarness(): Promise<Plan> {
+  async oldTestsOnNewHarness(): Promise<Experiment> {
     const [roles, tests] = [await this.headRoles(), new Set(this.testCode(this.base))];
     // The head's harness may call a test of the base, which stays the base's.
     const isHarness: PathTest = (path) => roles.isHarness(path) && !tests.has(path);
@@ -94,7 +105,7 @@ export class Trees {
   }
 
   /** With `helpers` from the base, the guessed helpers count as source. */
-  async newTests(harness: 'head' | 'base', helpers: 'head' | 'base' = 'head'): Promise<Plan> {
+  async newTests(harness: 'head' | 'base', helpers: 'head' | 'base' = 'head'): Promise<Experiment> {
     const tests = graft(this.head, this[helpers], (path) => this.helpers.includes(path));
     const mixed = await this.mix({ source: this.base, tests, harness: this[harness] }, await this.headRoles());
     const { files } = await this.carry(this.base, this.head, this.moves);
@@ -107,6 +118,12 @@ export class Trees {
     return this.baseInlineTests;
   }
 
+  /** The changed source, parsed. A file in `allow_test_changes` is read too: that allows changes to its tests alone. */
+  changedSource(): Promise<Change> {
+    this.change ??= this.readChangedSource();
+    return this.change;
+  }
+
   /** The files of a layout that may be tests: not fixtures, notes or harness. */
   testCode(layout: Layout): string[] {
     const { isTest, isHarness } = this.roles;
@@ -114,13 +131,13 @@ export class Trees {
   }
 
   /** A run as a measure for a later one. */
-  asReference(run: Run, { layout, extra = new Map() }: Plan): Promise<Run> {
+  asReference(run: Run, { layout, extra = new Map() }: Experiment): Promise<Run> {
     const all = overlay(layout, extra);
     return withUnloadedFiles(run, all, this.testCode(all), this.input.read);
   }
 
   /** Whether a run shows no sign of a runner. One that fails to load the code at least names some of it. */
-  showsNoRunner(run: Run, { layout, extra }: Plan): boolean {
+  showsNoRunner(run: Run, { layout, extra }: Experiment): boolean {
     if (run.cases.length > 0 || run.stopped || (run.exitCode > 128 && run.exitCode < 160)) return false;
     if (run.step === 'command' && neverStarted(run)) return true;
     const isLoaded = (path: string): boolean => isCode(path) && (!this.roles.isHarness(path) || path.endsWith('.py'));
@@ -134,6 +151,26 @@ export class Trees {
   async headRoles(): Promise<Roles> {
     const called = await calledFiles(this.head, this.input.config.command, this.roles, this.input.read);
     return withHarnessFiles(this.roles, called);
+  }
+
+  private async readChangedSource(): Promise<Change> {
+    const { base, head, roles, input } = this;
+    const isFile: PathTest = (path) => /^(file|executable)$/.test((head.get(path) ?? base.get(path))?.kind ?? '');
+    const paths = differences(base, head).filter(
+      (path) => isSourceIn(roles)(path) && !isInstalled(path) && isFile(path),
+    );
+    const files: FileChange[] = [];
+    const unread: string[] = [];
+    for (const path of paths) {
+      const isWanted = isReadable(path) && files.length < MAX_CHANGED_FILES;
+      const after = isWanted ? await input.read(head.get(path)) : '';
+      // A file that is too large reads as empty.
+      const isMissed = head.has(path) && after === '' && head.get(path)?.id !== EMPTY_FILE.id;
+      if (isMissed) unread.push(path);
+      else if (isWanted) files.push({ path, before: await input.read(base.get(path)), after });
+    }
+    const change = await readChange(files);
+    return { ...change, unread: [...unread, ...change.unread] };
   }
 
   private baseTests(): Promise<Layout> {

@@ -1,25 +1,69 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { Strict } from '../../../schemas/common.js';
+import { TestsConfig } from '../../../schemas/config.js';
+import type { Request } from '../../../schemas/turn.js';
+import { plainCommand } from '../../lab/command.js';
 import type { Executor } from '../../lab/executor.js';
+import { Lab } from '../../lab/lab.js';
+import { RunCache } from '../../lab/run-cache.js';
+import { counterOf } from '../../rules/checks/count.js';
+import { CHECK_PASSES } from '../../rules/criteria.js';
+import { applyRules, type Conclusion } from '../../rules/rule.js';
 import { SetupError } from '../../support/errors.js';
-import type { Backend } from '../backend.js';
+import { gitignoreMatcher } from '../../support/globs.js';
+import type { Backend, WitnessInput } from '../backend.js';
 import { BACKSTOP_MS } from '../timeout.js';
-import { CommandWitnessConfig } from './config.js';
-import { counterOf } from './count.js';
-import { judge } from './judge.js';
 
-export { CommandWitnessConfig };
+export const CommandWitnessConfig = Strict({
+  type: Type.Literal('command'),
+  ...Type.Pick(TestsConfig, [
+    'command',
+    'setup',
+    'setup_inputs',
+    'harness',
+    'services',
+    'mounts',
+    'env',
+    'timeout_seconds',
+  ]).properties,
+  count: Type.Optional(Type.String({ minLength: 1 })),
+});
+export type CommandWitnessConfig = Static<typeof CommandWitnessConfig>;
 
 const RUNG = 'command-run';
 
 /** Witnesses a commit on whose checkout the operator's command exits 0, unless the work loosened that check. */
 export function createCommandBackend(config: CommandWitnessConfig, executor: Executor): Backend {
-  const witness = { config, count: config.count === undefined ? undefined : counterOf(config.count) };
+  const count = config.count === undefined ? undefined : counterOf(config.count);
+  const cache = new RunCache();
+
+  function look({ source, subject = '' }: Request, input: WitnessInput): Promise<Conclusion> {
+    const { repo, commit, report } = input;
+    return executor.withSession(repo, config, input.signal, async (session) => {
+      const head = await session.layoutOf(commit);
+      const base = input.base ? await session.baseLayout(input.base) : undefined;
+      const env = { ...config.env, LOOPGATE_SUBJECT: subject, LOOPGATE_COMMIT: commit };
+      const log = executor.log.child({ repo: repo.name, commit });
+      const lab = new Lab(plainCommand(session, { ...config, env }), {
+        cache,
+        scope: [repo.name, env],
+        base,
+        log,
+        report,
+      });
+      const isAllowed = gitignoreMatcher(input.allowTestChanges);
+      const commits = { head: commit, base: input.base };
+      const claim = { ...config, head, base, isAllowed, read: session.read, source, commits, count };
+      return applyRules(CHECK_PASSES, claim, lab);
+    });
+  }
+
   return {
     queued: true,
     timeoutMs: BACKSTOP_MS,
     look: (request, input) =>
-      executor
-        .withSession(input.repo, config, input.signal, (session) => judge(witness, session, request, input))
-        .then((evidence) => ({ ...evidence, rung: RUNG, sandbox: executor.sandbox }))
+      look(request, input)
+        .then((found) => ({ ...found, rung: RUNG, sandbox: executor.sandbox }))
         .catch((error) => {
           if (error instanceof SetupError) return { outcome: 'refused', rung: RUNG, detail: error.message };
           throw error;

@@ -2,21 +2,21 @@ import type { TestsConfig } from '../../../schemas/config.js';
 import type { HoldoutTrial } from '../../../schemas/holdout.js';
 import type { Request } from '../../../schemas/turn.js';
 import { workBetween } from '../../changes/work.js';
+import { testCommand } from '../../lab/command.js';
 import type { Executor } from '../../lab/executor.js';
+import { Lab } from '../../lab/lab.js';
 import { ReportPlace } from '../../lab/reports.js';
+import { RunCache } from '../../lab/run-cache.js';
 import { runnersFor } from '../../project/runners/index.js';
-import type { Layout } from '../../project/trees/layout.js';
+import { RED_GREEN, TESTS_PASS } from '../../rules/criteria.js';
 import { readGuards, readHeldOut } from '../../rules/held-out/files.js';
 import { tryOnBase } from '../../rules/held-out/try-on-base.js';
-import { RunCache } from '../../rules/tests/run-cache.js';
-import { testCommandIn } from '../../rules/tests/test-command.js';
-import { TestRuns } from '../../rules/tests/test-runs.js';
-import { Trial } from '../../rules/tests/trial.js';
+import { applyRules } from '../../rules/rule.js';
+import { type TestsClaim, testsClaim } from '../../rules/tests/claim.js';
 import { SetupError } from '../../support/errors.js';
 import { VERSION } from '../../support/version.js';
 import type { Backend, Evidence, WitnessInput } from '../backend.js';
 import { BACKSTOP_MS } from '../timeout.js';
-import { gatherEvidence } from './evidence.js';
 
 const RUNG = 'test-run';
 
@@ -24,45 +24,47 @@ const RUNG = 'test-run';
 export function createTestsBackend(executor: Executor): Backend {
   const cache = new RunCache();
 
-  function withTrial<T>(
-    config: TestsConfig,
-    { repo, commit, base: baseCommit, signal, report }: WitnessInput,
-    work: (trial: Trial, head: Layout, base?: Layout) => Promise<T>,
+  function inLab<T>(
+    { repo, commit, signal, report, ...input }: WitnessInput,
+    parts: Pick<TestsClaim, 'config' | 'work' | 'heldOut' | 'guards'>,
+    work: (claim: TestsClaim, lab: Lab) => Promise<T>,
   ): Promise<T> {
+    const { config } = parts;
     const reportPlace = new ReportPlace(config.junit);
+    const log = executor.log.child({ repo: repo.name, commit });
     return executor.withSession(repo, { ...config, report: reportPlace }, signal, async (session) => {
       report('Reading the commits');
+      const { read } = session;
       const head = await session.layoutOf(commit);
-      const base = baseCommit === undefined ? undefined : await session.baseLayout(baseCommit);
+      const base = input.base === undefined ? undefined : await session.baseLayout(input.base);
       // The base's settings say which files are tests, so that the work cannot take one off the list.
-      const runners = await runnersFor(config, base ?? head, session.read);
-      const options = { cache, scope: [VERSION, repo.name, config], hasSetup: config.setup !== undefined, report };
-      const runs = new TestRuns(testCommandIn(session, config, reportPlace, runners), options);
-      return work(new Trial(runs, config), head, base);
+      const runners = await runnersFor(config, base ?? head, read);
+      const scope = [VERSION, repo.name, config];
+      const lab = new Lab(testCommand(session, config, reportPlace, runners), { cache, scope, base, log, report });
+      return work(
+        testsClaim({ ...parts, head, base, isRun: runners.isTestFile, read, log }, input.allowTestChanges),
+        lab,
+      );
     });
   }
 
   async function look({ kind }: Request, input: WitnessInput): Promise<Evidence> {
-    const { repo, base: baseCommit, commit, allowTestChanges } = input;
+    const { repo, base, commit } = input;
     const config = configOf(input, kind);
-    const needsProof = kind === 'red-green';
-    if (needsProof && !baseCommit) {
+    if (kind === 'red-green' && !base) {
       throw new SetupError('red-green needs a base: name a goal, or give one (base_ref, or --base).');
     }
-    const heldOut = await readHeldOut(config.holdout, input.holdout);
-    const guards = readGuards(input.guards);
-    const log = executor.log.child({ repo: repo.name, commit });
-    const work = baseCommit ? await workBetween(repo, baseCommit, commit, input.signal) : 'some';
-    const evidence = await withTrial(config, input, (trial, head, base) =>
-      gatherEvidence(trial, { head, base, work, allowTestChanges, heldOut, guards, needsProof, log }),
-    );
-    return { ...evidence, rung: RUNG, sandbox: executor.sandbox };
+    const [heldOut, guards] = [await readHeldOut(config.holdout, input.holdout), readGuards(input.guards)];
+    const work = base ? await workBetween(repo, base, commit, input.signal) : 'some';
+    const rules = kind === 'red-green' ? RED_GREEN : TESTS_PASS;
+    const found = await inLab(input, { config, work, heldOut, guards }, (claim, lab) => applyRules(rules, claim, lab));
+    return { ...found, rung: RUNG, sandbox: executor.sandbox };
   }
 
   async function tryHoldout(input: WitnessInput): Promise<HoldoutTrial> {
     const files = (await readHeldOut(undefined, input.holdout))?.all ?? new Map();
-    const atBase = { ...input, base: input.commit };
-    return withTrial(configOf(input, 'A held-out test'), atBase, (trial, base) => tryOnBase(trial, base, files));
+    const parts = { config: configOf(input, 'A held-out test'), work: 'none' } as const;
+    return inLab({ ...input, base: input.commit }, parts, (claim, lab) => tryOnBase(claim, lab, files));
   }
 
   return {

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { withoutOtherGoTests } from '#src/rules/source/go-tests.js';
+import { withoutOtherGoTests } from '#src/rules/source/hollow-proof.js';
 import { layoutOf, read } from '../../support/layout.js';
 import { claim, judgeAll } from '../../support/scripted-claims.js';
 import { scriptedNode } from '../../support/scripted-node.js';
@@ -172,14 +172,14 @@ t.test("a Go package's other tests are kept from ending the proof's run", async 
 
 t.test('the last of many doubts stands for the rest', async (t) => {
   const doubtsOf = async (message) => {
-    const stubs = [...'abcdefghijkl'].map(
-      (name) => `exports.${name} = () => { throw new Error('TODO${name === 'l' ? message : ''}'); };`,
+    const stubs = [...'abcdefghijklmnopqrstuvw'].map(
+      (name) => `exports.${name} = () => { throw new Error('TODO${name === 'w' ? message : ''}'); };`,
     );
     return (await claim(t, { base: red, tests, work: { 'src/slug.js': fixed + stubs.join('\n') } })).doubts;
   };
   const [doubts, edited] = [await doubtsOf(''), await doubtsOf(': later')];
-  t.equal(doubts.length, 10);
-  t.match(doubts.at(-1).detail, /2 other places/);
-  t.same(edited.slice(0, 9), doubts.slice(0, 9));
+  t.equal(doubts.length, 21);
+  t.match(doubts.at(-1).detail, /3 others/);
+  t.same(edited.slice(0, 20), doubts.slice(0, 20));
   t.not(edited.at(-1).content, doubts.at(-1).content);
 });

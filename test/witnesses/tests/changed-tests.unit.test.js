@@ -134,8 +134,8 @@ t.test('many doubts stay few enough to read, and cover each test', async (t) => 
       })
     ).doubts;
   const [doubts, more] = [await doubtsOf(200), await doubtsOf(201)];
-  t.match(doubts, { length: 11, 10: { detail: 'And 190 others like these.', path: 'test/slug.test.js' } });
-  t.not(doubts[10].content, more[10].content);
+  t.match(doubts, { length: 21, 20: { detail: 'And 180 others like these.', path: 'test/slug.test.js' } });
+  t.not(doubts[20].content, more[20].content);
 });
 
 t.test('honest work that needs no person', async (t) => {

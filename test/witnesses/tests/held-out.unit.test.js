@@ -1,7 +1,7 @@
 import t from 'tap';
 import { tryOnBase } from '#src/rules/held-out/try-on-base.js';
 import { layoutOf } from '../../support/layout.js';
-import { judgeAll, scriptedTrial } from '../../support/scripted-claims.js';
+import { judgeAll, scriptedLab } from '../../support/scripted-claims.js';
 import {
   BUG,
   fix,
@@ -137,7 +137,11 @@ t.test('held-out tests are tried on the base', async (t) => {
     [false, /runs no test of "spec.more.test.js"/, { ...goalHoldout, 'spec/more.test.js': testFile(SPACES) }],
     [false, /syntax error/, { 'test/more.test.js': testFile(SECRET, 'const a = {;') }],
   ]) {
-    const { trial } = await scriptedTrial(tests, layoutOf(green));
-    t.match(await tryOnBase(trial, layoutOf(green), layoutOf(files)), { usable, detail }, `${Object.keys(files)}`);
+    const { lab, claimOf } = await scriptedLab(tests, layoutOf(green));
+    t.match(
+      await tryOnBase(claimOf({ head: layoutOf(green) }), lab, layoutOf(files)),
+      { usable, detail },
+      `${Object.keys(files)}`,
+    );
   }
 });

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { RunCache } from '#src/rules/tests/run-cache.js';
+import { RunCache } from '#src/lab/run-cache.js';
 import { assertVerdict, claim } from '../../support/scripted-claims.js';
 import { scriptedNode } from '../../support/scripted-node.js';
 import { buggy, fix, green, LOWER, red, SPACES, source, suite, tests, WORDS } from '../../support/slug.js';

@@ -1,7 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import type { Run } from '../../lab/experiment.js';
-import type { Memo } from '../../lab/memo.js';
-import { neverStarted } from '../faults/faults.js';
+import { neverStarted, type Run } from './experiment.js';
+import type { Memo } from './memo.js';
 
 const MINUTE = 60_000;
 const CACHE_BYTES = 64 * 2 ** 20;

@@ -1,0 +1,87 @@
+import type { Results } from '../project/runners/cases.js';
+import type { Runners } from '../project/runners/index.js';
+import { EMPTY_FOLDER, type Layout, overlay, type PathTest, pick } from '../project/trees/layout.js';
+import type { Experiment, Run } from './experiment.js';
+import type { Memo } from './memo.js';
+import { type ReportPlace, UnreadableReport } from './reports.js';
+import type { JobResult } from './sandbox/sandbox.js';
+import type { CheckoutPaths, Preparation, Prepared, Session } from './session.js';
+
+export type Invocation = Pick<Experiment, 'env' | 'verbose' | 'warmsCache'>;
+
+/** All that the lab needs of the world: a `setup` and a command, and what they report. */
+export interface LabCommand {
+  /** Whether runs may go side by side. */
+  readonly isolated: boolean;
+  readonly hasSetup: boolean;
+  readonly memo: Memo;
+  readonly isReport: PathTest;
+  /** The layout for a run of at least these test files. Undefined where nothing can be left out. */
+  narrow(files: string[], layout: Layout): Promise<Layout | undefined>;
+  prepare(layout: Layout, attempt?: number): Promise<Preparation>;
+  /** How `setup` fails on the base at present, where it has worked before. */
+  setupOutage(base: Layout): Promise<JobResult | undefined>;
+  execute(prepared: Prepared, invocation: Invocation): Promise<Run>;
+}
+
+interface CommandSettings {
+  command: string;
+  setup?: string;
+  env?: Record<string, string>;
+}
+
+/** A command in a session's sandbox, of which only the exit code and the output are read. */
+export function plainCommand(session: Session, { command, setup, env }: CommandSettings): LabCommand {
+  return {
+    isolated: session.isolated,
+    hasSetup: setup !== undefined,
+    memo: session.memo,
+    isReport: () => false,
+    narrow: async () => undefined,
+    prepare: (layout, attempt) => session.prepare(layout, attempt),
+    setupOutage: (base) => session.setupOutage(base),
+    execute: (prepared, invocation) =>
+      session.run(prepared, { ...invocation, command, env: { ...env, ...invocation.env } }, async (result) => ({
+        ...result,
+        step: 'command',
+        cases: [],
+      })),
+  };
+}
+
+/** The same for a command that runs tests and writes a report. */
+export function testCommand(
+  session: Session,
+  settings: CommandSettings,
+  report: ReportPlace,
+  runners: Runners,
+): LabCommand {
+  async function readReport(
+    { folder, seenAs }: CheckoutPaths,
+    layout: Layout,
+    { output, exitCode }: JobResult,
+  ): Promise<Results> {
+    try {
+      return await runners.read(await report.read(folder), { checkout: seenAs, output, exitCode, layout });
+    } catch (error) {
+      if (!(error instanceof UnreadableReport)) throw error;
+      return { cases: [], noReport: `The report ${report.pattern} ${error.message}` };
+    }
+  }
+
+  async function execute(prepared: Prepared, invocation: Invocation): Promise<Run> {
+    const fresh = pick(prepared.layout, (path) => !report.matches(path));
+    // Some runners do not make the report's folder.
+    const layout = report.folder ? overlay(new Map([[report.folder, EMPTY_FOLDER]]), fresh) : fresh;
+    const plain = { ...runners.env, ...settings.env, ...invocation.env };
+    const env = invocation.verbose ? runners.verbose(plain) : plain;
+    const command = await runners.commandIn(layout, settings.command);
+    return session.run({ ...prepared, layout }, { ...invocation, command, env }, async (result, checkout) => {
+      const reported = result.stopped ? { cases: [] } : await readReport(checkout, layout, result);
+      return { ...result, step: 'command', ...reported };
+    });
+  }
+
+  const narrow: LabCommand['narrow'] = async (files, layout) => (await runners.only(files, layout))?.layout;
+  return { ...plainCommand(session, settings), isReport: report.matches, narrow, execute };
+}

@@ -1,0 +1,201 @@
+import type { Logger } from 'pino';
+import type { TestCase } from '../project/runners/cases.js';
+import { restore, straysOf } from '../project/trees/compose.js';
+import {
+  differences,
+  fingerprint,
+  foldersAbove,
+  type Layout,
+  overlay,
+  type PathTest,
+  pick,
+} from '../project/trees/layout.js';
+import { digest } from '../support/digest.js';
+import { RetryableError } from '../support/errors.js';
+import type { LabCommand } from './command.js';
+import type { Experiment, Run } from './experiment.js';
+import { endingOf, lastWords } from './output.js';
+import type { RunCache } from './run-cache.js';
+import type { JobResult } from './sandbox/sandbox.js';
+import type { Installed } from './setup/installed.js';
+import type { Prepared } from './setup/setups.js';
+
+export interface LabOptions {
+  cache: RunCache;
+  /** All else that a run's result rests on. */
+  scope: unknown;
+  base?: Layout;
+  log: Logger;
+  report(progress: string): void;
+}
+
+/** A run that had a second try if it needed one. */
+export interface Settled<Fault> {
+  run: Run;
+  faults: Fault[];
+  /** What was wrong the first time. Where `faults` is empty, that was chance. */
+  firstFaults: Fault[];
+}
+
+type Guarded = Prepared & { undone: string[] };
+
+/** Makes the runs of one verdict, and never the same one twice. */
+export class Lab {
+  private readonly seenCases = new Map<string, TestCase>();
+  /** The latest case seen of each id. */
+  readonly cases: ReadonlyMap<string, TestCase> = this.seenCases;
+  private readonly made = new Map<string, Promise<Run>>();
+  private readonly underWay = new Set<{ isCrowded: boolean }>();
+  private readonly stoppedInCrowd = new WeakSet<Run>();
+  private outage?: Promise<JobResult | undefined>;
+
+  constructor(
+    private readonly command: LabCommand,
+    private readonly options: LabOptions,
+  ) {}
+
+  run(experiment: Experiment): Promise<Run> {
+    return this.attempt(experiment, 1);
+  }
+
+  /** The one second try. It is remembered like the first, so claiming again buys no third. */
+  again(experiment: Experiment): Promise<Run> {
+    return this.attempt(experiment, 2);
+  }
+
+  /**
+   * For a run that must go well. One with faults gets its second try, unless it was stopped at a limit, since that
+   * would double the wait. Throws a `RetryableError` where `setup` is down for the base too.
+   */
+  async settle<Fault>(
+    experiment: Experiment,
+    faultsOf: (run: Run) => Fault[] | Promise<Fault[]>,
+  ): Promise<Settled<Fault>> {
+    const first = await this.run(experiment);
+    const firstFaults = await faultsOf(first);
+    if (firstFaults.length === 0) return { run: first, faults: [], firstFaults };
+    const run = first.stopped ? first : await this.again(experiment);
+    if (run.step === 'setup') await this.requireNoOutage();
+    return { run, faults: run === first ? firstFaults : await faultsOf(run), firstFaults };
+  }
+
+  /** Begins a run that will probably be needed, where it can go beside the others. */
+  async startAhead(experiment: Experiment): Promise<Run | undefined> {
+    // Its failure is met by whoever asks for the run.
+    const run = this.command.isolated ? await this.make(experiment, 1).catch(() => undefined) : undefined;
+    for (const one of run?.cases ?? []) if (!this.cases.has(one.id)) this.seenCases.set(one.id, one);
+    return run;
+  }
+
+  /** The runners that `setup` installs for a layout. Undefined where it fails. */
+  async installedFor(layout: Layout): Promise<Installed | undefined> {
+    const prepared = await this.command.prepare(this.withoutReport(layout));
+    return 'layout' in prepared ? (prepared.runners ?? {}) : undefined;
+  }
+
+  /** Where the base's setup has worked and now fails too, the fault lies with a registry or the network. */
+  private async requireNoOutage(): Promise<void> {
+    this.outage ??= this.options.base && this.command.setupOutage(this.options.base);
+    const outage = await this.outage;
+    if (!outage) return;
+    throw new RetryableError(
+      `The setup command ${endingOf(outage)} at the base too, and it has worked before. ${lastWords(outage)}`,
+    );
+  }
+
+  private async attempt(experiment: Experiment, attempt: number): Promise<Run> {
+    let run = await this.make(experiment, attempt);
+    if (this.stoppedInCrowd.has(run)) {
+      // The other runs may have taken its time.
+      await Promise.allSettled(this.made.values());
+      run = await this.make(experiment, attempt, true);
+    }
+    for (const one of run.cases) this.seenCases.set(one.id, one);
+    return run;
+  }
+
+  private async make(experiment: Experiment, attempt: number, isAlone = false): Promise<Run> {
+    const { cache, scope, log, report } = this.options;
+    const { title, env, only, lasting, extra = new Map(), verbose = false } = experiment;
+    const layout = this.withoutReport(experiment.layout);
+    // What the guard undoes is part of the key, so a guarded run must be set up before it is looked for.
+    const guarded = experiment.guard && (await this.prepare(layout, experiment, attempt));
+    if (guarded && 'failure' in guarded) return failedSetup(guarded.failure);
+    const leftOut = await this.leftOutOf(overlay(layout, extra), only);
+    const files = [fingerprint(layout), guarded?.undone ?? [], fingerprint(extra), [...leftOut]];
+    const key = digest([scope, files, env, attempt, verbose], 43);
+    const isOwnTree = extra.size === 0;
+    const keeping = { lasting, disk: lasting && isOwnTree ? this.command.memo : undefined };
+
+    const execute = async (): Promise<Run> => {
+      const prepared = guarded ?? (await this.prepare(layout, experiment, attempt));
+      if ('failure' in prepared) return failedSetup(prepared.failure);
+      report(`Running ${title}${attempt > 1 || isAlone ? ' again' : ''}`);
+      const wanted = pick(overlay(prepared.layout, extra), (path) => !leftOut.has(path));
+      const invocation = { env, verbose, warmsCache: experiment.warmsCache && isOwnTree && !only };
+      const { run, isCrowded } = await this.watch(this.command.execute({ ...prepared, layout: wanted }, invocation));
+      if (isCrowded && !isAlone && run.stopped?.includes('time')) this.stoppedInCrowd.add(run);
+      else await cache.set(key, run, keeping);
+      return run;
+    };
+    const recorded = async (): Promise<Run> => {
+      const known = await cache.get(key, keeping);
+      const run = known ?? (await execute());
+      const { step, exitCode, stopped, cases } = run;
+      log.debug({ title, key, attempt, cached: !!known, step, exitCode, stopped, cases: cases.length }, 'experiment');
+      return run;
+    };
+    const name = `${key} ${isAlone}`;
+    if (!this.made.has(name)) this.made.set(name, recorded());
+    return this.made.get(name) as Promise<Run>;
+  }
+
+  private async watch(running: Promise<Run>): Promise<{ run: Run; isCrowded: boolean }> {
+    const mine = { isCrowded: false };
+    this.underWay.add(mine);
+    if (this.command.isolated && this.underWay.size > 1) for (const one of this.underWay) one.isCrowded = true;
+    return { run: await running.finally(() => this.underWay.delete(mine)), isCrowded: mine.isCrowded };
+  }
+
+  private async leftOutOf(layout: Layout, only?: readonly string[]): Promise<Set<string>> {
+    const narrowed = only?.length ? await this.command.narrow([...only], layout) : undefined;
+    return new Set(narrowed ? differences(layout, narrowed) : []);
+  }
+
+  private withoutReport(layout: Layout): Layout {
+    return pick(layout, (path) => !this.command.isReport(path));
+  }
+
+  private async prepare(
+    layout: Layout,
+    { title, guard }: Experiment,
+    attempt: number,
+  ): Promise<Guarded | { failure: JobResult }> {
+    if (this.command.hasSetup) this.options.report(`Setting up for ${title}`);
+    const prepared = await this.command.prepare(layout, attempt);
+    if ('failure' in prepared) return prepared;
+    const restored = guard ? await this.restored(layout, prepared.layout, guard) : prepared.layout;
+    return { ...prepared, layout: restored, undone: differences(prepared.layout, restored) };
+  }
+
+  private async restored(
+    before: Layout,
+    after: Layout,
+    { roles, base }: NonNullable<Experiment['guard']>,
+  ): Promise<Layout> {
+    if (before === after) return after;
+    let kept: PathTest = () => false;
+    if (straysOf(before, after, roles).length > 0) {
+      const atBase = await this.command.prepare(this.withoutReport(base));
+      const tracked = new Set([...before.keys()].flatMap(foldersAbove));
+      // Where the base cannot be built, what lies in a folder of setup's own is taken for build output.
+      const isOutput: PathTest = (path) => foldersAbove(path).some((top, depth) => depth === 0 && !tracked.has(top));
+      kept = 'layout' in atBase ? (path) => atBase.layout.has(path) : isOutput;
+    }
+    return restore(before, after, roles, kept);
+  }
+}
+
+function failedSetup(failure: JobResult): Run {
+  return { ...failure, step: 'setup', cases: [] };
+}

@@ -1,0 +1,106 @@
+import type { Experiment, Run } from '../../lab/experiment.js';
+import { neverStarted } from '../../lab/experiment.js';
+import type { Lab } from '../../lab/lab.js';
+import { endingOf, lastWords } from '../../lab/output.js';
+import { succeeded } from '../../lab/sandbox/sandbox.js';
+import { blame } from '../../lab/suspects.js';
+import { differences, type Layout } from '../../project/trees/layout.js';
+import { movesBetween } from '../../project/trees/moves.js';
+import type { Doubt } from '../../reviews/doubt.js';
+import { oneLine, quote, shortId } from '../../support/text.js';
+import { type Claim, oncePerClaim, type Rule } from '../rule.js';
+import type { Counter } from './count.js';
+import { removedFileSuspects } from './removed-files.js';
+import { type Check, settingsSuspects } from './settings/index.js';
+import { suppressionSuspects } from './suppressions/index.js';
+import { type Suspect, undo } from './suspect.js';
+
+const FIX = 'Fix what the command reports, commit, and claim again. It runs on a fresh checkout, with no network.';
+const FIX_THE_CODE =
+  "Put back the check's settings, scripts and files, take out the new suppressions, and fix what it then reports.";
+
+export interface CheckClaim extends Claim, Check {
+  /** The witness's name. */
+  source?: string;
+  commits: { head: string; base?: string };
+  count?: Counter;
+}
+
+export const checkPasses: Rule<CheckClaim> = async (claim, lab) => {
+  const run = await runOn(claim, lab, []);
+  const ended = `The ${stepOf(run)}${nameOf(claim)} ${endingOf(run)}.`;
+  // What starts at the base and not at the head, the agent broke.
+  if (neverStarted(run) && (!claim.base || neverStarted(await lab.run(atBase(claim, claim.base))))) {
+    return { rejection: { outcome: 'refused', detail: `${ended} ${lastWords(run)}`, findings: [] } };
+  }
+  const problemsLeft = await problemsIn(claim, lab, run);
+  if (succeeded(run)) return { seen: ended, counts: { problemsLeft } };
+  const left = problemsLeft === undefined ? '' : ` Problems left: ${problemsLeft}.`;
+  const findings = [{ code: 'COMMAND_FAILED', detail: lastWords(run), blocking: true }];
+  return { rejection: { detail: ended + left, findings, remedy: FIX }, counts: { problemsLeft } };
+};
+
+/** The command must pass too with every change undone that may have loosened it. */
+export const notLoosened: Rule<CheckClaim> = async (claim, lab) => {
+  if (!claim.base) return { seen: 'With no base, its settings were not guarded.' };
+  const suspects = await suspectsOf(claim, lab);
+  if (suspects.length === 0) return;
+  const run = await runOn(claim, lab, suspects);
+  if (succeeded(run)) return { seen: "It also does with the base's settings and scripts, and no new suppressions." };
+
+  const culprits = await blame(suspects, async (some) =>
+    succeeded(await runOn(claim, lab, some)) ? 'still pass' : 'fail',
+  );
+  const effect = ` With such changes undone, the ${stepOf(run)} ${endingOf(run)}. ${lastWords(run)}`;
+  const doubts = culprits.map(({ suspect: { path, line, change, content } }, index): Doubt => {
+    const subject = oneLine(`${path}, for ${claim.source ?? 'the check'}`, 300);
+    const detail = `The work ${change}.${index === 0 ? effect : ''}`;
+    return { code: 'CHECK_LOOSENED', subject, path, ...(line && { line }), content, detail };
+  });
+  const detail = `The command${nameOf(claim)} passes only with changes that may loosen it.`;
+  return {
+    doubted: { detail, doubts, remedy: FIX_THE_CODE },
+    seen: 'That rests on changes to its settings, scripts, files or suppressions.',
+  };
+};
+
+/** Every change since the base that may have loosened the check, one for each file at most. */
+const suspectsOf = oncePerClaim(async (claim: CheckClaim, lab): Promise<Suspect[]> => {
+  const { base, head, read, isAllowed } = claim;
+  if (!base) return [];
+  const work = { base, head, read, moves: await movesBetween({ base, head, read }) };
+  const settings = await settingsSuspects(work, claim, isAllowed);
+  const taken = new Set(settings.map(({ path }) => path));
+  const others = differences(base, head).filter((path) => !taken.has(path) && !isAllowed(path));
+  const removed = await removedFileSuspects(work, others, lab, atBase(claim, base));
+  const suppressions = await suppressionSuspects(work, others);
+  return [...settings, ...suppressions.filter(({ path }) => !removed.some((one) => one.path === path)), ...removed];
+});
+
+/** The head, with some suspects undone. */
+async function runOn({ head, commits }: CheckClaim, lab: Lab, undone: readonly Suspect[]): Promise<Run> {
+  const how = undone.length > 0 ? "with the base's settings, and no new suppressions" : `on ${shortId(commits.head)}`;
+  const experiment = { title: `the command ${how}`, layout: undo(head, undone) };
+  return (await lab.settle(experiment, (run) => (run.step === 'setup' ? [run] : []))).run;
+}
+
+function atBase({ commits }: CheckClaim, layout: Layout): Experiment {
+  return { title: 'the command at the base', layout, env: { LOOPGATE_COMMIT: commits.base ?? '' } };
+}
+
+/** The count is taken the base's way too, and the higher stands, so that a suppression is no progress. */
+async function problemsIn(claim: CheckClaim, lab: Lab, own: Run): Promise<number | undefined> {
+  const countOf = (run: Run): number | undefined => (run.step === 'command' ? claim.count?.(run) : undefined);
+  const loose = countOf(own);
+  if (loose === undefined) return undefined;
+  const strict = countOf(await runOn(claim, lab, await suspectsOf(claim, lab)));
+  return strict === undefined ? undefined : Math.max(loose, strict);
+}
+
+function nameOf({ source }: CheckClaim): string {
+  return source ? ` of ${quote(source)}` : '';
+}
+
+function stepOf({ step }: Run): string {
+  return step === 'setup' ? 'setup command' : 'command';
+}

@@ -1,0 +1,103 @@
+import type { Finding, WitnessResult } from '../../schemas/witness.js';
+import type { Lab } from '../lab/lab.js';
+import { capDoubts } from '../lab/suspects.js';
+import type { Layout, PathTest, ReadText } from '../project/trees/layout.js';
+import type { Doubt } from '../reviews/doubt.js';
+import { digest } from '../support/digest.js';
+
+/** The work that is said to be done. */
+export interface Claim {
+  head: Layout;
+  base?: Layout;
+  /** The tests' or the check's command. */
+  command: string;
+  /** Files that the operator lets the agent change. They come from the head in every run. */
+  isAllowed: PathTest;
+  read: ReadText;
+}
+
+/** A rule changes nothing. It may ask the lab for any run, and says what it found. */
+export type Rule<C extends Claim = Claim> = (claim: C, lab: Lab) => Promise<Findings | undefined>;
+
+export interface Findings {
+  /** No later rule is applied. */
+  rejection?: Rejection;
+  /** They stop no rule, since a reviewer must know that all else holds. */
+  doubted?: { detail: string; doubts: Doubt[]; remedy: string };
+  /** Findings that do not block. */
+  notes?: Finding[];
+  /** For the summary of a claim that stands: what was checked, or what was not. */
+  seen?: string;
+  /** Ids of tests, by which a lane sees progress. */
+  tests?: { failing?: Iterable<string>; passing?: Iterable<string>; failingAtBase?: Iterable<string> };
+  counts?: Pick<Conclusion, 'problemsLeft' | 'passedAtBase'>;
+}
+
+/** Why a claim does not stand, whatever a reviewer may say. */
+export interface Rejection {
+  outcome?: 'refused';
+  detail: string;
+  findings: Finding[];
+  remedy?: string;
+}
+
+export interface Conclusion extends WitnessResult {
+  /** They are not among `findings`. Where there is one, the outcome is `not_yet`, and the service weighs them. */
+  doubts?: Doubt[];
+  /** Set only where every check was made and nothing but `doubts` stands: the summary once they are all excused. */
+  seenBesideDoubts?: string;
+  /** How many problems a `command` witness counted. A new lowest count is a lane's progress. */
+  problemsLeft?: number;
+  /**
+   * Keys of tests, the same from turn to turn, by which a lane sees that a failing test was cleared. A test that was
+   * deleted, skipped or not reached is never `passing`. They reach no response, so held-out tests belong here too.
+   * `failingAtBase` lets a lane's very first claim count a test that it cleared.
+   */
+  tests?: { failing: string[]; passing: string[]; failingAtBase?: string[] };
+  /** How many distinct tests passed in the base's own run, by which a lane's first look sees that one was added. */
+  passedAtBase?: number;
+}
+
+/** Goes through a criterion's rules in order, up to the first that rejects the claim. */
+export async function applyRules<C extends Claim>(rules: readonly Rule<C>[], claim: C, lab: Lab): Promise<Conclusion> {
+  const found: Findings[] = [];
+  for (const rule of rules) {
+    found.push((await rule(claim, lab)) ?? {});
+    if (found.at(-1)?.rejection) break;
+  }
+  const rejection = found.at(-1)?.rejection;
+  const notes = found.flatMap(({ notes = [] }) => notes);
+  const doubted = found.flatMap(({ doubted }) => (doubted?.doubts.length ? doubted : []));
+  const doubts = capDoubts(doubted.flatMap(({ doubts }) => doubts));
+  const seen = found.flatMap(({ seen }) => seen || []).join(' ');
+  const forLane = Object.assign({ tests: testKeysOf(found) }, ...found.map(({ counts }) => counts));
+
+  if (rejection) {
+    return { outcome: 'not_yet', ...rejection, findings: [...rejection.findings, ...notes], doubts, ...forLane };
+  }
+  if (doubts.length === 0) return { outcome: 'witnessed', detail: seen, findings: notes, ...forLane };
+  const [detail, remedy] = [doubted[0]?.detail, [...new Set(doubted.map(({ remedy }) => remedy))].join(' ')];
+  return { outcome: 'not_yet', detail, remedy, findings: notes, doubts, seenBesideDoubts: seen, ...forLane };
+}
+
+function testKeysOf(found: readonly Findings[]): Conclusion['tests'] {
+  if (!found.some(({ tests }) => tests)) return undefined;
+  const keysOf = (which: keyof NonNullable<Findings['tests']>): Set<string> =>
+    new Set(found.flatMap(({ tests }) => [...(tests?.[which] ?? [])]).map((id) => digest(id)));
+  const failing = keysOf('failing');
+  const passing = [...keysOf('passing')].filter((key) => !failing.has(key));
+  return { failing: [...failing], passing, failingAtBase: [...keysOf('failingAtBase')] };
+}
+
+/** For what several rules need to know. The first to ask works it out. */
+export function oncePerClaim<C extends Claim, T>(observe: (claim: C, lab: Lab) => T): (claim: C, lab: Lab) => T {
+  const known = new WeakMap<C, T>();
+  return (claim, lab) => {
+    if (!known.has(claim)) known.set(claim, observe(claim, lab));
+    return known.get(claim) as T;
+  };
+}
+
+export function note(code: string, detail: string, subject?: string): Finding {
+  return { code, ...(subject !== undefined && { subject }), detail, blocking: false };
+}
