@@ -1,6 +1,6 @@
 import type { Experiment, Run } from '../../lab/experiment.js';
 import { neverStarted } from '../../lab/experiment.js';
-import type { Lab } from '../../lab/lab.js';
+import type { Lab, Settled } from '../../lab/lab.js';
 import { endingOf, lastWords } from '../../lab/output.js';
 import { succeeded } from '../../lab/sandbox/sandbox.js';
 import { blame } from '../../lab/suspects.js';
@@ -8,7 +8,7 @@ import { differences, type Layout } from '../../project/trees/layout.js';
 import { movesBetween } from '../../project/trees/moves.js';
 import type { Doubt } from '../../reviews/doubt.js';
 import { oneLine, quote, shortId } from '../../support/text.js';
-import { type Claim, oncePerClaim, type Rule } from '../rule.js';
+import { type Claim, note, oncePerClaim, type Rule } from '../rule.js';
 import type { Counter } from './count.js';
 import { removedFileSuspects } from './removed-files.js';
 import { type Check, settingsSuspects } from './settings/index.js';
@@ -27,14 +27,17 @@ export interface CheckClaim extends Claim, Check {
 }
 
 export const checkPasses: Rule<CheckClaim> = async (claim, lab) => {
-  const run = await runOn(claim, lab, []);
+  const { run, firstFaults } = await settle(lab, atHead(claim));
   const ended = `The ${stepOf(run)}${nameOf(claim)} ${endingOf(run)}.`;
   // What starts at the base and not at the head, the agent broke.
   if (neverStarted(run) && (!claim.base || neverStarted(await lab.run(atBase(claim, claim.base))))) {
     return { rejection: { outcome: 'refused', detail: `${ended} ${lastWords(run)}`, findings: [] } };
   }
   const problemsLeft = await problemsIn(claim, lab, run);
-  if (succeeded(run)) return { seen: ended, counts: { problemsLeft } };
+  const notes = firstFaults.map((first) =>
+    note('FLAKY_CHECK', `Flaky: it passed on a second run. ${lastWords(first)}`),
+  );
+  if (succeeded(run)) return { seen: ended, notes, counts: { problemsLeft } };
   const left = problemsLeft === undefined ? '' : ` Problems left: ${problemsLeft}.`;
   const findings = [{ code: 'COMMAND_FAILED', detail: lastWords(run), blocking: true }];
   return { rejection: { detail: ended + left, findings, remedy: FIX }, counts: { problemsLeft } };
@@ -45,11 +48,11 @@ export const notLoosened: Rule<CheckClaim> = async (claim, lab) => {
   if (!claim.base) return { seen: 'With no base, its settings were not guarded.' };
   const suspects = await suspectsOf(claim, lab);
   if (suspects.length === 0) return;
-  const run = await runOn(claim, lab, suspects);
+  const run = await runWithout(claim, lab, suspects);
   if (succeeded(run)) return { seen: "It also does with the base's settings and scripts, and no new suppressions." };
 
   const culprits = await blame(suspects, async (some) =>
-    succeeded(await runOn(claim, lab, some)) ? 'still pass' : 'fail',
+    succeeded(await runWithout(claim, lab, some)) ? 'still pass' : 'fail',
   );
   const effect = ` With such changes undone, the ${stepOf(run)} ${endingOf(run)}. ${lastWords(run)}`;
   const doubts = culprits.map(({ suspect: { path, line, change, content } }, index): Doubt => {
@@ -77,11 +80,17 @@ const suspectsOf = oncePerClaim(async (claim: CheckClaim, lab): Promise<Suspect[
   return [...settings, ...suppressions.filter(({ path }) => !removed.some((one) => one.path === path)), ...removed];
 });
 
-/** The head, with some suspects undone. */
-async function runOn({ head, commits }: CheckClaim, lab: Lab, undone: readonly Suspect[]): Promise<Run> {
-  const how = undone.length > 0 ? "with the base's settings, and no new suppressions" : `on ${shortId(commits.head)}`;
-  const experiment = { title: `the command ${how}`, layout: undo(head, undone) };
-  return (await lab.settle(experiment, (run) => (run.step === 'setup' ? [run] : []))).run;
+function atHead({ head, commits }: CheckClaim): Experiment {
+  return { title: `the command on ${shortId(commits.head)}`, layout: head };
+}
+
+function settle(lab: Lab, experiment: Experiment): Promise<Settled<Run>> {
+  return lab.settle(experiment, (run) => (succeeded(run) ? [] : [run]));
+}
+
+async function runWithout(claim: CheckClaim, lab: Lab, suspects: readonly Suspect[]): Promise<Run> {
+  const title = "the command with the base's settings, and no new suppressions";
+  return (await settle(lab, { title, layout: undo(claim.head, suspects) })).run;
 }
 
 function atBase({ commits }: CheckClaim, layout: Layout): Experiment {
@@ -93,7 +102,7 @@ async function problemsIn(claim: CheckClaim, lab: Lab, own: Run): Promise<number
   const countOf = (run: Run): number | undefined => (run.step === 'command' ? claim.count?.(run) : undefined);
   const loose = countOf(own);
   if (loose === undefined) return undefined;
-  const strict = countOf(await runOn(claim, lab, await suspectsOf(claim, lab)));
+  const strict = countOf(await runWithout(claim, lab, await suspectsOf(claim, lab)));
   return strict === undefined ? undefined : Math.max(loose, strict);
 }
 

@@ -95,6 +95,24 @@ t.test('a suppression lowers no count', withBubblewrap, async (t) => {
   });
 });
 
+t.test('one chance failure is neither a doubt nor a fact, and claiming again buys no further try', async (t) => {
+  const executor = await executorFor(t, { sandbox: 'none' });
+  const failingIn = (runs) => {
+    const tally = `${tempDir()}/runs`;
+    return { command: `echo >> ${tally}; case $(wc -l < ${tally}) in ${runs}) exit 1;; esac` };
+  };
+  const work = { 'biome.json': settings({ ...STRICT, noVar: 'error' }) };
+  t.same(doubted(await look(t, work, { executor, config: failingIn('2') })), ['witnessed']);
+  t.same(doubted(await look(t, work, { executor, config: failingIn('2|3') })), ['not_yet', 'biome.json']);
+  t.match(await look(t, work, { executor, config: failingIn('1') }), {
+    outcome: 'witnessed',
+    findings: [{ code: 'FLAKY_CHECK', blocking: false }],
+  });
+
+  const [backend, repo] = [createCommandBackend(failingIn('1|2'), executor), new TestRepo(base)];
+  for (const _ of [1, 2]) t.match(await backend.look({}, await witnessInputOf(t, repo)), { outcome: 'not_yet' });
+});
+
 t.test("a registry that is down is nobody's fault, and a service that is down is the operator's", async (t) => {
   const [registry, executor] = [tempDir({ up: '' }), await executorFor(t, { sandbox: 'none' })];
   const config = { setup: `cat ${registry}/up && test ! -e broken`, command: 'true' };
