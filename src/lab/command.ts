@@ -4,10 +4,10 @@ import { EMPTY_FOLDER, type Layout, overlay, type PathTest, pick } from '../proj
 import type { Experiment, Run } from './experiment.js';
 import type { Memo } from './memo.js';
 import { type ReportPlace, UnreadableReport } from './reports.js';
-import type { JobResult } from './sandbox/sandbox.js';
+import type { Job, JobResult } from './sandbox/sandbox.js';
 import type { CheckoutPaths, Preparation, Prepared, Session } from './session.js';
 
-export type Invocation = Pick<Experiment, 'env' | 'verbose' | 'warmsCache'>;
+export type Invocation = Pick<Experiment, 'env' | 'verbose' | 'warmsCache'> & Pick<Job, 'shareSeconds'>;
 
 /** All that the lab needs of the world: a `setup` and a command, and what they report. */
 export interface LabCommand {

@@ -16,6 +16,8 @@ export interface Experiment {
   extra?: Layout;
   /** The test files that matter. Others may run too, and the exit code says nothing. */
   only?: readonly string[];
+  /** Runs that together take about as long as this one should. Its time limit is in proportion to theirs. */
+  like?: readonly Experiment[];
   /** It holds none of the agent's source, and every turn of a goal needs it again. */
   lasting?: boolean;
   /** It is the base as it was committed. */
@@ -28,6 +30,11 @@ export interface Experiment {
 export interface Run extends JobResult, Results {
   /** Whose outcome this is. It is `setup` only where that failed. */
   step: 'setup' | 'command';
+}
+
+/** The same experiment on a tree that was edited. */
+export function variantOf(control: Experiment, layout: Layout): Experiment {
+  return { ...control, layout, like: [control] };
 }
 
 /** It never came to its work: `setup` failed, or the shell found no program to start. */

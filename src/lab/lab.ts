@@ -37,6 +37,9 @@ export interface Settled<Fault> {
   firstFaults: Fault[];
 }
 
+// Wide enough for a busy machine, since a run that is stopped can count as a failure.
+const SHARE = { seconds: 10, times: 5 };
+
 type Guarded = Prepared & { undone: string[] };
 
 /** Makes the runs of one verdict, and never the same one twice. */
@@ -104,6 +107,8 @@ export class Lab {
   }
 
   private async attempt(experiment: Experiment, attempt: number): Promise<Run> {
+    // One at a time, they would otherwise wait behind the run that they are to limit.
+    if (!this.command.isolated) for (const one of experiment.like ?? []) await this.make(one, 1);
     let run = await this.make(experiment, attempt);
     if (this.stoppedInCrowd.has(run)) {
       // The other runs may have taken its time.
@@ -132,22 +137,34 @@ export class Lab {
       if ('failure' in prepared) return failedSetup(prepared.failure);
       report(`Running ${title}${attempt > 1 || isAlone ? ' again' : ''}`);
       const wanted = pick(overlay(prepared.layout, extra), (path) => !leftOut.has(path));
-      const invocation = { env, verbose, warmsCache: experiment.warmsCache && isOwnTree && !only };
+      const warmsCache = experiment.warmsCache && isOwnTree && !only;
+      const invocation = { env, verbose, warmsCache, shareSeconds: this.shareOf(experiment, attempt) };
       const { run, isCrowded } = await this.watch(this.command.execute({ ...prepared, layout: wanted }, invocation));
-      if (isCrowded && !isAlone && run.stopped?.includes('time')) this.stoppedInCrowd.add(run);
+      if (isCrowded && !isAlone && run.timedOut) this.stoppedInCrowd.add(run);
       else await cache.set(key, run, keeping);
       return run;
     };
     const recorded = async (): Promise<Run> => {
       const known = await cache.get(key, keeping);
       const run = known ?? (await execute());
-      const { step, exitCode, stopped, cases } = run;
-      log.debug({ title, key, attempt, cached: !!known, step, exitCode, stopped, cases: cases.length }, 'experiment');
+      const { step, exitCode, stopped, seconds } = run;
+      log.debug({ title, key, attempt, cached: !!known, step, exitCode, stopped, seconds }, 'experiment');
       return run;
     };
     const name = `${key} ${isAlone}`;
     if (!this.made.has(name)) this.made.set(name, recorded());
     return this.made.get(name) as Promise<Run>;
+  }
+
+  /** An experiment's time limit, once the runs that it is like have ended well. A second try gets twice as long. */
+  private shareOf({ like = [] }: Experiment, attempt: number): () => number | undefined {
+    let share: number | undefined;
+    const measure = (runs: Run[]): void => {
+      const seconds = runs.reduce((sum, run) => sum + (run.cases.length > 0 ? (run.seconds ?? Infinity) : Infinity), 0);
+      share = attempt * Math.ceil(SHARE.seconds + SHARE.times * seconds);
+    };
+    if (like.length > 0) Promise.all(like.map((one) => this.make(one, 1))).then(measure, () => {});
+    return () => share;
   }
 
   private async watch(running: Promise<Run>): Promise<{ run: Run; isCrowded: boolean }> {

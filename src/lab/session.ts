@@ -17,7 +17,7 @@ export type { Preparation, Prepared, RunSettings };
 
 const MAX_TEXT_BYTES = 16 * 2 ** 20;
 
-export interface RunRequest extends Pick<Job, 'command' | 'env'> {
+export interface RunRequest extends Pick<Job, 'command' | 'env' | 'shareSeconds'> {
   /** Only for a run of the base itself: what it compiles is the start of later runs from that base. */
   warmsCache?: boolean;
   /** Ends this run alone, which then rejects. */
@@ -99,12 +99,13 @@ export class Session {
     collect: (outcome: JobResult, checkout: CheckoutPaths) => Promise<T>,
   ): Promise<T> {
     const { jobs, buildCaches } = this;
-    const { command, env, warmsCache = false } = request;
+    const { command, env, shareSeconds, warmsCache = false } = request;
     const signal = request.signal ? AbortSignal.any([this.signal, request.signal]) : this.signal;
     const runIn = async (jobDir: string): Promise<T> => {
       const outcome = await jobs.inPlace(signal, async () => {
         await jobs.checkOut(jobDir, prepared.layout, signal);
-        const cold: JobRequest = { command, env, jobDir, cachedFolders: cachedFoldersOf(prepared), network: false };
+        const cachedFolders = cachedFoldersOf(prepared);
+        const cold: JobRequest = { command, env, shareSeconds, jobDir, cachedFolders, network: false };
         const job = await buildCaches.addTo(cold, prepared, warmsCache, signal);
         return withServices(this.settings.services ?? [], job, this.isolated, (whole) => jobs.execute(whole, signal));
       });

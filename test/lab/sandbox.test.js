@@ -34,7 +34,7 @@ for (const [sandbox, needs] of [
   const run = (command, more) => sandbox.run(jobOf(command, more));
 
   t.test(`${sandbox.kind}: limits`, needs, async (t) => {
-    t.same(await run('echo out; echo err >&2; exit 3'), { exitCode: 3, stopped: undefined, output: 'out\nerr\n' });
+    t.hasStrict(await run('echo out; echo err >&2; exit 3'), { exitCode: 3, stopped: undefined, output: 'out\nerr\n' });
     t.equal((await run('kill -9 $$')).exitCode, 137);
     t.match(await run('sleep 600', { timeoutSeconds: 0.2 }), { stopped: /time limit of 0.2 s/ });
     const flood = await run('echo first; yes');

@@ -20,7 +20,7 @@ const QUERIES = `psql -XAt "$DATABASE_URL" -c 'select current_user, current_data
 t.test('PostgreSQL and Redis answer on their usual ports in the sandbox', withDatabases, async (t) => {
   const settings = { services: ['postgres', 'redis'], env: { PGUSER: 'app', PGDATABASE: 'app test' } };
   const outcome = await runWith(t, 'bubblewrap', settings, `${QUERIES}; touch made ~/made /tmp/made; exit 3`);
-  t.same(outcome, { exitCode: 3, stopped: undefined, output: 'app|app test|5432\n1\n' });
+  t.hasStrict(outcome, { exitCode: 3, stopped: undefined, output: 'app|app test|5432\n1\n' });
 });
 
 t.test('with no sandbox they take free ports, and leave nothing behind', withDatabases, async (t) => {

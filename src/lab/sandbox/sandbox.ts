@@ -19,6 +19,8 @@ export interface Job {
   /** Where the service is root, a sandbox gives the job another user id. */
   hidesRoot?: boolean;
   timeoutSeconds: number;
+  /** A lower time limit, which may become known only while the job runs. */
+  shareSeconds?(): number | undefined;
   memoryMegabytes: number;
   signal: AbortSignal;
 }
@@ -28,6 +30,9 @@ export interface JobResult {
   exitCode: number;
   /** The limit that it passed, in words that follow "it was stopped". */
   stopped?: string;
+  /** That limit was `timeoutSeconds`. */
+  timedOut?: boolean;
+  seconds?: number;
   /** Standard output and error. Of a long one, the start and the end. */
   output: string;
 }

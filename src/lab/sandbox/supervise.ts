@@ -51,12 +51,17 @@ export async function supervise(child: ChildProcess, job: Job, tree: ProcessTree
   const abort = (): void => stop('by its caller');
   job.signal.addEventListener('abort', abort);
   if (job.signal.aborted) abort();
-  const clock = setTimeout(stop, job.timeoutSeconds * 1000, `at the time limit of ${job.timeoutSeconds} s`);
+  const started = performance.now();
+  const elapsed = (): number => (performance.now() - started) / 1000;
+  const atTimeout = `at the time limit of ${job.timeoutSeconds} s`;
+  const clock = setTimeout(stop, job.timeoutSeconds * 1000, atTimeout);
   let running = true;
   const poll = setTimeout(async () => {
     const { isOverMemory, processes } = await tree.usage();
     if (!running) return;
-    if (isOverMemory) stop(`at the memory limit of ${job.memoryMegabytes} MiB`);
+    const share = job.shareSeconds?.() ?? Infinity;
+    if (elapsed() > share) stop(`after ${share} s, far longer than such a run was seen to take`);
+    else if (isOverMemory) stop(`at the memory limit of ${job.memoryMegabytes} MiB`);
     else if (processes > MAX_PROCESSES) stop(`at the limit of ${MAX_PROCESSES} processes`);
     else poll.refresh();
   }, POLL_MS);
@@ -67,13 +72,14 @@ export async function supervise(child: ChildProcess, job: Job, tree: ProcessTree
     clearTimeout(poll);
     job.signal.removeEventListener('abort', abort);
   });
+  const seconds = elapsed();
   await tree.end();
   // Without a sandbox, a process that got away can hold the pipes open for ever.
   await Promise.race([drained, sleep(DRAIN_MS, undefined, { ref: false })]);
   for (const stream of streams) stream.destroy();
   job.signal.throwIfAborted();
   const exitCode = code ?? 128 + constants.signals[signal as NodeJS.Signals];
-  return { exitCode, stopped, output: output.text() };
+  return { exitCode, stopped, timedOut: stopped === atTimeout, seconds, output: output.text() };
 }
 
 class Excerpt {

@@ -9,7 +9,7 @@ import { quote } from '../../support/text.js';
 import type { Rule } from '../rule.js';
 import { locate, type TestsClaim } from '../tests/claim.js';
 import { oldTests, treesOf } from '../tests/old-tests.js';
-import { likelyProof, proofFound } from '../tests/red-green.js';
+import { controlOf, likelyProof, proofFound } from '../tests/red-green.js';
 import type { Trees } from '../tests/trees.js';
 import { changedFunctions, restoringConstants, returningNothing, throwing } from './changed-functions.js';
 import { doubtedSource, doubtOf, effectOn, withEdits } from './suspect.js';
@@ -81,7 +81,7 @@ async function breakageFor(claim: TestsClaim, lab: Lab, trees: Trees, proof: str
   const head = await withoutOtherGoTests(trees.head, testFiles, proof, claim.read);
   const emptied = added.flatMap((fn) => returningNothing(fn, 'throwing'));
   const layout = withEdits(head, [...emptied, ...altered.flatMap(throwing)]);
-  const broken = { title: 'the proof with the changed functions broken', layout, only };
+  const broken = { title: 'the proof with the changed functions broken', layout, only, like: [controlOf(trees, only)] };
   return { added, altered, testFiles, head, broken };
 }
 

@@ -1,4 +1,4 @@
-import type { Experiment } from '../../lab/experiment.js';
+import { type Experiment, variantOf } from '../../lab/experiment.js';
 import type { Lab } from '../../lab/lab.js';
 import { blame, type Effect } from '../../lab/suspects.js';
 import { isCode } from '../../project/roles/classify.js';
@@ -80,7 +80,7 @@ async function effectOfRemoving(
     const files = suspects.flatMap(({ testFiles }) => testFiles ?? ['']);
     const canNarrow = files.every((path) => whole.layout.has(path) && claim.isRun(path));
     const control = { ...whole, title: TITLE, only: canNarrow ? [...new Set(files)].sort() : undefined };
-    const [before, after] = await Promise.all([lab.run(control), lab.run({ ...control, layout })]);
+    const [before, after] = await Promise.all([lab.run(control), lab.run(variantOf(control, layout))]);
     const passed = [...steadyPasses(before, flaky, claim.config)];
     const watched = passed.filter((id) => !passedAtBase.has(id));
     return passed.length > 0 && watched.length === 0 ? 'still pass' : effectOn(watched, after);

@@ -1,5 +1,5 @@
 import type { Finding } from '../../../schemas/witness.js';
-import type { Experiment } from '../../lab/experiment.js';
+import { type Experiment, variantOf } from '../../lab/experiment.js';
 import type { Lab } from '../../lab/lab.js';
 import { blame, type Effect } from '../../lab/suspects.js';
 import { isCode, servesTests } from '../../project/roles/classify.js';
@@ -74,7 +74,8 @@ export const filesCanFail: Rule<TestsClaim> = async (claim, lab) => {
     if (/\.[cm]?[jt]s$/.test(file.path)) doomed.set(file.path, entryOf(`${text}${FAILED_ASSERTION}`));
   }
   if (doomed.size === 0) return;
-  const { cases } = await lab.run({ ...old.experiment, title: 'test files that are made to fail', extra: doomed });
+  const title = 'test files that are made to fail';
+  const { cases } = await lab.run({ ...old.experiment, title, extra: doomed, like: [old.experiment] });
   const detail = 'This test file passes even when it is made to throw: the source ends it early.';
   const findings = cases
     .flatMap(({ file, status }) => (file && status === 'passed' && doomed.has(file.path) ? file.path : []))
@@ -106,7 +107,7 @@ async function effectOfRemoving(claim: TestsClaim, lab: Lab, old: OldTests, file
   if (extra && !settled) return 'unknown';
   const breaks = async (control: Experiment, gone: readonly string[]): Promise<boolean> => {
     const layout = pick(control.layout, (path) => !gone.includes(path));
-    const [whole, without] = [await lab.run(control), await lab.run({ ...control, layout })];
+    const [whole, without] = [await lab.run(control), await lab.run(variantOf(control, layout))];
     return faultsSince(whole, without, claim.config, trees.isSource).length > 0;
   };
   const title = 'the tests without the files that touch the runner';

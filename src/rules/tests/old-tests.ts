@@ -32,7 +32,7 @@ export const startRunsAhead: Rule<TestsClaim> = async (claim, lab) => {
   void lab.startAhead(atHead(claim));
   const trees = claim.work === 'some' && (await treesOf(claim, lab));
   if (!trees) return;
-  void lab.startAhead(await trees.oldTests());
+  void lab.startAhead(limited(claim, trees, await trees.oldTests()));
   void lab.startAhead(trees.atBase());
   return {};
 };
@@ -49,7 +49,9 @@ export const oldTests = oncePerClaim(async (claim: TestsClaim, lab): Promise<Old
   const found = { trees, head, reference, experiment };
   const measure = await trees.asReference(reference, atBase);
   const settle = (tried: Experiment): Promise<Settled<Fault>> =>
-    lab.settle(tried, (run) => visibleFaults(claim, lab, faultsOfOldTests(trees, measure, run, head)));
+    lab.settle(limited(claim, trees, tried), (run) =>
+      visibleFaults(claim, lab, faultsOfOldTests(trees, measure, run, head)),
+    );
 
   const hasTests = trees.testCode(atBase.layout).length > 0 || (await trees.inlineTestsOfBase()).files.size > 0;
   if (reference.cases.length === 0 && !hasTests) return found;
@@ -62,6 +64,11 @@ export const oldTests = oncePerClaim(async (claim: TestsClaim, lab): Promise<Old
   if (cases.length === 0 && !measure.cases.some(({ file }) => file?.tests === 'always')) return found;
   return { ...found, experiment: borrowed, settled: await settle(borrowed) };
 });
+
+/** The head and the base have the whole time limit: a head that ends early must not cut short the run that shows it. */
+function limited(claim: TestsClaim, trees: Trees, experiment: Experiment): Experiment {
+  return { ...experiment, like: [atHead(claim), trees.atBase()] };
+}
 
 async function runAtBase(lab: Lab, trees: Trees): Promise<Run> {
   const run = await lab.run(trees.atBase());

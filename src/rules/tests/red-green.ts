@@ -57,7 +57,7 @@ export const hasProof: Rule<TestsClaim> = async (claim, lab) => {
 export async function likelyProof(lab: Lab, trees: Trees): Promise<string[]> {
   const only = await changedTestFiles(trees);
   if (only.length === 0) return [];
-  const experiments = [{ ...(await trees.newTests('head')), only }, controlOf(trees, only)];
+  const experiments = [withoutTheChange(trees, await trees.newTests('head'), only), controlOf(trees, only)];
   const [red, green] = await Promise.all(experiments.map((one) => lab.startAhead(one)));
   return (red && green && proofOf(green, red, new Set(), trees.input.config)?.tests) ?? [];
 }
@@ -68,15 +68,16 @@ export const proofFound = oncePerClaim(async (claim: TestsClaim, lab): Promise<P
   const { trees, reference } = old;
   const flaky = new Set(testsOf(await flakyFaults(claim, lab)));
   const search = { ...old, claim, lab, flaky };
-  const [whole, only] = [await trees.newTests('head'), await changedTestFiles(trees)];
-  const red = await lab.run({ ...whole, only });
+  const [mixed, only] = [await trees.newTests('head'), await changedTestFiles(trees)];
+  const [narrow, whole] = [withoutTheChange(trees, mixed, only), withoutTheChange(trees, mixed)];
+  const red = await lab.run(narrow);
   // A setup that fails for the network's sake says nothing of the source. One that fails to compile names a file.
   if (red.step === 'setup' && reference.step !== 'setup' && (red.stopped || trees.showsNoRunner(red, whole))) {
     const cause = `The setup command failed on the base's source, so no test was seen to fail. ${lastWords(red)}`;
     return { tests: [], cause };
   }
   const ways = [
-    ...(only.length > 0 ? [() => provenBy(search, { ...whole, only })] : []),
+    ...(only.length > 0 ? [() => provenBy(search, narrow)] : []),
     () => provenBy(search, whole),
     () => testsInsideNewCode(search, whole),
     () => provenByHelpers(search),
@@ -117,7 +118,7 @@ async function provenBy(search: Search, experiment: Experiment): Promise<ProofFo
     // A harness can be written to run nothing on the old source. Where it is unchanged, this is the same run.
     const onOldHarness = await trees.newTests('base');
     if (differences(onOldHarness.layout, experiment.layout).some((path) => !trees.helpers.includes(path))) {
-      tests = notPassedIn(await lab.run({ ...onOldHarness, only: experiment.only }));
+      tests = notPassedIn(await lab.run(withoutTheChange(trees, onOldHarness, experiment.only)));
     }
   }
   const isBaseItself = differences(experiment.layout, trees.atBase().layout).length === 0;
@@ -148,13 +149,15 @@ async function testsInsideNewCode(search: Search, experiment: Experiment): Promi
 
 /** A file that only tests load may be the product after all. Only a person can tell. */
 async function provenByHelpers(search: Search): Promise<ProofFound> {
-  const { helpers, head } = search.trees;
+  const { trees } = search;
+  const { helpers, head } = trees;
   const [path, ...alsoPaths] = helpers;
   if (path === undefined) return { tests: [] };
   const detail = 'The proof fails only without the change to this file, which only tests load.';
   const content = digest(helpers.map((file) => head.get(file)?.id));
   const doubt = { code: 'HOLLOW_PROOF', subject: oneLine(path), path, alsoPaths, detail, content };
-  return { ...(await provenBy(search, await search.trees.newTests('head', 'base'))), doubt };
+  const experiment = withoutTheChange(trees, await trees.newTests('head', 'base'));
+  return { ...(await provenBy(search, experiment)), doubt };
 }
 
 /** Where a build fails, every test is absent. The new ones are then the proof. */
@@ -174,6 +177,11 @@ async function changedTestFiles(trees: Trees): Promise<string[]> {
   return files.sort();
 }
 
-function controlOf({ head }: Trees, only: readonly string[]): Experiment {
-  return { title: 'the changed tests at the head', layout: head, only };
+/** The head's tests, or some of its test files, on the head's own source. */
+export function controlOf({ head }: Trees, only?: readonly string[]): Experiment {
+  return { title: `the ${only?.length ? 'changed ' : ''}tests at the head`, layout: head, only };
+}
+
+function withoutTheChange(trees: Trees, mixed: Experiment, only?: readonly string[]): Experiment {
+  return { ...mixed, only, like: [controlOf(trees, only)] };
 }

@@ -68,7 +68,7 @@ t.test('runs go side by side where they are kept apart', async (t) => {
       await null;
       seen.now--;
       return slowsDown && isCrowded
-        ? { exitCode: 137, output: '', stopped: 'at its time limit' }
+        ? { exitCode: 137, output: '', stopped: 'at its time limit', timedOut: true }
         : scriptedNode(...args);
     }
     return judge({ base: green, work, script, world: { isolated: true } });
