@@ -1,3 +1,5 @@
+import { notFollowed } from '../project/commands/trace.js';
+import { Project } from '../project/trees/project.js';
 import { type CheckClaim, checkPasses, notLoosened } from './checks/check.js';
 import { earlierTasksHold } from './held-out/guards.js';
 import { canariesFail, heldOutPass } from './held-out/run.js';
@@ -12,6 +14,11 @@ import { baseWasGreen, greenHead, lostTests, someWork } from './tests/green-head
 import { startRunsAhead, testRuns } from './tests/old-tests.js';
 import { hasProof } from './tests/red-green.js';
 
+/** A script that the command reaches in a way that cannot be read is not guarded, and the summary must say so. */
+const commandFollowed: Rule = async ({ base, command, read }) => ({
+  seen: base && (await notFollowed(command, Project.of(base, read))),
+});
+
 const TESTS_HOLD = [someWork, greenHead, baseTestsPass, allowedChanges, heldOutPass, canariesFail, earlierTasksHold];
 
 export const TESTS_PASS: readonly Rule<TestsClaim>[] = [
@@ -23,6 +30,7 @@ export const TESTS_PASS: readonly Rule<TestsClaim>[] = [
   runnerUntouched,
   sourceDoesTheWork,
   filesCanFail,
+  commandFollowed,
 ];
 
 export const RED_GREEN: readonly Rule<TestsClaim>[] = [
@@ -36,6 +44,7 @@ export const RED_GREEN: readonly Rule<TestsClaim>[] = [
   sourceDoesTheWork,
   proofIsNotHollow,
   filesCanFail,
+  commandFollowed,
 ];
 
-export const CHECK_PASSES: readonly Rule<CheckClaim>[] = [checkPasses, notLoosened];
+export const CHECK_PASSES: readonly Rule<CheckClaim>[] = [checkPasses, notLoosened, commandFollowed];

@@ -35,7 +35,7 @@ export async function scriptedLab(config, base, { script = scriptedNode, cache =
       const files = new Map([...layout].map(([path, { content }]) => [path, content.toString()]));
       const { report, ...result } = await script(config.command, files, () => number);
       if (!report) return { ...result, step: 'command', cases: [], noReport: 'The report was not written' };
-      const finished = { checkout: '/checkout', output: result.output, layout };
+      const finished = { checkout: '/checkout', ...result, layout };
       return { ...result, step: 'command', ...(await runners.read(new Map([[config.junit, report]]), finished)) };
     },
     ...world,

@@ -23,6 +23,12 @@ t.test('the command witness', withBubblewrap, async (t) => {
   t.match(await look({ setup: 'touch made', command: 'test -f made' }), { outcome: 'witnessed' });
   t.match(await look({ command: 'sleep 600', timeout_seconds: 0.2 }), { outcome: 'not_yet', detail: /time limit/ });
 
+  const computed = { command: 'sh "$(echo build).sh" || true' };
+  t.match(await look(computed, 'x', { base: repo.base }), {
+    outcome: 'witnessed',
+    detail: /Could not follow .*echo build/,
+  });
+
   const build = { command: 'sh build.sh' };
   t.match(await look(build), { outcome: 'refused', detail: /no-such-compiler/ });
   t.match(await look(build, 'x', { base: repo.base }), { outcome: 'not_yet' }, 'it starts at the base');
