@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import t from 'tap';
-import { adjudicate, ruleOn } from '#src/gate/adjudicate.js';
+import { adjudicate, combineAssessments } from '#src/gate/adjudicate.js';
 import { assess } from '#src/gate/assess.js';
 import { draftOf, itemsInFull, NO_RULINGS, rejectedAmong } from '#src/reviews/review.js';
 import { keyOf, weighDoubts } from '#src/reviews/weigh.js';
@@ -91,7 +91,7 @@ t.test('the way on is never cut from a feedback, which stays within its limit', 
       const weigh = (seen) => weighDoubts(seen, { doubts, seenBesideDoubts: '' }, {}).answer;
       const assessment = await assess({ ...claim, claim: text }, () => ({ outcome: 'not_yet' }), {}, weigh);
       const wayOn = wayPastDoubts({ hasGoal: true, isOtherwiseMet: true, rejected: isRejected ? doubts : [] });
-      const { feedback } = ruleOn(Array(count).fill(assessment), wayOn);
+      const { feedback } = combineAssessments(Array(count).fill(assessment), wayOn);
       return feedback.endsWith(wayOn) && feedback.length <= 4000 && !/^LOOPGATE-/m.test(feedback);
     },
     100,
