@@ -23,10 +23,10 @@ t.test('the command witness', withBubblewrap, async (t) => {
   t.match(await look({ setup: 'touch made', command: 'test -f made' }), { outcome: 'witnessed' });
   t.match(await look({ command: 'sleep 600', timeout_seconds: 0.2 }), { outcome: 'not_yet', detail: /time limit/ });
 
-  const computed = { command: 'sh "$(echo build).sh" || true' };
+  const computed = { command: 'sh "$(cat name)" || true' };
   t.match(await look(computed, 'x', { base: repo.base }), {
     outcome: 'witnessed',
-    detail: /Could not follow .*echo build/,
+    detail: /Could not follow .*cat name/,
   });
 
   const build = { command: 'sh build.sh' };
