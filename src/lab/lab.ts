@@ -25,6 +25,8 @@ export interface LabOptions {
   /** All else that a run's result rests on. */
   scope: unknown;
   base?: Layout;
+  /** Bases that differ in these files alone share their run. */
+  isBookkeeping?: PathTest;
   log: Logger;
   report(progress: string): void;
 }
@@ -90,6 +92,11 @@ export class Lab {
     return run;
   }
 
+  /** Keeps a run of the head, which will not be made again once that tree is a base. */
+  async keepAsBase(layout: Layout, run: Run): Promise<void> {
+    await this.options.cache.set(this.baseKeyOf(layout, 1), run, { lasting: true, disk: this.command.memo });
+  }
+
   /** The runners that `setup` installs for a layout. Undefined where it fails. */
   async installedFor(layout: Layout): Promise<Installed | undefined> {
     const prepared = await this.command.prepare(this.withoutReport(layout));
@@ -130,7 +137,9 @@ export class Lab {
     const files = [fingerprint(layout), guarded?.undone ?? [], fingerprint(extra), [...leftOut]];
     const key = digest([scope, files, env, attempt, verbose], 43);
     const isOwnTree = extra.size === 0;
-    const keeping = { lasting, disk: lasting && isOwnTree ? this.command.memo : undefined };
+    const isBase = lasting && isOwnTree;
+    const keptAs = isBase ? this.baseKeyOf(layout, attempt) : key;
+    const keeping = { lasting, disk: isBase ? this.command.memo : undefined };
 
     const execute = async (): Promise<Run> => {
       const prepared = guarded ?? (await this.prepare(layout, experiment, attempt));
@@ -141,11 +150,11 @@ export class Lab {
       const invocation = { env, verbose, warmsCache, shareSeconds: this.shareOf(experiment, attempt) };
       const { run, isCrowded } = await this.watch(this.command.execute({ ...prepared, layout: wanted }, invocation));
       if (isCrowded && !isAlone && run.timedOut) this.stoppedInCrowd.add(run);
-      else await cache.set(key, run, keeping);
+      else await cache.set(keptAs, run, keeping);
       return run;
     };
     const recorded = async (): Promise<Run> => {
-      const known = await cache.get(key, keeping);
+      const known = await cache.get(keptAs, keeping);
       const run = known ?? (await execute());
       const { step, exitCode, stopped, seconds } = run;
       log.debug({ title, key, attempt, cached: !!known, step, exitCode, stopped, seconds }, 'experiment');
@@ -154,6 +163,14 @@ export class Lab {
     const name = `${key} ${isAlone}`;
     if (!this.made.has(name)) this.made.set(name, recorded());
     return this.made.get(name) as Promise<Run>;
+  }
+
+  private baseKeyOf(layout: Layout, attempt: number): string {
+    const { scope, isBookkeeping } = this.options;
+    return digest(
+      [scope, fingerprint(pick(this.withoutReport(layout), (path) => !isBookkeeping?.(path))), attempt],
+      43,
+    );
   }
 
   /** An experiment's time limit, once the runs that it is like have ended well. A second try gets twice as long. */

@@ -5,7 +5,7 @@ import type { Memo } from './memo.js';
 const MINUTE = 60_000;
 const CACHE_BYTES = 64 * 2 ** 20;
 
-/** `disk` is for a run that holds none of the agent's source and no held-out test. */
+/** `disk` is for the run of a base, or of work that is about to be one. It holds no held-out test. */
 export interface Keeping {
   lasting?: boolean;
   disk?: Memo;

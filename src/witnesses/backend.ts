@@ -20,6 +20,8 @@ export interface WitnessInput {
   holdout?: HeldOutFiles;
   /** Those of earlier tasks, which the work must not break. */
   guards?: HeldOutFiles[];
+  /** The file of the goal's task list, which is ticked between one task and the next. */
+  listFile?: string;
   /** For `repo.resolve`. */
   askedAt: number;
   /** Fires on a timeout or a hang-up. The backend then ends every call and process that it started. */

@@ -49,6 +49,6 @@ export class BuildCaches {
   }
 }
 
-function isCompiled(layout: Layout): boolean {
+export function isCompiled(layout: Layout): boolean {
   return usesGo(layout) || usesCargo(layout);
 }

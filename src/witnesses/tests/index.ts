@@ -2,6 +2,7 @@ import type { TestsConfig } from '../../../schemas/config.js';
 import type { HoldoutTrial } from '../../../schemas/holdout.js';
 import type { Request } from '../../../schemas/turn.js';
 import { workBetween } from '../../changes/work.js';
+import { isCompiled } from '../../lab/build-caches/index.js';
 import { testCommand } from '../../lab/command.js';
 import type { Executor } from '../../lab/executor.js';
 import { Lab } from '../../lab/lab.js';
@@ -12,7 +13,7 @@ import { RED_GREEN, TESTS_PASS } from '../../rules/criteria.js';
 import { readGuards, readHeldOut } from '../../rules/held-out/files.js';
 import { tryOnBase } from '../../rules/held-out/try-on-base.js';
 import { applyRules } from '../../rules/rule.js';
-import { type TestsClaim, testsClaim } from '../../rules/tests/claim.js';
+import { headRun, type TestsClaim, testsClaim } from '../../rules/tests/claim.js';
 import { SetupError } from '../../support/errors.js';
 import { VERSION } from '../../support/version.js';
 import type { Backend, Evidence, WitnessInput } from '../backend.js';
@@ -39,8 +40,9 @@ export function createTestsBackend(executor: Executor): Backend {
       const base = input.base === undefined ? undefined : await session.baseLayout(input.base);
       // The base's settings say which files are tests, so that the work cannot take one off the list.
       const runners = await runnersFor(config, base ?? head, read);
-      const scope = [VERSION, repo.name, config];
-      const lab = new Lab(testCommand(session, config, reportPlace, runners), { cache, scope, base, log, report });
+      const isBookkeeping = (path: string): boolean => repo.isBookkeeping(path) || path === input.listFile;
+      const options = { cache, scope: [VERSION, repo.name, config], base, isBookkeeping, log, report };
+      const lab = new Lab(testCommand(session, config, reportPlace, runners), options);
       return work(
         testsClaim({ ...parts, head, base, isRun: runners.isTestFile, read, log }, input.allowTestChanges),
         lab,
@@ -57,8 +59,14 @@ export function createTestsBackend(executor: Executor): Backend {
     const [heldOut, guards] = [await readHeldOut(config.holdout, input.holdout), readGuards(input.guards)];
     const work = base ? await workBetween(repo, base, commit, input.signal) : 'some';
     const rules = kind === 'red-green' ? RED_GREEN : TESTS_PASS;
-    const found = await inLab(input, { config, work, heldOut, guards }, (claim, lab) => applyRules(rules, claim, lab));
-    return { ...found, rung: RUNG, sandbox: executor.sandbox };
+    const conclusion = await inLab(input, { config, work, heldOut, guards }, async (claim, lab) => {
+      const found = await applyRules(rules, claim, lab);
+      // A compiled project's base is run all the same, since that run fills the build cache for the others.
+      const mayLand = found.outcome === 'witnessed' || found.seenBesideDoubts !== undefined;
+      if (mayLand && !isCompiled(claim.head)) await lab.keepAsBase(claim.head, (await headRun(claim, lab)).run);
+      return found;
+    });
+    return { ...conclusion, rung: RUNG, sandbox: executor.sandbox };
   }
 
   async function tryHoldout(input: WitnessInput): Promise<HoldoutTrial> {
