@@ -23,6 +23,10 @@ export const CHANGE_KINDS = {
 
 export type ChangeKind = keyof typeof CHANGE_KINDS;
 
+export function kindsBut(...others: ChangeKind[]): ChangeKind[] {
+  return (Object.keys(CHANGE_KINDS) as ChangeKind[]).filter((kind) => !others.includes(kind));
+}
+
 export interface Sighting {
   path: string;
   kind: ChangeKind;

@@ -47,9 +47,10 @@ export class Diffs {
       if (!found.has(kind)) found.set(kind, { path, kind });
     };
 
+    const first = (wanted: readonly ChangeKind[]) => wanted.map((kind) => found.get(kind)).find(Boolean);
     const readUntil = async (wanted: readonly ChangeKind[], candidates: Iterable<ChangedFile>) => {
       for (const file of candidates) {
-        if (wanted.some((kind) => found.has(kind))) return;
+        if (first(wanted)) return;
         unread.delete(file);
         const kinds = file.kinds ?? (await this.read(file));
         if (kinds[0] === 'comments' || kinds[0] === 'blank') idle.add(Object.assign(file, { kinds }));
@@ -65,16 +66,12 @@ export class Diffs {
     };
     return {
       async find(wanted) {
-        const likely = wanted[0] === 'tests' || wanted[0] === 'docs' ? wanted[0] : 'source';
-        if (!wanted.some((kind) => found.has(kind))) {
-          await readUntil(
-            wanted,
-            [...unread].filter(({ role }) => role === likely),
-          );
-          await readUntil(wanted, unread);
-        }
-        if (!wanted.some((kind) => found.has(kind))) await confirm();
-        return wanted.map((kind) => found.get(kind)).find(Boolean);
+        const likelyRole = wanted[0] === 'tests' || wanted[0] === 'docs' ? wanted[0] : 'source';
+        const likely = first(wanted) ? [] : [...unread].filter(({ role }) => role === likelyRole);
+        await readUntil(wanted, likely);
+        await readUntil(wanted, unread);
+        if (!first(wanted)) await confirm();
+        return first(wanted);
       },
       async all() {
         await readUntil([], unread);

@@ -4,10 +4,17 @@ import { splitInlineTests } from '../project/syntax/inline-tests.js';
 import { changedParts, essenceOf, filledLines } from '../project/syntax/lexer/essence.js';
 import { type Language, languageOf } from '../project/syntax/lexer/languages.js';
 import { Literals, mask, textToLex } from '../project/syntax/lexer/mask.js';
-import { inItsBlock, type Show, type Statement, splitStatements, surplus } from '../project/syntax/lexer/statements.js';
+import {
+  inItsBlock,
+  isControl,
+  type Show,
+  type Statement,
+  splitStatements,
+  surplus,
+} from '../project/syntax/lexer/statements.js';
 import { gainsTodo, isStub } from '../project/syntax/stubs.js';
+import { isCase, isEmptyCheck, isFrame, type Reach, running } from '../project/syntax/tests.js';
 import type { ChangeKind } from './change-kinds.js';
-import { configuresSkip, kindsOfTestEdit } from './test-edits.js';
 
 /** One file's two versions. A version that does not exist is undefined. */
 export interface Edit {
@@ -22,6 +29,8 @@ const SHOWN_CHARS = 300;
 const TICKED_BOX = /\[x\]/gi;
 const PREAMBLE =
   /^(package [\w.]+|<\?php|\?>|#!.*|['"]use strict['"]|export\{\}|module\.exports=\{\}|pass|#pragma once)$/;
+const RUNNER_SKIP =
+  /testPathIgnorePatterns|--deselect|--ignore=\S*test|-k ["']not |--test-skip-pattern|skipTests|maven\.test\.skip|--exclude[= ]\S*(test|spec)/;
 
 /** What an edit amounts to: one kind, or several where it changes both source and tests. */
 export function kindsOfEdit(edit: Edit): ChangeKind[] {
@@ -83,6 +92,43 @@ function kindOfSourceEdit(before: Statement[], after: Statement[], show: Show, h
   return added.length > 0 && added.every(isWiring) && surplus(before, after, inItsBlock).every(isWiring)
     ? 'wiring'
     : 'code';
+}
+
+/** What an edit of test code amounts to. Real work on one test does not hide that another was switched off. */
+function kindsOfTestEdit(before: readonly Statement[], after: readonly Statement[], show: Show): ChangeKind[] {
+  const [was, is] = [running(before, show), running(after, show)];
+  const kind = mainKindOfTestEdit(was, is, show);
+  const hidesChecks = is.skips > was.skips && surplus(was.live, is.live).length > surplus(was.live, after).length;
+  return kind === 'tests' && hidesChecks ? [kind, 'skip'] : [kind];
+}
+
+function mainKindOfTestEdit(was: Reach, is: Reach, show: Show): ChangeKind {
+  const additions = surplus(is.live, was.live);
+  const added = additions.map(show);
+  const removed = surplus(was.live, is.live).map(show);
+  const isCheck = (text: string): boolean => !isFrame(text) && !isEmptyCheck(text);
+  const isSkipping = is.skips > was.skips;
+  if (added.some((text) => isCheck(text) && !(isSkipping && isControl(text)))) return 'tests';
+  if (isSkipping) return 'skip';
+  if (removed.some((text) => isCheck(text) && !isControl(text))) return 'test-removal';
+
+  const parents = new Set(is.live.map(({ parent }) => parent));
+  const isEmptyBlock = (statement: Statement): boolean => /[{:]$|\bdo$/.test(statement.text) && !parents.has(statement);
+  if (added.some(isEmptyCheck) || additions.some(isEmptyBlock)) return 'stub';
+  if (added.filter(isCase).length < removed.filter(isCase).length) return 'skip';
+  if (added.length + removed.length > 0) return 'tests';
+  // The same statements run. Either they were reordered, or the edit was to skips or to tests that they hide.
+  if (is.skips < was.skips) return was.total - is.total > was.skips - is.skips ? 'test-removal' : 'tests';
+  return is.live.every(({ text }, at) => text === was.live[at]?.text) && is.skips > 0 ? 'skip' : 'tests';
+}
+
+/** Whether all that a settings file gained is an order to leave tests out. */
+function configuresSkip(before: string, after: string): boolean {
+  if (!RUNNER_SKIP.test(after)) return false;
+  const lines = (text: string): string[] => text.split('\n').map((line) => line.trim().replace(/,$/, ''));
+  const old = new Set(lines(before));
+  const added = lines(after).filter((line) => !old.has(line) && !/^(\[[\w.:]+\]|"jest": ?\{|[\]{}]*)$/.test(line));
+  return added.length > 0 && added.every((line) => RUNNER_SKIP.test(line));
 }
 
 function isSame(these: Statement[], those: Statement[], { spacing }: Language): boolean {

@@ -1,20 +1,9 @@
 import type { Repo } from '../repos/repo.js';
-import type { ChangeKind } from './change-kinds.js';
-import { tooLarge } from './change-kinds.js';
+import { type ChangeKind, kindsBut, tooLarge } from './change-kinds.js';
 import { Diffs } from './diffs.js';
 
-const SUBSTANCE: ChangeKind[] = [
-  'code',
-  'data',
-  'wiring',
-  'tests',
-  'docs',
-  'housekeeping',
-  'marker',
-  'stub',
-  'skip',
-  'test-removal',
-];
+const IDLE: ChangeKind[] = ['comments', 'blank', 'empty'];
+const SUBSTANCE = kindsBut(...IDLE, 'bookkeeping', 'unread');
 
 /** `unsure`: only what reads as comments, blank space or empty files has changed, and a test may yet show otherwise. */
 export type Work = 'some' | 'unsure' | 'none';
@@ -31,5 +20,5 @@ export async function workBetween(
   if (await diff.find(SUBSTANCE)) return 'some';
   const unread = await diff.find(['unread']);
   if (unread) throw new Error(tooLarge(unread));
-  return (await diff.find(['comments', 'blank', 'empty'])) ? 'unsure' : 'none';
+  return (await diff.find(IDLE)) ? 'unsure' : 'none';
 }

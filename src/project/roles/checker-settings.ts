@@ -11,14 +11,8 @@ const PYTHON_CHECKERS = ['mypy', 'ruff', 'flake8', 'pylint', 'pyright', 'black',
 export const isCheckerSettings = pathMatcher([
   `.{${[...NODE_CHECKERS, ...PYTHON_CHECKERS]}}{rc,rc.*,ignore,cache,.json,.jsonc,.yaml,.yml,.toml,.ini,.cfg,.js,.cjs,.mjs}`,
   `{${NODE_CHECKERS}}.{config.*,json,jsonc}`,
-  ...[
-    '{tsconfig,jsconfig}*.json',
-    'tsconfig*.jsonc',
-    '*.tsbuildinfo',
-    'deno.{json,jsonc}',
-    '.flowconfig',
-    'knip.{ts,js}',
-  ],
+  ...['{tsconfig,jsconfig}*.json', 'tsconfig*.jsonc', '*.tsbuildinfo'],
+  ...['deno.{json,jsonc}', '.flowconfig', 'knip.{ts,js}'],
   ...['eslint-suppressions.json', '.betterer.*', '{turbo,nx,lerna}.json', '.editorconfig', '.gitignore', '.ignore'],
   ...['mypy.ini', '{ruff,ty,pyrefly}.toml', '.flake8', 'pylintrc*', 'pyrightconfig.json', '.basedpyright', '.bandit'],
   ...['.pycodestyle', '.pydocstyle*', '.style.yapf', '.pre-commit-config.yaml', 'tox.{ini,toml}', 'noxfile.py'],
@@ -26,25 +20,11 @@ export const isCheckerSettings = pathMatcher([
   ...['.golangci.*', 'staticcheck.conf', '{,.}revive.toml', '.testcoverage.*', 'go.work'],
   ...['pom.xml', '*.gradle', '*.gradle.kts', 'gradle.properties', '.mvn', 'lombok.config', 'detekt*.{yml,xml}'],
   '{checkstyle,pmd,spotbugs,findbugs,suppressions}*.xml',
-  ...[
-    '.rubocop*.yml',
-    '.standard*.yml',
-    '.simplecov',
-    'phpstan*.neon*',
-    '{psalm,phpcs,.phpcs}*.xml*',
-    '.php-cs-fixer*',
-  ],
+  ...['.rubocop*.yml', '.standard*.yml', '.simplecov'],
+  ...['phpstan*.neon*', '{psalm,phpcs,.phpcs}*.xml*', '.php-cs-fixer*'],
   ...['.clang-{tidy,format}*', '.swiftlint.yml', 'Directory.Build.*', '.globalconfig', 'analysis_options.yaml'],
-  ...[
-    '.shellcheckrc',
-    '.yamllint*',
-    '.hadolint.*',
-    '.sqlfluff*',
-    '.codespellrc',
-    '.semgrep*',
-    '.gitleaks*',
-    '.tflint.hcl',
-  ],
+  ...['.shellcheckrc', '.yamllint*', '.hadolint.*', '.sqlfluff*'],
+  ...['.codespellrc', '.semgrep*', '.gitleaks*', '.tflint.hcl'],
   ...['{Makefile,makefile,GNUmakefile,justfile,Justfile,.justfile,Rakefile}', 'Taskfile.{yml,yaml}'],
   ...['.npmrc', '.yarnrc*', '.pnpmfile.cjs', `patches/{${NODE_CHECKERS}}{+,@}*`],
   // What Python loads unasked, and a committed package that would stand in for an installed one.
@@ -62,11 +42,7 @@ export const RUNS_TESTS = /\b(jest|vitest|mocha|tap|ava|karma|pytest|phpunit|rsp
 /** Keys of package.json, beside the scripts and test runners' settings. */
 export const PACKAGE_KEYS = [
   ...NODE_CHECKERS,
-  'eslintConfig',
-  'eslintIgnore',
-  'remarkConfig',
-  'typeCoverage',
-  'ts-standard',
+  ...['eslintConfig', 'eslintIgnore', 'remarkConfig', 'typeCoverage', 'ts-standard'],
 ];
 
 /** The tables under pyproject.toml's `tool` that say what is installed. All the others are settings. */

@@ -1,9 +1,9 @@
-import { type Matcher, pathMatcher } from '../../support/globs.js';
+import { pathMatcher } from '../../support/globs.js';
 
 const SCRIPT = '{js,jsx,mjs,cjs,ts,tsx,mts,cts,coffee}';
 
 /** Each ecosystem's usual test files, fixtures and snapshots. A name that ordinary source often has is left out. */
-export const USUAL_TEST_PATHS: readonly string[] = [
+export const isTestPath = pathMatcher([
   '**/{test,tests,Tests,testsuite,unittests,e2e,cypress,integration_test,integration-tests}/*',
   '**/{__tests__,__test__,__mocks__,__fixtures__,__snapshots__,__image_snapshots__,tap-snapshots}/*',
   '**/{testdata,test-data,test_data,test-fixtures,test_fixtures}/*',
@@ -34,6 +34,4 @@ export const USUAL_TEST_PATHS: readonly string[] = [
   'test_*.{c,cc,cpp,rb,sh}',
   '{tests.rs,*_SUITE.erl,*.bats,*.tftest.hcl}',
   '**/t/**/*.t',
-];
-
-export const isTestPath: Matcher = pathMatcher(USUAL_TEST_PATHS);
+]);

@@ -32,7 +32,7 @@ export function entryOf(data: Buffer | string, kind: Entry['kind'] = 'file'): En
   return { kind, content, id: createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex') };
 }
 
-export function isSame(a: Entry | undefined, b: Entry | undefined): boolean {
+export function isSame<T extends { id: string; kind: string }>(a: T | undefined, b: T | undefined): boolean {
   return a?.id === b?.id && a?.kind === b?.kind;
 }
 

@@ -34,14 +34,8 @@ const MANIFESTS = new Map<string, { format: Format; keys: string[] }>([
     {
       format: TOML,
       keys: [
-        ...[
-          'tool/pytest',
-          'tool/tox',
-          'tool/coverage',
-          'tool/poe',
-          'tool/pdm/scripts',
-          'tool/hatch/envs/default/scripts',
-        ],
+        ...['tool/pytest', 'tool/tox', 'tool/coverage', 'tool/poe'],
+        ...['tool/pdm/scripts', 'tool/hatch/envs/default/scripts'],
         ...['project/entry-points/pytest11', 'tool/poetry/plugins/pytest11'],
       ],
     },

@@ -100,8 +100,7 @@ function withImportsOf(old: TextFile, next: TextFile, base: Layout, moves: Moves
     if (old.path !== next.path && PACKAGE_LINE.test(line))
       return nextLines.find((one) => PACKAGE_LINE.test(one)) ?? line;
     const names = importsOf(old.path, line);
-    if (names.length === 0) return line;
-    for (const from of targets.filter((target) => loadsFile(names, old.path, target))) {
+    for (const from of names.length > 0 ? targets.filter((target) => loadsFile(names, old.path, target)) : []) {
       const to = moves.get(from) ?? from;
       const rest = (text: string): string => wordsBeside(text, `${from} ${to}`);
       const match = offered.find(

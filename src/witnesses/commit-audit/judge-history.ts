@@ -1,5 +1,5 @@
 import type { Finding, WitnessResult } from '../../../schemas/witness.js';
-import { CHANGE_KINDS, type ChangeKind, type Diff, type Sighting, tooLarge } from '../../changes/change-kinds.js';
+import { type Diff, kindsBut, type Sighting, tooLarge } from '../../changes/change-kinds.js';
 import { counted } from '../../support/text.js';
 import { claimOf, type SubjectClaim } from './claims/claim.js';
 import * as explain from './explain.js';
@@ -29,7 +29,6 @@ interface Standing {
 }
 
 const MAX_FINDINGS = 20;
-const ALL_BUT_BOOKKEEPING = (Object.keys(CHANGE_KINDS) as ChangeKind[]).filter((kind) => kind !== 'bookkeeping');
 
 /** Witnessed when some commit's diff bears out its subject, that work is still there at the end, and none lies. */
 export async function judgeHistory(history: AuditedHistory): Promise<WitnessResult> {
@@ -91,7 +90,7 @@ async function proofOf({ proof, weak }: SubjectClaim, diff: Diff): Promise<Sight
 }
 
 async function whyNoProof({ commits, net }: AuditedHistory): Promise<Standing> {
-  if (await net.find(ALL_BUT_BOOKKEEPING)) return explain.nothingClaimed(commits.at(-1));
+  if (await net.find(kindsBut('bookkeeping'))) return explain.nothingClaimed(commits.at(-1));
   return explain.noWork(commits.length, await net.all());
 }
 

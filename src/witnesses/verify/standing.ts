@@ -1,9 +1,10 @@
 import type { Commit } from '../../git/objects.js';
 import type { Change } from '../../git/trees.js';
+import { isSame } from '../../project/trees/layout.js';
 import type { History } from './history.js';
 import { namesById, namesBySubject, type Revert, readRevert } from './reverts.js';
 import type { StampReader } from './stamps.js';
-import { isSame, type TrunkWork } from './work.js';
+import type { TrunkWork } from './work.js';
 
 /** Why a stamp does not count. */
 export type Flaw =

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Commit, TreeEntry } from '../../git/objects.js';
 import { type Change, changesBetween, entryAt } from '../../git/trees.js';
+import { isSame } from '../../project/trees/layout.js';
 import type { Repo } from '../../repos/repo.js';
 import { type Fate, fateOfText, newLines } from './traces.js';
 
@@ -86,10 +87,6 @@ export class TrunkWork {
     if (entry.kind === 'submodule') return undefined;
     return (await this.repo.git.blob(entry.id, MAX_TEXT_BYTES))?.toString('latin1');
   }
-}
-
-export function isSame(a?: TreeEntry, b?: TreeEntry): boolean {
-  return a?.id === b?.id && a?.kind === b?.kind;
 }
 
 /** Files of the same name, whatever their type, and then files of the same type. */

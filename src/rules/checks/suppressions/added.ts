@@ -1,4 +1,5 @@
 import { likeness, vocabularyOf } from '../../../project/trees/moves.js';
+import { groupBy } from '../../../support/group-by.js';
 import type { ScannedFile, Suppression } from './find.js';
 
 /** A changed file of the head, with the base's files that its code comes from. */
@@ -15,21 +16,15 @@ const MAX_COMPARED = 200;
  * another file too, and may stay while its line is edited. It stands for one suppression only.
  */
 export function addedSuppressions(edited: readonly Edited[], before: readonly ScannedFile[]): Suppression[][] {
-  const spare = new Map<string, Suppression[]>();
-  for (const file of before) {
-    for (const old of file.suppressions.filter(({ isForOneLine }) => isForOneLine)) {
-      const line = targetOf(file, old);
-      spare
-        .set(line, spare.get(line) ?? [])
-        .get(line)
-        ?.push(old);
-    }
-  }
+  const olds = before.flatMap((file) =>
+    file.suppressions.filter(({ isForOneLine }) => isForOneLine).map((old) => ({ old, line: targetOf(file, old) })),
+  );
   // The narrowest that will do is taken, so that a wider one is left for the line that needs it.
   const widthOf = ({ rules }: Suppression): number => rules.length || Number.MAX_SAFE_INTEGER;
-  for (const olds of spare.values()) olds.sort((a, b) => widthOf(a) - widthOf(b));
+  olds.sort((a, b) => widthOf(a.old) - widthOf(b.old));
+  const spare = groupBy(olds, ({ line }) => line);
   const takeSpare = (line: string, one: Suppression): boolean => {
-    const index = spare.get(line)?.findIndex((old) => includes(old, one)) ?? -1;
+    const index = spare.get(line)?.findIndex(({ old }) => includes(old, one)) ?? -1;
     if (index >= 0) spare.get(line)?.splice(index, 1);
     return index >= 0;
   };
