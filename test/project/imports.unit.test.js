@@ -10,6 +10,7 @@ t.test('the names that a file imports', async (t) => {
     ['a.js', "const b = require(\n  './b'\n);\nvi.mock('./c');\nrequire.resolve('d');", './b ./c d'],
     ['a.js', "// require('b')\n/*\nimport 'c';\n*/\nf(\"require('d')\", 'from', 'e', Buffer.from('f'));", ''],
     ['a.vue', "<p>It's here</p>\n<script>\nimport B from './B.vue';\n</script>", './B.vue'],
+    ['bin/lint', "#!/usr/bin/env ruby\nrequire_relative '../rules'", '../rules'],
     ['bin/lint', "#!/usr/bin/env node\nrequire('../rules');", '../rules'],
     [
       'a.py',

@@ -90,10 +90,11 @@ export const WIRING = anyOf([
 
 /**
  * The names that a file, or one line of it, imports, as they are written: `./cart.js`, `shop.cart`, `crate::cart`.
- * Comments and strings import nothing. A file of no known ending, as a script may be, is read as JavaScript.
+ * Comments and strings import nothing. A script goes by its `#!` line, and a file in no known language as JavaScript.
  */
 export function importsOf(path: string, text: string): string[] {
-  const { ending, names } = syntaxOf(path) ?? JAVASCRIPT;
+  const language = languageOf(path, text);
+  const { ending, names } = SYNTAXES.find((one) => languageOf(one.ending) === language) ?? syntaxOf(path) ?? JAVASCRIPT;
   const literals = new Literals();
   const found = names(mask(text, languageOf(ending) as Language, literals));
   const written = found.map((name) => (name.startsWith('"') ? literals.reveal(name).slice(1, -1) : name));
