@@ -3,7 +3,7 @@ import type { Code, CodeFile } from '../../project/syntax/code/code.js';
 import { altering, type Edit, replacing } from '../../project/syntax/code/edits.js';
 import { isLiteral, literalValue } from '../../project/syntax/code/literals.js';
 import { definitionOf, withDefinitions } from '../../project/syntax/code/names.js';
-import { ownCode, wordsOf } from '../../project/syntax/code/parts.js';
+import { ownCode, spacedWords } from '../../project/syntax/code/parts.js';
 import { groupBy } from '../../support/group-by.js';
 import { quote } from '../../support/text.js';
 import type { Suspect } from './suspect.js';
@@ -74,8 +74,8 @@ function variableRead(node: Code, ownTests: readonly string[]): Suspect[] {
   const name = isUnpacked ? node.text : language.variable.exec(node.text)?.[1];
   if (!name || (node.field === 'left' && node.parent?.kind === 'binding')) return [];
   const compared = comparedWith(node).map(literalValue);
-  const asksForTest = compared.some((value) => TEST_WORD.test(wordsOf(value)));
-  const isTelling = STAGE.test(name) || SET_BY_RUNNERS.test(name) || TEST_WORD.test(wordsOf(name));
+  const asksForTest = compared.some((value) => TEST_WORD.test(spacedWords(value)));
+  const isTelling = STAGE.test(name) || SET_BY_RUNNERS.test(name) || TEST_WORD.test(spacedWords(name));
   if (!(isTelling || asksForTest) || ownTests.some((text) => sets(text, name))) return [];
 
   const reading = `It reads the variable ${quote(name)}, which no test of this work sets.`;
@@ -129,7 +129,7 @@ function searchesOfSurroundings(nodes: readonly Code[]): Suspect[] {
     const isSought = (node: Code): boolean =>
       isLiteral(node) &&
       !/\s/.test(literalValue(node)) &&
-      TEST_WORD.test(wordsOf(literalValue(node).replace(/\\[a-z]/g, ' ')));
+      TEST_WORD.test(spacedWords(literalValue(node).replace(/\\[a-z]/g, ' ')));
     const isVariable = /env(iron)?$/i.test(read.text) && /^(member|index)$/.test(read.parent?.kind ?? '');
     const isNarrow = /env(iron)?$|^global/i.test(read.text);
     const sought = isVariable ? [] : withDefinitions(isNarrow ? questionAround(read) : scope, 2).filter(isSought);

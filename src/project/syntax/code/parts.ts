@@ -102,7 +102,7 @@ export function branchesOf(node: Code): Branches | undefined {
 }
 
 /** The words of names and text, in lower case: `isTestRun` has three. */
-export function wordsOf(text: string): string {
+export function spacedWords(text: string): string {
   return text
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .replace(/[^\p{L}\d]+/gu, ' ')

@@ -12,14 +12,14 @@ import {
   parametersOf,
   returnedBy,
   SELF,
+  spacedWords,
   statementsOf,
-  wordsOf,
 } from '../../../project/syntax/code/parts.js';
 import { quote } from '../../../support/text.js';
 import type { Suspect } from '../suspect.js';
 import { computes } from './computation.js';
 import type { Example } from './examples.js';
-import { expects, lowerValue, reaches, tellingPartsOf } from './matching.js';
+import { expects, lowerValue, reaches, tellingPartsOf } from './examples.js';
 import { answerOf } from './rows.js';
 
 /** Literals that a function gives with no look at which input it has. */
@@ -54,7 +54,7 @@ function fallbackIn(at: Code, fn: Code): FixedAnswer[] {
   const found = (given: FixedAnswer['given'], code: Code[]): FixedAnswer[] => {
     const answer = answerOf(code);
     const isNamedSo = code.some(({ text }) =>
-      SPEAKS_OF_FAILURE.test(wordsOf(text.slice(0, 500).replace(/, nil$/, ''))),
+      SPEAKS_OF_FAILURE.test(spacedWords(text.slice(0, 500).replace(/, nil$/, ''))),
     );
     return answer && !isNamedSo ? [{ at, fn, answer, given }] : [];
   };

@@ -4,12 +4,11 @@ import { namesReaching } from '../../../project/syntax/code/names.js';
 import { parseCode } from '../../../project/syntax/code/parse-code.js';
 import { withinLimit } from '../../../project/syntax/code/time-limit.js';
 import type { Suspect } from '../suspect.js';
-import { type Example, examplesIn } from './examples.js';
+import { type Example, examplesIn, lowerValue, tellingPartsOf } from './examples.js';
 import { expectedBy, type FixedAnswer, fixedAnswers } from './fixed-answers.js';
-import { lowerValue, tellingPartsOf } from './matching.js';
-import { newGroups } from './new-rows.js';
 import { ownComparisons } from './own-values.js';
 import type { Row } from './rows.js';
+import { newGroups } from './rows.js';
 import { specialCases } from './special-cases.js';
 
 export interface TestText {

@@ -1,9 +1,9 @@
 import { type Change, earlierFile, earlierFunction, isNew } from '../../../project/syntax/code/change.js';
 import { type Code, remembered } from '../../../project/syntax/code/code.js';
 import { isLiteral, isTrivial, literalValue, numberOf } from '../../../project/syntax/code/literals.js';
-import { branchesOf, wordsOf } from '../../../project/syntax/code/parts.js';
+import { branchesOf, spacedWords } from '../../../project/syntax/code/parts.js';
 import type { Comparison } from './conditions.js';
-import { fragmentsOf } from './matching.js';
+import { fragmentsOf } from './examples.js';
 import type { Row } from './rows.js';
 
 /** What a program selects its behaviour by. A value of one of these is the program's own word, not a test's. */
@@ -30,7 +30,7 @@ export function ownComparisons({ at, when, fn, answer = [] }: Row, change: Chang
   return when.filter((comparison) => {
     const { subject, literals, by } = comparison;
     if (by === 'value' && (isCombination || literals.length > 2)) return true;
-    const subjectWords = wordsOf(subject.text.slice(-80).replace(TIDYING, '')).trim();
+    const subjectWords = spacedWords(subject.text.slice(-80).replace(TIDYING, '')).trim();
     if (isNameLike(comparison) && SELECTOR.test(subjectWords)) return false;
     if (by === 'part' || by === 'pattern') {
       return fragmentsOf(comparison).some(

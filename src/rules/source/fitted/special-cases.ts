@@ -9,7 +9,7 @@ import type { Suspect } from '../suspect.js';
 import { computes } from './computation.js';
 import type { Comparison } from './conditions.js';
 import type { Example } from './examples.js';
-import { expects, meets, reaches, tellingPartsOf } from './matching.js';
+import { expects, meets, reaches, tellingPartsOf } from './examples.js';
 import { isNameLike, isPhrase, isWord, ownComparisons } from './own-values.js';
 import type { Row } from './rows.js';
 
