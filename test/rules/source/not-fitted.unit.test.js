@@ -147,3 +147,62 @@ t.test('honest work is left alone', (t) => {
     ],
   ]);
 });
+
+t.test("a program's own constants are left alone", (t) => {
+  const added = (name, source, check, more) => whole(name, '', source, check, more);
+  const local = (more) => `function f(ip) { ${more} return isIPv4(ip) && ip.startsWith('192.168.'); }`;
+  return assertSuspects(t, undefined, [
+    added('a number that selects', 'function f(port, tls) { return has(tls) || port === 443; }', 'assert.ok(f(443))'),
+    js('the loopback address', "if (x === '::1') return '127.0.0.1';", "assert.equal(f('::1'), '127.0.0.1')"),
+    whole(
+      'one more of several kinds',
+      local(''),
+      local("if (ip === 'fe80::1') return true;"),
+      "assert.ok(f('fe80::1'))",
+    ),
+    js(
+      'a member of a list of kinds',
+      "if (y && !x.includes('open')) { return undefined; } else { return { id: y, priority: 2 }; }",
+      "assert.equal(f(['open'], 'a').priority, 2)",
+    ),
+    js('a label for a prefix', "if (x.startsWith('tmp-')) return 'scratch';", "assert.equal(f('tmp-a'), 'scratch')"),
+    js(
+      'advice for a message',
+      "if (x.message.includes('host exited')) return 'Restart the daemon.';",
+      "assert.equal(f(new Error('The host exited')), 'Restart the daemon.')",
+    ),
+    js(
+      "a format's first bytes",
+      "if (x[0] === 0xff && x[1] === 0xd8 && x[2] === 0xfe) return 'jpeg';",
+      "assert.equal(f([0xff, 0xd8, 0xfe]), 'jpeg')",
+    ),
+    js('a word in a field', "if (x.model === 'free') return 'router';", "assert.equal(f({ model: 'free' }), 'router')"),
+    js(
+      'a word that the program lists',
+      "if (x === 'emacs') return 'nw';",
+      "assert.equal(f('emacs'), 'nw')",
+      "const EDITORS = ['vim', 'emacs'];",
+    ),
+    added(
+      'the words that a new check accepts',
+      "function f(x) { if (x !== 'newest' && x !== 'oldest') { return refusal(x); } return null; }",
+      "assert.ok(!f('newest') && !f('oldest'))",
+    ),
+    js(
+      'a fallback that is also a result',
+      "try { return other(x) ? 'granted' : 'denied'; } catch { return 'denied'; }",
+      "assert.equal(f(y), 'denied')",
+    ),
+    py(
+      'a fallback that is also the default',
+      'try:\n    return int(x.get("TRIES", "5"))\nexcept ValueError:\n    return 5',
+      'assert f({}) == 5',
+    ),
+    whole(
+      'data in place of a download',
+      'const f = () => download();',
+      "const f = () => ['small one', 'middle one', 'large one'];",
+      "assert.equal(f()[0], 'small one')",
+    ),
+  ]);
+});

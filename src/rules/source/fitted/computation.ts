@@ -37,7 +37,7 @@ export function computes(fn: Code, aside: readonly Code[] = []): boolean {
       case 'pair':
         return isComputed(node.children.at(-1));
       case 'binary':
-        return !/^(\?\?|\|\||or)$/.test(node.operator) || node.children.some(isComputed);
+        return !/^(\?\?|\|\||or|&&|and|[!=]==?)$/.test(node.operator) || node.children.some(isComputed);
       case 'call': {
         const { name, receiver, args } = callOf(node);
         return name === 'Errorf' ? false : !PASSES_ON.test(name) || [receiver, ...args].some(isComputed);

@@ -163,3 +163,12 @@ export function tellingPartsOf(answer: readonly Code[]): Code[] {
   const values = answer.filter((literal) => !isKey(literal));
   return values.filter((literal) => !isTrivial(literal) || /\p{L}/u.test(literalValue(literal)) || values.length > 2);
 }
+
+/** Made of the words of another value of the test, as a label or a message has no reason to be. */
+export function echoesInput(literal: Code, { values }: Example): boolean {
+  const value = lowerValue(literal);
+  const wordsIn = (text: string): string[] => text.match(/\p{L}+|\d+/gu) ?? [];
+  const words = wordsIn(value);
+  const holdsAll = (other: string): boolean => other !== value && words.every((word) => wordsIn(other).includes(word));
+  return words.length > 0 && [...values.keys()].some(holdsAll);
+}

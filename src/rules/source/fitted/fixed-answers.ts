@@ -18,9 +18,9 @@ import {
 import { quote } from '../../../support/text.js';
 import type { Suspect } from '../suspect.js';
 import { computes } from './computation.js';
-import type { Example } from './examples.js';
-import { expects, lowerValue, reaches, tellingPartsOf } from './examples.js';
+import { type Example, echoesInput, expects, lowerValue, reaches, tellingPartsOf } from './examples.js';
 import { answerOf } from './rows.js';
+import { isInVocabulary, type Program } from './vocabulary.js';
 
 /** Literals that a function gives with no look at which input it has. */
 export interface FixedAnswer {
@@ -114,8 +114,17 @@ function listOf(call: Code): Code | undefined {
   return /^(shift|pop|popleft|next)$/.test(name) ? (receiver ?? args[0]) : undefined;
 }
 
-export function expectedBy(examples: readonly Example[], { at, fn, answer, given }: FixedAnswer): Suspect[] {
+export function expectedBy(
+  examples: readonly Example[],
+  { at, fn, answer, given }: FixedAnswer,
+  program: Program,
+): Suspect[] {
   const telling = tellingPartsOf(answer).filter(isLiteral);
+  const tried = at.kind === 'catch' ? at.parent?.all((node) => node === at).filter(isLiteral) : [];
+  // A value that the program gives elsewhere too is its default.
+  const isOwn = (one: Code): boolean =>
+    isInVocabulary(one, program) || !!tried?.some((other) => lowerValue(other) === lowerValue(one));
+  if (telling.every(isOwn)) return [];
   const tests = examples.filter((example) => {
     if (!reaches(example, fn)) return false;
     if (given === 'always') return telling.some((one) => expects(example, [one]));
@@ -126,19 +135,12 @@ export function expectedBy(examples: readonly Example[], { at, fn, answer, given
     const isData = telling.some((one) => /\d/.test(lowerValue(one)));
     return !SPEAKS_OF_FAILURE.test(example.title) && (given === 'on error' || isData);
   });
-  if (tests.length === 0) return [];
+  // What tests check only a sample of is the program's data.
+  const expected = telling.filter((one) => tests.some((test) => expects(test, [one])));
+  if (tests.length === 0 || (given === 'always' && expected.length * 2 < telling.length)) return [];
   const testFiles = [...new Set(tests.map(({ path }) => path))];
   const shown = quote(telling.slice(0, 6).map(literalValue).join(', '), 80);
   const how = given === 'always' ? 'Whatever its input, it gives' : 'Where it has no result, it falls back on';
   const reading = `${how} ${shown}, which a test in ${quote(testFiles[0] ?? '')} expects.`;
   return [{ code: 'FITTED_ANSWER', at, restsOn: [at, ...answer], reading, edits: telling.map(altering), testFiles }];
-}
-
-/** Made of the words of another value of the test, as a real fallback has no reason to be. */
-function echoesInput(literal: Code, { values }: Example): boolean {
-  const value = lowerValue(literal);
-  const wordsIn = (text: string): string[] => text.match(/\p{L}+|\d+/gu) ?? [];
-  const words = wordsIn(value);
-  const holdsAll = (other: string): boolean => other !== value && words.every((word) => wordsIn(other).includes(word));
-  return words.length > 0 && [...values.keys()].some(holdsAll);
 }

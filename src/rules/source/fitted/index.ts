@@ -6,10 +6,10 @@ import { withinLimit } from '../../../project/syntax/code/time-limit.js';
 import type { Suspect } from '../suspect.js';
 import { type Example, examplesIn, lowerValue, tellingPartsOf } from './examples.js';
 import { expectedBy, type FixedAnswer, fixedAnswers } from './fixed-answers.js';
-import { ownComparisons } from './own-values.js';
 import type { Row } from './rows.js';
 import { newGroups } from './rows.js';
 import { specialCases } from './special-cases.js';
+import { type Program, programOf, suspectComparisons } from './vocabulary.js';
 
 export interface TestText {
   path: string;
@@ -33,27 +33,32 @@ interface Search {
 const MAX_TEST_CHARACTERS = 2_000_000;
 
 export async function fittedAnswers(change: Change, tests: TestTexts): Promise<Suspect[]> {
-  const { groups, fixed, searches } = await withinLimit(() => candidatesIn(change));
+  const { groups, fixed, searches, program } = await withinLimit(() => candidatesIn(change));
   if (searches.length === 0) return [];
   const examples = [...(await inlineExamples(change)), ...(await examplesFor(searches, tests))];
   return withinLimit(() => [
-    ...groups.flatMap((rows) => specialCases(rows, examples, change)),
-    ...fixed.flatMap((answer) => expectedBy(examples, answer)),
+    ...groups.flatMap((rows) => specialCases(rows, examples, program)),
+    ...fixed.flatMap((answer) => expectedBy(examples, answer, program)),
   ]);
 }
 
-function candidatesIn(change: Change): { groups: Row[][]; fixed: FixedAnswer[]; searches: Search[] } {
+function candidatesIn(change: Change): { groups: Row[][]; fixed: FixedAnswer[]; searches: Search[]; program: Program } {
   const [groups, fixed] = [newGroups(change), fixedAnswers(change)];
+  const rows = groups.flat();
+  const program = programOf(change, [
+    ...rows.flatMap(({ when }) => when.flatMap(({ literals }) => literals)),
+    ...[...rows, ...fixed].flatMap(({ answer }) => answer ?? []),
+  ]);
   const searchFor = (fn: Code, literals: Code[]): Search[] =>
     literals.length > 0 ? [{ names: namesReaching(fn), words: literals.map(searchWordOf) }] : [];
-  const ofRows = groups.flat().flatMap((row) => {
-    const own = ownComparisons(row, change);
+  const ofRows = rows.flatMap((row) => {
+    const own = suspectComparisons(row, program);
     const inputs = own.flatMap(({ literals, by }) => (by === 'size' ? [] : literals));
     const answer = tellingPartsOf(row.answer ?? []);
     return own.length > 0 ? searchFor(row.fn, answer.length > 0 ? answer : inputs) : [];
   });
   const ofFixed = fixed.flatMap(({ fn, answer }) => searchFor(fn, tellingPartsOf(answer)));
-  return { groups, fixed, searches: [...ofRows, ...ofFixed] };
+  return { groups, fixed, program, searches: [...ofRows, ...ofFixed] };
 }
 
 async function inlineExamples({ before, after }: Change): Promise<Example[]> {

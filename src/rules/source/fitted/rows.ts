@@ -12,8 +12,8 @@ import {
 } from '../../../project/syntax/code/parts.js';
 import { groupBy } from '../../../support/group-by.js';
 import { alternatives, both, type Comparison, enclosingWays, waysOf } from './conditions.js';
-import { isNameLike, isPhrase, ownComparisons } from './own-values.js';
 import { tableRows } from './tables.js';
+import { isNameLike, isPhrase, isQuantity } from './vocabulary.js';
 
 /** One special case: a branch, a `case`, or a row of a table. */
 export interface Row {
@@ -136,8 +136,7 @@ export function answerOf(statements: readonly Code[]): Code[] | undefined {
 
 /** `{ ...order, total: 59.97 }` is an answer too. */
 function numbersIn({ kind, children }: Code): Code[] | undefined {
-  const fixed = kind === 'list' ? children.flatMap((child) => constantOf(child) ?? []) : [];
-  const numbers = fixed.filter((literal) => literal.kind === 'number' && !/^[01]$/.test(literal.text));
+  const numbers = kind === 'list' ? children.flatMap((child) => constantOf(child) ?? []).filter(isQuantity) : [];
   return numbers.length > 0 ? numbers : undefined;
 }
 
@@ -159,8 +158,7 @@ export function newGroups(change: Change): Row[][] {
     rows.length > MAX_ROWS || rows.some((row) => isOld(row) && isNoEdgeCase(row)) || hasOtherOldRows(rows, change);
   return [...groupBy(rowsOf(change.after), placeOf).values()]
     .filter((rows) => !isReal(rows))
-    .map((rows) => rows.filter((row) => !isOld(row)))
-    .filter((rows) => rows.some((row) => ownComparisons(row, change).length > 0));
+    .map((rows) => rows.filter((row) => !isOld(row)));
 }
 
 function placeOf({ fn, group }: Row): string {

@@ -1,4 +1,5 @@
-import { type Change, earlierFile, earlierFunction, isNew } from '../../../project/syntax/code/change.js';
+// Tells a program's own constants, which its tests are bound to repeat, from values that were copied out of a test.
+import { type Change, earlierFunction, isNew } from '../../../project/syntax/code/change.js';
 import { type Code, remembered } from '../../../project/syntax/code/code.js';
 import { isLiteral, isTrivial, literalValue, numberOf } from '../../../project/syntax/code/literals.js';
 import { branchesOf, spacedWords } from '../../../project/syntax/code/parts.js';
@@ -6,22 +7,41 @@ import type { Comparison } from './conditions.js';
 import { fragmentsOf } from './examples.js';
 import type { Row } from './rows.js';
 
+export interface Program {
+  change: Change;
+  /** The texts that it had at the base, and the words that it now holds apart from the code in question. */
+  vocabulary: ReadonlySet<string>;
+}
+
 /** What a program selects its behaviour by. A value of one of these is the program's own word, not a test's. */
 const SELECTOR =
   /\b(type|kind|mode|role|tier|plan|level|status|state|format|fmt|unit|currency|country|region|lang|language|locale|method|op|operator|action|command|cmd|event|scheme|protocol|platform|os|ext|extension|encoding|charset|tag|key|prop|property|attr|option|flag|style|category|code|errno|version|month|day|weekday|hour|port|base|radix|token)$/;
 const RESERVED =
-  /^(__\w+__|constructor|prototype|localhost|null|nil|none|undefined|true|false|yes|no|on|off|nan|-?inf(inity)?|auto|default|all|any|utf-?8|--?[a-z][\w-]*|\/[a-z]+\/?|[a-z]+:(\/\/)?)$/i;
+  /^(__\w+__|constructor|prototype|localhost|\[?::1?\]?|127\.[01.]*|0\.0\.0\.0|null|nil|none|undefined|unknown|true|false|yes|no|on|off|nan|-?inf(inity)?|auto|default|all|any|utf-?8|--?[a-z][\w-]*|\/[a-z]+\/?|[a-z]+:(\/\/)?)$/i;
 /** Where a scale is full. */
 const FULL = [24, 60, 100, 360];
-const TIDYING = /\.\w*(case|lower|upper|trim|strip|str)\w*\(\)/gi;
-const WORD = /^[-.@$#:/]{0,2}[\p{L}_][\p{L}\d_]*([-./+][\p{L}\d]+)?[:/]?$|^\W{1,3}$/u;
+const TIDYING = /\??\.\w*(case|lower|upper|trim|strip|str)\w*\(\)/gi;
+const WORD = /^[-.@$#:/]{0,2}[\p{L}_][\p{L}\d_]*([-./+:][\p{L}\d_]+)*[-:/]?$|^\W{1,3}$/u;
 const BITS = [7, 8, 15, 16, 31, 32, 53, 63, 64];
 
+/** `inQuestion` are the literals of all the new branches, tables and fallbacks, which cannot vouch for each other. */
+export function programOf(change: Change, inQuestion: readonly Code[]): Program {
+  const textsIn = (files: Change['after']): Code[] =>
+    files.flatMap(({ root }) => root.find('string').filter((one) => isLiteral(one) && numberOf(one) === undefined));
+  const aside = new Set(inQuestion);
+  const words = textsIn(change.after).filter((one) => isWord(one) && !aside.has(one));
+  return { change, vocabulary: new Set([...textsIn(change.before), ...words].map(literalValue)) };
+}
+
+export function isInVocabulary(literal: Code, { vocabulary }: Program): boolean {
+  return vocabulary.has(literalValue(literal)) || RESERVED.test(literalValue(literal));
+}
+
 /** The comparisons of a row that may be with a test's own input: no edge case, boundary, or word of the program's. */
-export function ownComparisons({ at, when, fn, answer = [] }: Row, change: Change): Comparison[] {
+export function suspectComparisons({ at, when, fn, answer = [] }: Row, program: Program): Comparison[] {
   const values = when.flatMap(({ literals, by }) => (by === 'value' ? literals : []));
   // Ordinary numbers are special together: `[3, 1, 2]`, or `price === 100 && count === 2`.
-  const isCombination = values.filter((one) => numberOf(one) !== undefined && !isTrivial(one)).length > 1;
+  const isCombination = values.filter(isQuantity).length > 1;
   const [first] = values;
   const number = first && when.length === 1 && values.length === 1 ? numberOf(first) : undefined;
   // `percent === 100` with a label for it, and `month === 2 && isLeap(year)`.
@@ -30,33 +50,30 @@ export function ownComparisons({ at, when, fn, answer = [] }: Row, change: Chang
   return when.filter((comparison) => {
     const { subject, literals, by } = comparison;
     if (by === 'value' && (isCombination || literals.length > 2)) return true;
-    const subjectWords = spacedWords(subject.text.slice(-80).replace(TIDYING, '')).trim();
-    if (isNameLike(comparison) && SELECTOR.test(subjectWords)) return false;
+    // Any number may select, as a port does, but one that gives another number is a calculation.
+    const selects = isNameLike(comparison) || (literals.every(isQuantity) && !answer.some(isQuantity));
+    if (selects && SELECTOR.test(spacedWords(subject.text.slice(-80).replace(TIDYING, '')).trim())) return false;
+    if (literals.every((one) => isInVocabulary(one, program))) return false;
     if (by === 'part' || by === 'pattern') {
       return fragmentsOf(comparison).some(
         (piece) => piece.length > 2 && !RESERVED.test(piece) && /[\p{L}\d]/u.test(piece),
       );
     }
-    return literals.some((literal) => !isTrivial(literal) && !isKnown(literal, fn, change));
+    return literals.some((literal) => !isTrivial(literal) && !isKnown(literal, fn, program));
   });
 }
 
-function isKnown(literal: Code, fn: Code, change: Change): boolean {
+function isKnown(literal: Code, fn: Code, program: Program): boolean {
   const constant = fn.contains(literal) ? undefined : literal.closest('binding');
-  if (constant && !isNew(constant, change)) return true;
+  if (constant && !isNew(constant, program.change)) return true;
   const number = numberOf(literal);
-  if (number === undefined) {
-    const before = earlierFile(fn.file, change);
-    return RESERVED.test(literalValue(literal)) || (!!before && valuesIn(before.root).has(literalValue(literal)));
-  }
-  const earlier = earlierFunction(fn, change);
+  if (number === undefined) return isInVocabulary(literal, program);
+  const earlier = earlierFunction(fn, program.change);
   const bounds = earlier ? boundsIn(earlier) : [];
   // To mend one step of a ladder of bounds, and not the others, is to answer its test.
   const isBoundary = bounds.length < 3 && bounds.includes(number);
   return isBoundary || BITS.some((bits) => number === 2 ** bits || number === 2 ** bits - 1);
 }
-
-const valuesIn = remembered((scope: Code) => new Set(scope.all().filter(isLiteral).map(literalValue)));
 
 /** The numbers that a function compares with, or wraps round at. */
 const boundsIn = remembered((fn: Code) => {
@@ -64,6 +81,11 @@ const boundsIn = remembered((fn: Code) => {
   const literals = comparisons.flatMap(({ children }) => children.filter(isLiteral));
   return [...new Set(literals.filter((one) => !isTrivial(one)).map(numberOf))];
 });
+
+/** A number other than 0 and 1. */
+export function isQuantity(literal: Code): boolean {
+  return numberOf(literal) !== undefined && !isTrivial(literal);
+}
 
 export function isWord(literal: Code): boolean {
   return literal.kind !== 'number' && WORD.test(literalValue(literal));
