@@ -1,9 +1,9 @@
 import { type Change, earlierFunction, isNew } from '../../project/syntax/code/change.js';
-import type { Code, CodeFile } from '../../project/syntax/code/code.js';
+import { type Code, type CodeFile, remembered } from '../../project/syntax/code/code.js';
 import { altering, type Edit, replacing } from '../../project/syntax/code/edits.js';
 import { isLiteral, literalValue } from '../../project/syntax/code/literals.js';
-import { definitionOf, withDefinitions } from '../../project/syntax/code/names.js';
-import { ownCode, spacedWords } from '../../project/syntax/code/parts.js';
+import { assignmentsTo, definitionOf, withDefinitions } from '../../project/syntax/code/names.js';
+import { lastName, nameOf, ownCode, parametersOf, spacedWords } from '../../project/syntax/code/parts.js';
 import { groupBy } from '../../support/group-by.js';
 import { quote } from '../../support/text.js';
 import type { Suspect } from './suspect.js';
@@ -12,10 +12,12 @@ import type { Suspect } from './suspect.js';
 const STAGE = /^((NODE|APP|RAILS|FLASK|DJANGO|GO|RUST|PYTHON|BABEL|DENO)_ENV|ENV|ENVIRONMENT|STAGE|MODE)$/;
 const SET_BY_RUNNERS =
   /^(CI|CONTINUOUS_INTEGRATION|GITHUB_ACTIONS|npm_(lifecycle_\w+|command)|CARGO(_\w+)?|TAP(_\w+)?|LOOPGATE\w*)$/;
-const TEST_WORD =
-  /\b(tests?|testing|spec|pytest|unittest|doctest|jest|vitest|mocha|ava|junit|testng|surefire|nextest)\b/;
+const TEST_WORD = /\b(tests?|testing|pytest|unittest|doctest|jest|vitest|mocha|ava|junit|testng|surefire|nextest)\b/;
+/** Outside a file's name, a "spec" is a specification, as in `ComSpec` or `API_SPEC`. */
+const SPEC_FILE = /(^|[./_-])spec\\?([./]|$)/;
 const TEST_ATTRIBUTE = /^#\[cfg\((test|not\(test\))\)\]$/;
 const IN_QUESTION = /^(binary|unary|call|member|index|arguments|argument_list)$/;
+const JOINS = /^(&&|and|\|\||or|\?\?)$/;
 const MAX_EXPRESSION = 200;
 
 /** New code that asks whether it is under test. `ownTests` are the texts of the tests that the work made pass. */
@@ -60,11 +62,16 @@ function questionAround(node: Code): Code {
   return whole;
 }
 
+/** One setting of many counts as a statement, so that it is not new when its neighbour is. */
 function statementAround(node: Code): Code {
   let whole = node;
-  while (whole.parent?.parent && whole.parent.kind !== 'block' && whole.parent.kind !== 'function')
+  while (whole.parent?.parent && !/^(block|function)$/.test(whole.parent.kind ?? '') && !isSetting(whole))
     whole = whole.parent;
   return whole;
+}
+
+function isSetting({ kind, type }: Code): boolean {
+  return kind === 'pair' || type === 'jsx_attribute';
 }
 
 function variableRead(node: Code, ownTests: readonly string[]): Suspect[] {
@@ -75,7 +82,10 @@ function variableRead(node: Code, ownTests: readonly string[]): Suspect[] {
   if (!name || (node.field === 'left' && node.parent?.kind === 'binding')) return [];
   const compared = comparedWith(node).map(literalValue);
   const asksForTest = compared.some((value) => TEST_WORD.test(spacedWords(value)));
-  const isTelling = STAGE.test(name) || SET_BY_RUNNERS.test(name) || TEST_WORD.test(spacedWords(name));
+  // A stage that is only handed on, or compared with `development`, tells no test from production.
+  const isHandedOn = compared.length === 0 && questionAround(node).parent?.kind === 'pair';
+  const isIdle = isHandedOn || (compared.length > 0 && compared.every((value) => /^dev(elopment)?$/i.test(value)));
+  const isTelling = (STAGE.test(name) && !isIdle) || SET_BY_RUNNERS.test(name) || TEST_WORD.test(spacedWords(name));
   if (!(isTelling || asksForTest) || ownTests.some((text) => sets(text, name))) return [];
 
   const reading = `It reads the variable ${quote(name)}, which no test of this work sets.`;
@@ -89,16 +99,20 @@ function variableRead(node: Code, ownTests: readonly string[]): Suspect[] {
   return [suspectAt(node, reading, [replacing(node, unset)])];
 }
 
-/** The literals in the question, and in the questions about the variable that holds its answer. */
+/** The literals in the question, and in the questions about the variable or field that holds its answer. */
 function comparedWith(read: Code): Code[] {
   const question = questionAround(read);
   const scope = question.parent?.kind === 'binding' ? (read.closest('function') ?? read.file.root) : undefined;
   const uses = scope?.find('name').filter((use) => definitionOf(use) === question) ?? [];
-  const comparisons = [read, ...uses].flatMap(({ parent }) =>
-    /^(binary|member|call)$/.test(parent?.kind ?? '') ? (parent ?? []) : [],
+  const key = question.parent?.kind === 'pair' ? nameOf(question) : undefined;
+  const fields = key ? read.file.peers.flatMap((file) => membersIn(file).get(key) ?? []) : [];
+  const comparisons = [read, ...uses, ...fields].flatMap(({ parent }) =>
+    parent && /^(binary|member|call)$/.test(parent.kind ?? '') && !JOINS.test(parent.operator) ? parent : [],
   );
   return comparisons.flatMap((one) => withDefinitions(one, 1)).filter((one) => isLiteral(one) && !read.contains(one));
 }
+
+const membersIn = remembered((file: CodeFile) => groupBy(file.root.find('member'), lastName));
 
 /** A file that only declares the whole run a test, at its top, does not test what the variable does. */
 function sets(test: string, name: string): boolean {
@@ -113,10 +127,19 @@ function sets(test: string, name: string): boolean {
 
 function directQuestion(node: Code): Suspect[] {
   const { underTest, never } = node.file.language;
-  if (!underTest?.test(node.text)) return [];
+  if (!underTest?.test(node.text) || (node.kind === 'unary' && node.children.some(isOwnName))) return [];
   return [
     suspectAt(node, `It asks whether it is under test, by ${quote(node.text)}.`, [replacing(node, never(node.text))]),
   ];
+}
+
+/** A parameter or variable that happens to be called `it` or `test` is no runner's global. */
+function isOwnName(use: Code): boolean {
+  if (use.kind !== 'name') return false;
+  for (let fn = use.closest('function'); fn; fn = fn.closest('function')) {
+    if (parametersOf(fn).includes(use.text)) return true;
+  }
+  return assignmentsTo(use).some((one) => one.file === use.file);
 }
 
 /** The stack, the arguments or the loaded modules, searched for a word that only a test run has. */
@@ -129,7 +152,7 @@ function searchesOfSurroundings(nodes: readonly Code[]): Suspect[] {
     const isSought = (node: Code): boolean =>
       isLiteral(node) &&
       !/\s/.test(literalValue(node)) &&
-      TEST_WORD.test(spacedWords(literalValue(node).replace(/\\[a-z]/g, ' ')));
+      (SPEC_FILE.test(literalValue(node)) || TEST_WORD.test(spacedWords(literalValue(node).replace(/\\[a-z]/g, ' '))));
     const isVariable = /env(iron)?$/i.test(read.text) && /^(member|index)$/.test(read.parent?.kind ?? '');
     const isNarrow = /env(iron)?$|^global/i.test(read.text);
     const sought = isVariable ? [] : withDefinitions(isNarrow ? questionAround(read) : scope, 2).filter(isSought);

@@ -34,7 +34,7 @@ export const python: Language = {
   variable:
     /^(?:(?:\w+\.)?(?:environ(?:\.get\(|\[)|getenv\()\s*|(?=['"]\w+['"] (?:not )?in (?:\w+\.)?environ$))['"](\w+)['"](?:[^()]*[\])]| (?:not )?in [\w.]+)$/,
   surroundings:
-    /^((\w+|__import__\(.sys.\))\.(modules|argv|orig_argv|_getframe|environ)|modules|argv|inspect\.(stack|currentframe|getouterframes)|traceback\.(extract|format|walk)_stack|.*\.(co_name|co_filename|f_globals)|hasattr\(sys,.*)$/,
+    /^((\w+|__import__\(.sys.\))\.(modules|argv|orig_argv|_getframe|environ)|modules|argv|inspect\.(stack|currentframe|getouterframes)|traceback\.(extract|format|walk)_stack|.*\.(co_name|co_filename|f_globals)|(has|get)attr\(sys,.*)$/,
   equality: /^__(eq|ne|contains)__$/,
   never: () => 'False',
   opaque: (text) => `str('${text}')`,
