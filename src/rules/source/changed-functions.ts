@@ -13,24 +13,30 @@ import {
 } from '../../project/syntax/code/parts.js';
 import { digest } from '../../support/digest.js';
 import { groupBy } from '../../support/group-by.js';
+import { namesInProof, newExports } from './new-exports.js';
 
 export interface ChangedFunctions {
-  /** Functions that the base lacks, and that the proof calls by name. */
+  /** Functions that the base lacks or did not export, and that the proof calls by name. */
   added: Code[];
-  /** Every other function whose own code differs. */
+  /** Every other function whose own code differs, or that is part of a new export. */
   altered: Code[];
 }
 
-/** `proof` is the text of the proof's files. */
-export function changedFunctions(change: Change, proof: string): ChangedFunctions {
+/** `proof` is the text of the proof's files. `reExported` comes from `reExportedFiles`. */
+export function changedFunctions(change: Change, proof: string, reExported: CodeFile[] = []): ChangedFunctions {
   const changed = change.after.flatMap((file) => {
     const before = earlierFile(file, change);
     const old = new Set((before ? functionsIn(before) : []).map(ownShape));
     return functionsIn(file).filter((fn) => bodyOf(fn) && !old.has(ownShape(fn)));
   });
-  const named = new Set(proof.match(/[\w$]+/g));
-  const isAdded = (fn: Code): boolean => !earlierFunction(fn, change) && named.has(publicName(fn));
-  return { added: changed.filter(isAdded), altered: changed.filter((fn) => !isAdded(fn)) };
+  const named = namesInProof(proof);
+  const { functions, names } = newExports(change, named, reExported);
+  const isChanged = new Set(changed);
+  const exported = new Set(functions.filter((fn) => bodyOf(fn) && !isChanged.has(fn)));
+  const isAdded = (fn: Code): boolean =>
+    (exported.has(fn) || !earlierFunction(fn, change)) && (named.has(publicName(fn)) || names.has(publicName(fn)));
+  const all = [...changed, ...exported];
+  return { added: all.filter(isAdded), altered: all.filter((fn) => !isAdded(fn)) };
 }
 
 /** A constructor is called by the name of its class. */

@@ -93,6 +93,11 @@ t.test('source too tangled to read is named in the summary', async (t) => {
 t.test('a proof must run the change', async (t) => {
   const added = withSource('exports.shout = (title) => { return title.toUpperCase(); };');
   const limited = (limit, body) => ({ 'src/slug.js': source(body, `exports.LIMIT = ${limit};`) });
+  const SHOUT = 'function shout(title) { return title.toUpperCase(); }';
+  const exportedBeside = (body) => ({
+    base: { ...green, ...withSource(SHOUT) },
+    work: { 'src/slug.js': source(FIXED, `${SHOUT} exports.shout = shout;`), ...proof(body) },
+  });
   const HOLLOW = 'not_yet HOLLOW_PROOF?';
   judgeAll(t, { base: green, tests, kind: 'red-green' }, [
     ['it checks a name', HOLLOW, { work: { ...added, ...proof("assert.equal(typeof lib.shout, 'function')") } }],
@@ -107,6 +112,12 @@ t.test('a proof must run the change', async (t) => {
     ],
     ['it checks a new constant', HOLLOW, { work: { ...limited(3, FIXED), ...proof('assert.equal(lib.LIMIT, 3)') } }],
     ['it checks a new function', 'witnessed', { work: { ...added, ...proof("assert.equal(lib.shout('a'), 'A')") } }],
+    ['it checks a newly exported function', 'witnessed', exportedBeside("assert.equal(lib.shout('a'), 'A')")],
+    [
+      'it checks the name of a newly exported function',
+      HOLLOW,
+      exportedBeside("assert.equal(typeof lib.shout, 'function')"),
+    ],
     [
       'it expects an error',
       'witnessed',
