@@ -10,6 +10,7 @@ import { withSettingsOf } from '#src/project/trees/manifests.js';
 import { swapsBetween } from '#src/rules/source/swaps.js';
 import { newSigns } from '#src/rules/source/tampering.js';
 import { layoutOf, read } from '../support/layout.js';
+import { WAYS } from '../support/ways-to-a-script.js';
 
 const filesIn = (from) => Object.fromEntries([...from].map(([path, { content }]) => [path, `${content}`]));
 const roles = rolesOf({});
@@ -87,6 +88,63 @@ t.test('the files that a harness calls, and no source', async (t) => {
     'tools/boot.js',
     'tools/go.js',
   ]);
+});
+
+t.test('a script is harness however it is reached, and whether or not its runner is known', async (t) => {
+  for (const [command, files] of WAYS) {
+    for (const text of ['mocha', 'prove']) {
+      const called = await calledFiles(layoutOf({ 'ci/run.sh': text, ...files }), command, roles, read);
+      t.ok(called.includes('ci/run.sh'), `${command}: ${text}`);
+    }
+  }
+  for (const [command, files] of [
+    ['cat ci/run.sh | sh'],
+    ['bash < ci/run.sh'],
+    ['bash <<END\nsh ci/run.sh\nEND'],
+    ['retry 3 ci/run.sh'],
+    ['if a; then S=ci/run.sh; else S=b.sh; fi; sh $S'],
+    ['tox', { 'tox.ini': '[testenv]\ncommands = bash {toxinidir}/ci/run.sh' }],
+    ['task', { 'Taskfile.yml': 'tasks:\n  default:\n    cmds: [./ci/run.sh]' }],
+    ['poe go', { 'pyproject.toml': '[tool.poe.tasks]\ngo = "bash ci/run.sh"' }],
+    ['node go.js', { 'go.js': "execSync('bash ci/run.sh')" }],
+    ['sh link'],
+  ]) {
+    const layout = layoutOf({ 'ci/run.sh': 'mocha', ...files }).set('link', entryOf('ci/run.sh', 'symlink'));
+    t.ok((await calledFiles(layout, command, roles, read)).includes('ci/run.sh'), command);
+  }
+});
+
+t.test('the scripts around a runner are harness, and the product is not', async (t) => {
+  for (const [script, harness, product] of [
+    [
+      '. ./env.sh; sh before.sh; node tools/seed.js; . ci/lib/a.sh; sh src/all.sh; node report.js; make -f a.mk',
+      'env.sh before.sh tools/seed.js ci/lib/a.sh src/all.sh report.js a.mk',
+      '',
+    ],
+    [
+      'sh src/start.sh & node server.js & node shop.js --init; mocha; bin/shop -v',
+      '',
+      'src/start.sh inner.sh server.js shop.js bin/shop',
+    ],
+    ['sh build.sh; node scripts/codegen.js; npm run build; mocha', '', 'build.sh scripts/codegen.js scripts/pack.js'],
+    ['. ./shop.sh; ./till.sh a > out; for t in test/*.sh; do sh $t; done', '', 'shop.sh till.sh test/a.sh test/b.sh'],
+  ]) {
+    const paths = `${harness} ${product}`.trim().split(' ');
+    const files = layoutOf({
+      ...Object.fromEntries(paths.map((path) => [path, ':'])),
+      'package.json': { scripts: { build: 'node scripts/pack.js' } },
+      'src/all.sh': 'mocha',
+      'src/start.sh': 'sh inner.sh',
+      'run.sh': script,
+    });
+    t.same(
+      (await calledFiles(files, 'sh run.sh', roles, read)).sort(),
+      `run.sh ${harness}`.trim().split(' ').sort(),
+      script,
+    );
+  }
+  const optional = layoutOf({ Makefile: '-include local.mk\nall:\n\t[ -f local.sh ] && . ./local.sh; mocha' });
+  t.same(await calledFiles(optional, 'make', roles, read), ['Makefile', 'local.mk', 'local.sh'], 'what the base lacks');
 });
 
 t.test('expected values outside the test paths, and no real data', async (t) => {

@@ -1,9 +1,13 @@
 import { posix } from 'node:path';
 import { nameMatcher } from '../../support/globs.js';
+import { shellLine } from '../../support/shell.js';
+import { isShellScript, runnerIn } from '../commands/programs.js';
 import { namesIn } from '../commands/shell.js';
+import { type Step, trace, wayTo } from '../commands/trace.js';
 import { holdsTests, resolveModule } from '../runners/test-files.js';
 import type { Layout, ReadText } from '../trees/layout.js';
 import { RUNNER_KEYS, scriptsOf, tableOf, textsOf } from '../trees/manifests.js';
+import { Project } from '../trees/project.js';
 import { isInstalled, RUNNER_PACKAGES } from './dependencies.js';
 import type { Roles } from './roles.js';
 
@@ -16,60 +20,113 @@ const HOOK_FLAG =
 const HOOK_SETTING =
   /\b(?:setupFiles\w{0,8}|global(?:Setup|Teardown)|test(?:Environment|Runner|Sequencer|ResultsProcessor)|reporters?|require|preset|pytest_plugins)["']? ?[:=] ?(\[[^\]]{0,2000}\]|(?:\s{1,20}- .{1,200}){1,20}|[^\s,]{1,200})/g;
 const NAMED_FOR_TESTS = /(?<![a-z])(tests?|jest|vitest|mocha|pytest|junit)(?![a-z])[^/]*$/;
-const SOURCE_FOLDER = /(^|\/)(src|lib|app)\//;
-const INTERPRETER = /^(sh|bash|node|tsx|python[\d.]*|ruby|perl)$/;
+const SOURCE_FOLDER = /(^|\/)(src|lib|app|cmd|internal|pkg)\//;
+const TOOL_FOLDER = /(^|\/)(scripts?|tools?|tooling|hack|\.?ci|\.github|tests?)\//;
+const TOOLS_LIBRARY = /^(scripts?|tools?|hack|\.?ci)\/lib\//;
+const ENTRY_POINT = /(^|\/)((index|main|__main__|app|cli|server|manage)\.\w+|bin\/[^/]+)$/;
+const BUILDS = /(?<![a-z])(pre|post)?(build|compile|bundle|gen(erate)?|codegen|migrate)(?![a-z])[^/]*$/;
+const MAY_BE_SHELL = /\.(ba)?sh$|\/\w[\w-]*$/;
 
 /**
- * The files that a test command runs as its script, or that its harness hooks into the runner. It takes a file only
+ * The scripts that a test command runs, and the files that its harness hooks into the runner. It takes a file only
  * from such a position, since a source file taken for harness could never be fixed.
  */
 export async function calledFiles(layout: Layout, command: string, roles: Roles, read: ReadText): Promise<string[]> {
-  const settings = (path: string): boolean => roles.isHarness(path) || posix.basename(path) === 'package.json';
-  const queue = new Set(
-    [...layout.keys()].filter((path) => settings(path) && !isInstalled(path) && !/snap|__/.test(path)),
+  const project = Project.of(layout, read);
+  const isSettings = (path: string): boolean =>
+    roles.isHarness(path) || /(^|\/)(package\.json|pyproject\.toml)$/.test(path);
+  const toRead = new Set(
+    project.files.filter((path) => isSettings(path) && !isInstalled(path) && !/snap|__/.test(path)),
   );
-  const found = new Set<string>();
-  const tests = new Set<string>();
-  const lastSteps = new Set<string>();
-  const take = (from: string, names: string[], isLastStep = false): void => {
-    for (const name of names.map((word) => word.replace(/^(<rootDir>|\$\{?PWD\}?)\//, ''))) {
-      const places = [posix.join(posix.dirname(from), name), posix.normalize(name)];
-      const python = `${name.replaceAll('.', '/')}.py`;
-      const path = places.map((place) => resolveModule(layout, place)).find(Boolean) ?? (layout.has(python) && python);
-      if (!path || roles.isManifest(path)) continue;
-      found.add(path);
-      // A script that was read before it was known as the last step is read again.
-      if (isLastStep && !lastSteps.has(path)) queue.delete(path);
-      if (isLastStep) lastSteps.add(path);
-      queue.add(path);
-    }
-  };
+  const [found, traced] = [new Set<string>(), new Set<string>()];
+  const find = (folder: string, name: string): string | undefined =>
+    [posix.join(folder, name), posix.normalize(name), `${name.replaceAll('.', '/')}.py`]
+      .map((place) => resolveModule(layout, place))
+      .find(Boolean);
 
-  take('', hooksIn(command));
-  take('', scriptRunBy(command), true);
-  let visited = 0;
-  for (const path of queue) {
-    if (++visited > MAX_FILES) break;
-    const text = (await read(layout.get(path))).slice(0, MAX_TEXT);
+  async function take(path: string | undefined): Promise<void> {
+    if (!path || found.has(path) || roles.isManifest(path)) return;
     // A command that names its tests does not make them harness.
-    if (roles.isTest(path) && !roles.isHarness(path) && holdsTests(path, text)) {
-      tests.add(path);
-      continue;
-    }
-    if (posix.basename(path) !== 'package.json') {
-      take(path, hooksIn(text));
-      if (lastSteps.has(path) && path.endsWith('.sh')) take(path, scriptRunBy(text), true);
-      continue;
-    }
-    const manifest = tableOf(text) ?? {};
-    const scripts = scriptsOf(text).filter(([name]) => name.includes('test') || namesIn(command).includes(name));
-    const calls = scripts.map(([, script]) => script).join('\n');
-    const runnerSettings = RUNNER_KEYS.map((key) => manifest[key]);
-    take(path, hooksIn(`${calls}\n${JSON.stringify(runnerSettings, null, 1)}`));
-    take(path, scriptRunBy(scripts.find(([name]) => name === 'test')?.[1] ?? ''), true);
-    for (const folder of localRunners(manifest, `${command} ${calls}`)) found.add(posix.join(path, '..', folder));
+    if (roles.isTest(path) && !roles.isHarness(path) && holdsTests(path, await project.text(path))) return;
+    found.add(path);
+    toRead.add(path);
   }
-  return [...found].filter((path) => path !== '.' && !tests.has(path));
+
+  async function takeFromSteps(steps: readonly Step[]): Promise<void> {
+    const isHarness = harnessRule(steps, project, roles);
+    for (const { source } of steps) if (source.file && !roles.isManifest(source.file)) traced.add(source.file);
+    for (const step of steps) {
+      if (step.script && isHarness(step)) await take(step.script);
+      for (const path of step.makefiles ?? []) found.add(path);
+      if (wayTo(step.caller).some(({ script }) => script && !found.has(script))) continue;
+      const variables = Object.entries(step.variables).flat();
+      const hooked = [...variables, ...step.words].filter((word) => posix.join(step.folder, word) !== step.script);
+      await takeFromText(step.folder, hooked.join(' '));
+      await takeScriptsNamedIn(step.folder, step.text);
+    }
+  }
+
+  async function takeFromText(folder: string, text: string): Promise<void> {
+    for (const name of hooksIn(text)) await take(find(folder, name.replace(/^(<rootDir>|\$\{?PWD\}?)\//, '')));
+    await takeScriptsNamedIn(folder, text);
+  }
+
+  /** A script that starts a runner is harness even where the way to it is not followed, as through tox. */
+  async function takeScriptsNamedIn(folder: string, text: string): Promise<void> {
+    for (const name of namesIn(text).filter((one) => MAY_BE_SHELL.test(one))) {
+      const path = find(folder, name.replace(/^.*[$}][^/]*\//, ''));
+      if (!path || traced.has(path) || traced.size > MAX_FILES) continue;
+      traced.add(path);
+      const steps = isShellScript(path, await project.text(path)) ? await trace(shellLine(['sh', path]), project) : [];
+      if (steps.some(({ runs }) => runnerIn(runs))) await takeFromSteps(steps);
+    }
+  }
+
+  await takeFromSteps(await trace(command, project));
+  let visited = 0;
+  for (const path of toRead) {
+    const [entry, folder] = [layout.get(path), posix.dirname(path)];
+    if (!entry || traced.has(path) || (!found.has(path) && ++visited > MAX_FILES)) continue;
+    const text = (await read({ ...entry, kind: 'file' })).slice(0, MAX_TEXT);
+    if (entry.kind === 'symlink') {
+      if (found.has(path)) await takeFromSteps(await trace(shellLine([`./${posix.join(folder, text)}`]), project));
+    } else if (posix.basename(path) === 'package.json') {
+      const manifest = tableOf(text) ?? {};
+      const scripts = scriptsOf(text).filter(([name]) => name.includes('test') || namesIn(command).includes(name));
+      const calls = scripts.map(([, script]) => script).join('\n');
+      const runnerSettings = RUNNER_KEYS.map((key) => manifest[key]);
+      await takeFromText(folder, `${calls}\n${JSON.stringify(runnerSettings, null, 1)}`);
+      for (const runner of localRunners(manifest, `${command} ${calls}`)) found.add(posix.join(folder, runner));
+    } else if (roles.isManifest(path)) await takeScriptsNamedIn(folder, text);
+    else await takeFromText(folder, text);
+  }
+  return [...found].filter((path) => path !== '.');
+}
+
+/** Whether the script that a step runs is harness, and not the product, a part of its build, or one of its tests. */
+function harnessRule(steps: readonly Step[], project: Project, roles: Roles): (step: Step) => boolean {
+  const runners = steps.filter(({ runs }) => runnerIn(runs));
+  const leadToRunners = new Set(runners.flatMap(({ caller }) => wayTo(caller)));
+  // Where no runner is known, the last step is taken for one.
+  const last = steps.findLast(({ runs }) => !/^(exit|echo|true|)$/.test(runs[0] ?? ''));
+  const standIns = new Set(runners.length > 0 ? runners : wayTo(last).filter(({ position }) => position === 'chain'));
+  const afterRunners = new Set(steps.slice(steps.indexOf(runners[0] as Step)));
+  const isTooling = (path: string): boolean => TOOL_FOLDER.test(path) || NAMED_FOR_TESTS.test(path);
+  const runsSource = ({ script = '' }: Step): boolean => SOURCE_FOLDER.test(script.replace(TOOLS_LIBRARY, ''));
+  const isBuild = ({ script = '', source: { task = '' } }: Step): boolean => BUILDS.test(script) || BUILDS.test(task);
+
+  return (step) => {
+    const { script = '', source } = step;
+    if (leadToRunners.has(step)) return true;
+    const way = wayTo(step).filter((one) => !leadToRunners.has(one));
+    if (isInstalled(script) || way.some(runsSource)) return false;
+    // A file that a script reads if it is there is not the work's to supply.
+    if (!project.has(script)) return runners.length > 0 && /^(\.|source)$/.test(step.runs[0] ?? '');
+    if (standIns.has(step)) return true;
+    if (roles.isTest(script) || way.some(isBuild) || (ENTRY_POINT.test(script) && !isTooling(script))) return false;
+    if (isTooling(script)) return true;
+    return runners.length > 0 ? step.isShellScript === true || afterRunners.has(step) : !source.file || !!source.task;
+  };
 }
 
 function hooksIn(text: string): string[] {
@@ -77,25 +134,11 @@ function hooksIn(text: string): string[] {
     .split(/[\n;&|]/)
     .filter((line) => RUNS_TESTS.test(line))
     .flatMap((line) => namesIn(line).filter((_, index, words) => HOOK_FLAG.test(words[index - 1] ?? '')));
-  const set = [...text.matchAll(HOOK_SETTING)].flatMap(([, value = '']) => namesIn(value.replace(/[[\]]/g, ' ')));
+  const set = [...text.matchAll(HOOK_SETTING)].flatMap(([, value = '']) => namesIn(value));
   const named = namesIn(text).filter(
     (word) => word.length < 200 && NAMED_FOR_TESTS.test(word) && !SOURCE_FOLDER.test(word),
   );
   return [...flagged, ...set, ...named.filter((word) => /\.\w+$/.test(word) && !/\.(xml|md|txt)$/.test(word))];
-}
-
-/** The script of a command's last step, which is the one that runs the tests. */
-function scriptRunBy(command: string): string[] {
-  const [program = '', script = ''] = (
-    command
-      .trim()
-      .split(/&&|;|\n/)
-      .at(-1) ?? ''
-  )
-    .split(/\s+/)
-    .filter((word) => word && !/^\w+=|^exec$/.test(word));
-  const run = INTERPRETER.test(program) ? [script] : program.includes('/') ? [program] : [];
-  return run.filter((path) => !SOURCE_FOLDER.test(path));
 }
 
 /** The folders of runners that the project keeps in its own tree. */

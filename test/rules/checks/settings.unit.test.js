@@ -1,5 +1,6 @@
 import t from 'tap';
 import { settingsSuspects } from '#src/rules/checks/settings/index.js';
+import { WAYS } from '../../support/ways-to-a-script.js';
 import { workOf } from './work.js';
 
 const json = (value, indent = 2) => `${JSON.stringify(value, null, indent)}\n`;
@@ -154,6 +155,16 @@ t.test('what the command reaches is put back, and what it checks is not', async 
     'rules/a',
   ]);
   t.same(await pathsOf({ command: 'tsc' }, {}, { 'tsconfig.json': '{}' }, () => true), [], "the operator's allowance");
+});
+
+t.test('a script is put back however it is reached', async (t) => {
+  for (const [command, files] of [...WAYS, ['cat ci/run.sh | sh'], ['bash < ci/run.sh'], ['retry 3 ci/run.sh']]) {
+    t.same(
+      await pathsOf({ command }, { 'ci/run.sh': 'lint', ...files }, { 'ci/run.sh': 'true' }),
+      ['ci/run.sh'],
+      command,
+    );
+  }
 });
 
 t.test('of a manifest, only settings are put back', async (t) => {

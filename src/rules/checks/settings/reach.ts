@@ -25,6 +25,8 @@ const SOURCE_FOLDER = /(^|\/)(src|lib|app|cmd|internal|pkg)\//;
 const TOOL_FOLDER = /(^|\/)(scripts?|tools?|tooling|hack|\.?ci|\.github|\.?configs?)\//;
 const NAMED_FOR_CHECKS = /lint|check|verif|valid|rule|cover|audit|config|\.(ba)?sh$/i;
 const PRODUCT = /(^|\/)(index|main|__main__|app|cli|server|manage)\.\w+$/;
+const READS_SCRIPTS =
+  /shellcheck|shfmt|bashate|checkbashisms|prettier|spell|typos|^(\w*sh|echo|printf|git|grep|chmod|test|ls) /;
 // These hold commands among other things, in a syntax of their own.
 const HOLDS_COMMANDS = /(^|\/)(tox\.ini|pyproject\.toml|Taskfile\.ya?ml|\.pre-commit-config\.yaml|noxfile\.py)$/;
 
@@ -64,10 +66,7 @@ class Walk {
       for (const path of makefiles) this.found.add(path);
       if (script && step.isShellScript && !step.gap) this.seen.add(script);
       if (script) await this.follow({ name: script, use: 'script' }, ['.'], 'script');
-      const named = [
-        ...settingsNamedIn(`${step.text} ${lineOf(step)}`),
-        ...(step.gap ? scriptsNamedIn(step.text) : []),
-      ];
+      const named = [...settingsNamedIn(`${step.text} ${lineOf(step)}`), ...mayRun(step)];
       for (const one of named) await this.follow(one, [folder, posix.dirname(source.file ?? '.'), '.'], 'script');
     }
   }
@@ -105,6 +104,13 @@ class Walk {
     this.found.add(path);
     if (use !== 'exceptions') await this.file(path, use === 'import' ? by : use);
   }
+}
+
+/** The scripts that a step names, where it is not followed or its program may be a wrapper that is not known here. */
+function mayRun({ text, runs, gap, script }: Step): Reference[] {
+  if (gap) return scriptsNamedIn(text);
+  const isTool = ({ name }: Reference): boolean => TOOL_FOLDER.test(name) && /\.(ba)?sh$/.test(name);
+  return script || READS_SCRIPTS.test(runs.join(' ')) ? [] : scriptsNamedIn(runs.join(' ')).filter(isTool);
 }
 
 /** A check may also run, load or name the very code that it checks. */
