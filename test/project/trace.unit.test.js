@@ -50,10 +50,11 @@ t.test('a Makefile is read as make reads it', needs('make', !spawnSync('make', [
   const Makefile = [
     ...['A = a', 'B := $(A)', 'A = late', 'C ?= c', 'C += d', 'define both', 'echo $(1) $(2)', 'endef', '.PHONY: all'],
     ...['all: one x-two # why', '\t@echo $(A) $(B) ${C} $(NONE) \\', '\t  $@ $<', '', '# note', '\t-$(call both,p,q)'],
+    ...['%: common-% ;', 'common-lint:', '\techo lint'],
     ...['one: ; echo first', 'one: V = 1', 'x-%: one', '\techo $*', 'other:', '\techo never'],
   ].join('\n');
   const cwd = t.testdir({ Makefile });
-  for (const args of [[], ['C=given', 'all'], ['-j', '1', 'x-y']]) {
+  for (const args of [[], ['C=given', 'all'], ['-j', '1', 'x-y'], ['lint']]) {
     const real = execFileSync('make', ['-n', '--no-print-directory', ...args], { cwd, encoding: 'utf8' });
     const lines = real.replaceAll('\\\n', '').trim().split('\n');
     t.same(

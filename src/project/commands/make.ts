@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { globs, operandsOf, valuesOf } from '../runners/file-patterns.js';
+import { operandsOf, valuesOf } from '../runners/file-patterns.js';
 import { foldersAbove } from '../trees/layout.js';
 import type { Project } from '../trees/project.js';
-import { MAX_VALUE, UNKNOWN } from './shell.js';
+import { MAX_VALUE, pathsMatching, UNKNOWN } from './shell.js';
 
 /** What a call of `make` or `just` comes to. */
 export interface MakeRun {
@@ -11,6 +11,8 @@ export interface MakeRun {
   files: string[];
   /** Each has a shell of its own. */
   lines: { file: string; task: string; text: string }[];
+  /** How many lines were read. */
+  size: number;
   /** Why these may not be all. */
   gap?: string;
 }
@@ -45,6 +47,8 @@ const RULE = /^@?((?:[^:'"]|'[^']*'|"[^"]*")+)::?([^;]*)(?:;(.*))?$/;
 // With brackets inside it, two deep.
 const MAKE_REFERENCE = /\$(?:\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)|\{([^{}]*)\}|(.))/g;
 const MAX_FILES = 100;
+const MAX_LINES = 10_000;
+const MAX_COMPARISONS = 500_000;
 const MAX_EXPANSIONS = 50_000;
 const MAX_DEPTH = 50;
 
@@ -86,7 +90,7 @@ class Makefile {
     folder: string,
     operands: readonly string[],
   ) {
-    this.run = { folder, files: [], lines: [] };
+    this.run = { folder, files: [], lines: [], size: 0 };
     const assignments = operands.map((word) => ASSIGNMENT.exec(word) ?? []);
     this.overrides = new Map(assignments.flatMap(([, name, , value = '']) => (name ? [[name, value]] : [])));
   }
@@ -99,7 +103,8 @@ class Makefile {
     let defined: string | undefined;
     for (const whole of text.split('\n').map((line) => line.slice(0, MAX_VALUE))) {
       const line = whole.replace(/(^|\s)#.*/, '').trim();
-      if (defined) {
+      if (++this.run.size > MAX_LINES) this.run.gap = 'its Makefile is too long';
+      else if (defined) {
         if (line === 'endef') defined = undefined;
         else this.variables.set(defined, `${this.variables.get(defined)}${line}\n`);
       } else if (rule && (this.isJust ? JUST : MAKE).recipeLine.test(whole)) rule.lines.push(whole.trim());
@@ -119,8 +124,7 @@ class Makefile {
         const path = posix.join(this.isJust ? posix.dirname(file) : this.run.folder, word.replace('$CURDIR', '.'));
         if (path.includes('$') && !line.startsWith('-')) this.run.gap = 'it includes a file whose name is computed';
         else
-          for (const one of path.includes('*') ? this.project.files.filter(globs([path])) : [path])
-            await this.read(one);
+          for (const one of path.includes('*') ? pathsMatching(path, this.project.files) : [path]) await this.read(one);
       }
     } else {
       const [, head, needs = '', first] = RULE.exec(this.expand(line)) ?? [];
@@ -162,23 +166,27 @@ class Makefile {
     if (rest.length > 0) this.runRecipes(rest.slice(0, MAX_DEPTH));
   }
 
-  runTarget(task: string, args: string[] = [], depth = 0): void {
+  runTarget(task: string, args: string[] = [], way: readonly Rule[] = []): void {
     if (this.made.has(task)) return;
     this.made.add(task);
-    if (depth > MAX_DEPTH || this.made.size > MAX_VALUE) this.run.gap = 'it has too many targets';
+    if (way.length > MAX_DEPTH || this.made.size * this.rules.length > MAX_COMPARISONS)
+      this.run.gap = 'it has too many targets';
     else {
       const exact = this.rules.filter(({ names }) => names.includes(task));
-      const stemOf = ({ names }: Rule): string | undefined => names.map((name) => stemIn(task, name)).find(Boolean);
+      const stemOf = ({ names }: Rule): string => names.map((name) => stemIn(task, name)).find(Boolean) ?? '';
+      // Make takes the closest pattern, and none twice on one way.
+      const patterns = this.rules.filter((rule) => stemOf(rule) && !way.includes(rule));
+      const closest = patterns.sort((a, b) => stemOf(a).length - stemOf(b).length).slice(0, 1);
       const hasRecipe = exact.some(({ lines }) => lines.length > 0);
-      const rules = hasRecipe ? exact : [...exact, ...this.rules.filter(stemOf).slice(0, 1)];
-      if (rules.length === 0 && depth === 0) this.run.gap = 'its target was not found';
-      for (const rule of rules) this.runRule(rule, task, stemOf(rule) ?? '', args, depth);
+      const rules = hasRecipe ? exact : [...exact, ...closest];
+      if (rules.length === 0 && way.length === 0) this.run.gap = 'its target was not found';
+      for (const rule of rules) this.runRule(rule, task, stemOf(rule), args, way);
     }
   }
 
-  private runRule(rule: Rule, task: string, stem: string, args: string[], depth: number): void {
+  private runRule(rule: Rule, task: string, stem: string, args: string[], way: readonly Rule[]): void {
     const needs = rule.needs.map((need) => need.replace('%', stem));
-    for (const need of needs) this.runTarget(need, [], depth + 1);
+    for (const need of needs) this.runTarget(need, [], [...way, rule]);
     const own = new Map(Object.entries({ '@': task, '<': needs[0] ?? '', '^': needs.join(' '), '*': stem }));
     for (const [at, parameter] of rule.parameters.entries()) {
       const [, sign, name = '', fallback = ''] = /^([*+]?)\$?([\w-]*)=?(.*)/.exec(parameter) ?? [];

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { LRUCache } from 'lru-cache';
+import { nameMatcher } from '../../support/globs.js';
 import { type SyntaxNode, withSyntaxTree } from '../syntax/parse.js';
 
 /** A node of the bash grammar, which outlives its tree. */
@@ -39,15 +40,21 @@ setFlagsFromString('--wasm-tiering-budget=2000000000');
 export async function parseShell(text: string): Promise<{ root: ShellNode; isWhole: boolean } | undefined> {
   const copyTree = (root: SyntaxNode) => {
     let isWhole = !root.hasError;
-    function copy(node: SyntaxNode, field: string | null, depth: number): ShellNode {
+    const cursor = root.walk();
+    function copy(depth: number): ShellNode {
+      const { nodeType: type, currentFieldName: field, startIndex: start, endIndex: end } = cursor;
+      const children: ShellNode[] = [];
       isWhole &&= depth < MAX_NESTING;
-      const children = (depth < MAX_NESTING ? node.children : []).flatMap((child, at) =>
-        child?.isNamed ? copy(child, node.fieldNameForChild(at), depth + 1) : [],
-      );
-      const [type, start] = [node.type, node.startIndex];
-      return withOwnRedirections({ type, field, text: text.slice(start, node.endIndex), start, children });
+      if (depth < MAX_NESTING && cursor.gotoFirstChild()) {
+        do if (cursor.nodeIsNamed) children.push(copy(depth + 1));
+        while (cursor.gotoNextSibling());
+        cursor.gotoParent();
+      }
+      return withOwnRedirections({ type, field, text: text.slice(start, end), start, children });
     }
-    return { root: copy(root, null, 0), isWhole };
+    const copied = copy(0);
+    cursor.delete();
+    return { root: copied, isWhole };
   };
   const script = parsed.get(text) ?? (await withSyntaxTree('script.sh', text, copyTree));
   parsed.set(text, script);
@@ -127,6 +134,13 @@ async function variableIn(node: ShellNode, shell: Expander): Promise<string> {
   }
   if (value === undefined) return name ? `$${name}` : UNKNOWN;
   return operator.startsWith('%') ? posix.dirname(value) : value;
+}
+
+/** The files and folders that a glob names, where a `*` stays within one name. */
+export function pathsMatching(glob: string, files: readonly string[]): string[] {
+  const depth = glob.split('/').length;
+  const paths = files.map((path) => path.split('/', depth)).filter((names) => names.length === depth);
+  return [...new Set(paths.map((names) => names.join('/')))].filter(nameMatcher([glob]));
 }
 
 /** What may be a file's name in any text, whatever its syntax. */

@@ -2,13 +2,21 @@ import { posix } from 'node:path';
 import { shellLine } from '../../support/shell.js';
 import { quote } from '../../support/text.js';
 import { isInstalled } from '../roles/dependencies.js';
-import { globs } from '../runners/file-patterns.js';
 import { foldersAbove } from '../trees/layout.js';
 import type { Project } from '../trees/project.js';
 import { makeRun } from './make.js';
 import { fileRunBy, INTERPRETER, isShellScript, programOf, SHELL, wrappedBy } from './programs.js';
 import { type ScriptCall, scriptCallIn, scriptsIn, workspacePackages } from './scripts.js';
-import { BETWEEN_WORDS, type Expander, expand, expandWords, parseShell, type ShellNode, UNKNOWN } from './shell.js';
+import {
+  BETWEEN_WORDS,
+  type Expander,
+  expand,
+  expandWords,
+  parseShell,
+  pathsMatching,
+  type ShellNode,
+  UNKNOWN,
+} from './shell.js';
 
 /** One simple command that a command comes to. Paths are from the checkout's root, which is `.`. */
 export interface Step {
@@ -57,7 +65,10 @@ type Context = Pick<Step, 'source' | 'caller' | 'position'> & { shell: Shell };
 /** Stands for the checkout's place on disk, as in `$PWD`. */
 const ROOT = '/<checkout>';
 const MAX_STEPS = 5000;
-const MAX_NODES = 100_000;
+/** A node or a word counts for one. */
+const MAX_WORK = 100_000;
+/** What a search of the project's files counts for. */
+const SEARCH = 200;
 const MAX_NAMED = 3;
 const ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.py', '.rb', '/index.js', '/__main__.py'];
 const STEP = /^(command|declaration_command|variable_assignment)$/;
@@ -95,7 +106,7 @@ export function wayTo(step: Step | undefined): Step[] {
 
 class Tracer {
   readonly steps: Step[] = [];
-  private nodes = 0;
+  private work = 0;
   private isCutShort = false;
   /** What is being followed now. All its branches are taken, so a call of itself would add little. */
   private readonly open = new Set<unknown>();
@@ -124,7 +135,7 @@ class Tracer {
     const block: Context = context.position === 'chain' ? { ...context, position: 'block' } : context;
     const fields = (name: string): ShellNode[] => node.children.filter(({ field }) => field === name);
     const [body = node] = fields('body');
-    if (++this.nodes > MAX_NODES || this.steps.length > MAX_STEPS || this.open.size > 100) {
+    if (++this.work > MAX_WORK || this.steps.length > MAX_STEPS || this.open.size > 100) {
       this.isCutShort = true;
       this.add(node.text, context).gap = 'there are too many steps';
     } else if (STEP.test(node.type)) await this.step(node, context);
@@ -164,6 +175,7 @@ class Tracer {
     }
     const isWord = ({ field }: ShellNode): boolean => node.type === 'command' && /^(name|argument)$/.test(field ?? '');
     const words = await expandWords(parts.filter(isWord), expander);
+    this.work += words.length + [...words, ...set.values()].join().length / 100;
 
     const step = this.add(node.text, context);
     const after = node.start + node.text.length;
@@ -272,10 +284,11 @@ class Tracer {
     const top = await this.packageAt(placeOf(step.folder, call.folder ?? '.'), step.runs);
     const members = call.inWorkspace ? await workspacePackages(this.project.within(top.folder)) : ['.'];
     const before = this.steps.length;
+    if (call.inWorkspace) this.work += SEARCH;
     for (const member of members) {
       const { folder, file, scripts } = await this.packageAt(posix.join(top.folder, member), step.runs);
       const run = (text: string, task?: string): Promise<void> =>
-        this.read({ text, file, task }, { ...forked(shell, { '@': '' }), folder }, step);
+        this.read({ text, file, task }, { ...forked(shell, { '@': '', npm_execpath: 'npm' }), folder }, step);
       for (const name of call.names) {
         if (name === 'exec' && !scripts.has(name)) await run(shellLine(call.args));
         for (const task of [`pre${name}`, name, `post${name}`].filter((one) => scripts.has(one))) {
@@ -291,8 +304,13 @@ class Tracer {
   private async runMake(step: Step, words: string[], shell: Shell): Promise<void> {
     const key = `make in ${shell.folder}\0${words.join(' ')}`;
     if (this.open.has(key)) return;
-    const { folder, files, lines, gap } = await makeRun(words, (name) => placeOf(shell.folder, name), this.project);
+    const { folder, files, lines, size, gap } = await makeRun(
+      words,
+      (name) => placeOf(shell.folder, name),
+      this.project,
+    );
     [step.makefiles, step.gap] = [files, gap];
+    this.work += SEARCH + size;
     this.open.add(key);
     const variables = { '@': '', CURDIR: posix.join(ROOT, folder) };
     for (const line of lines) await this.read(line, { ...forked(shell, variables), folder }, step);
@@ -313,16 +331,16 @@ class Tracer {
   /** A folder that the repository lacks is often a copy of it, so the shell is taken to stay where it is. */
   private changeFolder(shell: Shell, target = '.'): void {
     const next = placeOf(shell.folder, target);
+    this.work += SEARCH / 10;
     shell.variables.set('OLDPWD', posix.join(ROOT, shell.folder));
     if (this.project.hasFolder(next)) shell.folder = next;
   }
 
   /** The files or folders that a glob names. Any other word stands for itself. */
   private matches(word: string, folder: string): string[] {
-    if (!/[*?]/.test(word)) return [word];
-    const paths = new Set(this.project.files.flatMap((path) => [...foldersAbove(path), path]));
-    this.nodes += paths.size / 20;
-    return [...paths].filter(globs([placeOf(folder, word)])).map((path) => posix.join(ROOT, path));
+    if (!word.includes('*')) return [word];
+    this.work += SEARCH;
+    return pathsMatching(placeOf(folder, word), this.project.files).map((path) => posix.join(ROOT, path));
   }
 
   private expander(context: Context): Expander {
