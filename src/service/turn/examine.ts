@@ -51,7 +51,7 @@ export async function examine(
       repo,
       role: caller.role,
       allowTestChanges: goal?.allow_test_changes ?? claim.allow_test_changes ?? [],
-      ...(backend.tryHoldout && goal && (await heldOutFor(context, goal))),
+      ...(backend.tryHoldout && goal && (await storedFor(context, goal))),
       askedAt,
       signal,
       report: watcher.report ?? (() => {}),
@@ -82,10 +82,14 @@ export async function examine(
   return { assessment: { ...assessment, isAppealed }, seen, weighed };
 }
 
-async function heldOutFor({ store }: Context, goal: Goal): Promise<Pick<WitnessInput, 'holdout' | 'guards'>> {
+/** What the tests witness needs from the store. */
+async function storedFor(
+  { store }: Context,
+  goal: Goal,
+): Promise<Pick<WitnessInput, 'holdout' | 'guards' | 'listFile'>> {
   const stored = <T>(reading: Promise<T>): Promise<T> =>
     reading.catch(() => {
-      throw new RetryableError('The held-out tests could not be read from the store.');
+      throw new RetryableError("The goal's held-out tests or list could not be read from the store.");
     });
   async function filesOf({ id, holdout_files, holdout_feedback = 'count' }: Goal): Promise<HeldOutFiles[]> {
     if (!holdout_files) return [];
@@ -99,5 +103,6 @@ async function heldOutFor({ store }: Context, goal: Goal): Promise<Pick<WitnessI
     const earlier = await stored(store.goals.get(id));
     if (earlier) guards.push(...(await filesOf(earlier.goal)));
   }
-  return { holdout: (await filesOf(goal))[0], guards };
+  const list = goal.list === undefined ? undefined : await stored(store.lists.get(goal.list));
+  return { holdout: (await filesOf(goal))[0], guards, listFile: list?.place };
 }
