@@ -2,6 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { findRecipes } from '#src/project/runners/recipes/index.js';
+import { Project } from '#src/project/trees/project.js';
 import { needs } from './needs.js';
 import { buggy, fixed } from './slug.js';
 
@@ -113,6 +115,10 @@ export const PROJECTS = {
     ),
     'ava',
   ),
+  bun: {
+    ...scripted(javascript('', "const { expect, it } = require('bun:test');", expecting), 'bun test'),
+    needs: has('bun', '--version'),
+  },
   go: {
     needs: has('go', 'version'),
     files: { 'go.mod': 'module example.com/slugs\n\ngo 1.19\n' },
@@ -165,3 +171,14 @@ export const PROJECTS = {
     }),
   },
 };
+
+const machine = { hasProgram: async () => true, hasPytest: async () => true };
+
+/** The configuration that `init` would write for these files. */
+export async function byRecipe(files, standIn) {
+  const [{ tests }] = await findRecipes(new Project(Object.keys(files), async (path) => files[path]), machine);
+  return { ...tests, ...standIn, command: tests.command, junit: tests.junit, timeout_seconds: 600 };
+}
+
+export const under = (folder, files) =>
+  Object.fromEntries(Object.entries(files).map(([path, text]) => [`${folder}/${path}`, text]));

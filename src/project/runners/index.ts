@@ -10,6 +10,7 @@ import { SPEC_REPORTER, withCauses } from './file-failures.js';
 import { leaveOutOthers, type Suite } from './only.js';
 import { parseReports } from './parse-reports.js';
 import { RUNNERS } from './registry.js';
+import type { FinishedRun } from './runner.js';
 import { identifyFiles } from './test-files.js';
 
 /** The runners that a test command starts. */
@@ -32,14 +33,6 @@ export interface Runners {
   only(files: string[], layout: Layout): Promise<{ command: string; layout: Layout } | undefined>;
 }
 
-export interface FinishedRun {
-  /** The path by which the command knew its checkout. */
-  checkout: string;
-  output: string;
-  exitCode: number;
-  layout: Layout;
-}
-
 /** For every run, since a script may start a runner in a way that cannot be followed. */
 export const RUNNER_ENV: Record<string, string> = Object.assign({}, ...RUNNERS.map(({ env }) => env));
 
@@ -52,12 +45,13 @@ export async function runnersFor(config: TestsConfig, layout: Layout, read: Read
     async commandIn(tree, command) {
       // By the run's own tree, since a run is remembered for verdicts on other bases.
       const starts = await startsOf(config, Project.of(tree, read));
-      return [...new Set(starts.map(({ runner, args }) => runner.prelude?.(args))), command].join('');
+      return [...new Set(starts.map(({ runner, args }) => runner.prelude?.(args, config))), command].join('');
     },
     verbose: (env) => ({ ...env, NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} ${SPEC_REPORTER}` }),
     async read(reports, run) {
       const { cases, noReport } = await parseReports(reports, run.checkout);
-      return { noReport, cases: withCauses(await identifyFiles(cases, run.layout, read), run.output) };
+      const all = noReport ? cases : RUNNERS.reduce((all, { complete }) => complete?.(all, run, config) ?? all, cases);
+      return { noReport, cases: withCauses(await identifyFiles(all, run.layout, read), run.output) };
     },
     async only(files, whole) {
       const project = Project.of(whole, read);

@@ -1,4 +1,5 @@
-import type { PathTest } from '../trees/layout.js';
+import type { TestsConfig } from '../../../schemas/config.js';
+import type { Layout, PathTest } from '../trees/layout.js';
 import type { Project } from '../trees/project.js';
 import type { TestCase } from './cases.js';
 import type { Machine, Recipe, ScriptRecipe } from './recipes/recipe.js';
@@ -21,7 +22,7 @@ export interface Runner {
   /** Variables without which its report leaves something out. */
   env?: Record<string, string>;
   /** One line of shell, ending in `; `, without which its report leaves something out. Empty where none is of use. */
-  prelude?(args: readonly string[]): string;
+  prelude?(args: readonly string[], config: TestsConfig): string;
   /** The files that it picks up when started with `args` at the top of `project`. */
   testFiles?(args: readonly string[], project: Project): Promise<PathTest>;
   /** To run only some test files, the others are left out. Those for which this gives the same text stay together. */
@@ -29,6 +30,16 @@ export interface Runner {
   junit?: ReportFormat<JunitReport>;
   /** For a runner that writes no JUnit XML unaided. */
   native?: ReportFormat<string>;
+  /** The cases of any run, with the failures that this runner only prints. */
+  complete?(cases: TestCase[], run: FinishedRun, config: TestsConfig): TestCase[];
+}
+
+export interface FinishedRun {
+  /** The path by which the command knew its checkout. */
+  checkout: string;
+  output: string;
+  exitCode: number;
+  layout: Layout;
 }
 
 export interface ReportFormat<Report> {

@@ -1,11 +1,9 @@
 import t from 'tap';
 import { assertVerdict, claim, judgeAll, withBubblewrap } from '../../support/claims.js';
-import { PROJECTS, RUNNERS } from '../../support/runners.js';
+import { PROJECTS, RUNNERS, under } from '../../support/runners.js';
 
 const LOWERS = ['works', 'Hi', 'hi'];
 const JOINS = ['works', 'a b c', 'a-b-c'];
-const under = (folder, files) =>
-  Object.fromEntries(Object.entries(files).map(([path, text]) => [`${folder}/${path}`, text]));
 const ava = { ...PROJECTS.ava, tests: { ...PROJECTS.ava.tests, command: 'npx ava --tap > junit.xml' } };
 
 for (const [name, runner] of Object.entries({ ...RUNNERS, ava })) {

@@ -193,6 +193,22 @@ t.test("the last failure's cause ends before Cargo's list of failures", async (t
   t.equal(casesOf(text)[0].message, 'panicked at src/lib.rs:9:5:\n1 != 2');
 });
 
+t.test('older Bun escapes its suites twice, and only prints a file that does not load', async (t) => {
+  const { runners, layout } = await runnersOf('bun test', { 't/a.test.js': '', 't/b.test.js': '' });
+  const readWith = async (report, output) =>
+    (await runners.read(new Map([['junit.xml', recorded(report)]]), { checkout: '/room', output, layout })).cases;
+  const output = recorded('bun-1.3.txt');
+  for (const report of ['bun-1.2.xml', 'bun-1.3.xml']) {
+    t.match(await readWith(report, output), [
+      { id: 't/a.test.js:\touter & <co> > inner > a > b', status: 'passed' },
+      { name: 'top' },
+      { id: 't/b.test.js', status: 'failed', kind: 'file', message: /^error: Cannot find module/ },
+    ]);
+  }
+  const cut = await readWith('bun-1.3.xml', output.slice(output.lastIndexOf('(pass)')));
+  t.equal(brief(cut.at(-1)), 'failed incident An error outside the tests');
+});
+
 t.test('any other TAP is read too, with its subtests', async (t) => {
   const text =
     'TAP version 14\n# Subtest: sums\n    ok 1 - adds\n    ok 2 - later # SKIP\n    1..2\nok 1 - sums\nnot ok 2 - last\n1..2';

@@ -9,6 +9,10 @@ interface Progress {
   test: string;
   output: string;
   result?: string;
+  /** What its output says, for where no event does. */
+  printedResult?: string;
+  /** Of a package: the end of the line that is being printed. */
+  line?: string;
   failedBuild?: string;
 }
 
@@ -16,6 +20,8 @@ const STATUSES: Record<string, TestCase['status']> = { pass: 'passed', skip: 'sk
 const FRAMING = /^ *(=== [A-Z]+ |--- [A-Z]+: |(PASS|FAIL)$|FAIL\t\S+\t).*\n?/gm;
 // Before Go 1.24, a failed build is told in plain lines between the events.
 const NOT_BUILT = /^FAIL\s+(\S+) \[(build|setup) failed\]/;
+const RESULT = /--- (PASS|FAIL|SKIP): (\S{1,1000}) \([\d.]+s\)\n$/;
+const MAX_LINE = 1100;
 const MAX_OUTPUT = 20_000;
 
 export function isGoJson(text: string): boolean {
@@ -31,6 +37,19 @@ export function readGoJson(text: string): TestCase[] {
     if (!all.has(key)) all.set(key, { packageName, test, output: '' });
     return all.get(key) as Progress;
   };
+  const topOf = (packageName: string, test: string): Progress | undefined =>
+    all.get(`${packageName} ${test.replace(/\/.*/, '')}`);
+
+  // Before Go 1.20, or with -v, a result has no event where the test left a line unfinished. Nor have its subtests'.
+  function readPrinted(ofPackage: Progress, output: string): void {
+    const { packageName, line: begun = '' } = ofPackage;
+    const line = (begun + output).slice(-MAX_LINE);
+    ofPackage.line = line.endsWith('\n') ? '' : line;
+    const [, result, test = ''] = RESULT.exec(line) ?? [];
+    if (!result || !topOf(packageName, test)?.test) return;
+    const progress = progressOf(packageName, test);
+    if (progress.printedResult !== 'fail') progress.printedResult = result.toLowerCase();
+  }
 
   for (const line of text.split('\n')) {
     const event = line.startsWith('{') ? tableOf(line) : undefined;
@@ -42,7 +61,7 @@ export function readGoJson(text: string): TestCase[] {
       builds.set(field('ImportPath'), appended(builds.get(field('ImportPath')), field('Output')));
     else {
       // Before Go 1.20, a package has no event of its own until it ends.
-      progressOf(field('Package'));
+      readPrinted(progressOf(field('Package')), field('Output'));
       const progress = progressOf(field('Package'), field('Test'));
       progress.output = appended(progress.output, field('Output'));
       progress.failedBuild ||= field('FailedBuild');
@@ -51,7 +70,10 @@ export function readGoJson(text: string): TestCase[] {
     }
   }
 
-  const tests = [...all.values()].filter(({ test }) => test && !test.startsWith('Benchmark'));
+  // A test that kept its own result only printed another run's.
+  const isEcho = ({ packageName, test, output, result }: Progress): boolean =>
+    !output && !result && topOf(packageName, test)?.result !== undefined;
+  const tests = [...all.values()].filter((one) => one.test && !one.test.startsWith('Benchmark') && !isEcho(one));
   const cases = tests.map(testCase);
   const failing = new Set(cases.filter(({ status }) => status === 'failed').map(({ origin }) => origin));
   const broken = [...all.values()].filter(
@@ -69,7 +91,7 @@ function appended(output = '', more = ''): string {
   return output.length > MAX_OUTPUT ? output : output + more;
 }
 
-function testCase({ packageName, test, output, result }: Progress): TestCase {
+function testCase({ packageName, test, output, printedResult, result = printedResult }: Progress): TestCase {
   const name = clip(test, MAX_NAME);
   const status = STATUSES[result ?? ''] ?? 'failed';
   const cause = goCause(output);

@@ -12,6 +12,10 @@ interface Target {
 }
 
 const TARGET = /^ +(?:Running (unittests )?(\S+) \(\S*?([\w-]+)-[\da-f]{16}\S*\)|Doc-tests (\S+))$/m;
+// A test's child process may print anything, so only Cargo's and libtest's very words begin a part.
+const BEFORE_TARGET = /^(?= +Running .{1,1000}-[\da-f]{16}\S*\)$| {3}Doc-tests \S+$)/m;
+const BEFORE_RUN = /(?<=\n\n|\.\.\. \n)(?=running \d+ tests?\n)/;
+const TARGET_FAILED = /^error: (doc)?test failed, to rerun/m;
 const RESULT = /^test (\S.{0,1000}?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (.*)/;
 // What a test's child process prints is not held back, and can begin the line.
 const RESULT_AFTER_NOISE = /test ([\w:]{1,1000})(?: - should panic)? \.\.\. (.*)/;
@@ -24,13 +28,13 @@ export function isLibtestText(text: string): boolean {
 
 /** What `cargo test` prints on stable Rust, with its standard error, which names the programs. */
 export function readLibtestText(text: string): TestCase[] {
-  const cases = text.split(/^(?= +(?:Running|Doc-tests) )/m).flatMap((section) => {
+  const cases = text.split(BEFORE_TARGET).flatMap((section) => {
     const [, isUnit, root = '', crate = '', documented] = TARGET.exec(section) ?? [];
     const target = documented ? { name: documented } : { name: isUnit ? crate : root, root };
-    const runs = section.split(/^(?=running \d+ tests?$)/m).filter((part) => part.startsWith('running '));
+    const runs = section.split(BEFORE_RUN).filter((part) => part.startsWith('running '));
     const own = runs.flatMap((run) => readRun(run, target));
     const error = /^error(\[E\d+\])?: /m.exec(section);
-    const isUnexplained = error && (runs.length === 0 || /^error: (doc)?test failed/m.test(section));
+    const isUnexplained = error && ((runs.length === 0 && !target.name) || TARGET_FAILED.test(section));
     if (!isUnexplained || own.some(({ status }) => status === 'failed')) return own;
     return [...own, incident(target.name || 'The build', section.slice(error.index))];
   });
