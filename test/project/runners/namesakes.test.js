@@ -67,7 +67,7 @@ t.test('node:test', withBubblewrap, async (t) => {
     ],
     [
       'a changed test is shown, and not its namesake',
-      'not_yet BASE_TEST_FAILED?',
+      'not_yet BASE_TEST_FAILED? BASE_GREEN',
       {
         base: { ...base, ...testFile('a', ['works', 'a b c', 'a-b c']) },
         work: { ...work, ...testFile('a', JOINS), ...testFile('b', LOWERS, ['more', 'A', 'a']) },
