@@ -126,6 +126,7 @@ t.test('the scripts around a runner are harness, and the product is not', async 
       '',
       'src/start.sh inner.sh server.js shop.js bin/shop',
     ],
+    ['sh build-and-test.sh; rm log', 'build-and-test.sh', ''],
     ['sh build.sh; node scripts/codegen.js; npm run build; mocha', '', 'build.sh scripts/codegen.js scripts/pack.js'],
     ['. ./shop.sh; ./till.sh a > out; for t in test/*.sh; do sh $t; done', '', 'shop.sh till.sh test/a.sh test/b.sh'],
   ]) {

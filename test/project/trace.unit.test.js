@@ -67,6 +67,7 @@ t.test('a Makefile is read as make reads it', needs('make', !spawnSync('make', [
 t.test('what cannot be followed is named', async (t) => {
   for (const [command, why, files] of [
     ['sh "ci/$SUITE.sh"', 'computed'],
+    ['sh "$FOLDER/run.sh"', 'computed', { 'ci/run.sh': '' }],
     ['$(cat runner) test', 'computed'],
     ['eval "$(./ci/env)"', 'computed'],
     ['npm run "test:$KIND"', 'computed'],

@@ -24,6 +24,7 @@ export const WAYS = [
   ].map((command) => [command]),
   outer('"$(dirname "$0")/ci/run.sh"\necho done'),
   outer('here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)\nbash "$here/ci/run.sh"'),
+  outer('go() { sh -c "$*"; }\ngo sh $PWD/ci/run.sh'),
   outer('cd "${0%/*}/ci"\nexec sh run.sh'),
   outer('go() {\n  local name=$1\n  shift\n  "$@" "ci/$name.sh"\n}\ngo run sh'),
   outer('case $1 in\n  a) cmd=(bash -e); cmd+=(ci/run.sh); "${cmd[@]}" ;;\nesac'),

@@ -126,7 +126,7 @@ async function variableIn(node: ShellNode, shell: Expander): Promise<string> {
   const [, name = '', operator = ''] = VARIABLE.exec(node.text.trimStart()) ?? [];
   const all = shell.variables.get('@') ?? '';
   const argument = /^[1-9]$/.test(name) ? (all.split(BETWEEN_WORDS)[Number(name) - 1] ?? '') : undefined;
-  const value = name === '*' ? all : (argument ?? shell.variables.get(name));
+  const value = name === '*' ? all.replaceAll(BETWEEN_WORDS, ' ') : (argument ?? shell.variables.get(name));
   if (!value && /[-=]/.test(operator)) {
     const fallback = await expand({ ...node, type: 'concatenation', children: node.children.slice(1) }, shell);
     if (operator.endsWith('=')) shell.variables.set(name, fallback);

@@ -63,8 +63,9 @@ interface Shell {
 type Context = Pick<Step, 'source' | 'caller' | 'position'> & { shell: Shell };
 
 /** Stands for the checkout's place on disk, as in `$PWD`. */
-const ROOT = '/<checkout>';
+const ROOT = '/@checkout';
 const MAX_STEPS = 5000;
+const MAX_DEPTH = 100;
 /** A node or a word counts for one. */
 const MAX_WORK = 100_000;
 /** What a search of the project's files counts for. */
@@ -135,7 +136,7 @@ class Tracer {
     const block: Context = context.position === 'chain' ? { ...context, position: 'block' } : context;
     const fields = (name: string): ShellNode[] => node.children.filter(({ field }) => field === name);
     const [body = node] = fields('body');
-    if (++this.work > MAX_WORK || this.steps.length > MAX_STEPS || this.open.size > 100) {
+    if (++this.work > MAX_WORK || this.steps.length > MAX_STEPS || this.open.size > MAX_DEPTH) {
       this.isCutShort = true;
       this.add(node.text, context).gap = 'there are too many steps';
     } else if (STEP.test(node.type)) await this.step(node, context);
@@ -185,7 +186,7 @@ class Tracer {
     const runs = shell.functions.has(words[0] ?? '') ? words : await this.unwrap(step, words, set);
     for (const [name, value] of set) shell.variables.set(name, value);
     const shown = (word: string): string =>
-      word.replace(/\/<checkout>[^\s:\0]*/g, (path) => relative(step.folder, path));
+      word.replace(/\/@checkout[^\s:\0]*/g, (path) => relative(step.folder, path));
     [step.words, step.runs] = [words.map(shown), runs.map(shown)];
     step.variables = Object.fromEntries([...set].map(([name, value]) => [name, shown(value)]));
     await this.follow(step, runs, shell);
@@ -194,7 +195,7 @@ class Tracer {
   /** Takes wrappers off the words, and adds to `set` the variables that they set. */
   private async unwrap(step: Step, words: string[], set: Map<string, string>, depth = 0): Promise<string[]> {
     step.call = scriptCallIn(words, (await this.packageAt(step.folder, words)).scripts);
-    const inner = step.call || depth > 10 ? undefined : wrappedBy(words);
+    const inner = step.call || depth > MAX_DEPTH ? undefined : wrappedBy(words);
     if (!inner) return words;
     for (const word of words.slice(0, -inner.length)) {
       const [, name, value = ''] = /^(\w+)=(.*)/s.exec(word) ?? [];
@@ -221,19 +222,14 @@ class Tracer {
     else if (/^(g?make|just)$/.test(program)) await this.runMake(step, words, shell);
     else if (program === 'concurrently') {
       for (const line of args) await inline(line.replace(/^p?npm:(.*)/, "run-s '$1'"), forked(shell));
-    } else if (SHELL.test(program)) {
-      const at = args.findIndex((arg, index) => !/^[-+]/.test(arg) && !/^[-+]\w*o$/i.test(args[index - 1] ?? ''));
-      const [flags, [text = '', zero = program, ...rest]] = [args.slice(0, at < 0 ? undefined : at), args.slice(at)];
-      const has = (letter: string): boolean => flags.some((flag) => /^-\w+$/.test(flag) && flag.includes(letter));
-      if (has('n') || flags.includes('--version')) return;
-      if (at < 0 || has('s')) step.gap = 'it reads its script from its input';
-      else if (has('c')) await inline(text, forked(shell, { 0: zero, '@': rest.join(BETWEEN_WORDS) }));
-      else await this.runFile(step, args.slice(at), forked(shell), 'shell');
-    } else if (INTERPRETER.test(program)) {
+    } else if (SHELL.test(program)) await this.runShell(step, args, shell);
+    else if (INTERPRETER.test(program)) {
       const file = fileRunBy(args);
       if (file) await this.runFile(step, [file], shell, 'interpreter');
-    } else if (name.includes(' ') && words.length === 1 && step.words.length > 1) await inline(name, forked(shell));
-    else if (name) {
+    } else if (name.includes(' ') && words.length === 1 && step.words.length > 1) {
+      // As in `yarn exec 'a && b'`.
+      await inline(name, forked(shell));
+    } else if (name) {
       await this.runFile(step, words, forked(shell), 'program');
       // A program that is not known here, such as `retry` or `flock`, may start a shell or an interpreter too.
       const at = words.findIndex(
@@ -245,6 +241,17 @@ class Tracer {
     }
   }
 
+  private async runShell(step: Step, args: string[], shell: Shell): Promise<void> {
+    const at = args.findIndex((arg, index) => !/^[-+]/.test(arg) && !/^[-+]\w*o$/i.test(args[index - 1] ?? ''));
+    const [flags, [text = '', zero = 'sh', ...rest]] = [args.slice(0, at < 0 ? undefined : at), args.slice(at)];
+    const has = (letter: string): boolean => flags.some((flag) => /^-\w+$/.test(flag) && flag.includes(letter));
+    if (has('n') || flags.includes('--version')) return;
+    if (at < 0 || has('s')) step.gap = 'it reads its script from its input';
+    else if (has('c')) {
+      await this.read({ ...step.source, text }, forked(shell, { 0: zero, '@': rest.join(BETWEEN_WORDS) }), step);
+    } else await this.runFile(step, args.slice(at), forked(shell), 'shell');
+  }
+
   private async runFile(
     step: Step,
     [name = '', ...args]: string[],
@@ -254,6 +261,7 @@ class Tracer {
     // Where its folder is not known, or a branch changed it, the file is looked for in the likely places.
     const tail = name.replace(/^.*\$[^/]*\//, '');
     const onPath = shell.variables.get('PATH')?.split(':') ?? [];
+    // A wrapper such as `uv run` also takes a file's name without a folder.
     const isBare = how === 'program' && !name.includes('/') && !(step.words[0] !== name && name.includes('.'));
     const folders = isBare
       ? onPath.map((folder) => placeOf(shell.folder, folder))
@@ -267,7 +275,8 @@ class Tracer {
 
     const text = await this.project.text(path ?? '');
     step.isShellScript = how === 'program' ? isShellScript(name, text) : how !== 'interpreter';
-    if (tail.includes('$')) {
+    const mayBeElsewhere = !path && tail !== name && this.project.files.some((file) => file.endsWith(`/${tail}`));
+    if (tail.includes('$') || mayBeElsewhere) {
       [step.script, step.gap] = [undefined, COMPUTED];
     } else if (!step.script || !step.isShellScript || isInstalled(step.script) || GENERATED.test(step.script)) return;
     else if (text) {

@@ -113,7 +113,8 @@ function harnessRule(steps: readonly Step[], project: Project, roles: Roles): (s
   const afterRunners = new Set(steps.slice(steps.indexOf(runners[0] as Step)));
   const isTooling = (path: string): boolean => TOOL_FOLDER.test(path) || NAMED_FOR_TESTS.test(path);
   const runsSource = ({ script = '' }: Step): boolean => SOURCE_FOLDER.test(script.replace(TOOLS_LIBRARY, ''));
-  const isBuild = ({ script = '', source: { task = '' } }: Step): boolean => BUILDS.test(script) || BUILDS.test(task);
+  const isBuild = ({ script = '', source: { task = '' } }: Step): boolean =>
+    [script, task].some((name) => BUILDS.test(name) && !NAMED_FOR_TESTS.test(name));
 
   return (step) => {
     const { script = '', source } = step;
@@ -125,6 +126,7 @@ function harnessRule(steps: readonly Step[], project: Project, roles: Roles): (s
     if (standIns.has(step)) return true;
     if (roles.isTest(script) || way.some(isBuild) || (ENTRY_POINT.test(script) && !isTooling(script))) return false;
     if (isTooling(script)) return true;
+    // A test that is written in shell runs the product, under any name.
     return runners.length > 0 ? step.isShellScript === true || afterRunners.has(step) : !source.file || !!source.task;
   };
 }
