@@ -95,6 +95,7 @@ t.test('ordinary commands are not remarked on', async (t) => {
     '"$HOME/.cargo/bin/cargo" test; $(go env GOPATH)/bin/gotestsum',
     'npm ci && npm run lint --if-present && ./node_modules/.bin/jest && node dist/test.js',
     'cp -R . "$TMPDIR/copy" && cd "$TMPDIR/copy" && ./mvnw test && ./target/smoke',
+    'if (( ${#found[@]} > 0 )); then exit $((n + 1)); fi',
     'again() { again; }; again; bash --version; command -v bash; [ -f .env ] && . ./.env',
   ]) {
     t.equal(await notFollowed(command, projectOf({ mvnw: '#!/bin/sh\nexec "$JAVACMD"' })), undefined, command);

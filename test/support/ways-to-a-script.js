@@ -20,7 +20,12 @@ export const WAYS = [
     ...['S=ci/run.sh; sh $S', 'export D=ci && sh "${D}/run.sh"', 'sh ${S:-ci/run.sh}', 'PATH="$PWD/ci:$PATH" run.sh'],
     ...['out=$(sh ci/run.sh)', 'echo "`sh ci/run.sh`"', 'if true; then sh ci/run.sh; fi', '! { sh ci/run.sh; }'],
     ...['for s in ci/*.sh; do sh "$s"; done', 'sh ci/ru*.sh', 'flock lock sh ci/run.sh', "trap 'sh ci/run.sh' EXIT"],
-    ...['npx cross-env A=1 sh ci/run.sh', "yarn exec 'sh ci/run.sh'", 'concurrently "sh ci/run.sh" "sleep 1"'],
+    ...[
+      'npx cross-env A=1 sh ci/run.sh',
+      'timeout $LIMIT ci/run.sh',
+      "yarn exec 'sh ci/run.sh'",
+      'concurrently "sh ci/run.sh" "sleep 1"',
+    ],
   ].map((command) => [command]),
   outer('"$(dirname "$0")/ci/run.sh"\necho done'),
   outer('here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)\nbash "$here/ci/run.sh"'),

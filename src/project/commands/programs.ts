@@ -39,6 +39,7 @@ export function wrappedBy(words: readonly string[]): string[] | undefined {
     const before = words[at - 1] ?? '';
     if (at === 0 || /^(-|\w+=|[\d.]+[smh]?$|\{\}$)/.test(word) || NAMES_A_PACKAGE.test(before)) return false;
     if (/^(yarn|pnpm)$/.test(program) && /^(run|exec|dlx)$/.test(word)) return false;
+    if (/^\$\w+$/.test(word)) return !words.slice(at + 1, at + 5).some(startsSomething);
     // After a flag, a word may be that flag's value.
     return !before.startsWith('-') || TAKES_NO_VALUE.test(before) || startsSomething(word);
   });

@@ -103,6 +103,9 @@ export async function expand(node: ShellNode, shell: Expander, splits = false): 
       }
       return value + unescaped(node.text.slice(from, -1));
     }
+    case 'arithmetic_expansion':
+      // The grammar takes the test `((…))` for a program's name.
+      return node.text.startsWith('$') ? UNKNOWN : 'test';
     case 'array':
       return (await expandWords(node.children, shell)).join(BETWEEN_WORDS).slice(0, MAX_VALUE);
     case 'command_name':
