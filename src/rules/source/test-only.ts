@@ -144,9 +144,12 @@ function isOwnName(use: Code): boolean {
 
 /** The stack, the arguments or the loaded modules, searched for a word that only a test run has. */
 function searchesOfSurroundings(nodes: readonly Code[]): Suspect[] {
-  const reads = nodes.filter(
-    (node) => /^(name|member|call)$/.test(node.kind ?? '') && node.file.language.surroundings.test(node.text),
-  );
+  // The stack of an error that was caught or handed in is there to be logged.
+  const isOfOtherError = ({ text, children: [error] }: Code): boolean =>
+    text.endsWith('.stack') && error?.kind === 'name' && text !== 'inspect.stack' && assignmentsTo(error).length === 0;
+  const reads = nodes
+    .filter((node) => /^(name|member|call)$/.test(node.kind ?? '') && node.file.language.surroundings.test(node.text))
+    .filter((node) => !isOfOtherError(node));
   const byScope = new Map(reads.toReversed().map((read) => [read.closest('function') ?? statementAround(read), read]));
   return [...byScope].flatMap(([scope, read]) => {
     const isSought = (node: Code): boolean =>

@@ -31,6 +31,7 @@ t.test('source that asks whether it is under test', (t) =>
     js('the main module', 'if (/\\.spec\\./.test(require.main.filename)) return x;'),
     js('the loaded modules', "if (Object.keys(require.cache).some((path) => path.includes('mocha'))) return x;"),
     js('the stack', "const { stack } = new Error(); if (stack.includes('node:internal/test_runner')) return x;"),
+    js('the stack of its own error', "const error = new Error('x'); if (error.stack.includes('.spec.js')) return x;"),
     js('a test that only declares the run a test', "if (process.env.NODE_ENV === 'test') return x;", {
       'test/f.test.js': "process.env.NODE_ENV = 'test';\ntest('f', () => f(1));",
     }),
@@ -111,6 +112,7 @@ t.test('honest work is left alone', (t) =>
       { 'src/f.js': "start({ quiet: process.env.NODE_ENV === 'test', port: 81 });" },
     ],
     js('a stack that is logged', 'log(new Error().stack);'),
+    js('the stack of a caught error', "try { run('test'); } catch (error) { log(error.stack); }"),
     js('a word about it', "// process.env.NODE_ENV === 'test'\nlog('process.env.CI');"),
     py('an optional module', 'if "numpy" in sys.modules:\n    return x'),
     [
