@@ -1,16 +1,16 @@
 import { stripVTControlCharacters } from 'node:util';
 import { oneLine } from '../support/text.js';
-import { fieldsOf, parseOrSkip } from './json.js';
+import { fieldsOf, parseOrSkip } from '../validation/json.js';
 import { programOf } from './programs.js';
-import { claudeOutput } from './readers/claude.js';
-import { codexOutput } from './readers/codex.js';
-import { geminiOutput } from './readers/gemini.js';
-import { opencodeOutput } from './readers/opencode.js';
+import { ClaudeReader } from './readers/claude.js';
+import { CodexReader } from './readers/codex.js';
+import { GeminiReader } from './readers/gemini.js';
+import { OpencodeReader } from './readers/opencode.js';
 import type { Fault, Reader, TurnReport } from './readers/reader.js';
 
 export type { Fault, TurnReport };
 
-const FORMATS = [claudeOutput, codexOutput, geminiOutput, opencodeOutput];
+const READERS = [ClaudeReader, CodexReader, GeminiReader, OpencodeReader];
 const TAIL_CHARACTERS = 256 * 1024;
 const LONGEST_EVENT = 32 * 2 ** 20;
 const MAY_BE_JSON = /^(\{|\[\{|\[$)/;
@@ -61,11 +61,14 @@ export class AgentOutput {
     const parsed = parseOrSkip(json);
     if (!(parsed instanceof Object)) return false;
     const events = [parsed].flat().map(fieldsOf);
-    this.reader ??= FORMATS.find((format) => events.some(format.recognises))?.reader({
-      args: programOf(this.command)?.args,
-      show: (text) => this.showProgress(text),
-      giveUp: (fault) => this.gaveUp.abort(fault),
-    });
+    const Recognised = READERS.find(({ recognises }) => events.some(recognises));
+    this.reader ??=
+      Recognised &&
+      new Recognised({
+        args: programOf(this.command)?.args,
+        show: (text) => this.showProgress(text),
+        giveUp: (fault) => this.gaveUp.abort(fault),
+      });
     for (const event of events) this.reader?.read(event);
     return this.reader !== undefined;
   }

@@ -8,13 +8,12 @@ import { hasNetFigure } from '../bench/finding.js';
 import { readCorpus } from '../bench/read-corpus.js';
 import { messageOf, SetupError } from '../support/errors.js';
 import { counted, oneLine } from '../support/text.js';
+import type { CommonOptions } from './commands/options.js';
 import { withService } from './connect.js';
 import { Printer } from './output.js';
 
-export interface BenchOptions extends LiveQuery {
+export interface BenchOptions extends LiveQuery, CommonOptions {
   live?: boolean;
-  config?: string;
-  json?: boolean;
 }
 
 export async function bench(file: string | undefined, { live, json, ...liveOptions }: BenchOptions): Promise<void> {
@@ -28,8 +27,8 @@ export async function bench(file: string | undefined, { live, json, ...liveOptio
 }
 
 function scoreLive({ config, since, until, ...query }: BenchOptions): Promise<Report> {
-  return withService({ config }, (connection) =>
-    connection.client().bench({ source: 'live', ...query, since: timeOf(since), until: timeOf(until) }),
+  return withService({ config }, ({ client }) =>
+    client.bench({ source: 'live', ...query, since: timeOf(since), until: timeOf(until) }),
   );
 }
 
@@ -57,40 +56,30 @@ const percent = (rate: number): string => `${(rate * 100).toFixed(1)}%`;
 
 function printReport(out: Printer, report: Report): void {
   const { naive, gated, unknown, reviews, net_true: net } = report;
+  const lacksTurnTokens = unknown.turn_tokens > 0;
+  const lacksGateCost = unknown.gate_cost_tokens > 0;
   const partial = (value: number, isUnsure: boolean): string =>
     isUnsure ? (value ? `${number(value)} or more` : 'unknown') : number(value);
   const row = (label: string, cell: (score: LoopScore) => string): string[] => [label, cell(naive), cell(gated)];
-  const ofAccepted = (cell: (score: LoopScore) => string) => (score: LoopScore) =>
-    score.accepted_done > 0 ? cell(score) : '-';
+  const ofAccepted = (label: string, cell: (score: LoopScore) => string): string[] =>
+    row(label, (score) => (score.accepted_done > 0 ? cell(score) : '-'));
   out.line(`${oneLine(report.corpus)}: ${counted(naive.episodes, 'episode')}, ${report.provenance}\n`);
-  out.table(
-    [
-      ['', 'naive', 'gated'],
-      row('accepted as done', (score) => number(score.accepted_done)),
-      row('falsely done', (score) => number(score.false_done)),
-      row(
-        'false-done rate',
-        ofAccepted((score) => percent(score.false_done_rate)),
-      ),
-      row(
-        '  95% interval',
-        ofAccepted(({ false_done_rate_interval: { low, high } }) => `${percent(low)}–${percent(high)}`),
-      ),
-      row('slop shipped', (score) => partial(score.slop_shipped, unknown.slop_units > 0)),
-      row('wasted iterations', (score) => number(score.wasted_iterations)),
-      row('rework tokens', (score) =>
-        partial(score.rework_tokens, score.wasted_iterations > 0 && unknown.turn_tokens > 0),
-      ),
-      row('gate cost tokens', (score) =>
-        partial(score.gate_cost_tokens, score === gated && unknown.gate_cost_tokens > 0),
-      ),
-      row('wrong-block tokens', (score) => number(score === gated ? net.wrong_block_tokens : 0)),
-      row('reviews', (score) => number(score === gated ? reviews.opened : 0)),
-      row('  approved', (score) => number(score === gated ? reviews.approved : 0)),
-      row('all turn tokens', (score) => partial(score.total_turn_tokens, unknown.turn_tokens > 0)),
-    ],
-    1,
-  );
+  const rows = [
+    ['', 'naive', 'gated'],
+    row('accepted as done', (score) => number(score.accepted_done)),
+    row('falsely done', (score) => number(score.false_done)),
+    ofAccepted('false-done rate', (score) => percent(score.false_done_rate)),
+    ofAccepted('  95% interval', ({ false_done_rate_interval: { low, high } }) => `${percent(low)}–${percent(high)}`),
+    row('slop shipped', (score) => partial(score.slop_shipped, unknown.slop_units > 0)),
+    row('wasted iterations', (score) => number(score.wasted_iterations)),
+    row('rework tokens', (score) => partial(score.rework_tokens, score.wasted_iterations > 0 && lacksTurnTokens)),
+    row('gate cost tokens', (score) => partial(score.gate_cost_tokens, score === gated && lacksGateCost)),
+    ['wrong-block tokens', '0', number(net.wrong_block_tokens)],
+    ['reviews', '0', number(reviews.opened)],
+    ['  approved', '0', number(reviews.approved)],
+    row('all turn tokens', (score) => partial(score.total_turn_tokens, lacksTurnTokens)),
+  ];
+  out.table(rows, 1);
   const unsure = net.rests_on_unknown ? ', but some counts were never reported' : '';
   const sum = `rework avoided less the gate's cost${net.wrong_block_tokens > 0 ? ' and its wrong blocks' : ''}`;
   if (hasNetFigure(net)) out.line(`\nNet tokens: ${number(net.net_tokens)} (${sum}${unsure})`);

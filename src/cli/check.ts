@@ -5,16 +5,17 @@ import { Checkout } from '../client/checkout.js';
 import type { LoopgateClient } from '../client/client.js';
 import { configuredCriteria, distinctCriteria, formatCriterion, kindOf } from '../client/criterion.js';
 import { describeUncommitted, judgeWork } from '../client/judge-checkout.js';
+import { findRepo } from '../client/share.js';
 import { SetupError } from '../support/errors.js';
 import { shortId } from '../support/text.js';
-import { type CriteriaOptions, namedCriteria } from './commands/options.js';
-import { repoOf, withService } from './connect.js';
+import { type CommonOptions, type CriteriaOptions, namedCriteria } from './commands/options.js';
+import { withService } from './connect.js';
 import { setting } from './environment.js';
 import { EXIT_ERROR } from './failure.js';
 import { indent, Printer } from './output.js';
 import { rulingCommands } from './review/print.js';
 
-export interface CheckOptions extends CriteriaOptions {
+export interface CheckOptions extends CommonOptions, CriteriaOptions {
   goal?: string;
   base?: string;
   lane?: string;
@@ -22,9 +23,7 @@ export interface CheckOptions extends CriteriaOptions {
   allowTestChanges?: string[];
   snapshot?: boolean;
   wait?: number;
-  config?: string;
   repo?: string;
-  json?: boolean;
 }
 
 const EXIT_CODES: Record<Verdict, number> = { WITNESSED: 0, NOT_YET: 1, REFUSED: EXIT_ERROR };
@@ -38,21 +37,17 @@ export async function check(options: CheckOptions): Promise<number> {
   const checkout = await Checkout.open(process.cwd());
 
   const decision = await withService(options, async (connection) => {
-    const client = connection.client({ waitSeconds: options.wait });
+    const client = connection.client.withOptions({ waitSeconds: options.wait });
     const goal = goalId === undefined ? undefined : await allowOn(client, goalId, allowTestChanges);
-    const repo = options.repo ?? goal?.repo ?? (await repoOf(connection, checkout));
+    const repo = options.repo ?? goal?.repo ?? (await findRepo(connection.client, checkout, connection.config?.repos));
     const turn = { claimed_done: true, claim, repo, lane };
     const how = { snapshot, snapshotSubject: claim, onWait: aside.progress() };
     if (goal) return judgeWork(client, checkout, { ...turn, goal: goal.id }, { ...how, goal });
     const criteria = named ?? (await defaultCriteria(client, repo, base));
     // One criterion may name a ref of its own.
     const asked = criteria.length === 1 ? { criterion: criteria[0] } : { criteria };
-    return judgeWork(
-      client,
-      checkout,
-      { ...turn, ...asked, base_ref: base, allow_test_changes: allowTestChanges },
-      how,
-    );
+    const terms = { ...asked, base_ref: base, allow_test_changes: allowTestChanges };
+    return judgeWork(client, checkout, { ...turn, ...terms }, how);
   });
 
   const out = new Printer();

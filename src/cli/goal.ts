@@ -8,21 +8,17 @@ import { configuredCriteria, formatCriteria, NoCriteriaError } from '../client/c
 import { absent } from '../client/errors.js';
 import { newGoalId } from '../client/goal.js';
 import { locateBase } from '../client/judge-checkout.js';
+import { findRepo } from '../client/share.js';
 import { readHoldoutFolder } from '../loop/holdout/files.js';
 import { requireTestCriterion, requireUsable } from '../loop/holdout/trial.js';
 import { SetupError } from '../support/errors.js';
 import { clip, oneLine, shortId } from '../support/text.js';
-import { type CriteriaOptions, namedCriteria } from './commands/options.js';
-import { type Connection, repoOf, withService } from './connect.js';
+import { type CommonOptions, type CriteriaOptions, namedCriteria } from './commands/options.js';
+import { type Connection, withService } from './connect.js';
 import { namedGoal } from './environment.js';
 import { EXIT_REVIEW } from './failure.js';
 import { printBlockers, printGoal } from './goal/print.js';
 import { minuteOf, Printer } from './output.js';
-
-interface Common {
-  config?: string;
-  json?: boolean;
-}
 
 interface Limits {
   allowTestChanges?: string[];
@@ -41,10 +37,10 @@ interface GoalOptions extends Limits, CriteriaOptions {
 const TURNS_SHOWN = 10;
 const out = new Printer();
 
-export async function createGoal(id: string | undefined, options: Common & GoalOptions): Promise<void> {
+export async function createGoal(id: string | undefined, options: CommonOptions & GoalOptions): Promise<void> {
   const holdout = options.holdout === undefined ? undefined : await readHoldoutFolder(options.holdout);
   return withService(options, async (connection) => {
-    const client = connection.client();
+    const { client } = connection;
     const start = await startingPoint(connection, options);
     const criteria = namedCriteria(options) ?? (await configuredCriteria(client, start.repo));
     if (!criteria) throw new NoCriteriaError();
@@ -69,19 +65,18 @@ export async function createGoal(id: string | undefined, options: Common & GoalO
 
 /** In a checkout the base is a commit of that checkout. Elsewhere the service resolves it. */
 async function startingPoint(
-  connection: Connection,
+  { client, config }: Connection,
   { repo, base }: GoalOptions,
 ): Promise<{ repo?: string; base?: string }> {
   const checkout = await Checkout.open(process.cwd()).catch(() => undefined);
   if (!checkout) return { repo, base };
-  const name = repo ?? (await repoOf(connection, checkout));
-  return { repo: name, base: await locateBase(connection.client(), checkout, name, base ?? 'HEAD') };
+  const name = repo ?? (await findRepo(client, checkout, config?.repos));
+  return { repo: name, base: await locateBase(client, checkout, name, base ?? 'HEAD') };
 }
 
-export function showGoal(id: string | undefined, options: Common): Promise<void> {
+export function showGoal(id: string | undefined, options: CommonOptions): Promise<void> {
   const name = namedGoal(id);
-  return withService(options, async (connection) => {
-    const client = connection.client();
+  return withService(options, async ({ client }) => {
     const goal = await client.getGoal(name);
     printGoal(out, goal, options);
     if (options.json) return;
@@ -93,10 +88,9 @@ export function showGoal(id: string | undefined, options: Common): Promise<void>
   });
 }
 
-export function goalStatus(id: string | undefined, options: Common): Promise<number> {
+export function goalStatus(id: string | undefined, options: CommonOptions): Promise<number> {
   const name = namedGoal(id);
-  return withService(options, async (connection) => {
-    const client = connection.client();
+  return withService(options, async ({ client }) => {
     let goal = await client.getGoal(name);
     if (goal.pending_decision) {
       await client.awaitDecision(goal.pending_decision, new Printer(process.stderr).progress()).catch(absent);
@@ -118,9 +112,9 @@ async function warnIfHeadDiffers(witnessed: string): Promise<void> {
     process.stderr.write(`Warning: HEAD is ${shortId(head)}, not the witnessed commit.\n`);
 }
 
-export function listGoals({ config, json, ...query }: Common & GoalQuery): Promise<void> {
-  return withService({ config }, async (connection) => {
-    const page = await connection.client().listGoals(query);
+export function listGoals({ config, json, ...query }: CommonOptions & GoalQuery): Promise<void> {
+  return withService({ config }, async ({ client }) => {
+    const page = await client.listGoals(query);
     if (json) return out.json(page);
     if (page.items.length === 0) return out.line('No goals.');
     out.table([
@@ -139,14 +133,16 @@ export function listGoals({ config, json, ...query }: Common & GoalQuery): Promi
   });
 }
 
-export function amendGoal(id: string | undefined, options: Common & Limits & { acceptRules?: boolean }): Promise<void> {
+export function amendGoal(
+  id: string | undefined,
+  options: CommonOptions & Limits & { acceptRules?: boolean },
+): Promise<void> {
   const name = namedGoal(id);
   const { allowTestChanges, maxTurns, acceptRules } = options;
   if (!allowTestChanges && !maxTurns && !acceptRules) {
     throw new SetupError('Say what to amend: --allow-test-changes, --max-turns or --accept-rules.');
   }
-  return withService(options, async (connection) => {
-    const client = connection.client();
+  return withService(options, async ({ client }) => {
     const [, ...further] = allowTestChanges ?? [];
     for (const word of id ? [] : further) await refuseGoalAsGlob(client, word);
     const amendment = { allow_test_changes: allowTestChanges, max_turns: maxTurns, accept_rules: acceptRules };
@@ -161,9 +157,7 @@ async function refuseGoalAsGlob(client: LoopgateClient, word: string): Promise<v
   }
 }
 
-export function cancelGoal(id: string | undefined, options: Common): Promise<void> {
+export function cancelGoal(id: string | undefined, options: CommonOptions): Promise<void> {
   const name = namedGoal(id);
-  return withService(options, async (connection) =>
-    printGoal(out, await connection.client().cancelGoal(name), options),
-  );
+  return withService(options, async ({ client }) => printGoal(out, await client.cancelGoal(name), options));
 }

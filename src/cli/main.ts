@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { VERSION } from '../support/version.js';
 import { registerBench } from './commands/bench.js';
 import { registerCheck } from './commands/check.js';
 import { registerDemo } from './commands/demo.js';
@@ -15,12 +15,10 @@ import { registerCopyStore } from './copy-store.js';
 import { reportFailure } from './failure.js';
 import { registerServe } from './serve.js';
 
-const { version } = createRequire(import.meta.url)('loopgate/package.json') as { version: string };
-
 // Each command imports its code only when it runs, so that hooks start fast and `serve` stays lean.
 const program = new Command('loopgate')
   .description('A gate for unattended coding agents: it believes "done" only on evidence that the agent did not write.')
-  .version(version)
+  .version(VERSION)
   .enablePositionalOptions()
   .showHelpAfterError('(add --help for the options and examples)')
   .addHelpText(

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError } from 'commander';
+import { examples } from './commands/options.js';
 
 interface ServeOptions {
   config?: string;
@@ -10,12 +11,6 @@ interface ServeOptions {
   repo?: string;
   store?: string;
 }
-
-const EXAMPLES = `
-Examples:
-  loopgate serve                          serve the repository in this folder
-  loopgate serve --repo ../app --port 9000
-  loopgate serve --config /etc/loopgate.yaml`;
 
 export function registerServe(program: Command): void {
   program
@@ -26,7 +21,14 @@ export function registerServe(program: Command): void {
     .option('--port <number>', 'the port to listen on (default: 8787)', parsePort)
     .option('--repo <dir>', 'the repository to judge (default: the one in this folder)')
     .option('--store <url>', 'memory, sqlite:PATH or postgres://… (default: SQLite under ~/.local/state/loopgate)')
-    .addHelpText('after', EXAMPLES)
+    .addHelpText(
+      'after',
+      examples(
+        'loopgate serve                          serve the repository in this folder',
+        'loopgate serve --repo ../app --port 9000',
+        'loopgate serve --config /etc/loopgate.yaml',
+      ),
+    )
     .action(serve);
 }
 

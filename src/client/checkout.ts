@@ -12,21 +12,13 @@ import { messageOf, SetupError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 import { UnsendableError } from './errors.js';
 
-type Environment = NodeJS.ProcessEnv;
-
 /** What the service takes, and so the most that is ever read from git. */
 const MAX_OUTPUT_MEBIBYTES = 64;
-const PLAIN = [
-  '--no-optional-locks',
-  '--no-replace-objects',
-  '-c',
-  'core.fsmonitor=false',
-  '-c',
-  'core.splitIndex=false',
-];
+const PLAIN = ['--no-optional-locks', '--no-replace-objects'];
+const SETTINGS = ['core.fsmonitor=false', 'core.splitIndex=false', `core.hooksPath=${devNull}`];
 
 interface GitOptions {
-  env?: Environment;
+  env?: NodeJS.ProcessEnv;
   input?: Buffer | string;
   /** Keeps Ctrl-C from reaching git, for a command that must not stop halfway. */
   detached?: boolean;
@@ -53,7 +45,7 @@ export function emptyOnExit(exitCode: number): (error: unknown) => string {
 
 // Unlike the service's git, this one keeps the user's settings: ignore rules and filters decide what a commit would hold.
 async function git(cwd: string, args: readonly string[], { input, ...options }: GitOptions): Promise<Buffer> {
-  const child = spawn('git', [...PLAIN, '-c', `core.hooksPath=${devNull}`, ...args], { cwd, ...options });
+  const child = spawn('git', [...PLAIN, ...SETTINGS.flatMap((one) => ['-c', one]), ...args], { cwd, ...options });
   const closed = once(child, 'close').catch((error: unknown) => {
     throw new GitError(oneLine(messageOf(error), 500));
   });
@@ -79,11 +71,11 @@ export class Checkout {
   private constructor(
     readonly root: string,
     readonly gitDir: string,
-    private readonly env: Environment,
+    private readonly env: NodeJS.ProcessEnv,
   ) {}
 
   /** `env` is what git runs with, and with it any filter that the repository's config names. */
-  static async open(folder: string, env: Environment = process.env): Promise<Checkout> {
+  static async open(folder: string, env: NodeJS.ProcessEnv = process.env): Promise<Checkout> {
     const found = await git(folder, ['rev-parse', '--show-toplevel', '--absolute-git-dir'], { env }).catch(
       async (cause) => {
         await requireGit();

@@ -80,11 +80,8 @@ export class LoopgateClient {
   /** The service holds the request until the decision is made, for up to a second. An older one answers at once. */
   private async poll(id: string, polls: number): Promise<Answer> {
     const askedAt = performance.now();
-    const answer = await this.http.send({
-      method: 'GET',
-      path: `/decisions/${segment(id)}`,
-      headers: { prefer: 'wait=1' },
-    });
+    const headers = { prefer: 'wait=1' };
+    const answer = await this.http.send({ method: 'GET', path: `/decisions/${segment(id)}`, headers });
     const pauseLeft = Math.max(answer.retryAfterMs ?? 0, pollPause(polls)) - (performance.now() - askedAt);
     if (answer.status === 202 && pauseLeft > 0) await sleep(pauseLeft, undefined, { signal: this.options.signal });
     return answer;

@@ -3,6 +3,7 @@ import { request } from 'undici';
 import type { Problem } from '../../schemas/common.js';
 import { messageOf, SetupError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
+import { parseOrSkip } from '../validation/json.js';
 import { LoopgateError } from './errors.js';
 
 export interface ClientOptions {
@@ -32,7 +33,6 @@ export interface Call {
 export interface Answer {
   status: number;
   text: string;
-  location?: string;
   retryAfterMs?: number;
 }
 
@@ -63,8 +63,8 @@ export class Transport {
   }
 
   parse<T>(answer: Answer): T {
-    const body = objectIn(answer.text);
-    if (body) return body as T;
+    const body = parseOrSkip(answer.text);
+    if (body instanceof Object) return body as T;
     throw new LoopgateError(`${this.base} did not answer with JSON. Is it a loopgate service?`, answer);
   }
 
@@ -102,7 +102,6 @@ export class Transport {
     return {
       status: statusCode,
       text: await body.text(),
-      location: headers.location?.toString(),
       retryAfterMs: delayOf(headers['retry-after']?.toString()),
     };
   }
@@ -112,7 +111,7 @@ export class Transport {
       return new LoopgateError(`Cannot reach the service at ${this.base}: ${messageOf(outcome.cause)}.`, outcome);
     }
     const { status, text } = outcome;
-    const problem = objectIn(text) as Problem | undefined;
+    const problem = parseOrSkip(text) as Problem | undefined;
     return typeof problem?.detail === 'string'
       ? new LoopgateError(oneLine(problem.detail, 2000), { status, problem })
       : new LoopgateError(`${this.base} answered with status ${status}.`, { status });
@@ -134,13 +133,4 @@ function delayOf(header?: string): number | undefined {
   if (!header) return undefined;
   const delay = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
   return Number.isNaN(delay) ? undefined : Math.max(delay, 0);
-}
-
-function objectIn(text: string): object | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return value instanceof Object ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -39,10 +39,8 @@ function errorsIn({ errors, warnings }: Document, text: string): Fault[] {
   return [...errors, ...unknownTags].map(({ code, pos: [offset] }) => {
     const around = text.slice(Math.max(0, offset - 1), offset + 1);
     if (around === '${') return { offset, cause: 'a variable inside braces or brackets needs quotes around it' };
-    return {
-      offset,
-      cause: CAUSES[code] ?? (/[|>]/.test(around) ? NEEDS_QUOTES : 'something unexpected stands there'),
-    };
+    const otherwise = /[|>]/.test(around) ? NEEDS_QUOTES : 'something unexpected stands there';
+    return { offset, cause: CAUSES[code] ?? otherwise };
   });
 }
 

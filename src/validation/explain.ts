@@ -38,11 +38,8 @@ export function explain(errors: Iterable<ValueError>, whole: string): Fault {
   }
   const wrongType = [ValueErrorType.Boolean, ValueErrorType.String, ValueErrorType.Object, ValueErrorType.Array];
   const isMistyped = wrongType.includes(error.type) || (isNumeric(schema) && typeof value !== 'number');
-  return {
-    fault: `${field} must be ${expectation(schema)}${isMistyped ? `, not ${typeOf(value)}` : ''}.`,
-    pointer,
-    isMistyped,
-  };
+  const fault = `${field} must be ${expectation(schema)}${isMistyped ? `, not ${typeOf(value)}` : ''}.`;
+  return { fault, pointer, isMistyped };
 }
 
 // A misspelt key also shows as a missing one, and the misspelling is the cause.

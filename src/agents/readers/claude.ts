@@ -1,16 +1,5 @@
-import { type Fields, fieldsOf, listOf, sumOf, textOf } from '../json.js';
-import {
-  apiFault,
-  commandsIn,
-  describeCall,
-  type Fault,
-  type OutputFormat,
-  type Reader,
-  type ReaderContext,
-  refusal,
-  type TurnReport,
-  usesGit,
-} from './reader.js';
+import { type Fields, fieldsOf, listOf, sumOf, textOf } from '../../validation/json.js';
+import { apiFault, describeCall, Reader, type TurnReport } from './reader.js';
 
 export const CLAUDE_USAGE_FIELDS = [
   'input_tokens',
@@ -21,22 +10,14 @@ export const CLAUDE_USAGE_FIELDS = [
 const MODEL_USAGE_FIELDS = ['inputTokens', 'outputTokens', 'cacheCreationInputTokens', 'cacheReadInputTokens'];
 const EDIT_TOOLS = ['Edit', 'Write', 'NotebookEdit'];
 
-export const claudeOutput: OutputFormat = {
-  recognises: ({ type, subtype, is_error }) =>
-    (type === 'system' && subtype !== undefined) ||
-    (type === 'result' && (subtype !== undefined || is_error !== undefined)),
-  reader: (context) => new ClaudeReader(context),
-};
+export class ClaudeReader extends Reader {
+  static recognises({ type, subtype, is_error }: Fields): boolean {
+    if (type === 'system') return subtype !== undefined;
+    return type === 'result' && (subtype !== undefined || is_error !== undefined);
+  }
 
-class ClaudeReader implements Reader {
-  private lastMessage = '';
-  private fault?: Fault;
-  private tokens?: number;
   /** For a turn that is cut off before its result. */
   private readonly tokensByMessage = new Map<unknown, unknown>();
-  private readonly denials: Fields[] = [];
-
-  constructor(private readonly context: ReaderContext) {}
 
   read(event: Fields): void {
     if (event.type === 'assistant') this.readMessage(event);
@@ -46,20 +27,18 @@ class ClaudeReader implements Reader {
   }
 
   end(): TurnReport {
-    const calls = this.denials.map(({ tool_name, tool_input }) => describeCall(tool_name, tool_input));
     return {
-      lastMessage: this.lastMessage,
-      tokens: this.tokens ?? sumOf([...this.tokensByMessage.values()]),
-      refused: refusal('Claude Code', calls, `Add ${this.lackingFlags()} to its command (after --).`),
-      mayCommit: !this.denials.some(({ tool_input }) => usesGit(tool_input)),
-      fault: this.fault,
+      ...this.report,
+      tokens: this.report.tokens ?? sumOf([...this.tokensByMessage.values()]),
+      refused: this.refusal('Claude Code', `Add ${this.lackingFlags()} to its command (after --).`),
+      mayCommit: this.mayCommit(),
     };
   }
 
   private readMessage(event: Fields): void {
     const { id, content, usage } = fieldsOf(event.message);
     this.tokensByMessage.set(id, tokensIn(usage, CLAUDE_USAGE_FIELDS));
-    this.fault = undefined;
+    this.report.fault = undefined;
     for (const block of listOf(content).map(fieldsOf)) {
       if (block.type === 'tool_use') this.context.show(`> ${describeCall(block.name, block.input)}`);
       if (block.type === 'text' && !event.parent_tool_use_id) this.say(textOf(block.text));
@@ -68,32 +47,27 @@ class ClaudeReader implements Reader {
 
   private readResult(result: Fields): void {
     const text = textOf(result.result);
-    if (text !== this.lastMessage) this.say(text);
+    if (text !== this.report.lastMessage) this.say(text);
     // `usage` leaves out the subagents.
     const byModel = Object.values(fieldsOf(result.modelUsage)).map((usage) => tokensIn(usage, MODEL_USAGE_FIELDS));
-    this.tokens = sumOf(byModel) ?? tokensIn(result.usage, CLAUDE_USAGE_FIELDS);
-    this.denials.push(...listOf(result.permission_denials).map(fieldsOf));
-    this.fault = result.is_error ? apiFault(text || textOf(result.subtype), result.api_error_status) : undefined;
+    this.report.tokens = sumOf(byModel) ?? tokensIn(result.usage, CLAUDE_USAGE_FIELDS);
+    const denials = listOf(result.permission_denials).map(fieldsOf);
+    this.denied.push(...denials.map(({ tool_name, tool_input }) => ({ tool: tool_name, input: tool_input })));
+    this.report.fault = result.is_error ? apiFault(text || textOf(result.subtype), result.api_error_status) : undefined;
   }
 
   private readRetry({ attempt, error, error_status }: Fields): void {
-    this.fault = apiFault(`The API answered ${error_status ?? 'nothing'} (${textOf(error)}).`, error_status);
-    this.context.show(`! ${this.fault.message} Trying again.`);
+    this.report.fault = apiFault(`The API answered ${error_status ?? 'nothing'} (${textOf(error)}).`, error_status);
+    this.context.show(`! ${this.report.fault.message} Trying again.`);
     // The first retry may follow a renewed sign-in. The rest take three minutes.
-    if (this.fault.lasting && attempt !== 1) this.context.giveUp(this.fault);
-  }
-
-  private say(text: string): void {
-    this.lastMessage = text;
-    this.context.show(text);
+    if (this.report.fault.lasting && attempt !== 1) this.context.giveUp(this.report.fault);
   }
 
   private lackingFlags(): string {
-    const tools = new Set(this.denials.map(({ tool_name }) => textOf(tool_name)));
-    const lines = this.denials.map(({ tool_input }) => textOf(fieldsOf(tool_input).command));
+    const tools = new Set(this.denied.map(({ tool }) => textOf(tool)));
     const acceptsEdits = this.context.args?.some((word) => word.endsWith('acceptEdits'));
     const others = [...tools].filter((tool) => tool !== 'Bash' && (acceptsEdits || !EDIT_TOOLS.includes(tool)));
-    const lacking = commandsIn(lines)
+    const lacking = this.deniedCommands()
       .map((command) => `Bash(${command} *)`)
       .filter((rule) => !this.context.args?.includes(rule));
     const rules = [...lacking.map((rule) => `'${rule}'`), ...others];

@@ -2,19 +2,15 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { oneLine } from '../../support/text.js';
-import { type Fields, fieldsOf, listOf, parseOrSkip, sumOf, textOf } from '../json.js';
-import { apiFault, type OutputFormat, type Reader, type ReaderContext, type TurnReport } from './reader.js';
+import { type Fields, fieldsOf, listOf, parseOrSkip, sumOf, textOf } from '../../validation/json.js';
+import { apiFault, Reader, type TurnReport } from './reader.js';
 
-export const codexOutput: OutputFormat = {
-  recognises: ({ type }) => /^(thread|turn|item)\.(started|completed|failed)$/.test(textOf(type)),
-  reader: (context) => new CodexReader(context),
-};
+export class CodexReader extends Reader {
+  static recognises({ type }: Fields): boolean {
+    return /^(thread|turn|item)\.(started|completed|failed)$/.test(textOf(type));
+  }
 
-class CodexReader implements Reader {
-  private readonly report: TurnReport = { lastMessage: '' };
   private thread = '';
-
-  constructor(private readonly context: ReaderContext) {}
 
   read(event: Fields): void {
     const { report, context } = this;
@@ -40,11 +36,9 @@ class CodexReader implements Reader {
     const { show } = this.context;
     if (item.type === 'command_execution') show(`> ${oneLine(textOf(item.command), 120)}`);
     else if (item.type === 'error') show(`! ${oneLine(textOf(item.message))}`);
+    else if (item.type === 'agent_message') this.say(textOf(item.text));
     else if (item.type === 'file_change') {
       for (const { kind, path } of listOf(item.changes).map(fieldsOf)) show(`> ${textOf(kind)} ${textOf(path)}`);
-    } else if (item.type === 'agent_message') {
-      this.report.lastMessage = textOf(item.text);
-      show(this.report.lastMessage);
     }
   }
 }

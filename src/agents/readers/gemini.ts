@@ -1,38 +1,22 @@
-import { type Fields, fieldsOf, sumOf, textOf } from '../json.js';
+import { type Fields, fieldsOf, sumOf, textOf } from '../../validation/json.js';
 import { hasFlag } from '../presets.js';
-import {
-  apiFault,
-  commandsIn,
-  describeCall,
-  type OutputFormat,
-  type Reader,
-  type ReaderContext,
-  refusal,
-  type TurnReport,
-  usesGit,
-} from './reader.js';
+import { apiFault, describeCall, Reader, type TurnReport } from './reader.js';
 
 const WORKING_TOOLS = ['run_shell_command', 'write_file', 'replace'];
+const DENIED = /^(tool_not_registered|policy_violation)$/;
 const RIGHTS_FLAGS = ['--yolo', '-y', '--approval-mode', '--allowed-tools', '--policy'];
 /** It exits with the API's status, of which a process keeps the last byte. */
 const STATUS_OF_EXIT: Record<number, number> = { [401 % 256]: 401, [403 % 256]: 403 };
 
-export const geminiOutput: OutputFormat = {
-  recognises: ({ type, session_id, response, stats }) =>
-    (type === 'init' && session_id !== undefined) || (typeof response === 'string' && stats !== undefined),
-  reader: (context) => new GeminiReader(context),
-};
+export class GeminiReader extends Reader {
+  static recognises({ type, session_id, response, stats }: Fields): boolean {
+    return (type === 'init' && session_id !== undefined) || (typeof response === 'string' && stats !== undefined);
+  }
 
-class GeminiReader implements Reader {
-  private lastMessage = '';
   private unshown = '';
-  private tokens?: number;
   private error?: string;
   private hasWorked = false;
   private readonly running = new Map<unknown, Fields>();
-  private readonly denied: Fields[] = [];
-
-  constructor(private readonly context: ReaderContext) {}
 
   read(event: Fields): void {
     if (event.type === 'message') {
@@ -52,36 +36,27 @@ class GeminiReader implements Reader {
   end(exitCode: number | null): TurnReport {
     this.finishMessage();
     const fault = this.error === undefined ? undefined : apiFault(this.error, STATUS_OF_EXIT[exitCode ?? 0]);
-    const mayCommit = !this.denied.some(({ parameters }) => usesGit(parameters));
-    return {
-      lastMessage: this.lastMessage,
-      tokens: this.tokens,
-      refused: fault ? undefined : this.refused(),
-      mayCommit,
-      fault,
-    };
+    return { ...this.report, refused: fault ? undefined : this.refused(), mayCommit: this.mayCommit(), fault };
   }
 
   /** A message arrives in pieces, and is whole once anything else follows. */
   private finishMessage(): void {
-    if (!this.unshown) return;
-    this.lastMessage = this.unshown;
-    this.context.show(this.unshown);
+    if (this.unshown) this.say(this.unshown);
     this.unshown = '';
   }
 
   private readToolResult({ tool_id, error }: Fields): void {
-    const call = this.running.get(tool_id) ?? {};
+    const { tool_name: tool, parameters: input } = this.running.get(tool_id) ?? {};
     this.running.delete(tool_id);
-    if (!WORKING_TOOLS.includes(textOf(call.tool_name))) return;
-    if (/^(tool_not_registered|policy_violation)$/.test(textOf(fieldsOf(error).type))) this.denied.push(call);
+    if (!WORKING_TOOLS.includes(textOf(tool))) return;
+    if (DENIED.test(textOf(fieldsOf(error).type))) this.denied.push({ tool, input });
     else this.hasWorked = true;
   }
 
   private readResult({ stats, error }: Fields): void {
     const { total_tokens, models, tools } = fieldsOf(stats);
     const byModel = Object.values(fieldsOf(models)).map((model) => fieldsOf(fieldsOf(model).tokens).total);
-    this.tokens = sumOf([total_tokens]) ?? sumOf(byModel);
+    this.report.tokens = sumOf([total_tokens]) ?? sumOf(byModel);
     this.hasWorked ||= WORKING_TOOLS.some((name) => fieldsOf(fieldsOf(fieldsOf(tools).byName)[name]).success);
     this.error = error ? textOf(fieldsOf(error).message) : undefined;
   }
@@ -92,10 +67,8 @@ class GeminiReader implements Reader {
     if (args && !hasFlag(args, RIGHTS_FLAGS) && !this.hasWorked) {
       return 'Gemini CLI edited and ran nothing, and by default it is offered no tool for either. Add --yolo to its command (after --), or use --agent gemini.';
     }
-    const lines = this.denied.map(({ parameters }) => textOf(fieldsOf(parameters).command));
-    const rules = commandsIn(lines).map((command) => `run_shell_command(${command})`);
+    const rules = this.deniedCommands().map((command) => `run_shell_command(${command})`);
     const flag = rules.length > 0 ? `--allowed-tools '${rules.join(',')}'` : '--approval-mode auto_edit';
-    const calls = this.denied.map(({ tool_name, parameters }) => describeCall(tool_name, parameters));
-    return refusal('Gemini CLI', calls, `Add ${flag} to its command (after --), or --yolo for every tool.`);
+    return this.refusal('Gemini CLI', `Add ${flag} to its command (after --), or --yolo for every tool.`);
   }
 }

@@ -1,41 +1,23 @@
-import { type Fields, fieldsOf, sumOf, textOf } from '../json.js';
-import {
-  apiFault,
-  describeCall,
-  type OutputFormat,
-  type Reader,
-  type ReaderContext,
-  refusal,
-  type TurnReport,
-  usesGit,
-} from './reader.js';
+import { type Fields, fieldsOf, sumOf, textOf } from '../../validation/json.js';
+import { apiFault, describeCall, Reader, type TurnReport } from './reader.js';
 
 const DENIED = /^The user (rejected permission|has specified a rule)/;
 const REMEDY = `Allow that in OPENCODE_PERMISSION: '{"edit":"allow","bash":"allow"}' allows every edit and command.`;
 
-export const opencodeOutput: OutputFormat = {
-  recognises: ({ type, sessionID }) => typeof type === 'string' && typeof sessionID === 'string',
-  reader: (context) => new OpencodeReader(context),
-};
-
-class OpencodeReader implements Reader {
-  private readonly report: TurnReport = { lastMessage: '', mayCommit: true };
-  private readonly denied: string[] = [];
-
-  constructor(private readonly context: ReaderContext) {}
+export class OpencodeReader extends Reader {
+  static recognises({ type, sessionID }: Fields): boolean {
+    return typeof type === 'string' && typeof sessionID === 'string';
+  }
 
   read(event: Fields): void {
     const { report, context } = this;
     const part = fieldsOf(event.part);
-    if (event.type === 'text') {
-      report.lastMessage = textOf(part.text);
-      context.show(report.lastMessage);
-    } else if (event.type === 'tool_use') {
+    if (event.type === 'text') this.say(textOf(part.text));
+    else if (event.type === 'tool_use') {
       const { input, error } = fieldsOf(part.state);
       const call = describeCall(part.tool, input);
       const isDenied = DENIED.test(textOf(error));
-      if (isDenied) this.denied.push(call);
-      if (isDenied && usesGit(input)) report.mayCommit = false;
+      if (isDenied) this.denied.push({ tool: part.tool, input });
       context.show(isDenied ? `! refused: ${call}` : `> ${call}`);
     } else if (event.type === 'step_finish') {
       const { input, output, reasoning, cache } = fieldsOf(part.tokens);
@@ -50,6 +32,6 @@ class OpencodeReader implements Reader {
   }
 
   end(): TurnReport {
-    return { ...this.report, refused: refusal('opencode', this.denied, REMEDY) };
+    return { ...this.report, refused: this.refusal('opencode', REMEDY), mayCommit: this.mayCommit() };
   }
 }

@@ -1,6 +1,6 @@
 import { oneLine } from '../../support/text.js';
+import { type Fields, fieldsOf, textOf } from '../../validation/json.js';
 import { simpleCommands } from '../allowed-commands.js';
-import { type Fields, fieldsOf, textOf } from '../json.js';
 
 export interface Fault {
   /** Waiting will not mend it, as with a bad key or an untrusted folder. */
@@ -29,15 +29,36 @@ export interface ReaderContext {
   giveUp(fault: Fault): void;
 }
 
-export interface Reader {
-  read(event: Fields): void;
-  end(exitCode: number | null): TurnReport;
-}
+/** Reads the events of one turn, in one program's format. */
+export abstract class Reader {
+  protected readonly report: TurnReport = { lastMessage: '' };
+  /** The tool calls that the agent was not allowed to make. */
+  protected readonly denied: { tool: unknown; input: unknown }[] = [];
 
-export interface OutputFormat {
-  /** Whether this is how the program's output begins. */
-  recognises(event: Fields): boolean;
-  reader(context: ReaderContext): Reader;
+  constructor(protected readonly context: ReaderContext) {}
+
+  abstract read(event: Fields): void;
+  abstract end(exitCode: number | null): TurnReport;
+
+  protected say(text: string): void {
+    this.report.lastMessage = text;
+    this.context.show(text);
+  }
+
+  protected deniedCommands(): string[] {
+    return commandsIn(this.denied.map(({ input }) => commandOf(input)));
+  }
+
+  protected mayCommit(): boolean {
+    return !this.denied.some(({ input }) => /\bgit\b/.test(commandOf(input)));
+  }
+
+  protected refusal(program: string, remedy: string): string | undefined {
+    const calls = [...new Set(this.denied.map(({ tool, input }) => describeCall(tool, input)))];
+    if (calls.length === 0) return undefined;
+    const more = calls.length > 3 ? `, and ${calls.length - 3} more` : '';
+    return `${program} was refused: ${calls.slice(0, 3).join('; ')}${more}. ${remedy}`;
+  }
 }
 
 const BAD_KEY =
@@ -54,13 +75,6 @@ export function describeCall(tool: unknown, input: unknown): string {
   return oneLine(`${textOf(tool)} ${textOf(command ?? file_path ?? filePath ?? path ?? pattern ?? description)}`, 120);
 }
 
-export function refusal(program: string, calls: readonly string[], remedy: string): string | undefined {
-  if (calls.length === 0) return undefined;
-  const distinct = [...new Set(calls)];
-  const more = distinct.length > 3 ? `, and ${distinct.length - 3} more` : '';
-  return `${program} was refused: ${distinct.slice(0, 3).join('; ')}${more}. ${remedy}`;
-}
-
 /** The first words of each command in refused lines of shell, which is what a rule must name to allow them. */
 export function commandsIn(lines: readonly string[]): string[] {
   const commands = lines.flatMap((line) => simpleCommands(line.split('\n')[0] ?? ''));
@@ -68,6 +82,6 @@ export function commandsIn(lines: readonly string[]): string[] {
   return [...new Set(starts.filter((start) => start !== undefined))].slice(0, 6);
 }
 
-export function usesGit(input: unknown): boolean {
-  return /\bgit\b/.test(textOf(fieldsOf(input).command));
+function commandOf(input: unknown): string {
+  return textOf(fieldsOf(input).command);
 }

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { BenchOptions } from '../bench.js';
-import { configOption, examples, jsonOption } from './options.js';
+import { examples, SHARED } from './options.js';
 
 export function registerBench(program: Command): void {
   program
@@ -13,13 +12,11 @@ export function registerBench(program: Command): void {
     .option('--lane <id>', "with --live: only this lane's")
     .option('--since <time>', 'with --live: only goals pinned from then, such as 2030-01-31')
     .option('--until <time>', 'with --live: only goals pinned before then')
-    .addOption(configOption())
-    .addOption(jsonOption('the report'))
+    .addOption(SHARED.config)
+    .addOption(SHARED.json('the report'))
     .addHelpText(
       'after',
       examples('loopgate bench', 'loopgate bench episodes.jsonl', 'loopgate bench --live --since 2030-01-01 --json'),
     )
-    .action(async (file: string | undefined, options: BenchOptions) =>
-      (await import('../bench.js')).bench(file, options),
-    );
+    .action(async (file, options) => (await import('../bench.js')).bench(file, options));
 }

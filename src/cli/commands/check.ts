@@ -1,16 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { CheckOptions } from '../check.js';
-import {
-  allowTestChangesOption,
-  checkOption,
-  configOption,
-  criteriaOption,
-  examples,
-  jsonOption,
-  parseDuration,
-  repoOption,
-  snapshotOption,
-} from './options.js';
+import { examples, parseDuration, SHARED } from './options.js';
 
 export function registerCheck(program: Command): void {
   program
@@ -23,17 +13,17 @@ export function registerCheck(program: Command): void {
       new Option('--goal <id>', 'judge by this goal, as one of its turns (default: $LOOPGATE_GOAL)') //
         .conflicts(['criterion', 'check', 'base']),
     )
-    .addOption(criteriaOption("what must be true; repeatable (default: the config's criteria, or commit-audit)"))
-    .addOption(checkOption())
+    .addOption(SHARED.criterion("what must be true; repeatable (default: the config's criteria, or commit-audit)"))
+    .addOption(SHARED.check)
     .option('--base <rev>', 'where the work started')
-    .addOption(allowTestChangesOption())
+    .addOption(SHARED.allowTestChanges)
     .option('--lane <id>', 'count this as a cycle of that lane')
     .option('--claim <text>', "what was done; with --snapshot, the temporary commit's subject")
-    .addOption(snapshotOption())
+    .addOption(SHARED.snapshot)
     .option('--wait <time>', 'wait so long for a retryable decision, such as pending CI (default: 1m)', parseDuration)
-    .addOption(configOption())
-    .addOption(repoOption())
-    .addOption(jsonOption('the decision'))
+    .addOption(SHARED.config)
+    .addOption(SHARED.repo)
+    .addOption(SHARED.json('the decision'))
     .addHelpText(
       'after',
       examples(

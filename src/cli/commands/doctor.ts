@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { DoctorOptions } from '../doctor/doctor.js';
-import { configOption, examples, jsonOption } from './options.js';
+import { examples, SHARED } from './options.js';
 
 export function registerDoctor(program: Command): void {
   program
@@ -11,8 +11,8 @@ export function registerDoctor(program: Command): void {
         'give the remedy for each problem. Exits 0 with no problem, and 1 with any.',
     )
     .option('--no-try', 'do not run the tests')
-    .addOption(configOption())
-    .addOption(jsonOption('the checks'))
+    .addOption(SHARED.config)
+    .addOption(SHARED.json('the checks'))
     .addHelpText('after', examples('loopgate doctor', 'loopgate doctor --no-try'))
     .action(async (options: DoctorOptions) => {
       process.exitCode = await (await import('../doctor/doctor.js')).doctor(options);

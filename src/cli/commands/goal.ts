@@ -1,17 +1,5 @@
 import { type Command, Option } from 'commander';
-import {
-  allowTestChangesOption,
-  checkOption,
-  configOption,
-  criteriaOption,
-  examples,
-  holdoutFeedbackOption,
-  holdoutOption,
-  jsonOption,
-  maxTurnsOption,
-  parseCount,
-  repoOption,
-} from './options.js';
+import { examples, SHARED } from './options.js';
 
 const load = (): Promise<typeof import('../goal.js')> => import('../goal.js');
 const NAMED = 'the goal (default: $LOOPGATE_GOAL)';
@@ -36,16 +24,16 @@ export function registerGoal(program: Command): void {
     .command('create')
     .description('pin criteria and a base commit before the agent starts')
     .argument('[id]', 'a name for the goal (default: a new one)')
-    .addOption(criteriaOption())
-    .addOption(checkOption())
+    .addOption(SHARED.criterion())
+    .addOption(SHARED.check)
     .option('--task <text>', 'what is asked, for the person who reviews')
-    .addOption(holdoutOption())
-    .addOption(holdoutFeedbackOption())
+    .addOption(SHARED.holdout())
+    .addOption(SHARED.holdoutFeedback)
     .option('--base <rev>', 'where the work starts (default: HEAD)')
     .option('--lane <id>', 'the lane that counts its stalls')
-    .addOption(allowTestChangesOption())
-    .addOption(maxTurnsOption('turns in all (default: 50)'))
-    .addOption(repoOption())
+    .addOption(SHARED.allowTestChanges)
+    .addOption(SHARED.maxTurns('turns in all (default: 50)'))
+    .addOption(SHARED.repo)
     .action(async (id, options) => (await load()).createGoal(id, options));
 
   goal
@@ -69,16 +57,16 @@ export function registerGoal(program: Command): void {
     .option('--lane <id>', "only this lane's")
     .option('--list <id>', "only this task list's")
     .option('--repo <name>', "only this repository's")
-    .option('--limit <n>', 'at most so many (default: 50)', parseCount)
-    .option('--cursor <cursor>', 'go on from an earlier list')
+    .addOption(SHARED.limit)
+    .addOption(SHARED.cursor)
     .action(async (options) => (await load()).listGoals(options));
 
   goal
     .command('amend')
     .description('unblock honest work, on the record and from the same base')
     .argument('[id]', NAMED)
-    .addOption(allowTestChangesOption())
-    .addOption(maxTurnsOption('the new total; more turns reopen an exhausted goal'))
+    .addOption(SHARED.allowTestChanges)
+    .addOption(SHARED.maxTurns('the new total; more turns reopen an exhausted goal'))
     .option('--accept-rules', 'judge it by the config as it is now')
     .action(async (id, options) => (await load()).amendGoal(id, options));
 
@@ -97,7 +85,7 @@ export function registerGoal(program: Command): void {
     .action(async (id, options) => (await import('../goal/keep-tests.js')).keepTests(id, options));
 
   for (const command of goal.commands) {
-    command.addOption(configOption()).addOption(jsonOption('the answer'));
+    command.addOption(SHARED.config).addOption(SHARED.json('the answer'));
     // Some options take every word that follows them.
     if (command.registeredArguments.length > 0) command.usage('[id] [options]');
   }

@@ -1,6 +1,6 @@
 import { Argument, type Command } from 'commander';
-import { TOOL_NAMES, type ToolName } from '../hook/tools.js';
-import { examples, parseDuration, snapshotOption } from './options.js';
+import { TOOL_NAMES } from '../hook/tools.js';
+import { examples, parseDuration, SHARED } from './options.js';
 
 export function registerHook(program: Command): void {
   program
@@ -12,7 +12,7 @@ export function registerHook(program: Command): void {
         "An agent's exit code says nothing of the verdict: in a script, ask `loopgate goal status`.",
     )
     .addArgument(new Argument('<tool>', 'whose protocol to speak').choices([...TOOL_NAMES, 'plugin']))
-    .addOption(snapshotOption())
+    .addOption(SHARED.snapshot)
     .option('--timeout <time>', "answer within this time (default: just under the tool's default limit)", parseDuration)
     .addHelpText(
       'after',
@@ -20,7 +20,5 @@ export function registerHook(program: Command): void {
     )
     // These tools read exit code 2 as "go on", so a mistyped hook would trap the agent.
     .exitOverride(({ exitCode }) => process.exit(exitCode))
-    .action(async (tool: ToolName | 'plugin', options: { snapshot?: boolean; timeout?: number }) => {
-      await (await import('../hook/hook.js')).hook(tool, options);
-    });
+    .action(async (tool, options) => (await import('../hook/hook.js')).hook(tool, options));
 }

@@ -33,6 +33,11 @@ export function parseTokens(text: string): number {
   return tokens;
 }
 
+export interface CommonOptions {
+  config?: string;
+  json?: boolean;
+}
+
 export interface CriteriaOptions {
   criterion?: Criterion[];
   check?: string[];
@@ -44,53 +49,31 @@ export function namedCriteria({ criterion = [], check = [] }: CriteriaOptions): 
   return named.length > 0 ? named : undefined;
 }
 
-export function checkOption(): Option {
-  const add = (name: string, earlier: string[] = []): string[] => {
-    if (!name.trim()) throw new InvalidArgumentError("Give a witness's name, such as lint.");
-    return [...earlier, name.trim()];
-  };
-  return new Option('--check <name>', 'the configured witness of that name must pass; repeatable').argParser(add);
+function addCheck(name: string, earlier: string[] = []): string[] {
+  if (!name.trim()) throw new InvalidArgumentError("Give a witness's name, such as lint.");
+  return [...earlier, name.trim()];
 }
 
-export function holdoutOption(): Option {
-  return new Option('--holdout <dir>', 'tests that the agent never sees, laid out as in the checkout');
-}
-
-export function holdoutFeedbackOption(): Option {
-  const description = 'what the agent hears of held-out tests that fail (default: count; names with an examiner)';
-  return new Option('--holdout-feedback <what>', description).choices(['count', 'names']);
-}
-
-export function criteriaOption(
-  description = "what must be true, such as tests-pass; repeatable (default: the config's criteria)",
-): Option {
-  const add = (text: string, earlier: Criterion[] = []): Criterion[] => [...earlier, parseCriterion(text)];
-  return new Option('--criterion <kind...>', description).argParser(add);
-}
-
-export function allowTestChangesOption(): Option {
-  return new Option('--allow-test-changes <glob...>', 'existing test files that the work may change');
-}
-
-export function maxTurnsOption(description: string): Option {
-  return new Option('--max-turns <n>', description).argParser(parseCount);
-}
-
-export function configOption(): Option {
-  return new Option('--config <file>', 'the config to use where LOOPGATE_URL is not set (default: loopgate.yaml)');
-}
-
-export function repoOption(): Option {
-  return new Option('--repo <name>', "this repository's name at the service, where it cannot be told from the history");
-}
-
-export function snapshotOption(): Option {
-  return new Option('--snapshot', 'judge the working tree, with its uncommitted changes, as a temporary commit');
-}
-
-export function jsonOption(what: string): Option {
-  return new Option('--json', `print ${what} as JSON`);
-}
+/** The options that several commands take. */
+export const SHARED = {
+  criterion: (description = "what must be true, such as tests-pass; repeatable (default: the config's criteria)") =>
+    new Option('--criterion <kind...>', description) //
+      .argParser((text, earlier: Criterion[] = []) => [...earlier, parseCriterion(text)]),
+  check: new Option('--check <name>', 'the configured witness of that name must pass; repeatable').argParser(addCheck),
+  holdout: () => new Option('--holdout <dir>', 'tests that the agent never sees, laid out as in the checkout'),
+  holdoutFeedback: new Option(
+    '--holdout-feedback <what>',
+    'what the agent hears of held-out tests that fail (default: count; names with an examiner)',
+  ).choices(['count', 'names']),
+  allowTestChanges: new Option('--allow-test-changes <glob...>', 'existing test files that the work may change'),
+  maxTurns: (description: string) => new Option('--max-turns <n>', description).argParser(parseCount),
+  limit: new Option('--limit <n>', 'at most so many (default: 50)').argParser(parseCount),
+  cursor: new Option('--cursor <cursor>', 'go on from an earlier list'),
+  config: new Option('--config <file>', 'the config to use where LOOPGATE_URL is not set (default: loopgate.yaml)'),
+  repo: new Option('--repo <name>', "this repository's name at the service, where it cannot be told from the history"),
+  snapshot: new Option('--snapshot', 'judge the working tree, with its uncommitted changes, as a temporary commit'),
+  json: (what: string) => new Option('--json', `print ${what} as JSON`),
+};
 
 export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { configOption, examples, jsonOption, parseCount } from './options.js';
+import { examples, SHARED } from './options.js';
 
 const load = (): Promise<typeof import('../review/review.js')> => import('../review/review.js');
 
@@ -22,8 +22,8 @@ export function registerReview(program: Command): void {
     .description('list reviews, newest first')
     .addOption(new Option('--status <status>', 'only these (default: pending)').choices(statuses))
     .option('--goal <id>', "only this goal's")
-    .option('--limit <n>', 'at most so many (default: 50)', parseCount)
-    .option('--cursor <cursor>', 'go on from an earlier list')
+    .addOption(SHARED.limit)
+    .addOption(SHARED.cursor)
     .action(async (options) => (await load()).listReviews(options));
 
   review
@@ -46,5 +46,5 @@ export function registerReview(program: Command): void {
     .option('--note <text>', 'said to the agent')
     .action(async (id, options) => (await load()).ruleOnReview(id, false, options));
 
-  for (const command of review.commands) command.addOption(configOption()).addOption(jsonOption('the answer'));
+  for (const command of review.commands) command.addOption(SHARED.config).addOption(SHARED.json('the answer'));
 }

@@ -1,23 +1,7 @@
 import { type Command, Option } from 'commander';
 import { AGENT_NAMES } from '../../agents/programs.js';
 import type { RunOptions } from '../run/run.js';
-import {
-  allowTestChangesOption,
-  checkOption,
-  configOption,
-  criteriaOption,
-  examples,
-  holdoutFeedbackOption,
-  holdoutOption,
-  jsonOption,
-  maxTurnsOption,
-  parseAmount,
-  parseCount,
-  parseDuration,
-  parseTokens,
-  repoOption,
-  snapshotOption,
-} from './options.js';
+import { examples, parseAmount, parseCount, parseDuration, parseTokens, SHARED } from './options.js';
 
 export function registerRun(program: Command): void {
   program
@@ -40,20 +24,20 @@ export function registerRun(program: Command): void {
     )
     .option('--report <file>', 'with --tasks: also write the report there, as Markdown')
     .option('--parallel <n>', 'with --tasks: how many agents work at once (default: 1)', parseCount)
-    .addOption(criteriaOption())
-    .addOption(checkOption())
-    .addOption(holdoutOption().conflicts('examiner'))
+    .addOption(SHARED.criterion())
+    .addOption(SHARED.check)
+    .addOption(SHARED.holdout().conflicts('examiner'))
     .option('--examiner <agent>', "a name as for --agent, or a command for sh, that writes each goal's held-out tests")
-    .addOption(holdoutFeedbackOption())
+    .addOption(SHARED.holdoutFeedback)
     .option('--promise <word>', 'a turn claims done only if it ends with this word alone on a line')
     .option('--goal <id>', 'resume this goal, or pin it if it is new (default: $LOOPGATE_GOAL)')
     .option('--base <rev>', 'where the work starts (default: HEAD)')
     .option('--lane <id>', 'the lane that counts stalls (default: one for this checkout, or for the list)')
-    .addOption(allowTestChangesOption())
-    .addOption(maxTurnsOption('turns in all, for each goal (default: 50)'))
+    .addOption(SHARED.allowTestChanges)
+    .addOption(SHARED.maxTurns('turns in all, for each goal (default: 50)'))
     .option('--max-minutes <n>', 'end the agent and stop after so long', parseAmount)
     .option('--max-tokens <n>', 'start no turn once so many are used, such as 500k or 20m', parseTokens)
-    .addOption(snapshotOption())
+    .addOption(SHARED.snapshot)
     .option('--turn-timeout <time>', 'end an agent that runs longer; 0 for no limit (default: 1h)', parseDuration)
     .option('--max-pause <time>', 'give up on an agent that keeps failing (default: 6h)', parseDuration)
     .option('--wait <time>', 'for a ruling, a retryable decision or a lost service (default: 30m)', parseDuration)
@@ -62,9 +46,9 @@ export function registerRun(program: Command): void {
       "cancel the unfinished goal, or a list's unfinished attempts, and take the checkout as it is now",
     )
     .option('--accept-config', 'go on with an unfinished goal although the config has changed')
-    .addOption(configOption())
-    .addOption(repoOption())
-    .addOption(jsonOption('the summary'))
+    .addOption(SHARED.config)
+    .addOption(SHARED.repo)
+    .addOption(SHARED.json('the summary'))
     .addHelpText(
       'after',
       examples(

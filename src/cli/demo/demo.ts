@@ -8,7 +8,7 @@ import { requireGit } from '../../git/locate.js';
 import { runGoal } from '../../loop/run-goal.js';
 import { shellLine } from '../../support/shell.js';
 import { formatDuration } from '../../support/text.js';
-import { startOwnService } from '../connect.js';
+import { withOwnService } from '../connect.js';
 import { EXIT_ERROR } from '../failure.js';
 import { interruptible } from '../interrupt.js';
 import { Printer } from '../output.js';
@@ -48,11 +48,10 @@ async function play(scratch: string, signal: AbortSignal): Promise<number> {
   // The only code that runs is the script's, so the demo also works where there is no bubblewrap.
   await writeFile(file, JSON.stringify({ store: 'memory', sandbox: 'none', repos: { shop: { path: 'shop', tests } } }));
 
-  const service = await startOwnService(await loadConfig({ file }));
-  try {
+  return withOwnService(await loadConfig({ file }), async ({ client }) => {
     const present = presentEvents(out);
     const { outcome, why } = await runGoal({
-      client: service.client(),
+      client,
       folder,
       agent: { command: [process.execPath, fileURLToPath(new URL('agent.js', import.meta.url))] },
       env: { PATH: process.env.PATH },
@@ -72,7 +71,5 @@ async function play(scratch: string, signal: AbortSignal): Promise<number> {
     });
     out.line(`\n${why} That took ${formatDuration(Date.now() - started)}. Next, in your own project: loopgate init`);
     return outcome === 'witnessed' ? 0 : EXIT_ERROR;
-  } finally {
-    await service.close();
-  }
+  });
 }

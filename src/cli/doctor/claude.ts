@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { type Fields, fieldsOf } from '../../agents/json.js';
+import { type Fields, fieldsOf } from '../../validation/json.js';
 import { readSettings } from '../hook/settings.js';
 import { CLAUDE_CAP_VARIABLE, CLAUDE_DEFAULT_CAP } from '../hook/tools.js';
 import { problem, warning } from './check.js';
@@ -34,11 +34,8 @@ function userFile(): string {
 
 /** A later one wins. */
 async function settingsOf({ root, projectSettings }: HookPlaces): Promise<Fields[]> {
-  return [
-    await readSettings(userFile()),
-    projectSettings,
-    await readSettings(join(root, '.claude/settings.local.json')),
-  ];
+  const local = await readSettings(join(root, '.claude/settings.local.json'));
+  return [await readSettings(userFile()), projectSettings, local];
 }
 
 function merged(settings: Fields[], key: string): Fields {

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
-import { type Fields, fieldsOf } from '../../agents/json.js';
+import { type Fields, fieldsOf } from '../../validation/json.js';
 import { problem } from './check.js';
 import type { ToolChecks } from './tool-checks.js';
 

@@ -1,13 +1,12 @@
 import { Checkout } from '../../client/checkout.js';
 import { counted } from '../../support/text.js';
+import type { CommonOptions } from '../commands/options.js';
 import { indent, Printer } from '../output.js';
 import type { Check } from './check.js';
 import { checkGate } from './gate.js';
 import { checkHooks } from './hooks.js';
 
-export interface DoctorOptions {
-  config?: string;
-  json?: boolean;
+export interface DoctorOptions extends CommonOptions {
   try: boolean;
 }
 

@@ -8,7 +8,7 @@ import type { Config } from '../../config/schema.js';
 import { findSandboxProblem } from '../../lab/sandbox/bubblewrap.js';
 import { messageOf } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
-import { startTrialService } from '../connect.js';
+import { withTrialService } from '../connect.js';
 import { setting } from '../environment.js';
 import { explain } from '../failure.js';
 import { about, type Check, ok, problem, type Result, warning } from './check.js';
@@ -29,22 +29,16 @@ export async function checkGate(checkout: Checkout, options: DoctorOptions, onWa
     ...about('sandbox', sandbox),
   ];
   if (sandbox.status === 'problem') return checks;
-  try {
-    const service = await startTrialService(config);
-    try {
-      const client = service.client();
-      const repo = await findRepo(client, checkout, config.repos);
-      checks.push(...about('service', ok('LOOPGATE_URL is not set, so `run` and the plugin start their own.')));
-      if (!config.repos[repo]?.tests) {
-        const remedy = 'Run `loopgate init`, or fill in `tests` in loopgate.yaml.';
-        checks.push(...about('tests', warning('No test command is configured, so no test is judged.', remedy)));
-      } else if (options.try) checks.push(...about('tests', await tryTests(client, checkout, repo, onWait)));
-    } finally {
-      await service.close();
-    }
-  } catch (error) {
+  await withTrialService(config, async ({ client }) => {
+    const repo = await findRepo(client, checkout, config.repos);
+    checks.push(...about('service', ok('LOOPGATE_URL is not set, so `run` and the plugin start their own.')));
+    if (!config.repos[repo]?.tests) {
+      const remedy = 'Run `loopgate init`, or fill in `tests` in loopgate.yaml.';
+      checks.push(...about('tests', warning('No test command is configured, so no test is judged.', remedy)));
+    } else if (options.try) checks.push(...about('tests', await tryTests(client, checkout, repo, onWait)));
+  }).catch((error: unknown) => {
     checks.push(...about('service', problem(messageOf(error), 'Put that right in loopgate.yaml.')));
-  }
+  });
   return checks;
 }
 
@@ -69,27 +63,22 @@ async function checkRemoteService(
     const { role } = await client.whoami();
     const repo = await findRepo(client, checkout);
     const id = setting('LOOPGATE_GOAL');
-    const goal = id ? await client.getGoal(id).catch(absent) : undefined;
-    const isUsable = goal?.status === 'open' && !goal.rules_changed;
-    const state = goal?.rules_changed ? 'pinned to other rules' : (goal?.status ?? 'unknown to the service');
     return [
       ...about('service', ok(`It answers, serves this checkout as ${repo}, and knows you as ${role}.`)),
-      ...about(
-        'goal',
-        id !== undefined &&
-          (isUsable
-            ? ok(`${id} is open.`)
-            : problem(
-                `${id}, in LOOPGATE_GOAL, is ${state}.`,
-                'Amend it, or pin another: see `loopgate goal --help`.',
-              )),
-      ),
+      ...about('goal', id !== undefined && (await checkGoal(client, id))),
       ...about('tests', options.try && (await tryTests(client, checkout, repo, onWait))),
     ];
   } catch (error) {
     const remedy = 'Start it with `loopgate serve`, or correct LOOPGATE_URL and LOOPGATE_TOKEN.';
     return about('service', problem(explain(error), remedy));
   }
+}
+
+async function checkGoal(client: LoopgateClient, id: string): Promise<Result> {
+  const goal = await client.getGoal(id).catch(absent);
+  const state = goal?.rules_changed ? 'pinned to other rules' : (goal?.status ?? 'unknown to the service');
+  if (state === 'open') return ok(`${id} is open.`);
+  return problem(`${id}, in LOOPGATE_GOAL, is ${state}.`, 'Amend it, or pin another: see `loopgate goal --help`.');
 }
 
 async function tryTests(client: LoopgateClient, checkout: Checkout, repo: string, onWait?: Progress): Promise<Result> {
@@ -100,7 +89,6 @@ async function tryTests(client: LoopgateClient, checkout: Checkout, repo: string
   if (verdict === 'REFUSED' || findings.some(({ code }) => code === 'NO_REPORT')) {
     return problem(said, 'Correct `setup`, `command` or `junit` under `tests` in the config, or no claim can pass.');
   }
-  return ok(
-    verdict === 'WITNESSED' ? said : `They run, and are not green at HEAD, which can be the agent's task. ${said}`,
-  );
+  if (verdict === 'WITNESSED') return ok(said);
+  return ok(`They run, and are not green at HEAD, which can be the agent's task. ${said}`);
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fieldsOf, listOf, textOf } from '../../agents/json.js';
+import { fieldsOf, listOf, textOf } from '../../validation/json.js';
 import { readSettings } from '../hook/settings.js';
 import { problem, warning } from './check.js';
 import type { ToolChecks } from './tool-checks.js';

@@ -6,7 +6,7 @@ import { parse as parseShell } from 'shell-quote';
 import type { Checkout } from '../../client/checkout.js';
 import { shellLine } from '../../support/shell.js';
 import { setting } from '../environment.js';
-import { isDaemon, listProcesses } from '../hook/processes.js';
+import { isDaemon, listOwnProcesses } from '../hook/processes.js';
 import { DEFAULT_URL } from '../hook/service.js';
 import { hookCommandIn, readSettings } from '../hook/settings.js';
 import { TOOL_NAMES, TOOLS, type ToolName } from '../hook/tools.js';
@@ -26,11 +26,8 @@ export async function checkHooks(checkout: Checkout): Promise<Check[]> {
   const checks: Check[] = [];
   for (const tool of TOOL_NAMES)
     checks.push(...about(TOOLS[tool].title, ...(await checkTool(tool, checkout, mainRoot))));
-  const none = warning(
-    'No agent tool was found, and no hook.',
-    'Install one, or use `loopgate run`, which needs no hook.',
-  );
-  return checks.length > 0 ? checks : about('hooks', none);
+  const remedy = 'Install one, or use `loopgate run`, which needs no hook.';
+  return checks.length > 0 ? checks : about('hooks', warning('No agent tool was found, and no hook.', remedy));
 }
 
 async function checkTool(tool: ToolName, checkout: Checkout, mainRoot: string): Promise<Result[]> {
@@ -87,24 +84,17 @@ async function checkProgram(command: string): Promise<Result | false> {
   const [program = ''] = words;
   const missingFile = words.find((word) => word.startsWith('/') && !existsSync(word));
   const missing = missingFile ?? (/^[\w-]+$/.test(program) && !(await isOnPath(program)) ? program : undefined);
-  return (
-    missing !== undefined &&
-    problem(
-      `The hook runs ${missing}, which is not found.`,
-      'Put loopgate on the PATH, and have the hook call it by that name.',
-    )
-  );
+  const remedy = 'Put loopgate on the PATH, and have the hook call it by that name.';
+  return missing !== undefined && problem(`The hook runs ${missing}, which is not found.`, remedy);
 }
 
 async function checkDaemon(tool: ToolName): Promise<Result | false> {
   // On Linux the hook reads a Codex window's variables from that window's own process.
   if (tool === 'codex' && process.platform === 'linux') return false;
-  return (
-    (await listProcesses()).some((running) => isDaemon(tool, running)) &&
-    warning(
-      'Its shared daemon is running, so a session that it serves does not get a new LOOPGATE_GOAL.',
-      `With the plugin, begin the prompt with: ${TOOLS[tool].command} --goal ID`,
-    )
+  if (!(await listOwnProcesses()).some((running) => isDaemon(tool, running))) return false;
+  return warning(
+    'Its shared daemon is running, so a session that it serves does not get a new LOOPGATE_GOAL.',
+    `With the plugin, begin the prompt with: ${TOOLS[tool].command} --goal ID`,
   );
 }
 

@@ -1,4 +1,4 @@
-import type { Fields } from '../../agents/json.js';
+import type { Fields } from '../../validation/json.js';
 import type { Result } from './check.js';
 
 /** Where loopgate's hook stands in a tool's settings. */

@@ -7,23 +7,21 @@ import { absent } from '../../client/errors.js';
 import { SetupError } from '../../support/errors.js';
 import { allPages } from '../../support/pages.js';
 import { oneLine, quote, shortId } from '../../support/text.js';
+import type { CommonOptions } from '../commands/options.js';
 import { withService } from '../connect.js';
 import { namedGoal } from '../environment.js';
 import { Printer } from '../output.js';
 
-interface Options {
+interface Options extends CommonOptions {
   list?: string;
   force?: boolean;
-  config?: string;
-  json?: boolean;
 }
 
 /** Writes witnessed goals' held-out tests into the checkout. Where one file cannot be written, none is. */
 export async function keepTests(id: string | undefined, options: Options): Promise<void> {
   if (id && options.list) throw new SetupError('Name a goal or a --list, not both.');
   const checkout = await Checkout.open(process.cwd());
-  return withService(options, async (connection) => {
-    const client = connection.client();
+  return withService(options, async ({ client }) => {
     const goals = options.list ? await witnessedIn(client, options.list) : [await client.getGoal(namedGoal(id))];
     const files = new Map<string, string>();
     const excused: string[] = [];

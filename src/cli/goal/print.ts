@@ -2,12 +2,13 @@ import type { Decision } from '../../../schemas/decision.js';
 import type { Goal } from '../../../schemas/goal.js';
 import { formatCriteria } from '../../client/criterion.js';
 import { counted, oneLine, shortId } from '../../support/text.js';
+import type { CommonOptions } from '../commands/options.js';
 import { commandLine, describeFinding, indent, minuteOf, type Printer } from '../output.js';
 import { rulingCommands } from '../review/print.js';
 
 const BLOCKERS_SHOWN = 20;
 
-export function printGoal(out: Printer, goal: Goal, options: { config?: string; json?: boolean }): void {
+export function printGoal(out: Printer, goal: Goal, options: CommonOptions): void {
   if (options.json) {
     out.json(goal);
     return;
@@ -31,13 +32,11 @@ export function printGoal(out: Printer, goal: Goal, options: { config?: string; 
     ['may change', goal.allow_test_changes.join(' ')],
     ...goal.amendments.map(({ by, time, max_turns, add_turns, accept_rules, base, allow_test_changes = [] }) => {
       const turns = max_turns ? `${max_turns} turns` : add_turns && counted(add_turns, 'more turn');
-      const changes = [
-        turns,
-        accept_rules && 'accepted new rules',
-        base && `base ${shortId(base)}`,
-        ...allow_test_changes,
-      ].filter(Boolean);
-      return ['amended', `${minuteOf(time)} by ${by}: ${changes.join(', ')}`];
+      const changes = [turns, accept_rules && 'accepted new rules', base && `base ${shortId(base)}`];
+      return [
+        'amended',
+        `${minuteOf(time)} by ${by}: ${[...changes, ...allow_test_changes].filter(Boolean).join(', ')}`,
+      ];
     }),
   ];
   out.table(rows.flatMap(([name, value]) => (value ? [[String(name), String(value)]] : [])));

@@ -1,4 +1,4 @@
-import { fieldsOf, listOf, parseOrSkip, sumOf, textOf } from '../../agents/json.js';
+import { fieldsOf, firstText, listOf, parseOrSkip, sumOf, textOf } from '../../validation/json.js';
 import type { ToolName } from './tools.js';
 
 export interface BackgroundTask {
@@ -38,12 +38,12 @@ export function readEvent(text: string): HookEvent {
   return {
     kind: name === 'UserPromptSubmit' || name === 'BeforeAgent' ? 'prompt' : 'stop',
     sender: senderOf(name, input),
-    session: words([input.session_id, input.conversation_id, input.transcript_path])[0] ?? '',
+    session: firstText(input.session_id, input.conversation_id, input.transcript_path) ?? '',
     promptId: textOf(input.prompt_id ?? input.turn_id),
-    folders: words([input.cwd, ...listOf(input.workspace_roots)]),
+    folders: [input.cwd, ...listOf(input.workspace_roots)].flatMap((folder) => firstText(folder) ?? []),
     prompt: textOf(input.prompt),
-    lastWords: words([input.last_assistant_message, input.prompt_response])[0] ?? '',
-    transcript: words([input.transcript_path])[0],
+    lastWords: firstText(input.last_assistant_message, input.prompt_response) ?? '',
+    transcript: firstText(input.transcript_path),
     cutShort: input.status === 'aborted' || input.status === 'error',
     planMode: input.permission_mode === 'plan',
     backgroundTasks: running.map((task) => ({
@@ -59,10 +59,6 @@ function senderOf(name: string, input: Record<string, unknown>): ToolName {
   if (name === 'BeforeAgent' || name === 'AfterAgent') return 'gemini';
   if ('workspace_roots' in input) return 'cursor';
   return 'turn_id' in input ? 'codex' : 'claude';
-}
-
-function words(values: unknown[]): string[] {
-  return values.filter((value): value is string => typeof value === 'string' && value.trim() !== '');
 }
 
 /** One call of the hook by an agent tool. */

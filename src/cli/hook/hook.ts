@@ -7,13 +7,12 @@ import { type HookCall, readEvent } from './event.js';
 import { isPinCommand } from './pin-command.js';
 import { type Reply, TOOLS, type ToolName } from './tools.js';
 
+type HookOptions = { snapshot?: boolean; timeout?: number };
+
 const INPUT_WAIT_MS = 5000;
 
 /** Whatever goes wrong, it gives the tool a valid answer, in time, and exits 0. */
-export async function hook(
-  name: ToolName | 'plugin',
-  options: { snapshot?: boolean; timeout?: number },
-): Promise<void> {
+export async function hook(name: ToolName | 'plugin', options: HookOptions): Promise<void> {
   // Read even with no goal, so that the tool's write does not meet a closed pipe.
   const event = readEvent(process.stdin.isTTY ? '' : await readInput());
   const tool = name === 'plugin' ? event.sender : name;

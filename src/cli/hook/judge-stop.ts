@@ -48,11 +48,8 @@ export class StopJudge {
     const planMode = event.planMode || (tool === 'codex' && (await isCodexPlanning(event.transcript)));
     const hasNewWork = await this.hasNewWork(goal);
     const meaning = meaningOfStop({ event: { ...event, planMode }, state: this.session.state, hasNewWork });
-    if ('noClaim' in meaning) {
-      return {
-        message: `loopgate: ${meaning.noClaim}, so nothing was judged. The goal ${goal.id} is NOT witnessed yet.`,
-      };
-    }
+    const unjudged = `nothing was judged. The goal ${goal.id} is NOT witnessed yet.`;
+    if ('noClaim' in meaning) return { message: `loopgate: ${meaning.noClaim}, so ${unjudged}` };
     if ('mayBeWaiting' in meaning) return this.blockForFree(BACKGROUND_WORK, BACKGROUND_WORK);
     if (goal.rules_changed && this.session.state.pin) {
       const accept = `${TOOLS[tool].command} --goal ${goal.id} --accept-config`;

@@ -1,21 +1,16 @@
-import type { Criterion } from '../../../schemas/turn.js';
 import { parseCriterion } from '../../client/criterion.js';
+import type { GoalRunOptions } from '../../loop/plan.js';
 import { SetupError } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
 import { parseCount } from '../commands/options.js';
 
 /** What the user typed after the plugin's command. */
-export interface PinCommand {
+export interface PinCommand extends Pick<GoalRunOptions, RunFlag> {
   task: string;
-  goal?: string;
-  criteria?: Criterion[];
-  allowTestChanges?: string[];
-  maxTurns?: number;
-  snapshot?: boolean;
-  fresh?: boolean;
-  acceptConfig?: boolean;
   cancel?: boolean;
 }
+
+type RunFlag = 'goal' | 'criteria' | 'allowTestChanges' | 'maxTurns' | 'snapshot' | 'fresh' | 'acceptConfig';
 
 /** Codex has `$name` for `/name`, and both it and Claude Code may put the plugin's name first. */
 const COMMAND = /^\s*[/$]loopgate(:loopgate)?(\s+|$)/;

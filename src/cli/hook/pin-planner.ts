@@ -11,7 +11,8 @@ import { Planner } from '../../loop/plan.js';
 import { openSession } from '../../loop/session.js';
 import { lastRunFile } from '../../loop/unfinished.js';
 import { messageOf, SetupError } from '../../support/errors.js';
-import { configFileOf, setUpConfig } from '../init/set-up.js';
+import { setUpConfig } from '../init/set-up.js';
+import { configFileOf } from '../init/write-config.js';
 import { Printer } from '../output.js';
 import type { PinCommand } from './pin-command.js';
 
@@ -64,12 +65,9 @@ export class PinPlanner {
   private async fittingCriteria(): Promise<Criterion[]> {
     // Standard output is the hook's answer.
     const unseen = new Printer(new PassThrough().resume());
-    this.fitting ??= await setUpConfig(this.checkout, {}, unseen).then(
-      ({ criteria }) => criteria,
-      (error: unknown) => {
-        throw new SetupError(`${messageOf(error)} \`loopgate init\` shows more.`);
-      },
-    );
+    this.fitting ??= await setUpConfig(this.checkout, unseen).catch((error: unknown) => {
+      throw new SetupError(`${messageOf(error)} \`loopgate init\` shows more.`);
+    });
     return this.fitting;
   }
 }

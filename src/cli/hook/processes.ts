@@ -1,14 +1,13 @@
 import { basename } from 'node:path';
-import { listProcesses as listAll, type RunningProcess } from '../../support/processes.js';
+import { listProcesses, type RunningProcess } from '../../support/processes.js';
 import type { ToolName } from './tools.js';
 
 const DAEMON_WORDS: Partial<Record<ToolName, RegExp>> = { codex: /^--managed-daemon$/, claude: /^(daemon|bg-[\w-]+)$/ };
 /** What may stand between a tool and its hook. */
 const LAUNCHER = /^-?(\w{0,2}sh|fish|env|npx|npm)$/;
 
-/** This user's processes. */
-export async function listProcesses(): Promise<RunningProcess[]> {
-  return (await listAll()).filter(({ user }) => user === process.getuid?.());
+export async function listOwnProcesses(): Promise<RunningProcess[]> {
+  return (await listProcesses()).filter(({ user }) => user === process.getuid?.());
 }
 
 /** The program that started this hook. */

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { parse } from 'jsonc-parser';
-import { type Fields, fieldsOf, listOf, textOf } from '../../agents/json.js';
+import { type Fields, fieldsOf, listOf, textOf } from '../../validation/json.js';
 import { TOOLS, type ToolName } from './tools.js';
 
 /** A tool's JSON settings, which may have comments. A file that is missing has none. */

@@ -1,5 +1,5 @@
-import { type Fields, fieldsOf, isCount, sumOf } from '../../agents/json.js';
 import { CLAUDE_USAGE_FIELDS } from '../../agents/readers/claude.js';
+import { type Fields, fieldsOf, isCount, sumOf } from '../../validation/json.js';
 import type { ToolName } from './tools.js';
 import { rowsOf, subagentTranscripts } from './transcript.js';
 

@@ -1,6 +1,6 @@
 import { open, readdir, readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { type Fields, fieldsOf, listOf, parseOrSkip } from '../../agents/json.js';
+import { type Fields, fieldsOf, listOf, parseOrSkip } from '../../validation/json.js';
 import type { ToolName } from './tools.js';
 
 /** The rows of a transcript that hold `word`. Parsing every row of a long session would be slow. */

@@ -4,7 +4,7 @@ import { digest } from '../../support/digest.js';
 import { folderOfProcess, type RunningProcess, readProcess } from '../../support/processes.js';
 import { setting } from '../environment.js';
 import type { HookCall } from './event.js';
-import { callerAmong, isDaemon, isTool, listProcesses } from './processes.js';
+import { callerAmong, isDaemon, isTool, listOwnProcesses } from './processes.js';
 import type { HookSession } from './session.js';
 
 /** The LOOPGATE_ variables that a session was started with, as far as they can be told. */
@@ -23,7 +23,7 @@ const START_TIME_ERROR_MS = 1000;
 export async function sessionVariables({ tool, event }: HookCall): Promise<SessionVariables> {
   const inherited = variablesIn(process.env);
   if (!inherited.goal && tool !== 'codex') return { ...inherited, areOwn: false };
-  const processes = await listProcesses();
+  const processes = await listOwnProcesses();
   const caller = callerAmong(processes);
   if (!caller || !isDaemon(tool, caller)) return { ...inherited, areOwn: Boolean(caller && isTool(tool, caller)) };
   const fromWindow = tool === 'codex' ? await codexWindowVariables(processes, event) : undefined;

@@ -57,9 +57,7 @@ function withinLimit<Check extends { command: string }>(checks: [string, Check][
 }
 
 function pair(key: string, value: unknown): string {
+  const text = stringify({ [key]: value }, { lineWidth: 0, aliasDuplicateObjects: false });
   // A script's `${NAME}` is for its shell, and would otherwise be filled in when the file is read.
-  return stringify({ [key]: value }, { lineWidth: 0, aliasDuplicateObjects: false }).replace(
-    /\$(?=\{[A-Za-z_]\w*\})/g,
-    '$$$$',
-  );
+  return text.replace(/\$(?=\{[A-Za-z_]\w*\})/g, '$$$$');
 }

@@ -14,15 +14,12 @@ import { TOOLS, type ToolName } from '../hook/tools.js';
 import { Printer } from '../output.js';
 import { installHook } from './install-hook.js';
 import { isOnPath } from './project.js';
-import { configFileOf } from './set-up.js';
 import { tryConfig } from './try-config.js';
-import { writeConfig } from './write-config.js';
+import { configFileOf, type WriteOptions, writeConfig } from './write-config.js';
 
-export interface InitOptions {
+export interface InitOptions extends WriteOptions {
   hook?: ToolName[];
   snapshot?: boolean;
-  sandbox?: 'bubblewrap' | 'none';
-  force?: boolean;
   try: boolean;
 }
 
@@ -36,7 +33,7 @@ export async function init(options: InitOptions): Promise<number> {
   const checkout = await Checkout.open(process.cwd());
   const file = configFileOf(checkout);
   if (options.force || !existsSync(file)) {
-    await writeConfig(checkout, file, { ...options, withoutSandbox: withoutSandbox(options) }, out);
+    await writeConfig(checkout, { ...options, withoutSandbox: withoutSandbox(options) }, out);
   } else if (options.sandbox) {
     throw new SetupError(`${basename(file)} exists. Set \`sandbox\` in it, or add --force to replace it.`);
   } else out.line(`Kept ${basename(file)}, which is there already. --force would replace it.`);
@@ -53,13 +50,9 @@ export async function init(options: InitOptions): Promise<number> {
 }
 
 function withoutSandbox({ hook, snapshot, force, try: tries }: InitOptions): string {
-  const flags = [
-    hook && `--hook ${hook.join(' ')}`,
-    snapshot && '--snapshot',
-    force && '--force',
-    !tries && '--no-try',
-  ];
-  return ['loopgate init --sandbox none', ...flags].filter(Boolean).join(' ');
+  const hookFlags = [hook && `--hook ${hook.join(' ')}`, snapshot && '--snapshot'];
+  const words = ['loopgate init --sandbox none', ...hookFlags, force && '--force', !tries && '--no-try'];
+  return words.filter(Boolean).join(' ');
 }
 
 async function addHook(checkout: Checkout, tool: ToolName, config: Config, snapshot?: boolean): Promise<void> {
@@ -71,9 +64,8 @@ async function addHook(checkout: Checkout, tool: ToolName, config: Config, snaps
   const added = await installHook(checkout.root, tool, { program, seconds, snapshot }).catch((error: unknown) => {
     throw new SetupError(`${settings} was left as it is, since the hook cannot be added to it: ${messageOf(error)}.`);
   });
-  out.line(
-    added ? `Added ${title}'s stop hook to ${settings}.` : `Kept the loopgate hook that ${settings} has already.`,
-  );
+  if (added) out.line(`Added ${title}'s stop hook to ${settings}.`);
+  else out.line(`Kept the loopgate hook that ${settings} has already.`);
   if (added && tool === 'codex') out.line('Codex skips a new hook until you trust it, with /hooks.');
 }
 

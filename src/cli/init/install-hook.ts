@@ -1,8 +1,8 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import { fieldsOf } from '../../agents/json.js';
 import { SetupError } from '../../support/errors.js';
+import { fieldsOf } from '../../validation/json.js';
 import { hookCommandIn } from '../hook/settings.js';
 import { TOOLS, type ToolName } from '../hook/tools.js';
 

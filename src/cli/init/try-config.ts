@@ -3,8 +3,9 @@ import type { Criterion } from '../../../schemas/turn.js';
 import type { Checkout } from '../../client/checkout.js';
 import { asCriterion, runsTests } from '../../client/criterion.js';
 import { describeUncommitted, judgeWork } from '../../client/judge-checkout.js';
+import { findRepo } from '../../client/share.js';
 import type { Config } from '../../config/schema.js';
-import { repoOf, startTrialService } from '../connect.js';
+import { withTrialService } from '../connect.js';
 import { indent, type Printer } from '../output.js';
 
 /** What a configuration did on HEAD. */
@@ -28,14 +29,11 @@ const FAULTS: Record<string, string> = {
 /** Runs the tests, and each command that the criteria name, on a fresh checkout of HEAD. */
 export async function tryConfig(checkout: Checkout, config: Config, out: Printer): Promise<ConfigTrial> {
   if (!(await checkout.resolve('HEAD'))) {
-    return {
-      criteria: [],
-      fault: `${NO_TEST_SEEN} There is no commit yet. Make one, and run \`loopgate init\` again.`,
-    };
+    const fault = `${NO_TEST_SEEN} There is no commit yet. Make one, and run \`loopgate init\` again.`;
+    return { criteria: [], fault };
   }
-  const service = await startTrialService(config);
-  try {
-    const repo = await repoOf(service, checkout);
+  return withTrialService(config, async ({ client }) => {
+    const repo = await findRepo(client, checkout, config.repos);
     const { tests, criteria: written = [] } = config.repos[repo] ?? {};
     const others = written.map(asCriterion).filter((one) => !runsTests([one]));
     if (!tests) {
@@ -47,7 +45,7 @@ export async function tryConfig(checkout: Checkout, config: Config, out: Printer
     if (uncommitted) out.line(indent(`That leaves out ${uncommitted}.`));
     const tryCriterion = async (criterion: Criterion): Promise<Decision> => {
       const turn = { claimed_done: true, criterion, repo };
-      const decision = await judgeWork(service.client(), checkout, turn, { onWait: out.progress() });
+      const decision = await judgeWork(client, checkout, turn, { onWait: out.progress() });
       out.verdict(decision);
       out.findings(decision);
       return decision;
@@ -65,9 +63,7 @@ export async function tryConfig(checkout: Checkout, config: Config, out: Printer
         out.line(`The agent will have to make ${check.source} pass, unless you take it out of \`criteria\`.`);
     }
     return { criteria };
-  } finally {
-    await service.close();
-  }
+  });
 }
 
 function faultOf({ verdict, findings = [] }: Decision): string | undefined {

@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import type { SandboxKind } from '../../../schemas/witness.js';
 import type { Checkout } from '../../client/checkout.js';
 import { findSandboxProblem } from '../../lab/sandbox/bubblewrap.js';
@@ -23,13 +24,15 @@ const SERVICE_CLIENTS: [service: string, client: RegExp][] = [
 ];
 const MANIFESTS = /^(package\.json|pyproject\.toml|requirements.*\.txt|go\.mod|Cargo\.toml|pom\.xml)$/;
 
-/** Works out how the project's tests are run, and writes that to `file`. It writes nothing that cannot be sandboxed. */
-export async function writeConfig(
-  checkout: Checkout,
-  file: string,
-  options: WriteOptions,
-  out: Printer,
-): Promise<void> {
+/** The checkout's configuration file, which need not exist. */
+export function configFileOf({ root }: Checkout): string {
+  const other = join(root, 'loopgate.yml');
+  const usual = join(root, 'loopgate.yaml');
+  return existsSync(other) && !existsSync(usual) ? other : usual;
+}
+
+/** Works out how the project's tests are run, and writes that to its config. It writes nothing that cannot be sandboxed. */
+export async function writeConfig(checkout: Checkout, options: WriteOptions, out: Printer): Promise<void> {
   if (options.sandbox !== 'none') await requireSandbox(options.withoutSandbox);
   const project = await projectIn(checkout);
   const [recipe, ...others] = await findRecipes(project, thisMachine(checkout.root));
@@ -37,7 +40,7 @@ export async function writeConfig(
     .replace(/[^A-Za-z0-9._-]+/g, '-')
     .replace(/^[._-]+/, '');
   const text = configText(name.slice(0, 100) || 'app', recipe, options.sandbox);
-  await writeFile(file, text, { flag: options.force ? 'w' : 'wx' });
+  await writeFile(configFileOf(checkout), text, { flag: options.force ? 'w' : 'wx' });
 
   if (recipe?.tests) out.line(`Wrote loopgate.yaml for ${recipe.runner}:\n${indent(recipe.tests.command)}`);
   else out.line(`Wrote loopgate.yaml, with no tests.${recipe ? '' : ' No test runner was found.'}`);

@@ -1,5 +1,6 @@
 import type { FileDiff, Review, ReviewItem } from '../../../schemas/review.js';
 import { oneLine, quote, shortId } from '../../support/text.js';
+import type { CommonOptions } from '../commands/options.js';
 import { type Colour, commandLine, indent, type Printer, placeOf } from '../output.js';
 
 const DIFF_COLOURS: Record<string, Colour> = { '+': 'green', '-': 'red', '@': 'cyan' };
@@ -12,10 +13,7 @@ const NO_DIFF: Record<NonNullable<FileDiff['diff_omitted']>, string> = {
 };
 const TASK_LINES = 12;
 
-export function rulingCommands(
-  id: string,
-  options: { config?: string },
-): Record<'show' | 'approve' | 'reject', string> {
+export function rulingCommands(id: string, options: CommonOptions): Record<'show' | 'approve' | 'reject', string> {
   const command = (verb: string): string => commandLine(['review', verb, id], options);
   return { show: command('show'), approve: command('approve'), reject: command('reject') };
 }

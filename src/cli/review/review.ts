@@ -1,8 +1,9 @@
-import type { Review, ReviewStatus, Ruling } from '../../../schemas/review.js';
+import type { Review, ReviewQuery, ReviewStatus, Ruling } from '../../../schemas/review.js';
 import type { LoopgateClient } from '../../client/client.js';
 import { SetupError } from '../../support/errors.js';
 import { allPages } from '../../support/pages.js';
 import { counted, oneLine, shortId } from '../../support/text.js';
+import type { CommonOptions } from '../commands/options.js';
 import { withService } from '../connect.js';
 import { interruptible } from '../interrupt.js';
 import { indent, minuteOf, Printer } from '../output.js';
@@ -10,23 +11,13 @@ import { hasTerminal } from '../terminal.js';
 import { askForRuling } from './ask.js';
 import { describeRuling, printReview, rulingCommands } from './print.js';
 
-interface Common {
-  config?: string;
-  json?: boolean;
-}
-
-interface ListOptions extends Common {
-  status?: ReviewStatus | 'all';
-  goal?: string;
-  limit?: number;
-  cursor?: string;
-}
+type ListOptions = CommonOptions & Omit<ReviewQuery, 'status'> & { status?: ReviewStatus | 'all' };
 
 const out = new Printer();
 
 export function listReviews({ config, json, status = 'pending', ...query }: ListOptions): Promise<void> {
-  return withService({ config }, async (connection) => {
-    const page = await connection.client().listReviews({ ...query, status: status === 'all' ? undefined : status });
+  return withService({ config }, async ({ client }) => {
+    const page = await client.listReviews({ ...query, status: status === 'all' ? undefined : status });
     if (json) return out.json(page);
     if (page.items.length === 0) return out.line(status === 'all' ? 'No reviews.' : `No ${status} reviews.`);
     out.table([
@@ -41,11 +32,11 @@ export function listReviews({ config, json, status = 'pending', ...query }: List
 }
 
 /** With no id it goes through the pending reviews, oldest first. At a terminal it takes each ruling too. */
-export function showReview(id: string | undefined, options: Common): Promise<void> {
+export function showReview(id: string | undefined, options: CommonOptions): Promise<void> {
   if (!id && options.json) throw new SetupError('--json needs a review. `loopgate review list --json` shows them.');
   return interruptible((signal) =>
     withService(options, async (connection) => {
-      const client = connection.client({ signal });
+      const client = connection.client.withOptions({ signal });
       const pending = id ? [{ id }] : await allPages((page) => client.listReviews({ ...page, status: 'pending' }));
       if (pending.length === 0) out.line('No pending reviews.');
       for (const one of pending.reverse()) await show(client, await client.getReview(one.id), options, signal);
@@ -53,7 +44,12 @@ export function showReview(id: string | undefined, options: Common): Promise<voi
   );
 }
 
-async function show(client: LoopgateClient, review: Review, options: Common, signal: AbortSignal): Promise<void> {
+async function show(
+  client: LoopgateClient,
+  review: Review,
+  options: CommonOptions,
+  signal: AbortSignal,
+): Promise<void> {
   if (options.json) return out.json(review);
   if (review.status === 'pending' && hasTerminal() && process.stdout.isTTY) {
     const ruling = await askForRuling(review, signal);
@@ -65,12 +61,12 @@ async function show(client: LoopgateClient, review: Review, options: Common, sig
   out.line(review.question ? `\nTo answer: ${approve} --note TEXT` : `\nTo approve: ${approve}\nTo reject: ${reject}`);
 }
 
-export function ruleOnReview(id: string, approve: boolean, options: Common & { note?: string }): Promise<void> {
-  return withService(options, (connection) => rule(connection.client(), id, { approve, note: options.note }, options));
+export function ruleOnReview(id: string, approve: boolean, options: CommonOptions & { note?: string }): Promise<void> {
+  return withService(options, ({ client }) => rule(client, id, { approve, note: options.note }, options));
 }
 
 /** Stays until an approved commit has been judged again, since the service may be this process's own. */
-async function rule(client: LoopgateClient, id: string, ruling: Ruling, { json }: Common): Promise<void> {
+async function rule(client: LoopgateClient, id: string, ruling: Ruling, { json }: CommonOptions): Promise<void> {
   const review = await client.ruleOnReview(id, ruling);
   if (!json) out.line(describeRuling(review));
   const { next_decision } = review;
@@ -85,8 +81,8 @@ async function rule(client: LoopgateClient, id: string, ruling: Ruling, { json }
   const wayOn = {
     open: ' The agent hears the ruling on its next turn.',
     exhausted: ' It needs more --max-turns to go on.',
+    witnessed: goal.list ? ' A run of its list lands it.' : '',
+    cancelled: '',
   };
-  const landing = goal.status === 'witnessed' && goal.list ? ' A run of its list lands it.' : '';
-  const next = goal.status === 'open' || goal.status === 'exhausted' ? wayOn[goal.status] : landing;
-  out.line(indent(`The goal ${goal.id} is ${goal.status}${commit}.${next}`));
+  out.line(indent(`The goal ${goal.id} is ${goal.status}${commit}.${wayOn[goal.status]}`));
 }

@@ -5,11 +5,9 @@ import type { Emit, LoopEvent } from '../../loop/events.js';
 import { oneLine, shortId } from '../../support/text.js';
 import { indent, Printer } from '../output.js';
 import { describeRuling, rulingCommands } from '../review/print.js';
+import type { RunOptions } from './run.js';
 
-interface Options {
-  config?: string;
-  parallel?: number;
-}
+type Options = Pick<RunOptions, 'config' | 'parallel'>;
 
 const LONGEST_LINE = 8192;
 
@@ -60,6 +58,12 @@ function presenter(out: Printer, errors: Writable, warned: Set<string>, options:
     out.line(indent(`no-progress streak: ${lane.no_progress_streak} (threshold ${lane.threshold})${stalled}`));
   }
 
+  function caughtUp(decision: Decision): void {
+    const { after_review, replay, verdict } = decision;
+    out.verdict(decision, after_review || replay ? 'Judged again, it is ' : 'The interrupted turn is ');
+    if (replay && verdict !== 'WITNESSED') out.findings(decision);
+  }
+
   function show(event: LoopEvent): void {
     switch (event.type) {
       case 'waiting':
@@ -91,11 +95,7 @@ function presenter(out: Printer, errors: Writable, warned: Set<string>, options:
         judged(event.decision, event.note);
         break;
       case 'caught_up':
-        out.verdict(
-          event.decision,
-          event.decision.after_review || event.decision.replay ? 'Judged again, it is ' : 'The interrupted turn is ',
-        );
-        if (event.decision.replay && event.decision.verdict !== 'WITNESSED') out.findings(event.decision);
+        caughtUp(event.decision);
         break;
       case 'review_pending':
         out.line(`\nA person is needed: ${rulingCommands(event.review.id, options).show}`);

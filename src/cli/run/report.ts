@@ -60,9 +60,7 @@ function statusOf({ state, obstacle }: TaskResult): string {
 }
 
 function costOf({ turns, tokens }: Pick<TaskResult, 'turns' | 'tokens'>): string {
-  return [counted(turns, 'turn'), ...(tokens === undefined ? [] : [`${tokens.toLocaleString('en')} tokens`])].join(
-    ', ',
-  );
+  return counted(turns, 'turn') + (tokens === undefined ? '' : `, ${tokens.toLocaleString('en')} tokens`);
 }
 
 function totalsOf({ why, tasks, seconds, tokens }: TasksRun): string {
@@ -77,16 +75,13 @@ function detailsOf({ status, why, branch, commits, evidence, held_out_files }: T
     const label = finding.blocking ? 'Blocks' : 'Note';
     return `${finding.approved_by ? `Approved by ${finding.approved_by}` : label}: ${oneLine(describeFinding(finding), 300)}`;
   });
+  const subjects = commits.map(({ id, subject }) => `${shortId(id)} ${oneLine(subject, 100)}`);
   const some = (lines: string[], most: number, noun: string): string[] =>
     lines.length > most ? [...lines.slice(0, most), `… and ${counted(lines.length - most, `more ${noun}`)}`] : lines;
   return [
     status !== 'witnessed' && why,
     branch && `Its work is on the branch ${branch}`,
-    ...some(
-      commits.map(({ id, subject }) => `${shortId(id)} ${oneLine(subject, 100)}`),
-      COMMITS_SHOWN,
-      'commit',
-    ),
+    ...some(subjects, COMMITS_SHOWN, 'commit'),
     evidence && `Evidence: ${oneLine(evidence.summary, 1000)}`,
     held_out_files && `Held-out tests: ${counted(held_out_files, 'file')}`,
     ...some(findings, FINDINGS_SHOWN, 'finding'),
@@ -110,21 +105,17 @@ export function printReport(out: Printer, run: TasksRun, needs: readonly Need[])
 export function markdownReport(run: TasksRun, needs: readonly Need[]): string {
   const row = (task: TaskResult): string =>
     `| ${[plain(task.id), plain(task.title), statusOf(task), task.turns, task.tokens?.toLocaleString('en') ?? ''].join(' | ')} |`;
-  const section = (task: TaskResult): string =>
-    `### ${plain(task.id)}. ${plain(task.title)}\n\n${detailsOf(task)
-      .map((line) => `- ${plain(line)}`)
-      .join('\n')}`;
+  const header = ['| Task | Title | Status | Turns | Tokens |', '| --- | --- | --- | ---: | ---: |'];
+  const bullets = (task: TaskResult): string[] => detailsOf(task).map((line) => `- ${plain(line)}`);
   const parts = [
     `# ${plain(run.title ?? 'Task list')}`,
     plain(totalsOf(run)),
     ...run.warnings.map((warning) => `**Warning:** ${plain(warning)}`),
-    ['| Task | Title | Status | Turns | Tokens |', '| --- | --- | --- | ---: | ---: |', ...run.tasks.map(row)].join(
-      '\n',
-    ),
+    [...header, ...run.tasks.map(row)].join('\n'),
     ...(needs.length > 0 ? ['## What needs a person'] : []),
     ...needs.flatMap(({ what, commands }) => [plain(what), ...(commands.length > 0 ? [codeBlock(commands)] : [])]),
     '## Tasks',
-    ...run.tasks.map(section),
+    ...run.tasks.flatMap((task) => [`### ${plain(task.id)}. ${plain(task.title)}`, bullets(task).join('\n')]),
   ];
   return `${parts.join('\n\n')}\n`;
 }

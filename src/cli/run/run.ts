@@ -1,5 +1,6 @@
 import { access, constants, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
+import type { AgentName } from '../../agents/programs.js';
 import { Checkout } from '../../client/checkout.js';
 import type { RunOutcome } from '../../loop/ending.js';
 import { readHoldoutFolder } from '../../loop/holdout/files.js';
@@ -8,7 +9,7 @@ import { runGoal } from '../../loop/run-goal.js';
 import { runTasks } from '../../loop/tasks/run-tasks.js';
 import { isUnfinished } from '../../loop/unfinished.js';
 import { messageOf, SetupError } from '../../support/errors.js';
-import { type CriteriaOptions, namedCriteria } from '../commands/options.js';
+import { type CommonOptions, type CriteriaOptions, namedCriteria } from '../commands/options.js';
 import { type Connection, withService } from '../connect.js';
 import { setting } from '../environment.js';
 import { EXIT_ERROR, EXIT_REVIEW } from '../failure.js';
@@ -22,23 +23,11 @@ import { markdownReport, needsOf, printReport } from './report.js';
 import { printSummary, resumeCommand } from './summary.js';
 
 /** The flags that the library takes under the same name. */
-type LoopFlags = Pick<
-  LoopOptions,
-  | 'holdoutFeedback'
-  | 'lane'
-  | 'repo'
-  | 'allowTestChanges'
-  | 'maxTurns'
-  | 'maxMinutes'
-  | 'maxTokens'
-  | 'promise'
-  | 'snapshot'
-  | 'fresh'
-  | 'acceptConfig'
->;
+type LoopFlags = Pick<LoopOptions, 'maxTurns' | 'maxMinutes' | 'maxTokens' | 'promise' | 'snapshot'>;
+type GoalFlags = Pick<LoopOptions, 'lane' | 'repo' | 'allowTestChanges' | 'holdoutFeedback' | 'fresh' | 'acceptConfig'>;
 
-export interface RunOptions extends CriteriaOptions, LoopFlags {
-  agent?: string;
+export interface RunOptions extends CommonOptions, CriteriaOptions, LoopFlags, GoalFlags {
+  agent?: AgentName;
   examiner?: string;
   prompt?: string;
   promptFile?: string;
@@ -51,11 +40,9 @@ export interface RunOptions extends CriteriaOptions, LoopFlags {
   turnTimeout?: number;
   maxPause?: number;
   wait?: number;
-  config?: string;
-  json?: boolean;
 }
 
-interface Run {
+export interface Run {
   /** What followed `--`. */
   words: string[];
   options: RunOptions;
@@ -94,7 +81,7 @@ async function runOneGoal(run: Run): Promise<RunOutcome> {
   if (options.holdout && checkout.contains(options.holdout)) {
     out.line(`Warning: ${options.holdout} is in the checkout, where the agent can read it.`);
   }
-  const fitting = await setUpIfNew(options, checkout, out);
+  const fitting = await setUpIfNew(run);
   return withService(options, async (connection) => {
     const goal = options.goal ?? setting('LOOPGATE_GOAL');
     const shared = await loopOptions(run, connection);
@@ -111,7 +98,7 @@ async function runList(run: Run, file: string): Promise<RunOutcome> {
   const { words, options, out } = run;
   const { report } = options;
   if (report !== undefined) await requireReportPlace(report, file);
-  await setUpIfNew(options, run.checkout, out);
+  await setUpIfNew(run);
   return withService(options, async (connection) => {
     const shared = await loopOptions(run, connection);
     const result = await runTasks({ ...shared, file, parallel: options.parallel, ownFiles: report ? [report] : [] });
@@ -138,15 +125,15 @@ async function requireReportPlace(report: string, list: string): Promise<void> {
 }
 
 async function loopOptions(run: Run, connection: Connection): Promise<LoopOptions> {
-  const { words, options, checkout, out, signal } = run;
+  const { options, out, signal } = run;
   const { agent: _agent, examiner: _examiner, config: _file, turnTimeout, maxPause, wait, ...sameNames } = options;
   if (!connection.config && !setting('LOOPGATE_TOKEN')) {
     out.line('Warning: the service has no tokens, so an agent that finds its port is the operator. Give it `tokens`.');
   }
   return {
     ...sameNames,
-    ...(await programsOf(words, options, { connection, checkout, out })),
-    client: connection.client(),
+    ...(await programsOf(run, connection)),
+    client: connection.client,
     config: connection.config,
     folder: process.cwd(),
     criteria: namedCriteria(options),

@@ -34,9 +34,9 @@ export function createCitationBackend(config: CitationsConfig | undefined): Back
       case 'path':
         return resolvePath(citation, input);
       case 'commit':
-        return resolveCommit(citation.target, citation.quoted, input);
+        return resolveCommit(citation, input);
       case 'url':
-        return pages.resolve(citation.target, citation.quoted, input.signal);
+        return pages.resolve(citation, input.signal);
       case 'case':
         if (!courtListener) {
           throw new Error(

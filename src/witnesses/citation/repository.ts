@@ -7,7 +7,7 @@ import { MEBIBYTE } from '../../outbound/read.js';
 import { counted, quote, shortId } from '../../support/text.js';
 import type { WitnessInput } from '../backend.js';
 import { mismatched, resolved, unresolved } from './results.js';
-import { holdsQuote, type PathCitation } from './subject.js';
+import { holdsQuote, type NamedCitation, type PathCitation } from './subject.js';
 
 const MAX_FILE_BYTES = 8 * MEBIBYTE;
 
@@ -71,8 +71,7 @@ function resolveInText({ lines, quoted }: PathCitation, text: string, place: str
 }
 
 export async function resolveCommit(
-  id: string,
-  quoted: string | undefined,
+  { target: id, quoted }: NamedCitation,
   input: WitnessInput,
 ): Promise<WitnessResult> {
   const found = await input.repo.resolve(id, input.askedAt).catch((error: unknown) => {

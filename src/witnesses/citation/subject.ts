@@ -1,16 +1,12 @@
-export interface Lines {
-  first: number;
-  last: number;
-}
-
 export interface PathCitation {
   form: 'path';
   path: string;
-  lines?: Lines;
+  lines?: { first: number; last: number };
   quoted?: string;
 }
 
-export type Citation = PathCitation | { form: 'url' | 'commit' | 'case'; target: string; quoted?: string };
+export type NamedCitation = { form: 'url' | 'commit' | 'case'; target: string; quoted?: string };
+export type Citation = PathCitation | NamedCitation;
 
 /** A volume, a reporter and a page, as in `925 F.3d 1339` or `93 S. Ct. 705`. */
 export const REPORTER_SLOT =

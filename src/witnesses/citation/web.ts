@@ -5,7 +5,7 @@ import { MEBIBYTE } from '../../outbound/read.js';
 import { nameMatcher } from '../../support/globs.js';
 import { quote } from '../../support/text.js';
 import { mismatched, resolved, unresolved } from './results.js';
-import { holdsQuote } from './subject.js';
+import { holdsQuote, type NamedCitation } from './subject.js';
 
 export const Host = Type.String({
   pattern: '^((\\*\\.)?[^\\s/:@*?#\\\\]+|\\[[0-9A-Fa-f:.]+\\])(:[1-9]\\d{0,4})?$',
@@ -31,7 +31,7 @@ export class CitedPages {
     );
   }
 
-  async resolve(target: string, quoted: string | undefined, signal: AbortSignal): Promise<WitnessResult> {
+  async resolve({ target, quoted }: NamedCitation, signal: AbortSignal): Promise<WitnessResult> {
     if (/\s/.test(target) || !URL.canParse(target)) return unresolved('The citation is not a valid URL.', HOW_TO_CITE);
     const url = new URL(target);
     this.requireListed(url, 'The citation');

@@ -2,6 +2,7 @@ import { Type } from '@sinclair/typebox';
 import type { WitnessResult } from '../../../schemas/witness.js';
 import { readJson } from '../../outbound/read.js';
 import { counted, quote } from '../../support/text.js';
+import { fieldsOf, firstText } from '../../validation/json.js';
 
 const Text = Type.Optional(Type.String());
 const Flag = Type.Optional(Type.Boolean());
@@ -106,12 +107,4 @@ function withoutBlanks<T extends object>(fields: T): T {
 
 function asWord(text = ''): string {
   return text.trim().toUpperCase();
-}
-
-function fieldsOf(value: unknown): Record<string, unknown> {
-  return typeof value === 'object' ? { ...value } : {};
-}
-
-function firstText(...values: unknown[]): string | undefined {
-  return values.find((value): value is string => typeof value === 'string' && value.trim() !== '');
 }

@@ -40,12 +40,7 @@ const WorkflowRun = Type.Object({
 });
 export type WorkflowRun = Static<typeof WorkflowRun>;
 
-const Status = Type.Object({
-  context: Type.String(),
-  state: Type.String(),
-  description: Text,
-  target_url: Text,
-});
+const Status = Type.Object({ context: Type.String(), state: Type.String(), description: Text, target_url: Text });
 
 const RunsPage = Type.Object({ total_count: Type.Integer(), check_runs: Type.Array(CheckRun) });
 // Its own `state` is not read: that is `pending` for a commit with no statuses.

@@ -47,11 +47,14 @@ export function judgeChecks(checks: readonly Check[], required: readonly string[
 
 /** In place of a pass for `all`, where CI itself may not have answered. */
 export function withoutCi(passed: Evidence, cause: string, mayStillStart: boolean): Evidence {
-  const push =
-    'the commit to a branch or pull request on which CI runs. If it is not to run, the operator must name the checks.';
-  const remedy = mayStillStart ? `Wait for CI to start. If it does not, push ${push}` : `Push ${push}`;
-  const missing = notYet('CHECKS_MISSING', `${passed.detail} ${cause}`, remedy);
-  return { ...passed, ...missing, ...(mayStillStart && { retryable: true }) };
+  const where = 'on which CI runs. If it is not to run, the operator must name the checks.';
+  return { ...passed, ...checksMissing(`${passed.detail} ${cause}`, where, mayStillStart) };
+}
+
+function checksMissing(detail: string, where: string, retryable: boolean): Evidence {
+  const push = `the commit to a branch or pull request ${where}`;
+  const remedy = retryable ? `Wait for CI to start. If it does not, push ${push}` : `Push ${push}`;
+  return { ...notYet('CHECKS_MISSING', detail, remedy), ...(retryable && { retryable }) };
 }
 
 function failure(failed: Check[]): Evidence {
@@ -82,9 +85,7 @@ function withoutFailure(
         : `The commit has no check named ${listed(missing)}. It has ${listed(namesOf(all))}.`;
     // A job that needs another is not listed until that one ends.
     const retryable = mayStillStart || inState(all, PENDING).length > 0;
-    const push = 'the commit to a branch or pull request on which CI runs, without [skip ci].';
-    const remedy = retryable ? `Wait for CI to start. If it does not, push ${push}` : `Push ${push}`;
-    return { ...notYet('CHECKS_MISSING', detail, remedy), ...(retryable && { retryable }) };
+    return checksMissing(detail, 'on which CI runs, without [skip ci].', retryable);
   }
 
   const passed = inState(counting, ['success']);

@@ -54,10 +54,8 @@ function unspokenFor(suite: CheckSuite, workflow: WorkflowRun | undefined, repor
   const jobs = reported.runs.filter(({ check_suite }) => check_suite?.id === suite.id).map(stateOf);
   const check = { name: workflow?.name ?? suite.app?.name ?? 'a check suite', state, url: workflow?.html_url };
   if (FAILED.includes(state) && !jobs.some((job) => FAILED.includes(job))) {
-    return {
-      ...check,
-      note: jobs.length === 0 ? 'No job started, as with a workflow file that is not valid.' : undefined,
-    };
+    const note = jobs.length === 0 ? 'No job started, as with a workflow file that is not valid.' : undefined;
+    return { ...check, note };
   }
   const isWorkflow = reported.workflows ? workflow !== undefined : isFromActions(suite);
   return isWorkflow && PENDING.includes(state) && !jobs.some((job) => PENDING.includes(job)) ? check : undefined;

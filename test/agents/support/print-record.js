@@ -1,8 +1,7 @@
 // Prints the latest goal of the repository that it is started in, with its decisions and reviews.
 import { withService } from '#src/cli/connect.js';
 
-await withService({}, async (connection) => {
-  const client = connection.client();
+await withService({}, async ({ client }) => {
   const [goal] = (await client.listGoals({ limit: 1 })).items;
   const decisions = (await client.listDecisions({ goal: goal?.id })).items.reverse();
   const reviews = (await client.listReviews({ goal: goal?.id })).items.reverse();

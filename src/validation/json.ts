@@ -1,4 +1,4 @@
-// No agent program promises its JSON, so every field is read as if it might be missing or of another type.
+// For JSON whose shape no program promises, so every field is read as if it might be missing or of another type.
 
 export type Fields = Record<string, unknown>;
 
@@ -20,6 +20,11 @@ export function listOf(value: unknown): unknown[] {
 
 export function textOf(value: unknown): string {
   return typeof value === 'string' ? value : '';
+}
+
+/** The first of these values that is text, and not blank. */
+export function firstText(...values: unknown[]): string | undefined {
+  return values.find((value): value is string => textOf(value).trim() !== '');
 }
 
 export function isCount(value: unknown): value is number {
