@@ -1,19 +1,12 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { VERSION } from '../support/version.js';
-import { registerBench } from './commands/bench.js';
-import { registerCheck } from './commands/check.js';
-import { registerDemo } from './commands/demo.js';
-import { registerDoctor } from './commands/doctor.js';
-import { registerGoal } from './commands/goal.js';
-import { registerHook } from './commands/hook.js';
-import { registerInit } from './commands/init.js';
+import { registerGateCommands } from './commands/gate.js';
 import { examples } from './commands/options.js';
-import { registerReview } from './commands/review.js';
-import { registerRun } from './commands/run.js';
-import { registerCopyStore } from './copy-store.js';
+import { registerRecordCommands } from './commands/records.js';
+import { registerServiceCommands } from './commands/service.js';
+import { registerStartCommands } from './commands/start.js';
 import { reportFailure } from './failure.js';
-import { registerServe } from './serve.js';
 
 // Each command imports its code only when it runs, so that hooks start fast and `serve` stays lean.
 const program = new Command('loopgate')
@@ -32,17 +25,10 @@ Environment:
   )
   .exitOverride();
 
-registerDemo(program);
-registerInit(program);
-registerRun(program);
-registerCheck(program);
-registerHook(program);
-registerDoctor(program);
-registerGoal(program);
-registerReview(program);
-registerBench(program);
-registerServe(program);
-registerCopyStore(program);
+registerStartCommands(program);
+registerGateCommands(program);
+registerRecordCommands(program);
+registerServiceCommands(program);
 
 // A reader that has gone, as after `| head` or a closed terminal, must not stop a run from ending its agent.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

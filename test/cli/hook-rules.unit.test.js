@@ -2,9 +2,8 @@ import t from 'tap';
 import { meaningOfStop } from '#src/cli/hook/claim.js';
 import { readEvent } from '#src/cli/hook/event.js';
 import { isPinCommand, parsePinCommand } from '#src/cli/hook/pin-command.js';
-import { isDaemon, isTool } from '#src/cli/hook/processes.js';
 import { capWarning } from '#src/cli/hook/replies.js';
-import { windowOf } from '#src/cli/hook/variables.js';
+import { isDaemon, isTool, windowOf } from '#src/cli/hook/variables.js';
 
 const event = (input) => readEvent(JSON.stringify(input));
 const says = (last_assistant_message, more) => ({ last_assistant_message, ...more });

@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { sessionTokens } from '#src/cli/hook/tokens.js';
+import { sessionTokens } from '#src/cli/hook/transcript.js';
 import { freePort, mockServer } from '../support/mock.js';
 import { putFiles, tempDir } from '../support/repo.js';
 import { cloneOf, FIXED, loopgate, project, service } from './support.js';

@@ -23,3 +23,25 @@ export function problem(detail: string, remedy: string): Result {
 export function about(subject: string, ...results: (Result | false | undefined)[]): Check[] {
   return results.flatMap((result) => (result ? [{ subject, ...result }] : []));
 }
+
+import type { Fields } from '../../validation/json.js';
+
+/** Where loopgate's hook stands in a tool's settings. */
+export interface HookPlaces {
+  root: string;
+  /** The main checkout, where `root` is a linked worktree. */
+  mainRoot: string;
+  /** The project's settings file, whether or not it has the hook. */
+  projectSettings: Fields;
+}
+
+/** What is particular to one tool. */
+export interface ToolChecks {
+  /** The commands that install the plugin from the package in `folder`. */
+  install(folder: string): string;
+  /** The tool reads a project's settings only in the folder that it is started in. */
+  needsRoot: boolean;
+  hasPlugin(places: HookPlaces): Promise<boolean>;
+  /** What keeps a hook that is in place from working. */
+  obstacles(places: HookPlaces, hasPlugin: boolean): Promise<(Result | false)[]>;
+}

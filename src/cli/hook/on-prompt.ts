@@ -1,8 +1,7 @@
 import { SetupError } from '../../support/errors.js';
 import type { HookCall } from './event.js';
 import { isPinCommand, parsePinCommand } from './pin-command.js';
-import { DEFAULT_URL, type ServicePlace, withHookService } from './service.js';
-import { HookSession } from './session.js';
+import { DEFAULT_URL, HookSession, type ServicePlace, withHookService } from './session.js';
 import type { Reply } from './tools.js';
 import { sessionVariables, takeGoal } from './variables.js';
 

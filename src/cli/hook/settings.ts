@@ -1,5 +1,7 @@
-import { readFile } from 'node:fs/promises';
-import { parse } from 'jsonc-parser';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { SetupError } from '../../support/errors.js';
 import { type Fields, fieldsOf, listOf, textOf } from '../../validation/json.js';
 import { TOOLS, type ToolName } from './tools.js';
 
@@ -15,4 +17,46 @@ export function hookCommandIn(settings: unknown, tool: ToolName): string | undef
   const entries = groups.flatMap((group) => [group, ...listOf(fieldsOf(group).hooks)]);
   const isOurs = new RegExp(`(loopgate|cli/main\\.js)\\S* hook ${tool}\\b`);
   return entries.map((entry) => textOf(fieldsOf(entry).command)).find((command) => isOurs.test(command));
+}
+
+/** The hook answers this much before the tool would give up on it. */
+const MARGIN_SECONDS = 30;
+
+interface HookSetup {
+  /** How to start loopgate from a shell. */
+  program: string;
+  seconds: number;
+  snapshot?: boolean;
+}
+
+/** Adds the stop hook to a tool's project settings, leaving the rest of the text as it is. False where one is there. */
+export async function installHook(root: string, name: ToolName, setup: HookSetup): Promise<boolean> {
+  const { settings, event, entry, defaults } = TOOLS[name];
+  const file = join(root, settings);
+  const bytes = await readFile(file).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'ENOENT') throw error;
+    return undefined;
+  });
+  let text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  if (!text.trim()) text = '{}\n';
+  const errors: ParseError[] = [];
+  const present: unknown = parse(text, errors, { allowTrailingComma: true });
+  const valueAt = (path: string[]): unknown => path.reduce((value, key) => fieldsOf(value)[key], present);
+  if (errors[0]) {
+    const line = text.slice(0, errors[0].offset).split('\n').length;
+    throw new SetupError(`it is not valid JSON (${printParseErrorCode(errors[0].error)} on line ${line})`);
+  }
+  if (hookCommandIn(present, name)) return false;
+
+  const margin = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const formattingOptions = { insertSpaces: !margin.includes('\t'), tabSize: margin.length };
+  const set = (path: JSONPath, value: unknown): void => {
+    text = applyEdits(text, modify(text, path, value, { formattingOptions }));
+  };
+  for (const [path, value] of defaults) if (valueAt(path) === undefined) set(path, value);
+  const command = `${setup.program} hook ${name} --timeout ${setup.seconds}${setup.snapshot ? ' --snapshot' : ''}`;
+  set(['hooks', event, -1], entry(command, setup.seconds + MARGIN_SECONDS));
+  await mkdir(dirname(file), { recursive: true });
+  await writeFile(file, text);
+  return true;
 }

@@ -1,10 +1,43 @@
 import { open, readdir, readFile, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { type Fields, fieldsOf, listOf, parseOrSkip } from '../../validation/json.js';
+import { CLAUDE_USAGE_FIELDS } from '../../agents/readers/claude.js';
+import { type Fields, fieldsOf, isCount, listOf, parseOrSkip, sumOf } from '../../validation/json.js';
 import type { ToolName } from './tools.js';
 
+/** The running counts in one row of a transcript, each under a name that later rows for the same count share. */
+type CountReader = (row: Fields, index: number, file: string) => [name: string, count: unknown][];
+
+const COUNT_READERS: Partial<Record<ToolName, CountReader>> = {
+  claude(row, index) {
+    const { id = index, usage } = fieldsOf(row.message);
+    return CLAUDE_USAGE_FIELDS.map((field) => [`${id}.${field}`, fieldsOf(usage)[field]]);
+  },
+  codex: (row, _, file) => [[file, fieldsOf(fieldsOf(fieldsOf(row.payload).info).total_token_usage).total_tokens]],
+  gemini: (row, index) => [[String(row.id ?? index), fieldsOf(row.tokens).total]],
+};
+
+/** All the tokens of a session and its subagents so far. No tool promises its format, so what cannot be read is unknown. */
+export async function sessionTokens(tool: ToolName, transcript?: string): Promise<number | undefined> {
+  const read = COUNT_READERS[tool];
+  if (!read || !transcript) return undefined;
+  const highest = new Map<string, number>();
+  try {
+    let index = 0;
+    for (const file of [transcript, ...(await subagentTranscripts(tool, transcript))]) {
+      for await (const row of rowsOf(file, 'tokens')) {
+        for (const [name, count] of read(row, index++, file)) {
+          if (isCount(count)) highest.set(name, Math.max(count, highest.get(name) ?? 0));
+        }
+      }
+    }
+  } catch {
+    return undefined;
+  }
+  return sumOf([...highest.values()]);
+}
+
 /** The rows of a transcript that hold `word`. Parsing every row of a long session would be slow. */
-export async function* rowsOf(transcript: string, word: string): AsyncIterable<Fields> {
+async function* rowsOf(transcript: string, word: string): AsyncIterable<Fields> {
   if (!(await stat(transcript)).isFile()) return;
   if (transcript.endsWith('.json')) {
     yield* listOf(fieldsOf(parseOrSkip(await readFile(transcript, 'utf8'))).messages).map(fieldsOf);
@@ -19,7 +52,7 @@ export async function* rowsOf(transcript: string, word: string): AsyncIterable<F
 }
 
 /** Each tool keeps its subagents' transcripts apart from the session's. */
-export async function subagentTranscripts(tool: ToolName, transcript: string): Promise<string[]> {
+async function subagentTranscripts(tool: ToolName, transcript: string): Promise<string[]> {
   if (tool === 'claude') return transcriptsIn(join(transcript.replace(/\.jsonl$/, ''), 'subagents'));
   const header = await firstRow(transcript);
   if (tool === 'gemini') {

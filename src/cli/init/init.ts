@@ -10,12 +10,11 @@ import { DEFAULT_TIMEOUT_SECONDS } from '../../lab/session.js';
 import { messageOf, SetupError } from '../../support/errors.js';
 import { shellLine } from '../../support/shell.js';
 import { EXIT_ERROR } from '../failure.js';
+import { installHook } from '../hook/settings.js';
 import { TOOLS, type ToolName } from '../hook/tools.js';
 import { Printer } from '../output.js';
-import { installHook } from './install-hook.js';
 import { isOnPath } from './project.js';
-import { tryConfig } from './try-config.js';
-import { configFileOf, type WriteOptions, writeConfig } from './write-config.js';
+import { configFileOf, tryConfig, type WriteOptions, writeConfig } from './set-up.js';
 
 export interface InitOptions extends WriteOptions {
   hook?: ToolName[];

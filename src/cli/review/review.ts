@@ -5,10 +5,9 @@ import { allPages } from '../../support/pages.js';
 import { counted, oneLine, shortId } from '../../support/text.js';
 import type { CommonOptions } from '../commands/options.js';
 import { withService } from '../connect.js';
-import { interruptible } from '../interrupt.js';
+import { interruptible } from '../failure.js';
 import { indent, minuteOf, Printer } from '../output.js';
-import { hasTerminal } from '../terminal.js';
-import { askForRuling } from './ask.js';
+import { askForRuling, hasTerminal } from './ask.js';
 import { describeRuling, printReview, rulingCommands } from './print.js';
 
 type ListOptions = CommonOptions & Omit<ReviewQuery, 'status'> & { status?: ReviewStatus | 'all' };

@@ -1,9 +1,13 @@
-import { type Command, Option } from 'commander';
+import { Argument, type Command, Option } from 'commander';
 import { AGENT_NAMES } from '../../agents/programs.js';
+import type { CheckOptions } from '../check.js';
+import type { DoctorOptions } from '../doctor/doctor.js';
+import { TOOL_NAMES } from '../hook/tools.js';
 import type { RunOptions } from '../run/run.js';
 import { examples, parseAmount, parseCount, parseDuration, parseTokens, SHARED } from './options.js';
 
-export function registerRun(program: Command): void {
+/** The ways to gate an agent, and the check that it is gated. */
+export function registerGateCommands(program: Command): void {
   program
     .command('run')
     .summary('loop an agent until its work is witnessed')
@@ -61,5 +65,72 @@ export function registerRun(program: Command): void {
     )
     .action(async (words: string[], options: RunOptions) => {
       process.exitCode = await (await import('../run/run.js')).run(words, options);
+    });
+
+  program
+    .command('check')
+    .summary('claim done for the current checkout')
+    .description(
+      'Claim done for the current checkout. Exits 0 when witnessed, 1 for not yet, 2 when refused or on an error.',
+    )
+    .addOption(
+      new Option('--goal <id>', 'judge by this goal, as one of its turns (default: $LOOPGATE_GOAL)') //
+        .conflicts(['criterion', 'check', 'base']),
+    )
+    .addOption(SHARED.criterion("what must be true; repeatable (default: the config's criteria, or commit-audit)"))
+    .addOption(SHARED.check)
+    .option('--base <rev>', 'where the work started')
+    .addOption(SHARED.allowTestChanges)
+    .option('--lane <id>', 'count this as a cycle of that lane')
+    .option('--claim <text>', "what was done; with --snapshot, the temporary commit's subject")
+    .addOption(SHARED.snapshot)
+    .option('--wait <time>', 'wait so long for a retryable decision, such as pending CI (default: 1m)', parseDuration)
+    .addOption(SHARED.config)
+    .addOption(SHARED.repo)
+    .addOption(SHARED.json('the decision'))
+    .addHelpText(
+      'after',
+      examples(
+        'loopgate check',
+        'loopgate check --criterion tests-pass --check lint --base origin/main --snapshot',
+        'loopgate check --criterion verify:plan=AUTH,phase=AUTH5 --json',
+      ),
+    )
+    .action(async (options: CheckOptions) => {
+      process.exitCode = await (await import('../check.js')).check(options);
+    });
+
+  program
+    .command('hook')
+    .summary("an agent tool's stop hook")
+    .description(
+      "An agent tool's stop hook. It sends the agent back to work until the goal in LOOPGATE_GOAL is witnessed. " +
+        'With no goal, or one that has ended, it lets the agent stop. The plugin calls it as `hook plugin`. ' +
+        "An agent's exit code says nothing of the verdict: in a script, ask `loopgate goal status`.",
+    )
+    .addArgument(new Argument('<tool>', 'whose protocol to speak').choices([...TOOL_NAMES, 'plugin']))
+    .addOption(SHARED.snapshot)
+    .option('--timeout <time>', "answer within this time (default: just under the tool's default limit)", parseDuration)
+    .addHelpText(
+      'after',
+      examples('loopgate init --hook claude', 'LOOPGATE_GOAL=fix-totals claude', 'loopgate goal status fix-totals'),
+    )
+    // These tools read exit code 2 as "go on", so a mistyped hook would trap the agent.
+    .exitOverride(({ exitCode }) => process.exit(exitCode))
+    .action(async (tool, options) => (await import('../hook/hook.js')).hook(tool, options));
+
+  program
+    .command('doctor')
+    .summary('find what would leave an agent ungated here')
+    .description(
+      'Check the config, the sandbox, the service, the test command and the hooks, as seen from this folder, and ' +
+        'give the remedy for each problem. Exits 0 with no problem, and 1 with any.',
+    )
+    .option('--no-try', 'do not run the tests')
+    .addOption(SHARED.config)
+    .addOption(SHARED.json('the checks'))
+    .addHelpText('after', examples('loopgate doctor', 'loopgate doctor --no-try'))
+    .action(async (options: DoctorOptions) => {
+      process.exitCode = await (await import('../doctor/doctor.js')).doctor(options);
     });
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError } from 'commander';
-import { examples } from './commands/options.js';
+import { examples } from './options.js';
 
 interface ServeOptions {
   config?: string;
@@ -12,7 +12,12 @@ interface ServeOptions {
   store?: string;
 }
 
-export function registerServe(program: Command): void {
+const COPY_EXAMPLE = `
+Stop the service first. Example:
+  loopgate copy-store /var/lib/loopgate/state.db postgres://loopgate@db.example.com/loopgate`;
+
+/** For the operator of a service. */
+export function registerServiceCommands(program: Command): void {
   program
     .command('serve')
     .description('run the service until SIGTERM or Ctrl-C')
@@ -30,6 +35,22 @@ export function registerServe(program: Command): void {
       ),
     )
     .action(serve);
+
+  program
+    .command('copy-store')
+    .description('copy a SQLite store into an empty PostgreSQL database, and check the copy')
+    .argument('<from>', 'the SQLite file, as a path or as sqlite:PATH')
+    .argument('<to>', 'a postgres:// URL (the password can be in PGPASSWORD)')
+    .option('--json', 'print the rows of each table as JSON')
+    .addHelpText('after', COPY_EXAMPLE)
+    .action(async (from: string, to: string, { json }: { json?: boolean }) => {
+      const { copyStore } = await import('../../store/copy.js');
+      const counts = await copyStore(from.startsWith('sqlite:') ? from : `sqlite:${from}`, to);
+      const lines = Object.entries(counts).map(([table, rows]) => `${String(rows).padStart(9)} ${table}`);
+      process.stdout.write(
+        json ? `${JSON.stringify(counts)}\n` : `${lines.join('\n')}\nCopied, and every row is the same in both.\n`,
+      );
+    });
 }
 
 function parsePort(text: string): number {
@@ -45,7 +66,10 @@ async function serve(options: ServeOptions): Promise<void> {
   const stopped = new Promise((stop) => {
     process.once('SIGTERM', stop).once('SIGINT', stop);
   });
-  const [{ createService }, { loadConfig }] = await Promise.all([import('../app.js'), import('../config/load.js')]);
+  const [{ createService }, { loadConfig }] = await Promise.all([
+    import('../../app.js'),
+    import('../../config/load.js'),
+  ]);
   const config = await loadConfig({ file: options.config, repo: options.repo });
   // The judged repository is the agent's to write, so its configuration is read only when it is asked for.
   const passedOver = options.repo && !config.file && join(options.repo, 'loopgate.yaml');

@@ -3,7 +3,15 @@ import { TOOL_NAMES } from '../hook/tools.js';
 import type { InitOptions } from '../init/init.js';
 import { examples } from './options.js';
 
-export function registerInit(program: Command): void {
+/** The first steps. */
+export function registerStartCommands(program: Command): void {
+  program
+    .command('demo')
+    .description('watch a scripted agent get caught twice, and then appeal; needs no key or network')
+    .action(async () => {
+      process.exitCode = await (await import('../demo/demo.js')).demo();
+    });
+
   program
     .command('init')
     .summary('write loopgate.yaml for this repository, and try it')

@@ -1,24 +1,25 @@
 import { Value } from '@sinclair/typebox/value';
-import { Id } from '../../schemas/common.js';
-import { type GoalQuery, MAX_TASK_LENGTH } from '../../schemas/goal.js';
-import type { HoldoutFeedback } from '../../schemas/holdout.js';
-import { Checkout } from '../client/checkout.js';
-import type { LoopgateClient } from '../client/client.js';
-import { configuredCriteria, formatCriteria, NoCriteriaError } from '../client/criterion.js';
-import { absent } from '../client/errors.js';
-import { newGoalId } from '../client/goal.js';
-import { locateBase } from '../client/judge-checkout.js';
-import { findRepo } from '../client/share.js';
-import { readHoldoutFolder } from '../loop/holdout/files.js';
-import { requireTestCriterion, requireUsable } from '../loop/holdout/trial.js';
-import { SetupError } from '../support/errors.js';
-import { clip, oneLine, shortId } from '../support/text.js';
-import { type CommonOptions, type CriteriaOptions, namedCriteria } from './commands/options.js';
-import { type Connection, withService } from './connect.js';
-import { namedGoal } from './environment.js';
-import { EXIT_REVIEW } from './failure.js';
-import { printBlockers, printGoal } from './goal/print.js';
-import { minuteOf, Printer } from './output.js';
+import { Id } from '../../../schemas/common.js';
+import type { Decision } from '../../../schemas/decision.js';
+import { type Goal, type GoalQuery, MAX_TASK_LENGTH } from '../../../schemas/goal.js';
+import type { HoldoutFeedback } from '../../../schemas/holdout.js';
+import { Checkout } from '../../client/checkout.js';
+import type { LoopgateClient } from '../../client/client.js';
+import { configuredCriteria, formatCriteria, NoCriteriaError } from '../../client/criterion.js';
+import { absent } from '../../client/errors.js';
+import { newGoalId } from '../../client/goal.js';
+import { locateBase } from '../../client/judge-checkout.js';
+import { findRepo } from '../../client/share.js';
+import { readHoldoutFolder } from '../../loop/holdout/files.js';
+import { requireTestCriterion, requireUsable } from '../../loop/holdout/trial.js';
+import { SetupError } from '../../support/errors.js';
+import { clip, counted, oneLine, shortId } from '../../support/text.js';
+import { type CommonOptions, type CriteriaOptions, namedCriteria } from '../commands/options.js';
+import { type Connection, withService } from '../connect.js';
+import { namedGoal } from '../environment.js';
+import { EXIT_REVIEW } from '../failure.js';
+import { commandLine, describeFinding, indent, minuteOf, Printer } from '../output.js';
+import { rulingCommands } from '../review/print.js';
 
 interface Limits {
   allowTestChanges?: string[];
@@ -160,4 +161,51 @@ async function refuseGoalAsGlob(client: LoopgateClient, word: string): Promise<v
 export function cancelGoal(id: string | undefined, options: CommonOptions): Promise<void> {
   const name = namedGoal(id);
   return withService(options, async ({ client }) => printGoal(out, await client.cancelGoal(name), options));
+}
+
+const BLOCKERS_SHOWN = 20;
+
+function printGoal(out: Printer, goal: Goal, options: CommonOptions): void {
+  if (options.json) {
+    out.json(goal);
+    return;
+  }
+  const acceptRules = commandLine(['goal', 'amend', goal.id, '--accept-rules'], options);
+  const isUnfinished = goal.status === 'open' || goal.status === 'exhausted';
+  const rows = [
+    ['goal', goal.id],
+    ['task', oneLine(goal.task ?? '', 100)],
+    ['status', `${goal.status}, ${goal.turns} of ${goal.max_turns} turns used`],
+    ['review', goal.review && `pending: ${rulingCommands(goal.review.id, options).show}`],
+    ['rules', goal.rules_changed && isUnfinished && `the config has changed. Read it, and then: ${acceptRules}`],
+    ['criteria', formatCriteria(goal.criteria)],
+    ['base', `${shortId(goal.base)} of ${goal.repo}`],
+    ['witnessed', goal.witnessed_commit && shortId(goal.witnessed_commit)],
+    ['label', goal.labelled_not_done && 'its witnessed claim was labelled not done'],
+    ['held out', goal.holdout_files && counted(goal.holdout_files, 'file')],
+    ['list', goal.list],
+    ['continues', goal.continues],
+    ['lane', goal.lane],
+    ['may change', goal.allow_test_changes.join(' ')],
+    ...goal.amendments.map(({ by, time, max_turns, add_turns, accept_rules, base, allow_test_changes = [] }) => {
+      const turns = max_turns ? `${max_turns} turns` : add_turns && counted(add_turns, 'more turn');
+      const changes = [turns, accept_rules && 'accepted new rules', base && `base ${shortId(base)}`];
+      return [
+        'amended',
+        `${minuteOf(time)} by ${by}: ${[...changes, ...allow_test_changes].filter(Boolean).join(', ')}`,
+      ];
+    }),
+  ];
+  out.table(rows.flatMap(([name, value]) => (value ? [[String(name), String(value)]] : [])));
+}
+
+/** The tests and files that stood in the way of a claim. */
+function printBlockers(out: Printer, { findings = [], commit }: Decision): void {
+  const blockers = findings.filter(({ blocking }) => blocking);
+  if (blockers.length === 0) return;
+  out.line(`\nWhat blocks the last claim${commit ? `, at ${shortId(commit)}` : ''}:`);
+  for (const finding of blockers.slice(0, BLOCKERS_SHOWN)) {
+    out.line(indent(`- ${finding.reviewable ? 'doubt: ' : ''}${describeFinding(finding)}`));
+  }
+  if (blockers.length > BLOCKERS_SHOWN) out.line(indent(`- and ${blockers.length - BLOCKERS_SHOWN} more`));
 }
