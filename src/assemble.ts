@@ -13,7 +13,7 @@ import { createNotifier, type ReceiverConfig } from './notify/receivers.js';
 import { createLocalQueue } from './queue/local.js';
 import { openRepo } from './repos/open.js';
 import type { SharedBundles } from './repos/repo.js';
-import { requireDoubtCodes } from './reviews/codes.js';
+import { requireDoubtCodes } from './reviews/doubt.js';
 import type { Context, ServedRepo, Settings } from './service/context.js';
 import { isPostgres, sqlitePath } from './store/database.js';
 import { openStore } from './store/open.js';

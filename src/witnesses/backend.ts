@@ -6,6 +6,9 @@ import type { Repo } from '../repos/repo.js';
 import type { HeldOutFiles } from '../rules/held-out/files.js';
 import type { Conclusion } from '../rules/rule.js';
 
+/** For a backend that runs judged code. Each run has a limit of its own, so this only ends a verdict that is stuck. */
+export const BACKSTOP_MS = 7 * 24 * 3_600_000;
+
 /** Where a witness is to look. Every commit is a full id that the service has already resolved. */
 export interface WitnessInput {
   repo: Repo;
@@ -46,4 +49,9 @@ export interface Backend {
   readonly timeoutMs?: number;
   /** It runs judged code, so its turns wait in the run queue. */
   readonly queued?: boolean;
+}
+
+/** When the gate gives up on a backend that keeps its own time: a moment later, so that the backend names the cause. */
+export function gateTimeout(ownTimeoutMs: number): number {
+  return Math.ceil(ownTimeoutMs) + 1000;
 }

@@ -9,8 +9,7 @@ import { readJson } from '../outbound/read.js';
 import { redact } from '../outbound/secrets.js';
 import { SetupError } from '../support/errors.js';
 import { quote } from '../support/text.js';
-import type { Backend } from './backend.js';
-import { gateTimeout } from './timeout.js';
+import { type Backend, gateTimeout } from './backend.js';
 
 export const HttpWitnessConfig = Strict({
   type: Type.Literal('http'),

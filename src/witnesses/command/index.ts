@@ -11,8 +11,7 @@ import { CHECK_PASSES } from '../../rules/criteria.js';
 import { applyRules, type Conclusion } from '../../rules/rule.js';
 import { SetupError } from '../../support/errors.js';
 import { gitignoreMatcher } from '../../support/globs.js';
-import type { Backend, WitnessInput } from '../backend.js';
-import { BACKSTOP_MS } from '../timeout.js';
+import { BACKSTOP_MS, type Backend, type WitnessInput } from '../backend.js';
 
 export const CommandWitnessConfig = Strict({
   type: Type.Literal('command'),

@@ -8,8 +8,7 @@ import { commitsBetween } from '../../git/history.js';
 import { redact } from '../../outbound/secrets.js';
 import { messageOf } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
-import type { Backend, WitnessInput } from '../backend.js';
-import { gateTimeout } from '../timeout.js';
+import { type Backend, gateTimeout, type WitnessInput } from '../backend.js';
 import { readDosCommitAudit, readDosTestWitness, readDosVerify, readDosWitness } from './readers.js';
 import { type DosOutput, dosArgv, runDos } from './run.js';
 

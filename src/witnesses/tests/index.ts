@@ -16,8 +16,7 @@ import { applyRules } from '../../rules/rule.js';
 import { headRun, type TestsClaim, testsClaim } from '../../rules/tests/claim.js';
 import { SetupError } from '../../support/errors.js';
 import { VERSION } from '../../support/version.js';
-import type { Backend, Evidence, WitnessInput } from '../backend.js';
-import { BACKSTOP_MS } from '../timeout.js';
+import { BACKSTOP_MS, type Backend, type Evidence, type WitnessInput } from '../backend.js';
 
 const RUNG = 'test-run';
 
