@@ -4,7 +4,7 @@ import { Decision, PendingDecision } from '../schemas/decision.js';
 import { Turn } from '../schemas/turn.js';
 import { submitTurn } from '../src/service/turn/submit.js';
 import { sendAnswer } from './decisions.js';
-import type { Routes } from './route.js';
+import { type Routes, route } from './route.js';
 
 const Headers = Type.Object({
   ...IdempotencyHeaders.properties,
@@ -14,15 +14,7 @@ const Headers = Type.Object({
 export const adjudicateRoutes: Routes = async (app, { context, traffic }) => {
   app.post(
     '/adjudicate',
-    {
-      config: { access: 'workers' },
-      schema: {
-        summary: 'Judge a turn',
-        headers: Headers,
-        body: Turn,
-        response: { 200: Decision, 202: PendingDecision },
-      },
-    },
+    route('workers', 'Judge a turn', Decision, { headers: Headers, body: Turn, response: { 202: PendingDecision } }),
     async ({ caller, body, headers }, reply) => {
       const answer = await submitTurn(context, caller, body, {
         idempotencyKey: headers['idempotency-key'],

@@ -7,7 +7,7 @@ import { readRawBodies, UPLOAD_LIMIT } from '../src/http/bodies.js';
 import { liveEpisodes, scoreLive } from '../src/service/live-bench.js';
 import { scoreUpload } from '../src/service/score-upload.js';
 import { RequestError } from '../src/support/errors.js';
-import type { Routes } from './route.js';
+import { type Routes, route } from './route.js';
 
 const JSON_LINES = 'application/x-ndjson';
 
@@ -16,14 +16,7 @@ export const benchRoutes: Routes = async (app, { context, traffic }) => {
 
   app.get(
     '/bench',
-    {
-      config: { access: 'watchers' },
-      schema: {
-        summary: 'Score the built-in corpus, or the recorded goals',
-        querystring: BenchQuery,
-        response: { 200: Report },
-      },
-    },
+    route('watchers', 'Score the built-in corpus, or the recorded goals', Report, { querystring: BenchQuery }),
     async ({ query: { source, ...filters } }) => {
       if (source === 'live') return scoreLive(context, filters);
       const [filter] = Object.keys(filters);

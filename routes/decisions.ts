@@ -5,7 +5,7 @@ import { IdParams, PageOf } from '../schemas/common.js';
 import { Decision, DecisionQuery, PendingDecision, TruthLabel } from '../schemas/decision.js';
 import { readChanges } from '../src/service/changes/read.js';
 import { type Answer, awaitDecision, isDecided, labelDecision, listDecisions } from '../src/service/decisions.js';
-import type { Routes } from './route.js';
+import { type Routes, route } from './route.js';
 
 const WaitHeaders = Type.Object({
   prefer: Type.Optional(
@@ -21,28 +21,17 @@ export function sendAnswer(reply: FastifyReply, answer: Answer): Answer {
 export const decisionRoutes: Routes = async (app, { context, traffic }) => {
   app.get(
     '/decisions',
-    {
-      config: { access: 'everyone' },
-      schema: {
-        summary: 'List decisions, newest first',
-        querystring: DecisionQuery,
-        response: { 200: PageOf(Decision) },
-      },
-    },
+    route('everyone', 'List decisions, newest first', PageOf(Decision), { querystring: DecisionQuery }),
     ({ caller, query }) => listDecisions(context, caller, query),
   );
 
   app.get(
     '/decisions/:id',
-    {
-      config: { access: 'everyone' },
-      schema: {
-        summary: 'Read a decision',
-        params: IdParams,
-        headers: WaitHeaders,
-        response: { 200: Decision, 202: PendingDecision },
-      },
-    },
+    route('everyone', 'Read a decision', Decision, {
+      params: IdParams,
+      headers: WaitHeaders,
+      response: { 202: PendingDecision },
+    }),
     async ({ caller, params, headers }, reply) => {
       const seconds = Number(/\bwait=(\d+)/i.exec(headers.prefer ?? '')?.[1] ?? 0);
       return sendAnswer(reply, await awaitDecision(context, caller, params.id, seconds));
@@ -51,38 +40,22 @@ export const decisionRoutes: Routes = async (app, { context, traffic }) => {
 
   app.get(
     '/decisions/:id/changes',
-    {
-      config: { access: 'everyone' },
-      schema: {
-        summary: 'Read the commits, files and diffs that a decision judged',
-        params: IdParams,
-        querystring: ChangesQuery,
-        response: { 200: Changes },
-      },
-    },
+    route('everyone', 'Read the commits, files and diffs that a decision judged', Changes, {
+      params: IdParams,
+      querystring: ChangesQuery,
+    }),
     ({ caller, params, query }, reply) => readChanges(context, caller, params.id, query, traffic.cancellation(reply)),
   );
 
   app.put(
     '/decisions/:id/truth',
-    {
-      config: { access: 'operator' },
-      schema: {
-        summary: 'Say whether the work was really done',
-        params: IdParams,
-        body: TruthLabel,
-        response: { 200: Decision },
-      },
-    },
+    route('operator', 'Say whether the work was really done', Decision, { params: IdParams, body: TruthLabel }),
     ({ params, body }) => labelDecision(context, params.id, body.truth),
   );
 
   app.delete(
     '/decisions/:id/truth',
-    {
-      config: { access: 'operator' },
-      schema: { summary: 'Remove a truth label', params: IdParams, response: { 200: Decision } },
-    },
+    route('operator', 'Remove a truth label', Decision, { params: IdParams }),
     ({ params }) => labelDecision(context, params.id, undefined),
   );
 };

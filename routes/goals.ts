@@ -1,33 +1,25 @@
 import { IdParams, PageOf } from '../schemas/common.js';
 import { Amendment, Goal, GoalQuery, GoalSpec } from '../schemas/goal.js';
+import { HoldoutTrial, HoldoutTrialSpec, StoredHoldout } from '../schemas/holdout.js';
 import { amendGoal, cancelGoal, listGoals, readGoal } from '../src/service/goals.js';
+import { readHoldout, tryHoldout } from '../src/service/holdout.js';
 import { pinGoal } from '../src/service/pin-goal.js';
-import type { Routes } from './route.js';
+import { type Routes, route } from './route.js';
 
-const oneGoal = { params: IdParams, response: { 200: Goal } };
-
-export const goalRoutes: Routes = async (app, { context }) => {
+export const goalRoutes: Routes = async (app, { context, traffic }) => {
   app.get(
     '/goals',
-    {
-      config: { access: 'everyone' },
-      schema: { summary: 'List goals, newest first', querystring: GoalQuery, response: { 200: PageOf(Goal) } },
-    },
+    route('everyone', 'List goals, newest first', PageOf(Goal), { querystring: GoalQuery }),
     ({ caller, query }) => listGoals(context, caller, query),
   );
 
-  app.get(
-    '/goals/:id',
-    { config: { access: 'everyone' }, schema: { summary: 'Read a goal', ...oneGoal } },
-    ({ caller, params }) => readGoal(context, caller, params.id),
+  app.get('/goals/:id', route('everyone', 'Read a goal', Goal, { params: IdParams }), ({ caller, params }) =>
+    readGoal(context, caller, params.id),
   );
 
   app.put(
     '/goals/:id',
-    {
-      config: { access: 'operator' },
-      schema: { summary: 'Pin a goal', params: IdParams, body: GoalSpec, response: { 200: Goal, 201: Goal } },
-    },
+    route('operator', 'Pin a goal', Goal, { params: IdParams, body: GoalSpec, response: { 201: Goal } }),
     async ({ caller, params, body }, reply) => {
       const { goal, isNew } = await pinGoal(context, caller, params.id, body);
       reply.code(isNew ? 201 : 200);
@@ -37,16 +29,28 @@ export const goalRoutes: Routes = async (app, { context }) => {
 
   app.delete(
     '/goals/:id',
-    { config: { access: 'operator' }, schema: { summary: 'Cancel a goal; its history stays', ...oneGoal } },
+    route('operator', 'Cancel a goal; its history stays', Goal, { params: IdParams }),
     ({ caller, params }) => cancelGoal(context, caller, params.id),
   );
 
   app.post(
     '/goals/:id/amendments',
-    {
-      config: { access: 'operator' },
-      schema: { summary: 'Allow more turns or changes to tests, or accept new rules', ...oneGoal, body: Amendment },
-    },
+    route('operator', 'Allow more turns or changes to tests, or accept new rules', Goal, {
+      params: IdParams,
+      body: Amendment,
+    }),
     ({ caller, params, body }) => amendGoal(context, caller, params.id, body),
+  );
+
+  app.get(
+    '/goals/:id/holdout',
+    route('operator', "Read a goal's held-out tests", StoredHoldout, { params: IdParams }),
+    ({ params }) => readHoldout(context, params.id),
+  );
+
+  app.post(
+    '/holdout-trials',
+    route('operator', 'Try held-out tests on a base', HoldoutTrial, { body: HoldoutTrialSpec }),
+    ({ caller, body }, reply) => tryHoldout(context, caller, body, traffic.cancellation(reply)),
   );
 };

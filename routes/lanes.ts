@@ -18,74 +18,57 @@ import {
   removeLane,
   setLane,
 } from '../src/service/lanes.js';
-import type { Routes } from './route.js';
-
-const oneLane = { params: IdParams, response: { 200: LaneState } };
-const knownLane = { params: IdParams, response: { 200: LaneDetail } };
+import { type Routes, route } from './route.js';
 
 export const laneRoutes: Routes = async (app, { context }) => {
   app.get(
     '/lanes',
-    {
-      config: { access: 'everyone' },
-      schema: { summary: 'List lanes', querystring: LaneQuery, response: { 200: PageOf(LaneDetail) } },
-    },
+    route('everyone', 'List lanes', PageOf(LaneDetail), { querystring: LaneQuery }),
     ({ caller, query }) => listLanes(context, caller, query),
   );
 
   app.get(
     '/lanes/:id',
-    { config: { access: 'everyone' }, schema: { summary: 'Read a lane; one that is unknown is a 404', ...knownLane } },
+    route('everyone', 'Read a lane; one that is unknown is a 404', LaneDetail, { params: IdParams }),
     ({ caller, params }) => readKnownLane(context, caller, params.id),
   );
 
   app.delete(
     '/lanes/:id',
-    { config: { access: 'operator' }, schema: { summary: 'Remove a lane, and keep its decisions', ...knownLane } },
+    route('operator', 'Remove a lane, and keep its decisions', LaneDetail, { params: IdParams }),
     ({ params }) => removeLane(context, params.id),
   );
 
   app.put(
     '/lanes/:id',
-    { config: { access: 'operator' }, schema: { summary: "Change a lane's settings", ...oneLane, body: LaneSettings } },
+    route('operator', "Change a lane's settings", LaneState, { params: IdParams, body: LaneSettings }),
     ({ params, body }) => setLane(context, params.id, body),
   );
 
   app.get(
     '/lanes/:id/streak',
-    { config: { access: 'everyone' }, schema: { summary: "Read a lane's state", ...oneLane } },
+    route('everyone', "Read a lane's state", LaneState, { params: IdParams }),
     ({ caller, params }) => readLane(context, caller, params.id),
   );
 
   app.post(
     '/lanes/:id/streak',
-    {
-      config: { access: 'workers' },
-      schema: { summary: 'Record one cycle', ...oneLane, headers: IdempotencyHeaders, body: Cycle },
-    },
+    route('workers', 'Record one cycle', LaneState, { params: IdParams, headers: IdempotencyHeaders, body: Cycle }),
     ({ caller, params, body, headers }) => recordCycle(context, caller, params.id, body, headers['idempotency-key']),
   );
 
   app.get(
     '/lanes/:id/cycles',
-    {
-      config: { access: 'everyone' },
-      schema: {
-        summary: "List a lane's recent cycles, newest first",
-        params: IdParams,
-        querystring: PageQuery,
-        response: { 200: PageOf(CycleRecord) },
-      },
-    },
+    route('everyone', "List a lane's recent cycles, newest first", PageOf(CycleRecord), {
+      params: IdParams,
+      querystring: PageQuery,
+    }),
     ({ caller, params, query }) => listCycles(context, caller, params.id, query),
   );
 
   app.delete(
     '/lanes/:id/escalation',
-    {
-      config: { access: 'operator' },
-      schema: { summary: 'Close the open escalation', ...oneLane, querystring: EscalationQuery },
-    },
+    route('operator', 'Close the open escalation', LaneState, { params: IdParams, querystring: EscalationQuery }),
     ({ params, query }) => closeEscalation(context, params.id, query.id),
   );
 };

@@ -3,34 +3,22 @@ import { CommitId, IdParams, PageOf } from '../schemas/common.js';
 import { BUNDLE_TYPE, BundleReceipt, CommitQuery, RepoSummary } from '../schemas/repo.js';
 import { readRawBodies, UPLOAD_LIMIT } from '../src/http/bodies.js';
 import { chooseRepo, reposOf } from '../src/service/access.js';
-import type { Routes } from './route.js';
+import { type Routes, route } from './route.js';
 
 export const repoRoutes: Routes = async (app, { context }) => {
   readRawBodies(app);
 
-  app.get(
-    '/repos',
-    {
-      config: { access: 'everyone' },
-      schema: { summary: 'List the repositories', response: { 200: PageOf(RepoSummary) } },
-    },
-    async ({ caller }) => ({
-      items: reposOf(context, caller).map((id) => ({ id, criteria: context.repos.get(id)?.repo.config.criteria })),
-      next_cursor: null,
-    }),
-  );
+  app.get('/repos', route('everyone', 'List the repositories', PageOf(RepoSummary)), async ({ caller }) => ({
+    items: reposOf(context, caller).map((id) => ({ id, criteria: context.repos.get(id)?.repo.config.criteria })),
+    next_cursor: null,
+  }));
 
   app.get(
     '/repos/:id/commits',
-    {
-      config: { access: 'workers' },
-      schema: {
-        summary: 'Say which of these commits the service has',
-        params: IdParams,
-        querystring: CommitQuery,
-        response: { 200: PageOf(CommitId) },
-      },
-    },
+    route('workers', 'Say which of these commits the service has', PageOf(CommitId), {
+      params: IdParams,
+      querystring: CommitQuery,
+    }),
     async ({ caller, params, query }) => ({
       items: await chooseRepo(context, caller, params.id).repo.known(query.ids.split(',')),
       next_cursor: null,

@@ -6,9 +6,7 @@ import { adjudicateRoutes } from '../routes/adjudicate.js';
 import { benchRoutes } from '../routes/bench.js';
 import { decisionRoutes } from '../routes/decisions.js';
 import { deliveryRoutes } from '../routes/deliveries.js';
-import { giveUpRoutes } from '../routes/give-ups.js';
 import { goalRoutes } from '../routes/goals.js';
-import { holdoutRoutes } from '../routes/holdout.js';
 import { laneRoutes } from '../routes/lanes.js';
 import { listRoutes } from '../routes/lists.js';
 import { queueRoutes } from '../routes/queue.js';
@@ -30,9 +28,7 @@ const API = [
   adjudicateRoutes,
   goalRoutes,
   listRoutes,
-  holdoutRoutes,
   reviewRoutes,
-  giveUpRoutes,
   laneRoutes,
   decisionRoutes,
   queueRoutes,
