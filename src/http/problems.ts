@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import type { Socket } from 'node:net';
 import type { ConnectionError, FastifyReply, FastifyRequest } from 'fastify';
 import type { Problem } from '../../schemas/common.js';
-import { StoreUnavailableError } from '../store/store.js';
+import { StoreUnavailableError } from '../store/database.js';
 import { messageOf, RequestError, RetryableError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 

@@ -1,5 +1,5 @@
 import type { Caller } from '../../schemas/caller.js';
-import type { Scope } from '../store/store.js';
+import type { Scope } from '../store/tables/table.js';
 import { RequestError } from '../support/errors.js';
 import { nameMatcher } from '../support/globs.js';
 import type { Context, ServedRepo } from './context.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Delivery } from '../../schemas/notification.js';
 import type { Task } from '../queue/queue.js';
-import { streamOf } from '../store/store.js';
+import { streamOf } from '../store/tables/outbox.js';
 import { messageOf } from '../support/errors.js';
 import { raiseLongRetries, raiseSilences } from './alarms.js';
 import { followClock, markMoment } from './clock.js';

@@ -1,7 +1,7 @@
 import { v7 as uuid } from 'uuid';
 import type { Delivery, Notification, ReceiverAnswer } from '../../schemas/notification.js';
 import { DeliveryError, type Notifier } from '../notify/notifier.js';
-import { streamOf } from '../store/store.js';
+import { streamOf } from '../store/tables/outbox.js';
 import { abortable } from '../support/abort.js';
 import { messageOf, RequestError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';

@@ -1,6 +1,7 @@
 import type { Caller } from '../../schemas/caller.js';
 import type { Decision } from '../../schemas/decision.js';
-import type { Receipt, Tables } from '../store/store.js';
+import type { Tables } from '../store/store.js';
+import type { Receipt } from '../store/tables/receipts.js';
 import { digest } from '../support/digest.js';
 import { RequestError } from '../support/errors.js';
 import type { Context } from './context.js';

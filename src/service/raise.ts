@@ -1,6 +1,7 @@
 import { v7 as uuid } from 'uuid';
 import type { Delivery, Notification } from '../../schemas/notification.js';
-import { streamOf, type Tables } from '../store/store.js';
+import type { Tables } from '../store/store.js';
+import { streamOf } from '../store/tables/outbox.js';
 import { messageOf } from '../support/errors.js';
 import type { Context } from './context.js';
 

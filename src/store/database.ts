@@ -1,3 +1,6 @@
+/** Every call rejects with this while the store cannot be reached or written. Later calls may succeed. */
+export class StoreUnavailableError extends Error {}
+
 export type Parameter = string | number | Buffer | null;
 
 /** SQL that SQLite and PostgreSQL both accept, with `?` for each parameter. */

@@ -1,16 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { type Database, isPostgres, type Sql, sqlitePath } from './database.js';
-import { type Store, StoreUnavailableError, type Tables } from './store.js';
-import { BundlesTable } from './tables/bundles.js';
-import { DecisionsTable } from './tables/decisions.js';
-import { GoalsTable } from './tables/goals.js';
-import { LanesTable } from './tables/lanes.js';
-import { LeasesTable } from './tables/leases.js';
-import { ListsTable } from './tables/lists.js';
-import { OutboxTable } from './tables/outbox.js';
-import { PendingTable } from './tables/pending.js';
-import { ReceiptsTable } from './tables/receipts.js';
-import { ReviewsTable } from './tables/reviews.js';
+import { type Database, isPostgres, type Sql, StoreUnavailableError, sqlitePath } from './database.js';
+import { type Store, type Tables, tablesOn } from './store.js';
 
 const ROOM_TO_RECOVER_BYTES = 256 * 1024;
 
@@ -52,20 +42,5 @@ export async function openStore(url: string): Promise<Store> {
     transact: (locks, work) => database.transact(locks, (sql) => work(tablesFor(sql))).catch(noteFailure),
     ping,
     close: () => database.close(),
-  };
-}
-
-function tablesOn(sql: Sql): Tables {
-  return {
-    lanes: new LanesTable(sql),
-    goals: new GoalsTable(sql),
-    lists: new ListsTable(sql),
-    reviews: new ReviewsTable(sql),
-    decisions: new DecisionsTable(sql),
-    pending: new PendingTable(sql),
-    receipts: new ReceiptsTable(sql),
-    outbox: new OutboxTable(sql),
-    bundles: new BundlesTable(sql),
-    leases: new LeasesTable(sql),
   };
 }

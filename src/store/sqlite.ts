@@ -2,9 +2,8 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type Sqlite from 'better-sqlite3';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../support/errors.js';
-import type { Database, Parameter, Sql } from './database.js';
+import { type Database, type Parameter, type Sql, StoreUnavailableError } from './database.js';
 import { identityOf, openSqliteFile } from './sqlite-file.js';
-import { StoreUnavailableError } from './store.js';
 
 const MAX_GROUP = 256;
 // Counted in commits, not pages. Large groups then share the copying of pages that they all write, and small ones keep the

@@ -1,5 +1,6 @@
 import { isWithinShare, nextPosition } from '../../queue/queue.js';
-import type { PendingTurn, Tables } from '../../store/store.js';
+import type { Tables } from '../../store/store.js';
+import type { PendingTurn } from '../../store/tables/pending.js';
 import { RequestError } from '../../support/errors.js';
 import type { Context } from '../context.js';
 import { LEASE_MS } from '../lease.js';

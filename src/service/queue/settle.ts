@@ -1,6 +1,7 @@
 import type { Decision } from '../../../schemas/decision.js';
 import { requireOpen } from '../../goals/goal.js';
-import type { PendingTurn, Tables } from '../../store/store.js';
+import type { Tables } from '../../store/store.js';
+import type { PendingTurn } from '../../store/tables/pending.js';
 import { messageOf, RequestError } from '../../support/errors.js';
 import type { Context } from '../context.js';
 import { keepAnswer } from '../idempotency.js';

@@ -1,4 +1,5 @@
-import { type PendingTurn, StoreUnavailableError } from '../../store/store.js';
+import { StoreUnavailableError } from '../../store/database.js';
+import type { PendingTurn } from '../../store/tables/pending.js';
 import { RequestError } from '../../support/errors.js';
 import type { Context } from '../context.js';
 import { pendingLock } from '../queue/admit.js';

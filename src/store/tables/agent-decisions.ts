@@ -1,7 +1,6 @@
 import { DEFAULT_PAGE_SIZE, type Page } from '../../../schemas/common.js';
 import type { Decision, DecisionQuery } from '../../../schemas/decision.js';
-import type { Scope } from '../store.js';
-import { allOf, type Condition, countIn, matching, Table, when } from './table.js';
+import { allOf, type Condition, countIn, either, matching, type Scope, Table, when } from './table.js';
 
 /** Whose a decision is: `REPO LANE`, or with no lane `REPO  CALLER`. The index `decisions_by_audience` begins with it. */
 const AUDIENCE = "(repo || ' ' || coalesce(lane, ' ' || caller))";
@@ -60,32 +59,18 @@ export class AgentDecisions extends Table {
     return newest;
   }
 
-  private async places(from: string, parameters: Condition[number][], count: number): Promise<number[]> {
-    const rows = await this.sql.query<{ seq: number }>(`SELECT seq ${from} ORDER BY seq DESC LIMIT ?`, [
-      ...parameters,
-      count,
-    ]);
-    return rows.map(({ seq }) => seq);
+  private places(from: string, parameters: Condition[number][], count: number): Promise<number[]> {
+    return this.column(`SELECT seq ${from} ORDER BY seq DESC LIMIT ?`, ...parameters, count);
   }
 }
 
 function isOwn(audience: string, { caller, lanes, repos }: Scope, lane?: string): Condition {
-  const ofLane = lane === undefined ? undefined : matching(audience, [`* ${lane}`]);
+  const ownRepos = repos.map((pattern) => `${pattern} *`);
+  const ownLanes = lanes.map((pattern) => `* ${pattern}`);
   const hasLane: Condition = [`${audience} NOT LIKE '%  %'`];
-  const [ownLane, ...patterns] = allOf([
-    hasLane,
-    matching(
-      audience,
-      lanes.map((pattern) => `* ${pattern}`),
-    ),
-  ]);
-  const [ownCall, ...name] = matching(audience, [`*  ${caller}`]);
   return allOf([
-    matching(
-      audience,
-      repos.map((pattern) => `${pattern} *`),
-    ),
-    [`((${ownLane}) OR ${ownCall})`, ...patterns, ...name],
-    ofLane && allOf([hasLane, ofLane]),
+    matching(audience, ownRepos),
+    either(allOf([hasLane, matching(audience, ownLanes)]), matching(audience, [`*  ${caller}`])),
+    lane === undefined ? undefined : allOf([hasLane, matching(audience, [`* ${lane}`])]),
   ]);
 }

@@ -1,30 +1,31 @@
 import type { Page } from '../../../schemas/common.js';
 import type { Decision, DecisionQuery } from '../../../schemas/decision.js';
-import type { Decisions, LabelQuery, Scope } from '../store.js';
 import { AgentDecisions } from './agent-decisions.js';
-import { allOf, ESCALATED_LANES, either, matching, Table, when } from './table.js';
+import { allOf, ESCALATED_LANES, either, matching, type Scope, Table, when } from './table.js';
 
-export class DecisionsTable extends Table implements Decisions {
+/** `since` and `until` bound the time of creation. */
+export interface LabelQuery {
+  repo?: string;
+  lane?: string;
+  since?: number;
+  until?: number;
+}
+
+export class DecisionsTable extends Table {
   get(id: string): Promise<Decision | undefined> {
     return this.doc('SELECT doc FROM decisions WHERE id = ?', id);
   }
 
+  /** A decision that is put again keeps its place in the list. */
   put(decision: Decision): Promise<void> {
-    return this.run(
-      `INSERT INTO decisions (id, repo, lane, goal, caller, verdict, created_at, labelled, doc)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET labelled = excluded.labelled, doc = excluded.doc`,
-      decision.id,
-      decision.repo,
-      decision.lane?.lane ?? null,
-      decision.goal?.id ?? null,
-      decision.caller,
-      decision.verdict,
-      Date.parse(decision.created_at),
-      Number(decision.claimed_done === true && decision.truth !== undefined),
-      JSON.stringify(decision),
-    );
+    const { id, repo, lane, goal, caller, verdict } = decision;
+    const created_at = Date.parse(decision.created_at);
+    const fixed = { id, repo, lane: lane?.lane, goal: goal?.id, caller, verdict, created_at };
+    const labelled = Number(decision.claimed_done === true && decision.truth !== undefined);
+    return this.upsert('decisions', fixed, { labelled, doc: JSON.stringify(decision) });
   }
 
+  /** Newest first. A cursor stays valid while decisions are added. */
   list(query: DecisionQuery, scope?: Scope): Promise<Page<Decision>> {
     if (scope && !query.goal) return new AgentDecisions(this.sql).list(query, scope);
     // A goal has few decisions. `|| ''` keeps the planner on its index, and off those of the wider filters.
@@ -38,10 +39,12 @@ export class DecisionsTable extends Table implements Decisions {
     ]);
   }
 
+  /** Oldest first. */
   ofGoal(goal: string): Promise<Decision[]> {
     return this.docs('SELECT doc FROM decisions WHERE goal = ? ORDER BY seq', goal);
   }
 
+  /** How many claims that name no goal have a `truth` label. */
   async labelledWithoutGoal({ repo, lane, since, until }: LabelQuery): Promise<number> {
     // `|| ''` keeps the planner on the small index of labels.
     const [where, ...parameters] = allOf([
@@ -51,10 +54,10 @@ export class DecisionsTable extends Table implements Decisions {
       ['created_at >= ?', since ?? 0],
       when('created_at < ?', until),
     ]);
-    const [row] = await this.sql.query<{ n: number }>(`SELECT count(*) AS n FROM decisions WHERE ${where}`, parameters);
-    return row?.n ?? 0;
+    return (await this.column<number>(`SELECT count(*) FROM decisions WHERE ${where}`, ...parameters))[0] ?? 0;
   }
 
+  /** Removes some decisions from before `time`, but none of a goal or of an escalated lane. */
   prune(time: number): Promise<number> {
     const where = `goal IS NULL AND created_at < ? AND (lane IS NULL OR lane NOT IN (${ESCALATED_LANES}))`;
     return this.removeSome('decisions', where, time);

@@ -3,9 +3,8 @@ import type { CycleRecord, LaneQuery, Outcome } from '../../../schemas/lane.js';
 import { attentionSince, type Lane } from '../../lanes/lane.js';
 import { silentAt } from '../../lanes/silence.js';
 import type { Parameter } from '../database.js';
-import type { Lanes, Scope } from '../store.js';
 import { type LaneRow, lanesAfter } from './lane-order.js';
-import { allOf, type Condition, containing, matching, Table } from './table.js';
+import { allOf, type Condition, containing, matching, type Scope, Table } from './table.js';
 
 const CYCLES_KEPT = 200;
 const NEEDING_ATTENTION = 'SELECT id FROM lane_alarms WHERE escalated = 1 OR silent = 1';
@@ -14,12 +13,13 @@ const OUTCOME_OF: Record<string, Outcome> = { p: 'progress', n: 'no_progress', i
 /** Each recent outcome is its first letter. Spelled out, they are half of what a cycle reads and writes. */
 type StoredLane = Omit<Lane, 'recent'> & { recent: string };
 
-export class LanesTable extends Table implements Lanes {
+export class LanesTable extends Table {
   async get(id: string): Promise<Lane | undefined> {
     const stored = await this.doc<StoredLane>('SELECT doc FROM lanes WHERE id = ?', id);
     return stored && unpack(stored);
   }
 
+  /** `before` is the lane as this transaction read it. Giving it saves a write. */
   async put(lane: Lane, before?: Lane): Promise<void> {
     await this.run(
       'INSERT INTO lanes VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET doc = excluded.doc',
@@ -38,6 +38,7 @@ export class LanesTable extends Table implements Lanes {
     );
   }
 
+  /** By id, unless the query names an order. */
   async list(query: LaneQuery, scope?: Scope): Promise<Page<Lane>> {
     const { attention, search, order, cursor, limit } = query;
     const filters: (Condition | undefined)[] = [
@@ -51,12 +52,14 @@ export class LanesTable extends Table implements Lanes {
     return { ...page, items: page.items.map(unpack) };
   }
 
+  /** With its alarms and cycles. */
   async remove(id: string): Promise<void> {
     await this.run('DELETE FROM lanes WHERE id = ?', id);
     await this.run('DELETE FROM lane_alarms WHERE id = ?', id);
     await this.run('DELETE FROM cycles WHERE lane = ?', id);
   }
 
+  /** Only a lane's latest 200 cycles are kept. */
   addCycle(lane: string, record: CycleRecord): Promise<void> {
     // A ring: each cycle takes the place of the oldest.
     return this.run(
@@ -68,16 +71,19 @@ export class LanesTable extends Table implements Lanes {
     );
   }
 
+  /** Newest first. */
   cycles(lane: string, query: PageQuery): Promise<Page<CycleRecord>> {
     return this.page('cycles', 'cycle', query, [['lane = ?', lane]]);
   }
 
+  /** Watched lanes that are overdue at `now`, and whose period is no longer than `awakeMs`. */
   overdue(now: number, awakeMs: number): Promise<string[]> {
-    return this.ids('SELECT id FROM lane_alarms WHERE silent_at <= ? AND period_ms <= ?', now, awakeMs);
+    return this.column('SELECT id FROM lane_alarms WHERE silent_at <= ? AND period_ms <= ?', now, awakeMs);
   }
 
+  /** Watched lanes whose period may begin after `time`. */
   watchedFromAfter(time: number): Promise<string[]> {
-    return this.ids('SELECT id FROM lane_alarms WHERE silent_at - period_ms > ? OR silent = 1', time);
+    return this.column('SELECT id FROM lane_alarms WHERE silent_at - period_ms > ? OR silent = 1', time);
   }
 
   async alarms(): Promise<{ stalled: number; silent: number }> {

@@ -1,27 +1,21 @@
 import type { Page } from '../../../schemas/common.js';
 import type { Delivery, DeliveryQuery } from '../../../schemas/notification.js';
-import { type Outbox, streamOf } from '../store.js';
 import { Table, when } from './table.js';
 
-export class OutboxTable extends Table implements Outbox {
+/** Deliveries that share a receiver and a stream go out in the order in which they were first put. */
+export class OutboxTable extends Table {
   get(id: string): Promise<Delivery | undefined> {
     return this.doc('SELECT doc FROM deliveries WHERE id = ?', id);
   }
 
   put(delivery: Delivery): Promise<void> {
-    return this.run(
-      `INSERT INTO deliveries (id, receiver, stream, status, created_at, failing, doc) VALUES (?, ?, ?, ?, ?, ?, ?)
-       ON CONFLICT (id) DO UPDATE SET status = excluded.status, failing = excluded.failing, doc = excluded.doc`,
-      delivery.id,
-      delivery.receiver,
-      streamOf(delivery),
-      delivery.status,
-      Date.parse(delivery.notification.timestamp),
-      Number(isFailing(delivery)),
-      JSON.stringify(delivery),
-    );
+    const { id, receiver, status, notification } = delivery;
+    const fixed = { id, receiver, stream: streamOf(delivery), created_at: Date.parse(notification.timestamp) };
+    const failing = Number(isFailing(delivery));
+    return this.upsert('deliveries', fixed, { status, failing, doc: JSON.stringify(delivery) });
   }
 
+  /** Newest first. */
   list(query: DeliveryQuery): Promise<Page<Delivery>> {
     return this.page('deliveries', 'seq', query, [
       when('status = ?', query.status),
@@ -29,6 +23,7 @@ export class OutboxTable extends Table implements Outbox {
     ]);
   }
 
+  /** The oldest waiting delivery of each receiver and stream, oldest first. */
   heads(): Promise<Delivery[]> {
     return this.docs(
       `SELECT doc FROM deliveries WHERE seq IN (
@@ -44,13 +39,17 @@ export class OutboxTable extends Table implements Outbox {
   }
 
   async countFailed(): Promise<number> {
-    const [row] = await this.sql.query<{ n: number }>("SELECT count(*) AS n FROM deliveries WHERE status = 'failed'");
-    return row?.n ?? 0;
+    return (await this.column<number>("SELECT count(*) FROM deliveries WHERE status = 'failed'"))[0] ?? 0;
   }
 
+  /** Removes some that were delivered or dismissed, and were raised before `time`. */
   prune(time: number): Promise<number> {
     return this.removeSome('deliveries', "status IN ('delivered', 'dismissed') AND created_at < ?", time);
   }
+}
+
+export function streamOf({ notification: { data } }: Delivery): string {
+  return data.lane ?? `goal/${data.goal}`;
 }
 
 /** A retry keeps the time of the last attempt, so it is failing until it gets through. */

@@ -1,32 +1,58 @@
-import type { PendingTurn, PendingTurns, QueueEntry } from '../store.js';
+import type { Caller } from '../../../schemas/caller.js';
+import type { PendingDecision } from '../../../schemas/decision.js';
+import type { Turn } from '../../../schemas/turn.js';
 import { Table } from './table.js';
 
-export class PendingTable extends Table implements PendingTurns {
+/** A turn that waits in the run queue, pinned to the commits that it named when it arrived. */
+export interface PendingTurn {
+  view: PendingDecision;
+  caller: Caller;
+  turn: Turn;
+  repo: string;
+  lane?: string;
+  commit: string;
+  base?: string;
+  /** The `Settings.rules` of the process that took it in. */
+  rules?: string;
+  /** Its Idempotency-Key. */
+  keyed?: { key: string; fingerprint: string };
+  /** How often a worker has begun it and not handed it back. */
+  starts?: number;
+}
+
+/** A turn that was queued in format 1 has only its id and lane. */
+export interface QueueEntry {
+  id: string;
+  /** The lowest runs first. */
+  position: number;
+  caller?: string;
+  repo?: string;
+  lane?: string;
+  goal?: string;
+}
+
+export class PendingTable extends Table {
   get(id: string): Promise<PendingTurn | undefined> {
     return this.doc('SELECT doc FROM pending_turns WHERE id = ?', id);
   }
 
   add(pending: PendingTurn, position = 0): Promise<void> {
-    return this.run(
-      'INSERT INTO pending_turns (id, position, caller, repo, lane, goal, doc) VALUES (?, ?, ?, ?, ?, ?, ?)',
-      pending.view.id,
-      position,
-      pending.caller?.name ?? null,
-      pending.repo ?? null,
-      pending.lane ?? null,
-      pending.turn?.goal ?? null,
-      JSON.stringify(pending),
-    );
+    const { view, caller, repo, lane, turn } = pending;
+    const entry = { id: view.id, position, caller: caller?.name, repo, lane, goal: turn?.goal };
+    return this.insert('pending_turns', { ...entry, doc: JSON.stringify(pending) });
   }
 
+  /** Does nothing where the turn is gone. */
   update(turn: PendingTurn): Promise<void> {
     return this.run('UPDATE pending_turns SET doc = ? WHERE id = ?', JSON.stringify(turn), turn.view.id);
   }
 
+  /** False where it was gone already. */
   async remove(id: string): Promise<boolean> {
-    return (await this.ids('DELETE FROM pending_turns WHERE id = ? RETURNING id', id)).length > 0;
+    return (await this.column('DELETE FROM pending_turns WHERE id = ? RETURNING id', id)).length > 0;
   }
 
+  /** By position, then oldest first. */
   async all(): Promise<QueueEntry[]> {
     const rows = await this.sql.query<QueueEntry>(
       'SELECT id, position, caller, repo, lane, goal FROM pending_turns ORDER BY position, seq',
@@ -42,7 +68,7 @@ export class PendingTable extends Table implements PendingTurns {
   }
 
   allIds(): Promise<string[]> {
-    return this.ids('SELECT id FROM pending_turns');
+    return this.column('SELECT id FROM pending_turns');
   }
 
   ofEndedGoals(): Promise<{ id: string; goal: string }[]> {

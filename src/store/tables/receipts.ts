@@ -1,18 +1,23 @@
-import type { Receipt, Receipts } from '../store.js';
+import type { Decision } from '../../../schemas/decision.js';
+import type { LaneState } from '../../../schemas/lane.js';
 import { Table } from './table.js';
 
-export class ReceiptsTable extends Table implements Receipts {
+/** What an Idempotency-Key was first used for, and where its answer is. */
+export interface Receipt {
+  fingerprint: string;
+  decision?: string;
+  /** A copy of the decision, where retention removes that sooner than the key. */
+  answer?: Decision;
+  laneState?: LaneState;
+}
+
+export class ReceiptsTable extends Table {
   get(key: string): Promise<Receipt | undefined> {
     return this.doc('SELECT doc FROM receipts WHERE id = ?', key);
   }
 
   put(key: string, receipt: Receipt, time: number): Promise<void> {
-    return this.run(
-      'INSERT INTO receipts VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET created_at = excluded.created_at, doc = excluded.doc',
-      key,
-      time,
-      JSON.stringify(receipt),
-    );
+    return this.upsert('receipts', { id: key }, { created_at: time, doc: JSON.stringify(receipt) });
   }
 
   remove(key: string): Promise<void> {

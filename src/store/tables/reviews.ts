@@ -1,19 +1,19 @@
 import type { Page } from '../../../schemas/common.js';
 import type { ReviewQuery } from '../../../schemas/review.js';
 import type { ReviewEvidence, ReviewRecord } from '../../reviews/review.js';
-import type { Reviews, Scope } from '../store.js';
 import { HOLDS_ITS_LANE } from './goals.js';
-import { either, matching, Table, when } from './table.js';
+import { either, matching, type Scope, Table, when } from './table.js';
 
-export class ReviewsTable extends Table implements Reviews {
+/** A review is written under its goal's lock, and is removed with its goal. */
+export class ReviewsTable extends Table {
   get(id: string): Promise<ReviewRecord | undefined> {
     return this.doc('SELECT doc FROM reviews WHERE id = ?', id);
   }
 
   add(record: ReviewRecord, evidence: ReviewEvidence): Promise<void> {
-    const { id, goal, repo, lane = null, status } = record.review;
-    const insert = 'INSERT INTO reviews (id, goal, repo, lane, status, doc, evidence) VALUES (?, ?, ?, ?, ?, ?, ?)';
-    return this.run(insert, id, goal, repo, lane, status, JSON.stringify(record), JSON.stringify(evidence));
+    const { id, goal, repo, lane, status } = record.review;
+    const texts = { doc: JSON.stringify(record), evidence: JSON.stringify(evidence) };
+    return this.insert('reviews', { id, goal, repo, lane, status, ...texts });
   }
 
   update(record: ReviewRecord): Promise<void> {
@@ -25,6 +25,7 @@ export class ReviewsTable extends Table implements Reviews {
     return this.doc('SELECT evidence AS doc FROM reviews WHERE id = ?', id);
   }
 
+  /** Newest first. */
   list(query: ReviewQuery, scope?: Scope): Promise<Page<ReviewRecord>> {
     return this.page('reviews', 'seq', query, [
       when('goal = ?', query.goal),
@@ -34,13 +35,15 @@ export class ReviewsTable extends Table implements Reviews {
     ]);
   }
 
+  /** Oldest first. */
   ofGoal(goal: string): Promise<ReviewRecord[]> {
     return this.docs('SELECT doc FROM reviews WHERE goal = ? ORDER BY seq', goal);
   }
 
+  /** Lanes that wait for a ruling, and that no goal holds meanwhile. */
   waitingLanes(): Promise<string[]> {
-    return this.ids(
-      `SELECT lane AS id FROM reviews WHERE status = 'pending' AND lane IS NOT NULL
+    return this.column(
+      `SELECT lane FROM reviews WHERE status = 'pending' AND lane IS NOT NULL
        AND NOT EXISTS (SELECT 1 FROM goals WHERE goals.lane = reviews.lane AND ${HOLDS_ITS_LANE})`,
     );
   }

@@ -5,12 +5,20 @@ import type { Parameter, Sql } from '../database.js';
 /** A piece of a WHERE clause, then its parameters. */
 export type Condition = readonly [sql: string, ...parameters: Parameter[]];
 
+type Row = Record<string, Parameter | undefined>;
 type Order = 'id' | 'seq' | 'cycle';
 
 /** A row of a list: its value in the list's column, and its cursor where that is something else. */
 export interface Listed {
   place: string | number;
   cursor?: string;
+}
+
+/** Narrows a list to what one agent may see. In a pattern, `*` is any run of characters. */
+export interface Scope {
+  caller: string;
+  lanes: readonly string[];
+  repos: readonly string[];
 }
 
 export const MAX_PAGE_BYTES = 4 * 2 ** 20;
@@ -67,18 +75,32 @@ export abstract class Table {
     return row && JSON.parse(row.doc);
   }
 
-  protected async ids(text: string, ...parameters: Parameter[]): Promise<string[]> {
-    return (await this.sql.query<{ id: string }>(text, parameters)).map(({ id }) => id);
+  /** The values of a query's one column. */
+  protected async column<T = string>(text: string, ...parameters: Parameter[]): Promise<T[]> {
+    return (await this.sql.query<Record<string, T>>(text, parameters)).flatMap((row) => Object.values(row));
   }
 
   protected async run(text: string, ...parameters: Parameter[]): Promise<void> {
     await this.sql.query(text, parameters);
   }
 
+  /** A column that is undefined is stored as NULL. */
+  protected insert(table: string, row: Row, onConflict = ''): Promise<void> {
+    const columns = Object.keys(row);
+    const values = Object.values(row).map((value) => value ?? null);
+    return this.run(`INSERT INTO ${table} (${columns}) VALUES (${columns.map(() => '?')}) ${onConflict}`, ...values);
+  }
+
+  /** Inserts a row. Where one has its `id` already, only the `changing` columns are written. */
+  protected upsert(table: string, fixed: Row, changing: Row): Promise<void> {
+    const changes = Object.keys(changing).map((column) => `${column} = excluded.${column}`);
+    return this.insert(table, { ...fixed, ...changing }, `ON CONFLICT (id) DO UPDATE SET ${changes}`);
+  }
+
   /** Removes up to a batch of the rows that fit, and says how many. */
   protected async removeSome(table: string, where: string, ...parameters: Parameter[]): Promise<number> {
     const some = `SELECT id FROM ${table} WHERE ${where} LIMIT ${PRUNE_BATCH}`;
-    return (await this.ids(`DELETE FROM ${table} WHERE id IN (${some}) RETURNING id`, ...parameters)).length;
+    return (await this.column(`DELETE FROM ${table} WHERE id IN (${some}) RETURNING id`, ...parameters)).length;
   }
 
   /** A page that starts after the cursor's row, so that its cost does not grow with the table. */
