@@ -4,8 +4,7 @@ import { BenchQuery, Corpus, Episode, Episodes, LiveQuery, Report } from '../sch
 import { compareLoops } from '../src/bench/compare.js';
 import { DEFAULT_CORPUS_NAME, defaultBenchCorpus } from '../src/bench/corpus.js';
 import { readRawBodies, UPLOAD_LIMIT } from '../src/http/bodies.js';
-import { liveEpisodes, scoreLive } from '../src/service/live-bench.js';
-import { scoreUpload } from '../src/service/score-upload.js';
+import { liveEpisodes, scoreLive, scoreUpload } from '../src/service/bench.js';
 import { RequestError } from '../src/support/errors.js';
 import { type Routes, route } from './route.js';
 

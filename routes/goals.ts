@@ -1,9 +1,8 @@
 import { IdParams, PageOf } from '../schemas/common.js';
 import { Amendment, Goal, GoalQuery, GoalSpec } from '../schemas/goal.js';
 import { HoldoutTrial, HoldoutTrialSpec, StoredHoldout } from '../schemas/holdout.js';
-import { amendGoal, cancelGoal, listGoals, readGoal } from '../src/service/goals.js';
+import { amendGoal, cancelGoal, listGoals, pinGoal, readGoal } from '../src/service/goals.js';
 import { readHoldout, tryHoldout } from '../src/service/holdout.js';
-import { pinGoal } from '../src/service/pin-goal.js';
 import { type Routes, route } from './route.js';
 
 export const goalRoutes: Routes = async (app, { context, traffic }) => {

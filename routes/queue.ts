@@ -1,8 +1,7 @@
 import { IdParams, PageOf } from '../schemas/common.js';
 import { Decision } from '../schemas/decision.js';
 import { QueuedTurn, QueueQuery } from '../schemas/queue.js';
-import { listQueue } from '../src/service/queue/list.js';
-import { withdrawTurn } from '../src/service/queue/settle.js';
+import { listQueue, withdrawTurn } from '../src/service/queue.js';
 import { type Routes, route } from './route.js';
 
 export const queueRoutes: Routes = async (app, { context }) => {

@@ -1,7 +1,6 @@
 import { IdParams, PageOf } from '../schemas/common.js';
 import { Review, ReviewQuery, Ruling } from '../schemas/review.js';
-import { listReviews, readReview } from '../src/service/reviews/read.js';
-import { ruleOnReview } from '../src/service/reviews/rule.js';
+import { listReviews, readReview, ruleOnReview } from '../src/service/reviews.js';
 import { type Routes, route } from './route.js';
 
 export const reviewRoutes: Routes = async (app, { context }) => {

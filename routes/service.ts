@@ -1,7 +1,8 @@
 import { Type } from '@sinclair/typebox';
 import { Caller } from '../schemas/caller.js';
 import { Strict } from '../schemas/common.js';
-import { requireReady } from '../src/service/readiness.js';
+import type { Context } from '../src/service/context.js';
+import { RequestError } from '../src/support/errors.js';
 import { type Routes, route } from './route.js';
 
 const Healthy = Strict({ status: Type.Literal('ok') });
@@ -23,3 +24,15 @@ export const serviceRoutes: Routes = async (app, { context, metrics }) => {
 
   app.get('/whoami', route('everyone', "The token's name, role and reach", Caller), async ({ caller }) => caller);
 };
+
+/**
+ * Throws unless the store takes a write and git answers. One repository that git can read is enough: another that is
+ * broken gets its own refusals, and must not take the whole service out of a load balancer.
+ */
+async function requireReady({ store, repos }: Context): Promise<void> {
+  await store.ping();
+  for (const { repo } of repos.values()) {
+    if (await repo.git.answers()) return;
+  }
+  throw new RequestError(503, 'git cannot read any of the repositories.', 2);
+}

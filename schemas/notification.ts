@@ -55,7 +55,6 @@ export const Notification = Strict({ type: NotificationType, timestamp: Time, da
 export type Notification = Static<typeof Notification>;
 
 const DeliveryStatus = OneOf(['waiting', 'delivered', 'failed', 'dismissed']);
-export type DeliveryStatus = Static<typeof DeliveryStatus>;
 
 export const Delivery = Strict({
   id: Type.String({ description: 'The same on every attempt.' }),

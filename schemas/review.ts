@@ -5,7 +5,6 @@ export const ReviewStatus = OneOf(['pending', 'approved', 'rejected', 'supersede
 export type ReviewStatus = Static<typeof ReviewStatus>;
 
 export const ReviewRef = Strict({ id: Type.String(), status: ReviewStatus });
-export type ReviewRef = Static<typeof ReviewRef>;
 
 const Diff = Type.Optional(Type.String({ description: 'Unified hunks since the base, from `@@` on.' }));
 const DiffOmitted = Type.Optional(

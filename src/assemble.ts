@@ -15,6 +15,7 @@ import { openRepo } from './repos/open.js';
 import type { SharedBundles } from './repos/repo.js';
 import { requireDoubtCodes } from './reviews/doubt.js';
 import type { Context, ServedRepo, Settings } from './service/context.js';
+import { Departures } from './service/departures.js';
 import { isPostgres, sqlitePath } from './store/database.js';
 import { openStore } from './store/open.js';
 import type { Store } from './store/store.js';
@@ -64,25 +65,14 @@ export async function assemble(
     : createLocalQueue();
   onClose(() => queue.close());
   const metrics = createMetrics(store);
-  return {
-    context: { store, queue, repos, receivers, backendFor, settings: settingsOf(config), observer: metrics, log },
-    metrics,
-  };
+  const departures = new Departures(store);
+  const settings = settingsOf(config);
+  const context = { store, queue, departures, repos, receivers, backendFor, settings, observer: metrics, log };
+  return { context, metrics };
 }
 
-function settingsOf({
-  lanes,
-  runs,
-  goals,
-  retention_days,
-  repos,
-  witnesses,
-  kinds,
-  citations,
-  sandbox,
-  tokens,
-  public_url,
-}: Config): Settings {
+function settingsOf(config: Config): Settings {
+  const { lanes, runs, goals, retention_days, repos, witnesses, kinds, citations, sandbox, tokens } = config;
   return {
     laneThreshold: lanes?.threshold ?? DEFAULT_THRESHOLD,
     // Half the cores, so that test runs leave room for the service itself.
@@ -92,7 +82,7 @@ function settingsOf({
     retentionMs: retention_days && Math.round(retention_days * 86_400_000),
     rules: digest({ repos, witnesses, kinds, citations, sandbox }),
     judging: { witnesses, kinds, citations, sandbox },
-    publicUrl: public_url,
+    publicUrl: config.public_url,
     lookEveryTurns: lanes?.look_every_turns ?? DEFAULT_LOOK_EVERY_TURNS,
     queueIsShared: Object.keys(repos).length > 1 || tokens.filter(({ role }) => role !== 'reader').length > 1,
   };
@@ -105,10 +95,8 @@ function receiversOf(configs: readonly ReceiverConfig[]): Map<string, Notifier> 
     const ordinal = configs.slice(0, index + 1).filter(({ type, name }) => type === config.type && !name).length;
     const name = config.name ?? (ordinal === 1 ? config.type : `${config.type}-${ordinal}`);
     if (receivers.has(name)) throw new SetupError(`notify[${index}].name ${name} is taken by an earlier receiver.`);
-    receivers.set(
-      name,
-      withKey(`notify[${index}]`, () => createNotifier(config)),
-    );
+    const notifier = withKey(`notify[${index}]`, () => createNotifier(config));
+    receivers.set(name, notifier);
   }
   return receivers;
 }

@@ -1,4 +1,4 @@
-import type { Adjudication, Decision } from '../../schemas/decision.js';
+import type { Decision } from '../../schemas/decision.js';
 import { type Amendment, type Goal, MOST_TURNS } from '../../schemas/goal.js';
 import type { Criterion } from '../../schemas/turn.js';
 import { criterionOf, normalize } from '../gate/request.js';
@@ -43,17 +43,12 @@ export function requireOpen({ id, status }: Goal): void {
 }
 
 /** The goal after a turn. A free turn, like a retryable one, spends nothing. */
-export function afterTurn(
-  before: GoalRecord,
-  adjudication: Adjudication & { commit?: string },
-  isFree: boolean,
-  time: string,
-): GoalRecord {
-  if (adjudication.retryable) return { ...before, retryingSince: before.retryingSince ?? time };
+export function afterTurn(before: GoalRecord, decision: Decision, isFree: boolean): GoalRecord {
+  const time = decision.created_at;
+  if (decision.retryable) return { ...before, retryingSince: before.retryingSince ?? time };
   const goal = { ...before.goal, turns: before.goal.turns + (isFree ? 0 : 1) };
-  if (adjudication.verdict !== 'WITNESSED')
-    return exhaustedIfSpent({ ...before, goal, retryingSince: undefined }, time);
-  return ended({ ...before, goal: { ...goal, witnessed_commit: adjudication.commit } }, 'witnessed', time);
+  if (decision.verdict !== 'WITNESSED') return exhaustedIfSpent({ ...before, goal, retryingSince: undefined }, time);
+  return ended({ ...before, goal: { ...goal, witnessed_commit: decision.commit } }, 'witnessed', time);
 }
 
 /** A goal with no turn left stays open while a review may yet end it well. */
@@ -69,13 +64,7 @@ export function cancelled(record: GoalRecord, time: string): GoalRecord {
 }
 
 /** `rules` is the digest that the service's settings give now. */
-export function amended(
-  record: GoalRecord,
-  amendment: Amendment,
-  by: string,
-  time: string,
-  rules?: string,
-): GoalRecord {
+export function amended(record: GoalRecord, amendment: Goal['amendments'][number], rules?: string): GoalRecord {
   const { ended_at, ...goal } = record.goal;
   const { allow_test_changes = [], add_turns = 0, accept_rules, base } = amendment;
   if (amendment.max_turns === undefined && allow_test_changes.length === 0 && !add_turns && !accept_rules && !base)
@@ -94,11 +83,11 @@ export function amended(
       ...goal.allow_test_changes.filter((glob) => !allow_test_changes.includes(glob)),
       ...allow_test_changes,
     ],
-    amendments: [...goal.amendments, { ...amendment, by, time }],
+    amendments: [...goal.amendments, amendment],
     ...(max_turns > goal.turns ? { status: 'open' } : { ended_at }),
   };
   if (!accept_rules) return { ...record, goal: next };
-  const approvedWork = record.approvedWork && { ...record.approvedWork, retryAt: Date.parse(time) };
+  const approvedWork = record.approvedWork && { ...record.approvedWork, retryAt: Date.parse(amendment.time) };
   return { ...record, goal: { ...next, rules }, approvedWork, refusalRaised: undefined };
 }
 

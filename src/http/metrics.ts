@@ -43,6 +43,7 @@ export function createMetrics(store: Store): Metrics {
     silent.set(alarms.silent);
     outboxAge.set(oldest ? (Date.now() - Date.parse(oldest.notification.timestamp)) / 1000 : 0);
     failed.set(await store.outbox.countFailed());
+    storeUp.set(1);
   }
 
   return {
@@ -54,12 +55,7 @@ export function createMetrics(store: Store): Metrics {
         processMetrics = new Registry();
         collectDefaultMetrics({ register: processMetrics });
       }
-      storeUp.set(
-        await readStore().then(
-          () => 1,
-          () => 0,
-        ),
-      );
+      await readStore().catch(() => storeUp.set(0));
       return Registry.merge([registry, processMetrics]).metrics();
     },
   };

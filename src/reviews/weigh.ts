@@ -28,12 +28,7 @@ export function keyOf({ code, subject, path, content, withheld }: Doubt): string
 }
 
 /** What an approval holds for after a clean replay, which mixes other work into the content of the doubt's files. */
-export function placeKeyOf({
-  code,
-  subject,
-  path,
-  detail,
-}: Pick<Finding, 'code' | 'subject' | 'path' | 'detail'>): string {
+export function placeKeyOf({ code, subject, path, detail }: Finding | Doubt): string {
   return digest([code, path, subject ?? detail]);
 }
 

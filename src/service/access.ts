@@ -36,3 +36,9 @@ export function chooseRepo(context: Context, caller: Caller, name?: string): Ser
   if (only) return only;
   throw new RequestError(400, `repo is required, since there is not just one. The repos are: ${choices}.`);
 }
+
+/** The record, or a 404 that says "There is no `what`." */
+export function found<T>(record: T | undefined, what: string): T {
+  if (record === undefined) throw new RequestError(404, `There is no ${what}.`);
+  return record;
+}

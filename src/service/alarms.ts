@@ -1,10 +1,9 @@
 import type { Caller } from '../../schemas/caller.js';
 import type { GiveUp, Raised } from '../../schemas/notification.js';
-import { giveUpAlert, goalAlert } from '../goals/alerts.js';
-import { silenceAlert } from '../lanes/alerts.js';
-import { silentAt } from '../lanes/silence.js';
+import { silentAt } from '../lanes/lane.js';
 import { RequestError } from '../support/errors.js';
 import { requireOwn } from './access.js';
+import { giveUpAlert, goalAlert, silenceAlert } from './alerts.js';
 import type { Context } from './context.js';
 import { goalLock, loadGoal } from './goals.js';
 import { laneLock } from './lanes.js';
@@ -25,7 +24,7 @@ export async function raiseSilences(context: Context, awakeSince: number): Promi
       if (!lane || (silentAt(lane, awakeSince) ?? Number.POSITIVE_INFINITY) > Date.now()) return;
       const time = new Date().toISOString();
       await lanes.put({ ...lane, silent: true, raisedAt: time });
-      await raise([silenceAlert(lane, time)]);
+      await raise(silenceAlert(lane, time));
     });
   }
 }
@@ -37,7 +36,7 @@ export async function raiseLongRetries(context: Context): Promise<void> {
       const record = await goals.get(id);
       if (!record?.retryingSince || record.refusalRaised) return;
       await goals.put({ ...record, refusalRaised: true });
-      await raise([goalAlert('refused', record.goal, new Date().toISOString())]);
+      await raise(goalAlert('refused', record.goal, new Date().toISOString()));
     });
   }
 }
@@ -55,7 +54,7 @@ export async function reportGiveUp(context: Context, caller: Caller, giveUp: Giv
     const record = goal && (await goals.get(goal.id));
     const gave_up = { time: alert.timestamp, reason: giveUp.reason };
     if (record?.goal.status === 'open') await goals.put({ ...record, goal: { ...record.goal, gave_up } });
-    await raise([alert]);
+    await raise(alert);
   });
   return { receivers: context.receivers.size };
 }

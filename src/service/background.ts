@@ -9,10 +9,9 @@ import type { Context } from './context.js';
 import { deliverStream, isDue, settleDelivery } from './deliver.js';
 import { withLease } from './lease.js';
 import { prune } from './prune.js';
-import { TURN_TASK, upholdRules } from './queue/admit.js';
-import { dropEndedTurns } from './queue/settle.js';
+import { dropEndedTurns, TURN_TASK, upholdRules } from './queue.js';
 import { deliveryTask, wake } from './raise.js';
-import { retryApprovals } from './reviews/judge-again.js';
+import { retryApprovals } from './reviews.js';
 import { runQueuedTurn } from './turn/queued.js';
 
 const SWEEP_MS = 1000;

@@ -1,4 +1,4 @@
-import { heardNoLaterThan } from '../lanes/silence.js';
+import { heardNoLaterThan } from '../lanes/lane.js';
 import type { Context } from './context.js';
 import { goalLock } from './goals.js';
 import { laneLock } from './lanes.js';

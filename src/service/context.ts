@@ -7,6 +7,7 @@ import type { JobQueue } from '../queue/queue.js';
 import type { Repo } from '../repos/repo.js';
 import type { Store } from '../store/store.js';
 import type { Backend } from '../witnesses/backend.js';
+import type { Departures } from './departures.js';
 import type { JudgingSettings } from './rules.js';
 
 export interface ServedRepo {
@@ -42,6 +43,7 @@ export interface Observer {
 export interface Context {
   store: Store;
   queue: JobQueue;
+  departures: Departures;
   repos: ReadonlyMap<string, ServedRepo>;
   receivers: ReadonlyMap<string, Notifier>;
   backendFor(request: Request, role: Role): Backend;

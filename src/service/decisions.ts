@@ -3,10 +3,9 @@ import type { Page } from '../../schemas/common.js';
 import type { Decision, DecisionQuery, PendingDecision } from '../../schemas/decision.js';
 import type { Tables } from '../store/store.js';
 import { RequestError } from '../support/errors.js';
-import { requireOwn, scopeOf } from './access.js';
+import { found, requireOwn, scopeOf } from './access.js';
 import type { Context } from './context.js';
 import { goalLock } from './goals.js';
-import { departuresOf } from './queue/departures.js';
 
 // Less than a stop allows a request to finish.
 const MAX_WAIT_SECONDS = 10;
@@ -38,9 +37,7 @@ function requireReadable(caller: Caller, askedBy: string, place: { repo: string;
 }
 
 export async function readDecision({ store }: Context, caller: Caller, id: string): Promise<Answer> {
-  const answer = await findAnswer(store, caller, id);
-  if (!answer) throw unknownDecision(id);
-  return answer;
+  return found(await findAnswer(store, caller, id), `decision with the id ${id}`);
 }
 
 /** As `readDecision`, but a turn that is under way is given some seconds to be decided. */
@@ -48,9 +45,7 @@ export async function awaitDecision(context: Context, caller: Caller, id: string
   const answer = await readDecision(context, caller, id);
   if (isDecided(answer) || seconds === 0) return answer;
   const timeUp = AbortSignal.timeout(Math.min(seconds, MAX_WAIT_SECONDS) * 1000);
-  await departuresOf(context.store)
-    .wait(id, timeUp)
-    .catch(() => {});
+  await context.departures.wait(id, timeUp).catch(() => {});
   return readDecision(context, caller, id);
 }
 
@@ -62,8 +57,7 @@ export function listDecisions({ store }: Context, caller: Caller, query: Decisio
 export async function labelDecision({ store }: Context, id: string, truth: boolean | undefined): Promise<Decision> {
   const goal = (await store.decisions.get(id))?.goal?.id;
   return store.transact([`decision ${id}`, ...goalLock(goal)], async (tables) => {
-    const decision = await tables.decisions.get(id);
-    if (!decision) throw unknownDecision(id);
+    const decision = found(await tables.decisions.get(id), `decision with the id ${id}`);
     const labelled = { ...decision, truth };
     await tables.decisions.put(labelled);
     const record = goal !== undefined && decision.verdict === 'WITNESSED' && (await tables.goals.get(goal));
@@ -71,8 +65,4 @@ export async function labelDecision({ store }: Context, id: string, truth: boole
     if (record) await tables.goals.put({ ...record, goal: { ...record.goal, labelled_not_done } });
     return labelled;
   });
-}
-
-function unknownDecision(id: string): RequestError {
-  return new RequestError(404, `There is no decision with the id ${id}.`);
 }

@@ -5,6 +5,7 @@ import { streamOf } from '../store/tables/outbox.js';
 import { abortable } from '../support/abort.js';
 import { messageOf, RequestError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
+import { found } from './access.js';
 import { CLOCK_TOLERANCE_MS } from './clock.js';
 import type { Context } from './context.js';
 import { deliveryTask, wake } from './raise.js';
@@ -89,24 +90,23 @@ function afterAttempt(before: Delivery, { delivered, answer, permanent, retryAft
 }
 
 export async function retryDelivery(context: Context, id: string): Promise<Delivery> {
-  const delivery = await changeDelivery(context, id, (found) => {
-    if (context.receivers.has(found.receiver)) return { ...found, status: 'waiting', attempts: 0 };
-    throw new RequestError(409, `The receiver ${found.receiver} is no longer configured. Dismiss the delivery.`);
+  const delivery = await changeDelivery(context, id, (before) => {
+    if (context.receivers.has(before.receiver)) return { ...before, status: 'waiting', attempts: 0 };
+    throw new RequestError(409, `The receiver ${before.receiver} is no longer configured. Dismiss the delivery.`);
   });
   wake(context, deliveryTask(delivery.receiver), streamOf(delivery));
   return delivery;
 }
 
 export function dismissDelivery(context: Context, id: string): Promise<Delivery> {
-  return changeDelivery(context, id, (found) => ({ ...found, status: 'dismissed' }));
+  return changeDelivery(context, id, (before) => ({ ...before, status: 'dismissed' }));
 }
 
-function changeDelivery({ store }: Context, id: string, change: (found: Delivery) => Delivery): Promise<Delivery> {
+function changeDelivery({ store }: Context, id: string, change: (before: Delivery) => Delivery): Promise<Delivery> {
   return store.transact([`delivery ${id}`], async ({ outbox }) => {
-    const found = await outbox.get(id);
-    if (!found) throw new RequestError(404, `There is no delivery with the id ${id}.`);
-    if (found.status === 'delivered') throw new RequestError(409, `The delivery ${id} has been delivered already.`);
-    const changed = { ...change(found), next_attempt_at: undefined };
+    const delivery = found(await outbox.get(id), `delivery with the id ${id}`);
+    if (delivery.status === 'delivered') throw new RequestError(409, `The delivery ${id} has been delivered already.`);
+    const changed = { ...change(delivery), next_attempt_at: undefined };
     await outbox.put(changed);
     return changed;
   });

@@ -1,17 +1,20 @@
 import type { Caller } from '../../schemas/caller.js';
 import type { Page } from '../../schemas/common.js';
-import type { Amendment, Goal, GoalQuery } from '../../schemas/goal.js';
+import { type Amendment, DEFAULT_MAX_TURNS, type Goal, type GoalQuery, type GoalSpec } from '../../schemas/goal.js';
+import type { Criterion } from '../../schemas/turn.js';
+import { normalize } from '../gate/request.js';
 import { GitError } from '../git/command.js';
-import { amended, cancelled, type GoalRecord } from '../goals/goal.js';
+import { amended, cancelled, type GoalRecord, inherited, pinCriteria } from '../goals/goal.js';
+import { checkedHoldout } from '../goals/holdout.js';
 import type { Repo } from '../repos/repo.js';
+import type { ReviewRecord } from '../reviews/review.js';
 import type { Tables } from '../store/store.js';
+import { digest } from '../support/digest.js';
 import { RequestError } from '../support/errors.js';
-import { chooseRepo, requireOwn, scopeOf } from './access.js';
-import { shareBase } from './bundles.js';
+import { chooseRepo, found, requireOwn, scopeOf } from './access.js';
 import type { Context } from './context.js';
 import { laneLock, requireFreeLane } from './lanes.js';
-import { dropEndedTurns } from './queue/settle.js';
-import { supersedeReview } from './reviews/end.js';
+import { dropEndedTurns } from './queue.js';
 import { rulesFor } from './rules.js';
 
 export function goalLock(id?: string): string[] {
@@ -19,9 +22,7 @@ export function goalLock(id?: string): string[] {
 }
 
 export async function loadGoal(tables: Tables, id: string): Promise<GoalRecord> {
-  const record = await tables.goals.get(id);
-  if (!record) throw new RequestError(404, `There is no goal named ${id}.`);
-  return record;
+  return found(await tables.goals.get(id), `goal named ${id}`);
 }
 
 /** The digest that this service's settings give the goal, where the service has its repository. */
@@ -69,7 +70,7 @@ async function endingOf({ decisions }: Tables, { id }: Goal): Promise<Partial<Go
   return { witnessed_commit: witnessed?.commit, labelled_not_done: witnessed?.truth === false || undefined };
 }
 
-export async function showGoal(context: Context, caller: Caller, record: GoalRecord): Promise<Goal> {
+async function showGoal(context: Context, caller: Caller, record: GoalRecord): Promise<Goal> {
   return (await showGoals(context, caller, [record]))[0] as Goal;
 }
 
@@ -106,7 +107,7 @@ export async function amendGoal(context: Context, caller: Caller, id: string, am
         409,
         `This service has no repo named ${before.goal.repo}, so it has no rules for the goal.`,
       );
-    const record = amended(before, amendment, caller.name, time, rules);
+    const record = amended(before, { ...amendment, by: caller.name, time }, rules);
     const isReopened = record.goal.status === 'open' && before.goal.status !== 'open';
     return isReopened ? onItsLane(tables, record) : record;
   });
@@ -131,4 +132,106 @@ export function resolveBase(repo: Repo, revision: string): Promise<string> {
   return repo.resolve(revision, performance.now()).catch((error) => {
     throw error instanceof GitError ? new RequestError(400, `base: ${error.message}`) : error;
   });
+}
+
+export async function pinGoal(
+  context: Context,
+  caller: Caller,
+  id: string,
+  spec: GoalSpec,
+): Promise<{ goal: Goal; isNew: boolean }> {
+  const { repo } = chooseRepo(context, caller, spec.repo);
+  const { lane, max_turns = DEFAULT_MAX_TURNS, allow_test_changes = [], task, list } = spec;
+  const { continues, replay, guards } = spec;
+  if (replay && !continues) throw new RequestError(400, 'replay needs continues: the goal whose work it is.');
+  if (max_turns === 0 && !replay) throw new RequestError(400, 'max_turns must be at least 1.');
+  const revision = spec.base?.trim() || 'HEAD';
+  const criteria = pinCriteria(spec.criteria);
+  const earlier = continues === undefined ? undefined : await loadGoal(context.store, continues);
+  const kept =
+    earlier && runsHoldout(context, criteria) ? await context.store.goals.holdoutOf(earlier.goal.id) : undefined;
+  const holdout = spec.holdout ? checkedHoldout(spec.holdout) : kept;
+  // Held-out tests that nothing runs would seem to have passed.
+  if (holdout && !runsHoldout(context, criteria))
+    throw new RequestError(
+      400,
+      'holdout needs a criterion that runs it: tests-pass or red-green, by the built-in witness.',
+    );
+  const holdout_feedback = holdout && (spec.holdout_feedback ?? earlier?.goal.holdout_feedback ?? 'count');
+  const terms = {
+    repo: repo.name,
+    criteria,
+    lane,
+    max_turns,
+    allow_test_changes,
+    task,
+    list,
+    holdout_feedback,
+    continues,
+    guards,
+  };
+  const pinnedBy = digest({ ...terms, revision, holdout, replay });
+
+  async function pinnedAlready(tables: Tables): Promise<GoalRecord | undefined> {
+    const record = await tables.goals.get(id);
+    if (!record || record.pinnedBy === pinnedBy) return record;
+    throw new RequestError(
+      409,
+      `The goal ${id} is pinned with another body, and cannot change. Amend it, or use a new id.`,
+    );
+  }
+
+  const repeat = await pinnedAlready(context.store);
+  if (repeat) return { goal: await showGoal(context, caller, repeat), isNew: false };
+  const base = await resolveBase(repo, revision);
+  await shareBase(context, repo, base);
+  const { record, isNew } = await context.store.transact([...goalLock(id), ...laneLock(lane)], async (tables) => {
+    const raced = await pinnedAlready(tables);
+    if (raced) return { record: raced, isNew: false };
+    const goal: Goal = {
+      id,
+      base,
+      ...terms,
+      holdout_files: holdout && Object.keys(holdout).length,
+      rules: rulesNow(context, terms),
+      status: 'open',
+      turns: 0,
+      created_at: new Date().toISOString(),
+      amendments: [],
+    };
+    const [ending] = earlier
+      ? (await tables.decisions.list({ goal: earlier.goal.id, verdict: 'WITNESSED', limit: 1 })).items
+      : [];
+    const record = await onItsLane(tables, { goal, pinnedBy, ...(earlier && inherited(earlier, replay, ending)) });
+    await tables.goals.put(record);
+    if (holdout) await tables.goals.addHoldout(id, holdout);
+    return { record, isNew: true };
+  });
+  return { goal: await showGoal(context, caller, record), isNew };
+}
+
+function runsHoldout(context: Context, criteria: Criterion[]): boolean {
+  const requests = criteria.flatMap((criterion) => normalize({ criterion }).request ?? []);
+  return requests.some((request) => request.kind !== 'metric' && context.backendFor(request, 'operator').tryHoldout);
+}
+
+/** Stores a review that is no longer pending. Call it under the locks of its goal and its lane. */
+export async function endReview({ reviews, lanes }: Tables, record: ReviewRecord, time: string): Promise<void> {
+  await reviews.update(record);
+  // The wait was no silence, so the lane gets a whole period from now.
+  const lane = record.review.lane === undefined ? undefined : await lanes.get(record.review.lane);
+  if (lane?.watch) await lanes.put({ ...lane, watch: { ...lane.watch, since: time } });
+}
+
+export async function supersedeReview(tables: Tables, goal: Goal, time: string): Promise<void> {
+  const record = goal.review && (await tables.reviews.get(goal.review.id));
+  if (!record) return;
+  await endReview(tables, { ...record, review: { ...record.review, status: 'superseded', ended_at: time } }, time);
+}
+
+/** Puts a goal's base in the store, where another replica might never see it: a force push can drop it first. */
+async function shareBase({ queue, log }: Context, repo: Repo, base: string): Promise<void> {
+  if (!queue.spansMachines && !repo.config.url) return;
+  if (!(await repo.share(base)))
+    log.warn({ repo: repo.name, base }, 'the base could not be bundled for other replicas');
 }

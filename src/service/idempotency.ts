@@ -1,18 +1,12 @@
 import type { Caller } from '../../schemas/caller.js';
 import type { Decision } from '../../schemas/decision.js';
 import type { Tables } from '../store/store.js';
-import type { Receipt } from '../store/tables/receipts.js';
+import type { KeyedRequest, Receipt } from '../store/tables/receipts.js';
 import { digest } from '../support/digest.js';
 import { RequestError } from '../support/errors.js';
 import type { Context } from './context.js';
 
 export const KEY_LIFETIME_MS = 7 * 86_400_000;
-
-/** An Idempotency-Key, made particular to its caller and route, and what it came with. */
-export interface KeyedRequest {
-  key: string;
-  fingerprint: string;
-}
 
 export function keyedRequestOf(
   caller: Caller,

@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import type { Caller } from '../../schemas/caller.js';
 import type { Page, PageQuery } from '../../schemas/common.js';
 import type { Cycle, CycleRecord, LaneDetail, LaneQuery, LaneSettings, LaneState } from '../../schemas/lane.js';
-import { stallAlerts } from '../lanes/alerts.js';
 import { configureLane, type Lane, laneDetail, laneState, newLane } from '../lanes/lane.js';
 import { advanceLane, type Transition, unmovedIn } from '../lanes/transition.js';
 import type { Tables } from '../store/store.js';
 import { RequestError } from '../support/errors.js';
-import { requireOwn, scopeOf } from './access.js';
+import { found, requireOwn, scopeOf } from './access.js';
+import { stallAlert } from './alerts.js';
 import type { Context } from './context.js';
 import { earlierUse, keyedRequestOf, lockOn, spend } from './idempotency.js';
 import { type Raise, transactAndRaise } from './raise.js';
@@ -36,17 +36,12 @@ export async function saveCycle(
   stamp: { time: string; decision?: string },
 ): Promise<void> {
   const { lane, outcome } = transition;
-  const record = {
-    cycle: lane.cycle,
-    time: stamp.time,
-    decision: stamp.decision,
-    outcome,
-    no_progress_streak: lane.streak,
-    usage_sample: cycle.usage_sample,
-  };
+  const { usage_sample } = cycle;
+  const record = { cycle: lane.cycle, ...stamp, outcome, no_progress_streak: lane.streak, usage_sample };
   await tables.lanes.put(lane, before);
   await tables.lanes.addCycle(lane.id, record);
-  if (transition.alert) await raise(stallAlerts(transition, unmovedIn(cycle), stamp.time));
+  const alert = transition.alert && stallAlert(transition, unmovedIn(cycle), stamp.time);
+  if (alert) await raise(alert);
 }
 
 export async function recordCycle(
@@ -78,9 +73,7 @@ export async function readLane(context: Context, caller: Caller, id: string): Pr
 }
 
 async function loadKnownLane(tables: Tables, id: string): Promise<Lane> {
-  const lane = await tables.lanes.get(id);
-  if (!lane) throw new RequestError(404, `There is no lane named ${id}.`);
-  return lane;
+  return found(await tables.lanes.get(id), `lane named ${id}`);
 }
 
 export async function readKnownLane({ store }: Context, caller: Caller, id: string): Promise<LaneDetail> {

@@ -4,19 +4,12 @@ import type { ListPlan, ListQuery, RunEnd, TaskList, TaskUpdate } from '../../sc
 import { isRunning, type ListRecord, planned, released, renewed, withProgress } from '../lists/list.js';
 import { type GoalFacts, listedTasks } from '../lists/standing.js';
 import type { Tables } from '../store/store.js';
-import { RequestError } from '../support/errors.js';
 import { allPages } from '../support/pages.js';
-import { chooseRepo } from './access.js';
+import { chooseRepo, found } from './access.js';
 import type { Context } from './context.js';
 
-async function loadList({ lists }: Tables, id: string): Promise<ListRecord> {
-  const record = await lists.get(id);
-  if (!record) throw new RequestError(404, `There is no list named ${id}.`);
-  return record;
-}
-
 export async function readList({ store }: Context, caller: Caller, id: string): Promise<TaskList> {
-  return showList(store, caller, await loadList(store, id));
+  return showList(store, caller, found(await store.lists.get(id), `list named ${id}`));
 }
 
 export async function listLists({ store }: Context, caller: Caller, query: ListQuery): Promise<Page<TaskList>> {
@@ -28,11 +21,11 @@ export async function listLists({ store }: Context, caller: Caller, query: ListQ
 
 export function startList(context: Context, caller: Caller, id: string, plan: ListPlan): Promise<TaskList> {
   chooseRepo(context, caller, plan.repo);
-  return changeList(context, caller, id, async ({ lists }, time) => planned(await lists.get(id), id, plan, time));
+  return changeList(context, caller, id, (stored, time) => planned(stored, id, plan, time));
 }
 
 export function renewLease(context: Context, caller: Caller, id: string, run: string): Promise<TaskList> {
-  return changeAsHolder(context, caller, id, run, (list) => list);
+  return changeList(context, caller, id, (stored, time) => heldBy(run, stored, id, time));
 }
 
 export function updateTask(
@@ -41,35 +34,27 @@ export function updateTask(
   { id, key }: { id: string; key: string },
   { run, ...progress }: TaskUpdate,
 ): Promise<TaskList> {
-  return changeAsHolder(context, caller, id, run, (list) => withProgress(list, key, progress));
+  return changeList(context, caller, id, (stored, time) => withProgress(heldBy(run, stored, id, time), key, progress));
 }
 
 export function endRun(context: Context, caller: Caller, id: string, end: RunEnd): Promise<TaskList> {
-  return changeAsHolder(context, caller, id, end.run, (list) => released(list, end));
+  return changeList(context, caller, id, (stored, time) => released(heldBy(end.run, stored, id, time), end));
 }
 
 /** Only the run that holds the lease can write, so one that wakes up after it was replaced changes nothing. */
-function changeAsHolder(
-  context: Context,
-  caller: Caller,
-  id: string,
-  run: string,
-  change: (list: ListRecord) => ListRecord,
-): Promise<TaskList> {
-  return changeList(context, caller, id, async (tables, time) =>
-    change(renewed(await loadList(tables, id), run, time)),
-  );
+function heldBy(run: string, stored: ListRecord | undefined, id: string, time: string): ListRecord {
+  return renewed(found(stored, `list named ${id}`), run, time);
 }
 
 async function changeList(
   { store }: Context,
   caller: Caller,
   id: string,
-  change: (tables: Tables, time: string) => Promise<ListRecord>,
+  change: (stored: ListRecord | undefined, time: string) => ListRecord,
 ): Promise<TaskList> {
-  const changed = await store.transact([`list ${id}`], async (tables) => {
-    const record = await change(tables, new Date().toISOString());
-    await tables.lists.put(record);
+  const changed = await store.transact([`list ${id}`], async ({ lists }) => {
+    const record = change(await lists.get(id), new Date().toISOString());
+    await lists.put(record);
     return record;
   });
   return showList(store, caller, changed);

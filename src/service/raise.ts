@@ -5,7 +5,7 @@ import { streamOf } from '../store/tables/outbox.js';
 import { messageOf } from '../support/errors.js';
 import type { Context } from './context.js';
 
-export type Raise = (notifications: readonly Notification[]) => Promise<void>;
+export type Raise = (notification: Notification) => Promise<void>;
 
 export function deliveryTask(receiver: string): string {
   return `deliver:${receiver}`;
@@ -19,13 +19,11 @@ export async function transactAndRaise<T>(
 ): Promise<T> {
   const raised: Delivery[] = [];
   const value = await context.store.transact(locks, (tables) =>
-    work(tables, async (notifications) => {
-      for (const notification of notifications) {
-        for (const receiver of context.receivers.keys()) {
-          const delivery: Delivery = { id: uuid(), receiver, notification, status: 'waiting', attempts: 0 };
-          await tables.outbox.put(delivery);
-          raised.push(delivery);
-        }
+    work(tables, async (notification) => {
+      for (const receiver of context.receivers.keys()) {
+        const delivery: Delivery = { id: uuid(), receiver, notification, status: 'waiting', attempts: 0 };
+        await tables.outbox.put(delivery);
+        raised.push(delivery);
       }
     }),
   );

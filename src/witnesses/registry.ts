@@ -38,10 +38,8 @@ export function chooseBackends(
 ): (request: Request, role: Role) => Backend {
   const named = new Map<string, Backend>();
   for (const [name, config] of Object.entries(witnesses)) {
-    named.set(
-      name,
-      withKey(`witnesses.${name}`, () => createBackend(config, executor)),
-    );
+    const backend = withKey(`witnesses.${name}`, () => createBackend(config, executor));
+    named.set(name, backend);
   }
   for (const [name, witness] of Object.entries(embedded)) {
     if (named.has(name)) throw new SetupError(`The witness ${name} is both configured and passed in.`);

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import t from 'tap';
-import { configureLane, newLane } from '#src/lanes/lane.js';
-import { silentAt } from '#src/lanes/silence.js';
+import { configureLane, newLane, silentAt } from '#src/lanes/lane.js';
 import { advanceLane } from '#src/lanes/transition.js';
 import { holds } from '../support/property.js';
 

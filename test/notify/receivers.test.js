@@ -3,7 +3,7 @@ import { Webhook } from 'standardwebhooks';
 import t from 'tap';
 import { DeliveryError } from '#src/notify/notifier.js';
 import { createNotifier } from '#src/notify/receivers.js';
-import { reviewAlert } from '#src/reviews/alerts.js';
+import { reviewAlert } from '#src/service/alerts.js';
 import { SetupError } from '#src/support/errors.js';
 import { freePort, mockServer } from '../support/mock.js';
 import { signal, stall } from './examples.js';

@@ -24,8 +24,11 @@ export async function readChanges(
 ): Promise<Changes> {
   const decision = await judgedDecision(context, caller, id);
   const { repo } = chooseRepo(context, caller, decision.repo);
-  const earlier = since === undefined ? undefined : await earlierCommit(context, caller, decision, since);
-  const base = earlier ?? decision.base ?? decision.range_start;
+  const earlier = since && since !== 'previous' ? await judgedDecision(context, caller, since) : undefined;
+  if (earlier && earlier.repo !== decision.repo)
+    throw new RequestError(400, 'since must be a decision on the same repo.');
+  const start = since === 'previous' ? decision.previous_commit : earlier?.commit;
+  const base = start ?? decision.base ?? decision.range_start;
   return changesOf(repo, { base, commit: decision.commit }, diffs, signal).catch((error) => {
     throw error instanceof GitError ? new RequestError(409, `The changes cannot be read. ${error.message}`) : error;
   });
@@ -36,18 +39,6 @@ async function judgedDecision(context: Context, caller: Caller, id: string): Pro
   if (!isDecided(answer)) throw new RequestError(409, `The turn ${id} is not decided yet.`);
   if (!answer.commit) throw new RequestError(409, `The decision ${id} judged no commit.`);
   return { ...answer, commit: answer.commit };
-}
-
-async function earlierCommit(
-  context: Context,
-  caller: Caller,
-  decision: Decision,
-  since: string,
-): Promise<string | undefined> {
-  if (since === 'previous') return decision.previous_commit;
-  const earlier = await judgedDecision(context, caller, since);
-  if (earlier.repo !== decision.repo) throw new RequestError(400, 'since must be a decision on the same repo.');
-  return earlier.commit;
 }
 
 /** With no base, it is the commit's own change. */

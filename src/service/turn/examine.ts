@@ -2,14 +2,28 @@ import type { Goal } from '../../../schemas/goal.js';
 import type { Request, Turn } from '../../../schemas/turn.js';
 import { type Assessment, assess } from '../../gate/assess.js';
 import { normalize } from '../../gate/request.js';
-import { type Weighed, weighDoubts } from '../../reviews/weigh.js';
-import { RetryableError } from '../../support/errors.js';
+import {
+  draftOf,
+  MAX_ITEMS,
+  NO_ITEMS,
+  NO_RULINGS,
+  pathsOf,
+  type ReviewDraft,
+  rejectedAmong,
+} from '../../reviews/review.js';
+import { keyOf, type Weighed, weighDoubts } from '../../reviews/weigh.js';
+import { wayPastDoubts } from '../../reviews/words.js';
+import { messageOf, RetryableError } from '../../support/errors.js';
 import type { Backend, Evidence, HeldOutFiles, WitnessInput } from '../../witnesses/backend.js';
+import { diffsOfPaths } from '../changes/diffs.js';
 import type { Context } from '../context.js';
-import type { Place } from './locate.js';
-import type { Plan } from './plan.js';
+import type { Place, Plan } from './plan.js';
 
-export interface Watcher {
+/** A turn while it is being judged. */
+export interface Judging {
+  context: Context;
+  plan: Plan;
+  place?: Place;
   signal: AbortSignal;
   report?(progress: string): void;
 }
@@ -29,13 +43,8 @@ export function backendOf(context: Context, plan: Plan, claim: Turn): Backend | 
 }
 
 /** Puts one criterion to its witness, through the gate. */
-export async function examine(
-  context: Context,
-  plan: Plan,
-  claim: Turn,
-  place: Place | undefined,
-  watcher: Watcher,
-): Promise<Examined> {
+export async function examine(judging: Judging, claim: Turn): Promise<Examined> {
+  const { context, plan, place, report = () => {} } = judging;
   const backend = backendOf(context, plan, claim);
   const { repo, caller, goal, goalRecord, askedAt } = plan;
   let seen: Evidence | undefined;
@@ -54,7 +63,7 @@ export async function examine(
       ...(backend.tryHoldout && goal && (await storedFor(context, goal))),
       askedAt,
       signal,
-      report: watcher.report ?? (() => {}),
+      report,
     };
     const started = performance.now();
     try {
@@ -65,19 +74,15 @@ export async function examine(
     }
   }
 
-  const assessment = await assess(
-    claim,
-    witness,
-    { timeoutMs: backend?.timeoutMs, signal: watcher.signal },
-    (answer) => {
-      weighed = weighDoubts(answer, seen ?? {}, {
-        settings: repo.config.doubts,
-        approvals: goalRecord?.rulings?.approvals,
-        replayed: goalRecord?.replay?.commit === place?.commit ? goalRecord?.replay?.approvals : undefined,
-      });
-      return weighed.answer;
-    },
-  );
+  const options = { timeoutMs: backend?.timeoutMs, signal: judging.signal };
+  const assessment = await assess(claim, witness, options, (answer) => {
+    weighed = weighDoubts(answer, seen ?? {}, {
+      settings: repo.config.doubts,
+      approvals: goalRecord?.rulings?.approvals,
+      replayed: goalRecord?.replay?.commit === place?.commit ? goalRecord?.replay?.approvals : undefined,
+    });
+    return weighed.answer;
+  });
   const isAppealed = claim.appeal !== undefined && weighed?.isOtherwiseMet;
   return { assessment: { ...assessment, isAppealed }, seen, weighed };
 }
@@ -105,4 +110,43 @@ async function storedFor(
   }
   const list = goal.list === undefined ? undefined : await stored(store.lists.get(goal.list));
   return { holdout: (await filesOf(goal))[0], guards, listFile: list?.place };
+}
+
+interface Hearing {
+  /** The review that the turn asks for, and may have. */
+  draft?: ReviewDraft;
+  /** Otherwise, what the agent can do about the doubts that stand. */
+  wayOn?: string;
+}
+
+/** Decides whether a turn's appeal or question goes to a person, and gathers what that person will see. */
+export async function hear({ context, plan, place, signal }: Judging, examined: readonly Examined[]): Promise<Hearing> {
+  const { turn, goal, goalRecord, repo } = plan;
+  if (turn.question !== undefined) return place?.obstacle?.retryable ? {} : { draft: NO_ITEMS };
+  // Two criteria may raise the same doubt.
+  const raised = examined.flatMap(({ weighed }) => weighed?.standing ?? []);
+  const standing = [...new Map(raised.map((doubt) => [keyOf(doubt), doubt])).values()];
+  const unmet = examined.filter(
+    ({ assessment }) => assessment.result.verdict !== 'WITNESSED' && !assessment.isAppealed,
+  );
+  // Such a turn is retryable, and the appeal is heard when it comes again.
+  const needsOnlyTime = unmet.length > 0 && unmet.every(({ assessment }) => assessment.retryable);
+  if (standing.length === 0 || needsOnlyTime) return {};
+
+  const rulings = goalRecord?.rulings ?? NO_RULINGS;
+  const rejected = rejectedAmong(standing, rulings);
+  const hasAppealed = turn.appeal !== undefined;
+  const isOtherwiseMet = examined.every(({ weighed }) => weighed?.isOtherwiseMet);
+  const commit = place?.commit;
+  if (!goal || !commit || !hasAppealed || !isOtherwiseMet || rejected.length > 0)
+    return { wayOn: wayPastDoubts({ hasGoal: goal !== undefined, hasAppealed, isOtherwiseMet, rejected }) };
+
+  const doubts = standing.slice(0, MAX_ITEMS);
+  const diffs = await diffsOfPaths(repo.git, { base: goal.base, commit }, pathsOf(doubts), signal).catch((error) => {
+    signal.throwIfAborted();
+    // The person can still read the commit, so the appeal goes on.
+    context.log.warn({ commit, cause: messageOf(error) }, "could not read a review's diffs");
+    return [];
+  });
+  return { draft: draftOf(doubts, diffs, rulings) };
 }

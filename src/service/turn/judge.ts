@@ -1,22 +1,23 @@
 import type { Adjudication, Decision } from '../../../schemas/decision.js';
 import type { Turn } from '../../../schemas/turn.js';
+import { type NamedCommit, nameFrom } from '../../changes/code-names.js';
 import { combineAssessments } from '../../gate/adjudicate.js';
 import { UNWITNESSED } from '../../gate/assess.js';
 import { criterionOf, turnPerCriterion } from '../../gate/request.js';
 import { hasTurnLeft, kindOfTurn, requireTurnLeft } from '../../goals/reviewing.js';
-import type { TurnEvidence } from '../../lanes/progress.js';
+import type { Trail } from '../../lanes/lane.js';
+import { needsLook, type TurnEvidence } from '../../lanes/progress.js';
 import type { ReviewDraft } from '../../reviews/review.js';
 import { digest } from '../../support/digest.js';
 import { messageOf } from '../../support/errors.js';
 import type { Evidence } from '../../witnesses/backend.js';
 import type { Context } from '../context.js';
 import { onItsLane } from '../goals.js';
-import { hear } from './appeal.js';
-import { backendOf, type Examined, examine, type Watcher } from './examine.js';
-import type { Place } from './locate.js';
-import type { Plan } from './plan.js';
+import { backendOf, type Examined, examine, hear, type Judging } from './examine.js';
+import type { Place, Plan } from './plan.js';
 
 const RULES_CHANGED = 'RULES_CHANGED';
+const TEST_KINDS = ['tests-pass', 'red-green'];
 
 export interface Judgement {
   adjudication: Adjudication;
@@ -45,13 +46,9 @@ export function runsJudgedCode(context: Context, plan: Plan, place?: Place): boo
   return claimsOf(plan).some((claim) => backendOf(context, plan, claim)?.queued);
 }
 
-/** Rejects when the watcher's signal fires, since a cancelled turn has no verdict, or where the goal has no turn left. */
-export async function judgeTurn(
-  context: Context,
-  plan: Plan,
-  place: Place | undefined,
-  watcher: Watcher,
-): Promise<Judgement> {
+/** Rejects when the signal fires, since a cancelled turn has no verdict, or where the goal has no turn left. */
+async function judgeTurn(judging: Judging): Promise<Judgement> {
+  const { context, plan, place } = judging;
   const { goalRecord, turn } = plan;
   const { commit, base, rangeStart, tree, obstacle } = place ?? {};
   const placed = (): Judgement['details'] => ({
@@ -70,15 +67,15 @@ export async function judgeTurn(
   }
 
   const examined: Examined[] = [];
-  for (const claim of claimsOf(plan, commit)) examined.push(await examine(context, plan, claim, place, watcher));
-  watcher.signal.throwIfAborted();
+  for (const claim of claimsOf(plan, commit)) examined.push(await examine(judging, claim));
+  judging.signal.throwIfAborted();
 
   const assessments = examined.map(({ assessment }) => assessment);
-  const { draft, wayOn } = await hear(context, plan, place, examined, watcher.signal);
+  const { draft, wayOn } = await hear(judging, examined);
   // An obstacle is the same for every criterion, so it is said once.
   const adjudication = combineAssessments(obstacle ? assessments.slice(0, 1) : assessments, wayOn);
   if (!turn.claimed_done && obstacle) noteObstacle(adjudication, obstacle);
-  const evidence = plan.lane ? await evidenceOf(context, plan, commit, adjudication, examined) : undefined;
+  const evidence = plan.lane ? await evidenceOf(judging, adjudication, examined) : undefined;
   const details = {
     ...placed(),
     criteria: (plan.goal || turn.criteria) && turn.claimed_done ? assessments.map(({ result }) => result) : undefined,
@@ -107,13 +104,9 @@ function noteObstacle(adjudication: Adjudication, { detail = '', retryable }: Ev
   if (retryable) adjudication.retryable = true;
 }
 
-async function evidenceOf(
-  { log }: Context,
-  { turn, goal, fingerprint }: Plan,
-  commit: string | undefined,
-  { verdict }: Adjudication,
-  examined: Examined[],
-): Promise<TurnEvidence> {
+async function evidenceOf(judging: Judging, { verdict }: Adjudication, examined: Examined[]): Promise<TurnEvidence> {
+  const { log } = judging.context;
+  const { turn, goal, fingerprint } = judging.plan;
   const treeOf = async (id?: string): Promise<string | undefined> =>
     id &&
     fingerprint(id).catch((error) => void log.warn({ commit: id, cause: messageOf(error) }, 'could not read a tree'));
@@ -131,7 +124,7 @@ async function evidenceOf(
   return {
     claimed: turn.claimed_done,
     verdict,
-    tree: await treeOf(commit),
+    tree: await treeOf(judging.place?.commit),
     goal: goal && { id: goal.id, baseTree: await treeOf(goal.base) },
     failing: [...criteria('NOT_YET'), ...tests('failing')],
     passing: [...criteria('WITNESSED'), ...tests('passing')],
@@ -139,4 +132,56 @@ async function evidenceOf(
     problemsLeft: Object.fromEntries(counts),
     passedAtBase: examined.find(({ seen }) => seen?.passedAtBase !== undefined)?.seen?.passedAtBase,
   };
+}
+
+/** Judges a turn, and adds what only its lane needs. `wantsLook` says that the lane would have the tests run. */
+export async function judgeForLane(judging: Judging): Promise<{ judgement: Judgement; wantsLook: boolean }> {
+  const { context, plan, place } = judging;
+  const judgement = await judgeTurn(judging);
+  if (!plan.lane || !judgement.evidence || !place?.commit) return { judgement, wantsLook: false };
+  const trail = (await context.store.lanes.get(plan.lane))?.trail;
+  const evidence = { ...judgement.evidence, code: await codeNames(plan, place.commit, judgement.evidence, trail) };
+  const wantsLook =
+    !place.obstacle && canLook(context, plan, trail) && needsLook(trail, evidence, context.settings.lookEveryTurns);
+  return { judgement: { ...judgement, evidence }, wantsLook };
+}
+
+/** Adds what a claim would have shown. The adjudication stays that of a turn which claims nothing. */
+export async function withLook(judging: Judging, judgement: Judgement): Promise<Judgement> {
+  const { adjudication, evidence: look, details } = await judgeTurn({ ...judging, plan: asClaim(judging.plan) });
+  // Where the service could not look, that is not held against the lane.
+  const couldLook = adjudication.verdict !== 'REFUSED' && details.sandbox !== undefined;
+  if (!couldLook || !judgement.evidence) return judgement;
+  return { ...judgement, evidence: { ...judgement.evidence, look } };
+}
+
+function asClaim(plan: Plan): Plan {
+  return { ...plan, turn: { ...plan.turn, claimed_done: true } };
+}
+
+/** Only tests and counts show work that is part done. A check that passes or fails as a whole would call it a stall. */
+function canLook(context: Context, plan: Plan, trail?: Trail): boolean {
+  const { goal, turn } = plan;
+  if (!goal || goal.review || turn.claimed_done || turn.question !== undefined) return false;
+  const runsTests = goal.criteria.some(({ kind = '' }) => TEST_KINDS.includes(kind));
+  const hasCounted = trail?.lowest !== undefined && trail.last?.goal === goal.id;
+  return (runsTests || hasCounted) && runsJudgedCode(context, asClaim(plan));
+}
+
+async function codeNames(
+  { repo, goal }: Plan,
+  commit: string,
+  evidence: TurnEvidence,
+  trail?: Trail,
+): Promise<TurnEvidence['code']> {
+  // Where there is no way from a named commit, the names start again from this one's fingerprint.
+  const named = async (known: NamedCommit | undefined, id: string, fingerprint: string): Promise<NamedCommit> => {
+    const name = known && (await nameFrom(repo, known, id).catch(() => undefined));
+    return { commit: id, name: name ?? fingerprint };
+  };
+  if (evidence.tree === undefined) return undefined;
+  const baseTree = evidence.goal?.baseTree;
+  const isGoalsFirst = goal && baseTree && trail?.last?.goal !== goal.id;
+  const base = isGoalsFirst ? await named(trail?.last, goal.base, baseTree) : undefined;
+  return { ...(await named(base ?? trail?.last, commit, evidence.tree)), baseName: base?.name };
 }

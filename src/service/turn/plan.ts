@@ -1,10 +1,13 @@
 import type { Caller } from '../../../schemas/caller.js';
 import type { Goal } from '../../../schemas/goal.js';
 import type { Turn } from '../../../schemas/turn.js';
-import { faultInCriteria } from '../../gate/request.js';
+import type { WitnessResult } from '../../../schemas/witness.js';
+import { faultInCriteria, normalize, refOf } from '../../gate/request.js';
+import { mergeBase } from '../../git/history.js';
 import { type GoalRecord, requireOpen } from '../../goals/goal.js';
-import { pauseEnd } from '../../lanes/silence.js';
-import { RequestError } from '../../support/errors.js';
+import { pauseEnd } from '../../lanes/lane.js';
+import { messageOf, RequestError, RetryableError } from '../../support/errors.js';
+import { shortId } from '../../support/text.js';
 import { chooseRepo, requireOwn } from '../access.js';
 import type { Context, ServedRepo } from '../context.js';
 import { hasOtherRules, loadGoal, rulesNow } from '../goals.js';
@@ -36,17 +39,8 @@ export async function planTurn(context: Context, caller: Caller, turn: Turn): Pr
   // Whether a goal that left its lane needs it back depends on the commit, so `judgeTurn` checks that.
   if (lane && !(goal?.lane && goalRecord?.leftLane)) await requireFreeLane(context.store, lane, goal?.id);
   const rules = goal && rulesNow(context, goal);
-  return {
-    ...served,
-    caller,
-    turn,
-    goal,
-    goalRecord,
-    rules,
-    hasOtherRules: goal && hasOtherRules(goal, rules),
-    lane,
-    askedAt,
-  };
+  const ofGoal = { goal, goalRecord, rules, hasOtherRules: goal && hasOtherRules(goal, rules) };
+  return { ...served, ...ofGoal, caller, turn, lane, askedAt };
 }
 
 function requireFittingFields({ role }: Caller, turn: Turn): void {
@@ -75,4 +69,46 @@ async function goalOf({ store }: Context, caller: Caller, turn: Turn, id: string
   }
   requireOpen(goal);
   return record;
+}
+
+/** The commits that a turn is about, or the answer that it gets with no witness asked. */
+export type Place = {
+  base?: string;
+  rangeStart?: string;
+  /** For a goal's turn: the commit's content, without bookkeeping files. */
+  tree?: string;
+} & ({ commit: string; obstacle?: undefined } | { commit?: string; obstacle: WitnessResult });
+
+/** Resolves a turn's refs once, so that all of its criteria judge the same commit. */
+export async function locate({ turn, goal, repo, askedAt, fingerprint }: Plan, signal: AbortSignal): Promise<Place> {
+  const resolve = (revision: string): Promise<string> => repo.resolve(revision.trim() || 'HEAD', askedAt);
+  const ref = refOf(turn);
+  const baseRef = goal?.base ?? turn.base_ref?.trim();
+  const dots = ref.indexOf('..');
+  try {
+    if (dots >= 0) {
+      if (baseRef || turn.criteria || normalize(turn).request?.kind !== 'commit-audit') {
+        throw new Error('A range such as A..B is only for a commit-audit with no base, no goal and no other criteria.');
+      }
+      return { rangeStart: await resolve(ref.slice(0, dots)), commit: await resolve(ref.slice(dots + 2)) };
+    }
+    const commit = await resolve(ref);
+    if (!baseRef) return { commit };
+    const base = await resolve(baseRef);
+    const descends = (await mergeBase(repo.git, base, commit, signal)) === base;
+    if (!descends) return { commit, base, obstacle: offBase(commit, base), tree: commit };
+    // A tree too large to compare is the same only as itself.
+    return { commit, base, tree: goal && (await fingerprint(commit).catch(() => commit)) };
+  } catch (error) {
+    return { obstacle: { outcome: 'refused', detail: messageOf(error), retryable: error instanceof RetryableError } };
+  }
+}
+
+function offBase(commit: string, base: string): WitnessResult {
+  return {
+    outcome: 'not_yet',
+    reason: 'NOT_FROM_BASE',
+    detail: `The head ${shortId(commit)} does not descend from the base ${shortId(base)}: history was rewritten, or this is another branch.`,
+    remedy: `Put your work on top of the base (git rebase ${base}), leave the commits up to it as they are, and claim done again.`,
+  };
 }

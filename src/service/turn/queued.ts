@@ -2,12 +2,9 @@ import { StoreUnavailableError } from '../../store/database.js';
 import type { PendingTurn } from '../../store/tables/pending.js';
 import { RequestError } from '../../support/errors.js';
 import type { Context } from '../context.js';
-import { pendingLock } from '../queue/admit.js';
-import { departuresOf } from '../queue/departures.js';
-import { OVERTAKEN, refuseUnjudged, settle } from '../queue/settle.js';
-import { judgeForLane, withLook } from './lane-evidence.js';
-import { locate, type Place } from './locate.js';
-import { type Plan, planTurn } from './plan.js';
+import { OVERTAKEN, pendingLock, refuseUnjudged, settle } from '../queue.js';
+import { judgeForLane, withLook } from './judge.js';
+import { locate, type Place, type Plan, planTurn } from './plan.js';
 import { recordTurn, turnLocks } from './record.js';
 
 const MAX_STARTS = 3;
@@ -33,7 +30,7 @@ export async function runQueuedTurn(context: Context, id: string, stopping: Abor
   if (!pending) return;
 
   const gone = new AbortController();
-  const stopListening = departuresOf(context.store).listen(id, () => gone.abort());
+  const stopListening = context.departures.listen(id, () => gone.abort());
   try {
     await run(context, pending, AbortSignal.any([stopping, gone.signal]));
   } catch (error) {
@@ -62,11 +59,11 @@ async function run(context: Context, pending: PendingTurn, signal: AbortSignal):
 
   const plan = await planTurn(context, pending.caller, { ...pending.turn, repo: pending.repo });
   const place = starts > MAX_STARTS ? abandoned(pending) : await locateAgain(plan, pending, signal);
-  const watcher = { signal, report };
-  const { judgement: asAsked, wantsLook } = await judgeForLane(context, plan, place, watcher);
-  const judgement = wantsLook ? await withLook(context, plan, place, watcher, asAsked) : asAsked;
+  const judging = { context, plan, place, signal, report };
+  const { judgement: asAsked, wantsLook } = await judgeForLane(judging);
+  const judgement = wantsLook ? await withLook(judging, asAsked) : asAsked;
   await settle(context, pending, turnLocks(plan), (tables, raise) =>
-    recordTurn(context, tables, raise, view.id, plan, judgement),
+    recordTurn({ context, tables, raise, plan, judgement }, view.id),
   );
 }
 

@@ -2,29 +2,18 @@ import { v7 as uuid } from 'uuid';
 import type { Caller } from '../../../schemas/caller.js';
 import type { PendingDecision } from '../../../schemas/decision.js';
 import type { Turn } from '../../../schemas/turn.js';
+import type { Repo } from '../../repos/repo.js';
 import { StoreUnavailableError } from '../../store/database.js';
 import type { Tables } from '../../store/store.js';
+import type { KeyedRequest } from '../../store/tables/receipts.js';
 import { RequestError } from '../../support/errors.js';
-import { shareWork } from '../bundles.js';
 import type { Context } from '../context.js';
 import { type Answer, findAnswer, isDecided } from '../decisions.js';
-import {
-  earlierUse,
-  type KeyedRequest,
-  keepAnswer,
-  keyedRequestOf,
-  lockOn,
-  oneAtATime,
-  spend,
-} from '../idempotency.js';
-import { addToQueue, pendingLock, QUEUE_LOCK, QueueFullError, requireRoom, TURN_TASK } from '../queue/admit.js';
-import { departuresOf } from '../queue/departures.js';
-import { OVERTAKEN } from '../queue/settle.js';
+import { earlierUse, keepAnswer, keyedRequestOf, lockOn, oneAtATime, spend } from '../idempotency.js';
+import { addToQueue, OVERTAKEN, pendingLock, QUEUE_LOCK, QueueFullError, requireRoom, TURN_TASK } from '../queue.js';
 import { transactAndRaise, wake } from '../raise.js';
-import { runsJudgedCode } from './judge.js';
-import { judgeForLane } from './lane-evidence.js';
-import { locate } from './locate.js';
-import { type Plan, planTurn } from './plan.js';
+import { judgeForLane, runsJudgedCode } from './judge.js';
+import { locate, type Plan, planTurn } from './plan.js';
 import { recordTurn, turnLocks } from './record.js';
 
 export interface Asking {
@@ -41,7 +30,7 @@ export async function submitTurn(context: Context, caller: Caller, turn: Turn, a
     const id = uuid();
     const answer = await oneAtATime(keyed, () => takeTurn(context, id, caller, turn, keyed, asking.signal));
     if (!isDecided(answer) && asking.respondAsync) return answer;
-    const decision = await decisionOf(context, caller, answer, asking.signal).catch(async (error) => {
+    const decision = await awaitAnswer(context, caller, answer, asking.signal).catch(async (error) => {
       if (asking.signal.aborted && answer.id === id) await takeBack(context, id, keyed);
       throw asking.signal.aborted ? asking.signal.reason : error;
     });
@@ -70,7 +59,7 @@ async function takeTurn(
     await shareWork(context, plan.repo, queueable.commit, plan.goal.base);
   if (queueable && runsJudgedCode(context, plan, queueable)) return enqueue(context, id, plan, queueable, keyed);
 
-  const { judgement, wantsLook } = await judgeForLane(context, plan, place, { signal });
+  const { judgement, wantsLook } = await judgeForLane({ context, plan, place, signal });
   if (queueable && wantsLook) {
     const queued = await enqueue(context, id, plan, queueable, keyed).catch((error) => {
       // The look can wait for the next turn.
@@ -82,7 +71,7 @@ async function takeTurn(
     const raced = await earlierAnswer(tables, caller, keyed);
     if (raced) return raced;
     await spend(tables, keyed, { decision: id });
-    const decision = await recordTurn(context, tables, raise, id, plan, judgement);
+    const decision = await recordTurn({ context, tables, raise, plan, judgement }, id);
     await keepAnswer(context, tables, keyed, decision);
     return decision;
   });
@@ -124,15 +113,15 @@ async function enqueue(
 }
 
 /** Any replica may be running the turn. Undefined where its first caller hung up. */
-async function decisionOf(
-  { store }: Context,
+async function awaitAnswer(
+  { store, departures }: Context,
   caller: Caller,
   first: Answer,
   signal: AbortSignal,
 ): Promise<Answer | undefined> {
   let answer: Answer | undefined = first;
   while (answer && !isDecided(answer)) {
-    await departuresOf(store).wait(first.id, signal);
+    await departures.wait(first.id, signal);
     answer = await findAnswer(store, caller, first.id).catch((error) => {
       // The turn is stored and will count, so an error now would only bring a second one.
       if (error instanceof StoreUnavailableError) return first;
@@ -143,9 +132,16 @@ async function decisionOf(
   return answer;
 }
 
-async function takeBack({ store }: Context, id: string, keyed?: KeyedRequest): Promise<void> {
+async function takeBack({ store, departures }: Context, id: string, keyed?: KeyedRequest): Promise<void> {
   await store.transact([pendingLock(id), ...lockOn(keyed)], async (tables) => {
     if ((await tables.pending.remove(id)) && keyed) await tables.receipts.remove(keyed.key);
   });
-  departuresOf(store).announce(id);
+  departures.announce(id);
+}
+
+/** Puts a claimed head in the store, since another replica may have to judge it: from the queue, or after a review. */
+async function shareWork({ queue, log }: Context, repo: Repo, commit: string, base: string): Promise<void> {
+  if (!queue.spansMachines || !repo.config.url) return;
+  if (!(await repo.share(commit, base)))
+    log.warn({ repo: repo.name, commit }, 'the head could not be bundled for other replicas');
 }

@@ -1,13 +1,13 @@
 import type { Page, PageQuery } from '../../../schemas/common.js';
 import type { CycleRecord, LaneQuery, Outcome } from '../../../schemas/lane.js';
-import { attentionSince, type Lane } from '../../lanes/lane.js';
-import { silentAt } from '../../lanes/silence.js';
+import { attentionSince, type Lane, silentAt } from '../../lanes/lane.js';
+import { digest } from '../../support/digest.js';
 import type { Parameter } from '../database.js';
-import { type LaneRow, lanesAfter } from './lane-order.js';
-import { allOf, type Condition, containing, matching, type Scope, Table } from './table.js';
+import { allOf, type Condition, containing, type Listed, matching, type Scope, Table } from './table.js';
 
 const CYCLES_KEPT = 200;
 const NEEDING_ATTENTION = 'SELECT id FROM lane_alarms WHERE escalated = 1 OR silent = 1';
+
 const OUTCOME_OF: Record<string, Outcome> = { p: 'progress', n: 'no_progress', i: 'idle', h: 'held' };
 
 /** Each recent outcome is its first letter. Spelled out, they are half of what a cycle reads and writes. */
@@ -123,4 +123,48 @@ function alarmsOf(lane: Lane): Parameter[] | undefined {
     periodMs,
     raised ? Date.parse(raised) : null,
   ];
+}
+
+interface LaneRow {
+  id: string;
+  raised_at: number | null;
+}
+
+interface Order {
+  /** An id-shaped cursor that holds the lane's place, and still does once the lane is gone. */
+  cursorOf(row: LaneRow): string;
+  /** Sorts as text. */
+  keyOf(cursor: string): string;
+}
+
+const FAR_FUTURE = 9e15;
+
+const ORDERS: Record<NonNullable<LaneQuery['order']>, Order> = {
+  natural: {
+    cursorOf: ({ id }) => id,
+    keyOf: (id) => `${id.toLowerCase().replace(/\d+/g, sortableNumber)} ${id}`,
+  },
+  newest: {
+    cursorOf: ({ id, raised_at }) => `${FAR_FUTURE - (raised_at ?? 0)}.${digest(id)}`,
+    keyOf: (cursor) => cursor,
+  },
+};
+
+/** With its length in front, so that 9 comes before 10. */
+function sortableNumber(digits: string): string {
+  const value = digits.replace(/^0+/, '');
+  return String(value.length).padStart(3, '0') + value;
+}
+
+/** The lanes that come after a cursor, in an order that neither database has. */
+function lanesAfter(order: keyof typeof ORDERS, rows: readonly LaneRow[], after?: string): Listed[] {
+  const { cursorOf, keyOf } = ORDERS[order];
+  const start = after === undefined ? '' : keyOf(after);
+  return rows
+    .map((row) => {
+      const cursor = cursorOf(row);
+      return { place: row.id, cursor, key: keyOf(cursor) };
+    })
+    .filter(({ key }) => key > start)
+    .sort((a, b) => (a.key < b.key ? -1 : 1));
 }

@@ -1,6 +1,7 @@
 import type { Caller } from '../../../schemas/caller.js';
 import type { PendingDecision } from '../../../schemas/decision.js';
 import type { Turn } from '../../../schemas/turn.js';
+import type { KeyedRequest } from './receipts.js';
 import { Table } from './table.js';
 
 /** A turn that waits in the run queue, pinned to the commits that it named when it arrived. */
@@ -14,8 +15,7 @@ export interface PendingTurn {
   base?: string;
   /** The `Settings.rules` of the process that took it in. */
   rules?: string;
-  /** Its Idempotency-Key. */
-  keyed?: { key: string; fingerprint: string };
+  keyed?: KeyedRequest;
   /** How often a worker has begun it and not handed it back. */
   starts?: number;
 }

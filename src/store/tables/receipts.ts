@@ -2,6 +2,12 @@ import type { Decision } from '../../../schemas/decision.js';
 import type { LaneState } from '../../../schemas/lane.js';
 import { Table } from './table.js';
 
+/** An Idempotency-Key, made particular to its caller and route, and what it came with. */
+export interface KeyedRequest {
+  key: string;
+  fingerprint: string;
+}
+
 /** What an Idempotency-Key was first used for, and where its answer is. */
 export interface Receipt {
   fingerprint: string;

@@ -1,7 +1,13 @@
+import { execFile } from 'node:child_process';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import type { Episode, LiveQuery, Report } from '../../schemas/bench.js';
 import { compareLoops } from '../bench/compare.js';
 import { episodeOf, isRefusedClaim } from '../bench/live.js';
+import { scoreBytes } from '../bench/read-corpus.js';
+import type { LabelQuery } from '../store/tables/decisions.js';
+import { RequestError } from '../support/errors.js';
 import { counted } from '../support/text.js';
 import { parseTime } from '../validation/input.js';
 import type { Context } from './context.js';
@@ -50,12 +56,7 @@ export async function scoreLive(context: Context, query: LiveQuery): Promise<Rep
   };
 }
 
-function filterOf({ repo, lane, since, until }: LiveQuery): {
-  repo?: string;
-  lane?: string;
-  since?: number;
-  until?: number;
-} {
+function filterOf({ repo, lane, since, until }: LiveQuery): LabelQuery {
   return {
     repo,
     lane,
@@ -74,4 +75,32 @@ function leftOutText({ open_goals, labels_without_goal }: LiveFigures): string {
 
 function noFigures(): LiveFigures {
   return { open_goals: 0, refused_claims: 0, labels_without_goal: 0, gate_seconds: 0 };
+}
+
+import PQueue from 'p-queue';
+
+const SMALL_BYTES = 64 * 1024;
+const HEAP_MEGABYTES = 768;
+const SCRIPT = fileURLToPath(new URL('./scoring-process.js', import.meta.url));
+
+const scoring = new PQueue({ concurrency: 1 });
+
+/** A large corpus is scored in a process of its own, so that it can neither keep probes waiting nor exhaust memory. */
+export function scoreUpload(bytes: Buffer, signal: AbortSignal): Promise<Report> {
+  return bytes.length <= SMALL_BYTES ? scoreBytes(bytes) : scoring.add(() => scoreApart(bytes, signal), { signal });
+}
+
+async function scoreApart(bytes: Buffer, signal: AbortSignal): Promise<Report> {
+  const run = promisify(execFile)(process.execPath, [`--max-old-space-size=${HEAP_MEGABYTES}`, SCRIPT], {
+    signal,
+    env: {},
+  });
+  run.child.stdin?.on('error', () => {}).end(bytes);
+  const { stdout } = await run.catch((error) => {
+    if (!/out of memory|invalid size/i.test(error.stderr)) throw error;
+    throw new RequestError(413, `The corpus takes more than ${HEAP_MEGABYTES} MB to score. Split it.`);
+  });
+  const { report, fault }: { report: Report; fault?: string } = JSON.parse(stdout);
+  if (fault) throw new RequestError(400, fault);
+  return report;
 }

@@ -1,5 +1,5 @@
-import type { Store } from '../../store/store.js';
-import { abortable } from '../../support/abort.js';
+import type { Store } from '../store/store.js';
+import { abortable } from '../support/abort.js';
 
 const POLL_MS = 200;
 
@@ -9,7 +9,7 @@ interface Listener {
 }
 
 /** Tells of turns that leave the queue. One query serves all who wait, and it is needed only for other processes' work. */
-class Departures {
+export class Departures {
   private readonly listeners = new Set<Listener>();
   private timer?: NodeJS.Timeout;
 
@@ -52,12 +52,4 @@ class Departures {
     this.timer = undefined;
     this.schedule();
   }
-}
-
-const byStore = new WeakMap<Store, Departures>();
-
-export function departuresOf(store: Store): Departures {
-  const departures = byStore.get(store) ?? new Departures(store);
-  byStore.set(store, departures);
-  return departures;
 }
