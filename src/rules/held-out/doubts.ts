@@ -1,7 +1,7 @@
 import type { Run } from '../../lab/experiment.js';
 import type { Lab } from '../../lab/lab.js';
 import { locateTests } from '../../project/runners/locate.js';
-import { declarationIn, ownName, subjectOf } from '../../project/runners/names.js';
+import { declarationIn, ownName, subjectOf, withoutPlace } from '../../project/runners/names.js';
 import { fingerprint } from '../../project/trees/layout.js';
 import type { Doubt } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
@@ -30,16 +30,20 @@ export async function doubtsAboutHeldOut(
   const doubts: Doubt[] = [];
   for (const { test, detail } of faults) {
     const one = lab.cases.get(test ?? '');
-    const path = locations.get(test ?? '')?.[0]?.path;
-    const text = await read(files.get(path ?? ''));
+    const paths = locations.get(test ?? '')?.map(({ path }) => path) ?? [];
+    const [path, ...others] = paths;
+    const texts = await Promise.all(paths.map((one) => read(files.get(one))));
+    // Where the runner names no file, the reviewer sees each that may hold the test.
+    const shown = texts.map((text, at) => `==> ${paths[at]} <==\n${clip(text, MAX_TEXT / texts.length)}`);
+    const text = others.length > 0 ? shown.join('\n') : (texts[0] ?? '');
     // Judged code can make up a name that holds the tests' text, so only a name that the file declares is told.
     const name =
       one?.kind === 'test' ? [ownName(one), ...one.titles].find((title) => declarationIn(text, title)) : undefined;
     const subject = feedback === 'names' && name ? subjectOf(name) : undefined;
     // More earlier tasks join as a list goes on, which must not void an approval.
-    const own = (isEarlier && files.get(path ?? '')?.id) || salt;
+    const own = (isEarlier && paths.map((one) => files.get(one)?.id).join()) || salt;
     // A file or a whole run that fails hides every test in it, so excusing that holds for this tree alone.
-    const content = digest([own, test, one?.kind === 'test' ? '' : tree]);
+    const content = digest([own, test && path ? withoutPlace(test) : test, one?.kind === 'test' ? '' : tree]);
     const message = run.cases.find(({ id, status }) => id === test && status === 'failed')?.message;
     const output = clip(
       one?.kind === 'test' && message ? message : `${detail}\n${run.output.slice(-2000)}`,
@@ -49,7 +53,7 @@ export async function doubtsAboutHeldOut(
       subject: subjectOf(test ?? 'The whole run'),
       path,
       output,
-      ...(isEarlier && { text: clip(text, MAX_TEXT) }),
+      ...((isEarlier || others.length > 0) && { text: clip(text, MAX_TEXT) }),
     };
     doubts.push({
       code: 'HELD_OUT_FAILED',

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Experiment } from '../../lab/experiment.js';
 import type { Lab } from '../../lab/lab.js';
 import { roleOf } from '../../project/roles/classify.js';
+import { subjectOf } from '../../project/runners/names.js';
 import type { Code } from '../../project/syntax/code/code.js';
 import { nameOf } from '../../project/syntax/code/parts.js';
 import { type Entry, entryOf, graft, type Layout, overlay, type ReadText } from '../../project/trees/layout.js';
@@ -59,7 +60,7 @@ export const proofIsNotHollow: Rule<TestsClaim> = async (claim, lab) => {
 
   const which = nameOf(first) ? `, such as ${quote(nameOf(first), 80)},` : '';
   const how = added.length > 0 ? `the new functions${which} return nothing` : `the changed functions${which} throw`;
-  const reading = `The proof, ${quote(proof[0] ?? '')}, still passes when ${how}.`;
+  const reading = `The proof, ${quote(subjectOf(proof[0] ?? ''))}, still passes when ${how}.`;
   const doubt = doubtOf({ code: 'HOLLOW_PROOF', at: first, restsOn: [...added, ...altered], reading, edits: [] });
   const alsoPaths = [...new Set([...(doubt.alsoPaths ?? []), ...testFiles])].filter((path) => path !== doubt.path);
   return { doubted: doubtedSource([{ ...doubt, alsoPaths }]) };

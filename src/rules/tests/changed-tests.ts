@@ -3,7 +3,7 @@ import type { Lab } from '../../lab/lab.js';
 import { isCode } from '../../project/roles/classify.js';
 import { idsOf } from '../../project/runners/cases.js';
 import type { TestLocation } from '../../project/runners/locate.js';
-import { subjectOf } from '../../project/runners/names.js';
+import { subjectOf, withoutPlace } from '../../project/runners/names.js';
 import { holdsTests } from '../../project/runners/test-files.js';
 import { importLinesOf, lineLoads } from '../../project/syntax/imports.js';
 import { inlineTestsIn } from '../../project/trees/carry-inline-tests.js';
@@ -114,8 +114,10 @@ async function doubtOf(fault: Fault, places: TestLocation[], changes: GuardedCha
     contents.push([one, isInline(one) ? await inlineTestsIn(one, await trees.input.read(entry)) : entry?.id]);
   }
   const subject = fault.test === undefined ? undefined : subjectOf(fault.test);
-  const { code, detail } = fault;
-  return { code, subject, detail, path, line: own[0]?.line, alsoPaths, content: digest([fault.test, contents]) };
+  const { code, detail, test } = fault;
+  // The path says which test is meant, where it is the test's own.
+  const named = test && own.length > 0 ? withoutPlace(test) : test;
+  return { code, subject, detail, path, line: own[0]?.line, alsoPaths, content: digest([named, contents]) };
 }
 
 async function unparsedFiles(trees: Trees): Promise<Doubt[]> {

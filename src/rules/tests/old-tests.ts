@@ -2,7 +2,7 @@ import type { Finding } from '../../../schemas/witness.js';
 import { type Experiment, neverStarted, type Run } from '../../lab/experiment.js';
 import type { Lab, Settled } from '../../lab/lab.js';
 import { idsOf, ranAsTest } from '../../project/runners/cases.js';
-import { ownName } from '../../project/runners/names.js';
+import { ownName, subjectOf } from '../../project/runners/names.js';
 import { differences, pick } from '../../project/trees/layout.js';
 import { counting } from '../faults/exemptions.js';
 import { type Fault, faultsOf, faultsSince } from '../faults/faults.js';
@@ -162,5 +162,6 @@ export const limitsOfBase = oncePerClaim(async (claim: TestsClaim, lab): Promise
 export function lostSince({ head, reference, settled, trees }: OldTests): string[] {
   const [ranAtBase, passesAtHead] = [idsOf(reference.cases), idsOf(head.cases, 'passed')];
   const wouldPass = idsOf(counting(settled?.run.cases ?? [], trees.input.config), 'passed');
-  return [...wouldPass].filter((id) => ranAtBase.has(id) && !passesAtHead.has(id));
+  const moved = new Set([...passesAtHead].filter((id) => !ranAtBase.has(id)).map(subjectOf));
+  return [...wouldPass].filter((id) => ranAtBase.has(id) && !passesAtHead.has(id) && !moved.has(subjectOf(id)));
 }

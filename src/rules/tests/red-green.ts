@@ -2,14 +2,14 @@ import type { Experiment, Run } from '../../lab/experiment.js';
 import type { Lab } from '../../lab/lab.js';
 import { lastWords } from '../../lab/output.js';
 import { idsOf } from '../../project/runners/cases.js';
-import { ownName } from '../../project/runners/names.js';
+import { ownName, subjectOf } from '../../project/runners/names.js';
 import { holdsTests } from '../../project/runners/test-files.js';
 import { inlineTestsIn } from '../../project/trees/carry-inline-tests.js';
 import { differences } from '../../project/trees/layout.js';
 import type { Doubt } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
 import { firstOf, oneLine } from '../../support/text.js';
-import { proofOf, steadyPasses } from '../faults/proof.js';
+import { passingLessOften, proofOf, steadyPasses } from '../faults/proof.js';
 import { heldOutResult } from '../held-out/run.js';
 import { type Findings, oncePerClaim, type Rule } from '../rule.js';
 import { flakyNotes, locate, type TestsClaim, testsOf } from './claim.js';
@@ -44,7 +44,9 @@ export const hasProof: Rule<TestsClaim> = async (claim, lab) => {
     notes: flakyNotes(byChance.map((test) => ({ code: 'TEST_FAILED', test, detail }))),
     doubted: doubt && { detail: 'The proof rests on no change to the source.', doubts: [doubt], remedy: ADD_A_TEST },
   };
-  if (tests.length > 0) return { ...found, seen: `Without the change, ${firstOf(tests, 'other')} did not pass.` };
+  if (tests.length > 0) {
+    return { ...found, seen: `Without the change, ${firstOf(tests.map(subjectOf), 'other')} did not pass.` };
+  }
   if ((await heldOutResult(claim, lab))?.clearsATest && [...(claim.base?.keys() ?? [])].some(claim.isReplaced)) {
     return { ...found, seen: "Without the change, a held-out test that replaces one of the base's did not pass." };
   }
@@ -110,10 +112,7 @@ async function provenBy(search: Search, experiment: Experiment): Promise<ProofFo
   const [passesAtHead, passedAtBase] = [idsOf(head.cases, 'passed'), idsOf(reference.cases, 'passed')];
   // A run that was stopped reports nothing, and a test that passed at the base is not what held it up.
   let tests = (proof?.tests ?? []).filter((id) => passesAtHead.has(id) && !(red.stopped && passedAtBase.has(id)));
-  const notPassedIn = (run: Run): string[] => {
-    const passed = idsOf(run.cases, 'passed');
-    return tests.filter((id) => !passed.has(id));
-  };
+  const notPassedIn = (run: Run): string[] => passingLessOften(tests, run, green);
   if (proof?.byAbsence && tests.length > 0) {
     // A harness can be written to run nothing on the old source. Where it is unchanged, this is the same run.
     const onOldHarness = await trees.newTests('base');

@@ -94,3 +94,15 @@ t.test('the proof is looked for in the changed test files alone', async (t) => {
   t.same(ran.slice(0, 3), ['test/new.test.js,test/slug.test.js', 'test/slug.test.js', 'test/slug.test.js']);
   t.same(new Set(ran.slice(3)), new Set(['test/new.test.js']));
 });
+
+t.test('a new test whose name an old one has, where the runner names no file', async (t) => {
+  const twice = "require('node:assert').equal(require('../src/twice.js').twice(4), 8)";
+  const declare = (body) => `require('node:test')('works', () => ${body});\n`;
+  const work = {
+    'src/twice.js': 'exports.twice = (x) => 2 * x;\n',
+    'test/b.test.js': `require('../src/twice.js');\n${declare(twice)}`,
+  };
+  const base = { 'test/a.test.js': declare('{}') };
+  const config = { command: 'node --test', junit: 'junit.xml' };
+  judgeAll(t, { base, tests: config, kind: 'red-green' }, [['is proof', 'witnessed', { work }]]);
+});

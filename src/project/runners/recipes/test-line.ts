@@ -37,7 +37,9 @@ export async function testLineOf(
     const through = (call: string): string =>
       recipe.flagsGoFirst ? `NODE_OPTIONS="${flags}" ${call.replace(/ --$/, '')}` : appended(call);
     const text = through(manager.runScript(script, flags !== ''));
-    return { text, isThroughScript: true, through: isOutput ? undefined : through, hasCoverageGate };
+    // Flags that the shell works out hold for one package's folder alone.
+    const isOwn = isOutput || flags.includes('$(');
+    return { text, isThroughScript: true, through: isOwn ? undefined : through, hasCoverageGate };
   }
   const text = recipe.flagsGoFirst
     ? plain.replace(/(?<=^|\s)(node|tsx)(\s+--test)?(?=\s|$)/, `$& ${flags}`)
