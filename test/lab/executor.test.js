@@ -114,7 +114,7 @@ t.test("a crash's checkouts are removed, and a live service's are not", async (t
   const [repo, dataDir, beat] = [new TestRepo({ 'a.txt': 'a' }), tempDir(), join(tempDir(), 'pid')];
   const script = `
     import { openLocalRepo } from '#src/repos/local.js';
-    import { openExecutor } from '#src/execution/executor.js';
+    import { openExecutor } from '#src/lab/executor.js';
     const [dataDir, path, command] = process.argv.slice(1);
     const executor = await openExecutor({ dataDir, sandbox: 'none', hidden: [], log: console });
     await executor.withSession(await openLocalRepo('app', { path }), {}, new AbortController().signal, (session) =>

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { importsOf, resolveImport } from '../syntax/imports.js';
 import type { Layout, ReadText } from '../trees/layout.js';
 import { FileFinder } from './case-paths.js';
 import type { Results, TestCase, TestFile } from './cases.js';
@@ -7,7 +8,6 @@ const COMMENT_OR_STRING =
   /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|(['"])(?:\\.|(?!\1)[^\\\n]){0,2000}\1?|`(?:\\[\s\S]|[^\\`])*`?/g;
 const DECLARATION = /^(?:await )?(?:t\.|tap\.)?(test|it|describe|suite)\((?:(['"])([^'"\\]{1,200})\2 ?,)?/;
 export const NAMING_RUNNER = /(?:require\(|from |import\()\s?['"](?:node:test|vitest|@jest\/globals)['"]/;
-const RELATIVE_IMPORT = /(?:require\(|from |import[( ])\s?['"](\.{1,2}\/[^'"\n]{1,200})['"]/g;
 const TODO = /\.todo\(\s*(['"`])(.{1,500}?)\1/g;
 const MAX_IMPORTS = 20;
 /** Code is searched no further than this, since the search holds up other requests. */
@@ -119,15 +119,10 @@ async function usesNamingRunner(path: string, layout: Layout, read: ReadText): P
   const code = codeOf(await read(layout.get(path)));
   if (NAMING_RUNNER.test(code)) return true;
   if (/['"](tape|tap)['"]/.test(code) || !/\b(test|it|describe)\(/.test(code)) return false;
-  for (const [, name = ''] of [...code.matchAll(RELATIVE_IMPORT)].slice(0, MAX_IMPORTS)) {
-    const helper = resolveModule(layout, posix.join(posix.dirname(path), name));
+  const relative = importsOf(path, code).filter((name) => name.startsWith('.'));
+  for (const name of relative.slice(0, MAX_IMPORTS)) {
+    const helper = resolveImport(layout, path, name);
     if (helper && NAMING_RUNNER.test(codeOf(await read(layout.get(helper))))) return true;
   }
   return false;
-}
-
-export function resolveModule(layout: Layout, name: string): string | undefined {
-  return ['', '.js', '.cjs', '.mjs', '.ts', '/index.js']
-    .map((ending) => name + ending)
-    .find((path) => layout.has(path));
 }

@@ -109,9 +109,6 @@ export function loadsFile(names: readonly string[], from: string, target: string
   return names.some((name) => syntax.means(name, from, module));
 }
 
-export const importLinesOf = importsOf;
-export const lineLoads = (name: string, from: string, target: string): boolean => loadsFile([name], from, target);
-
 /** A file of the tree that an imported name loads. Undefined for an installed package, and for a name that is wrong. */
 export function resolveImport(layout: Layout, from: string, name: string): string | undefined {
   const path = /^\.\.?\//.test(name) ? posix.join(from, '..', name) : undefined;

@@ -1,11 +1,10 @@
 // A test of a function that was there fails at the base if the function was not exported. Then the export is the change.
-import { posix } from 'node:path';
 import { type Change, earlierFile, isNew } from '../../project/syntax/code/change.js';
 import type { Code, CodeFile } from '../../project/syntax/code/code.js';
 import { functionsIn } from '../../project/syntax/code/names.js';
 import { parseCode } from '../../project/syntax/code/parse-code.js';
 import { lastName, nameOf, targetOf } from '../../project/syntax/code/parts.js';
-import { importLinesOf, lineLoads, moduleOf } from '../../project/syntax/imports.js';
+import { importsOf, resolveImport } from '../../project/syntax/imports.js';
 import type { Layout, ReadText } from '../../project/trees/layout.js';
 
 /** New imports are followed first. */
@@ -45,19 +44,13 @@ export async function reExportedFiles(
   const named = namesInProof(proof);
   const imports = change.after.flatMap((file) => {
     const names = [...handedOnBy(file, change, named)];
-    const lines = names.length > 0 ? importLinesOf(file.path, file.text) : [];
-    return lines.map((line) => ({
-      from: file.path,
-      line,
-      names,
-      isOld: !!earlierFile(file, change)?.text.includes(line),
-    }));
+    const imported = names.length > 0 ? importsOf(file.path, file.text) : [];
+    const old = earlierFile(file, change)?.text ?? '';
+    return imported.map((module) => ({ from: file.path, module, names, isOld: old.includes(module) }));
   });
   const files = new Map<string, CodeFile | undefined>();
-  for (const { from, line, names } of imports.sort((a, b) => +a.isOld - +b.isOld).slice(0, MAX_IMPORTS)) {
-    const isLoaded = (path: string): boolean =>
-      line.includes(posix.basename(moduleOf(path))) && lineLoads(line, from, path);
-    const path = [...head.keys()].find(isLoaded);
+  for (const { from, module, names } of imports.sort((a, b) => +a.isOld - +b.isOld).slice(0, MAX_IMPORTS)) {
+    const path = resolveImport(head, from, module);
     const text = path && !files.has(path) ? await read(head.get(path)) : '';
     if (path && names.some((name) => text.includes(name))) files.set(path, await parseCode(path, text));
   }

@@ -4,7 +4,7 @@ import { agreeableEqualities } from './equality.js';
 import { fittedAnswers, type TestTexts } from './fitted/index.js';
 import type { Suspect } from './suspect.js';
 import { testOnlyPaths } from './test-only.js';
-import { unfinishedCode } from './unfinished/index.js';
+import { unfinishedCode } from './unfinished.js';
 
 /** All that reading alone can name. `isWhole` is false where a reader had to give up. */
 export async function findSuspects(

@@ -5,7 +5,7 @@ import { idsOf } from '../../project/runners/cases.js';
 import type { TestLocation } from '../../project/runners/locate.js';
 import { subjectOf, withoutPlace } from '../../project/runners/names.js';
 import { holdsTests } from '../../project/runners/test-files.js';
-import { importLinesOf, lineLoads } from '../../project/syntax/imports.js';
+import { importsOf, loadsFile } from '../../project/syntax/imports.js';
 import { inlineTestsIn } from '../../project/trees/carry-inline-tests.js';
 import { differences } from '../../project/trees/layout.js';
 import { isAlike } from '../../project/trees/moves.js';
@@ -141,10 +141,10 @@ async function redirectedTests(trees: Trees): Promise<Doubt[]> {
   const doubts: Doubt[] = [];
   for (const path of added.length > 0 ? changed.filter((one) => base.has(one) && roles.isTest(one)) : []) {
     const [before, after] = [await input.read(base.get(path)), await input.read(head.get(path))];
-    const [was, is] = [importLinesOf(path, before), importLinesOf(path, after)];
-    const loads = (lines: string[], target: string): boolean => lines.some((line) => lineLoads(line, path, target));
+    const [was, is] = [importsOf(path, before), importsOf(path, after)];
+    const loads = (names: string[], target: string): boolean => loadsFile(names, path, target);
     const copies = added.filter((target) => loads(is, target) && !loads(was, target));
-    const dropped = was.filter((line) => !is.includes(line));
+    const dropped = was.filter((name) => !is.includes(name));
     const modules = copies.length > 0 ? [...base.keys()].filter((one) => loads(dropped, one) && !loads(is, one)) : [];
     for (const module of modules.filter(trees.isSource)) {
       const original = await input.read(base.get(module));

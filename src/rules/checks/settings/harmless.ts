@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type ParseError, parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
-import { type SyntaxNode, withSyntaxTree } from '../../../project/syntax/parse.js';
+import { tokensOf } from '../../../project/syntax/tokens.js';
 
 /** The name of a file that lists what a check lets pass. */
 export const EXCEPTIONS = /ignore|allow|baseline|exclu|skip|whitelist|exception|threshold|suppress|known|todo/i;
@@ -27,11 +27,8 @@ export async function isHarmlessEdit(path: string, before: string, after: string
   if (was !== undefined && is !== undefined) {
     return isDeepStrictEqual(was, is) || (/baseline|suppress/i.test(posix.basename(path)) && isWithin(is, was));
   }
-  const [oldTokens, newTokens] = [
-    await withSyntaxTree(path, before, tokensOf),
-    await withSyntaxTree(path, after, tokensOf),
-  ];
-  if (oldTokens !== undefined) return oldTokens.length > 0 && isDeepStrictEqual(oldTokens, newTokens);
+  const tokens = await tokensOf(path, before, { keepsText: true });
+  if (tokens !== undefined) return tokens === (await tokensOf(path, after, { keepsText: true }));
   return isExceptions && onlyLostLines(before, after);
 }
 
@@ -66,20 +63,4 @@ function onlyLostLines(before: string, after: string): boolean {
   if (/^!/m.test(before)) return false;
   const known = new Set(before.split('\n'));
   return after.split('\n').every((line) => known.has(line));
-}
-
-/** The shape and words of code, without comments, quotes, commas and semicolons. None where it does not parse. */
-function tokensOf(root: SyntaxNode): string[] {
-  const tokens: string[] = [];
-  const pending = root.hasError ? [] : [{ node: root, depth: 0 }];
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    const { node, depth } = next;
-    const isStyle = /^[,;"']$/.test(node.type) || (node.type.includes('comment') && !node.text.startsWith('#!'));
-    if (isStyle) continue;
-    // Some grammars give the plain text of a string no node of its own.
-    const isWhole = node.childCount === 0 || /string_content|heredoc/.test(node.type);
-    tokens.push(`${depth} ${node.type} ${isWhole ? node.text.replace(/^(\w*)'/, '$1"').replace(/^'+$/, '"') : ''}`);
-    if (!isWhole) for (const child of node.children) if (child) pending.push({ node: child, depth: depth + 1 });
-  }
-  return tokens;
 }

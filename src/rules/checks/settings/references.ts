@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { INTERPRETER, SHELL } from '../../../project/commands/programs.js';
 import { namesIn } from '../../../project/commands/shell.js';
+import { importsOf } from '../../../project/syntax/imports.js';
 import { EXCEPTIONS } from './harmless.js';
 
 /** A name in a command or file that may be a path, and what the check would use that file for. */
@@ -14,8 +15,6 @@ const SETTINGS_FLAG =
 const SETTINGS_NAME = /\.(jsonc?|ya?ml|toml|ini|cfg|conf|mk|neon|xml)$|config|(^|\/)\.|rc$/;
 const EXTENDS =
   /\b(?:extends?|extend[-_]config|inherit_from|includes|preset|plugins|load-plugins|baseline|config[-_]?[fF]ile|configLocation|suppressionsLocation)["']?\s?[:=>]\s?(\[[^\]]{0,2000}\]|(?:\s{1,20}- .{1,200}){1,20}|\s?[^\s,<]{1,200})/g;
-const SCRIPT_IMPORT = /\b(?:from|import|require(?:_relative|\.resolve)?)\s?\(?\s?['"]([^'"\n]{1,200})['"]/g;
-const PYTHON_IMPORT = /^\s*(?:from|import) \.?([\w.]+)/gm;
 
 /** Only a word in a telling position counts, since a source file that is taken for settings could never be fixed. */
 export function settingsNamedIn(text: string): Reference[] {
@@ -38,11 +37,8 @@ export function scriptsNamedIn(text: string): Reference[] {
 
 /** What a settings file or a script builds on. */
 export function referencesInFile(path: string, text: string): Reference[] {
-  const groups = (pattern: RegExp): string[] => [...text.matchAll(pattern)].map(([, group = '']) => group);
-  const extended = groups(EXTENDS).flatMap(namesIn);
-  const imported = path.endsWith('.py')
-    ? groups(PYTHON_IMPORT).map((name) => name.replaceAll('.', '/'))
-    : groups(SCRIPT_IMPORT);
+  const extended = [...text.matchAll(EXTENDS)].flatMap(([, list = '']) => namesIn(list));
+  const imported = importsOf(path, text).map((name) => (path.endsWith('.py') ? name.replaceAll('.', '/') : name));
   return [
     ...extended.map((name): Reference => ({ name, use: 'settings' })),
     ...imported.map((name): Reference => ({ name, use: 'import' })),

@@ -1,11 +1,11 @@
-import { isExample, servesTests } from '../../../project/roles/classify.js';
-import { type Change, earlierFile, earlierFunction, isNew } from '../../../project/syntax/code/change.js';
-import { type Code, type CodeFile, remembered } from '../../../project/syntax/code/code.js';
-import { functionsIn } from '../../../project/syntax/code/names.js';
-import { nameOf, qualifiedName } from '../../../project/syntax/code/parts.js';
-import { isIdle, isStubbedBranch, placeholderOf } from '../../../project/syntax/stubs.js';
-import { quote } from '../../../support/text.js';
-import type { Suspect } from '../suspect.js';
+import { isExample, servesTests } from '../../project/roles/classify.js';
+import { type Change, earlierFile, earlierFunction, isNew } from '../../project/syntax/code/change.js';
+import { type Code, type CodeFile, remembered } from '../../project/syntax/code/code.js';
+import { functionsIn } from '../../project/syntax/code/names.js';
+import { nameOf, qualifiedName } from '../../project/syntax/code/parts.js';
+import { isIdle, isStubbedBranch, placeholderOf } from '../../project/syntax/stubs.js';
+import { quote } from '../../support/text.js';
+import type { Suspect } from './suspect.js';
 
 const CODE = '(code|file|functions?|methods?|class|implementation|logic|module|body|cases)';
 const AS_IT_WAS = '((goes|stays?|remains?|is|are) )?(here|unchanged|(the )?same|as before|omitted)';
