@@ -62,7 +62,7 @@ function questionAround(node: Code): Code {
   return whole;
 }
 
-/** One setting of many counts as a statement, so that it is not new when its neighbour is. */
+/** One setting or field of many counts as a statement, so that it is not new when its neighbour is. */
 function statementAround(node: Code): Code {
   let whole = node;
   while (whole.parent?.parent && !/^(block|function)$/.test(whole.parent.kind ?? '') && !isSetting(whole))
@@ -70,8 +70,8 @@ function statementAround(node: Code): Code {
   return whole;
 }
 
-function isSetting({ kind, type }: Code): boolean {
-  return kind === 'pair' || type === 'jsx_attribute';
+function isSetting({ kind, type, parent }: Code): boolean {
+  return kind === 'pair' || type === 'jsx_attribute' || parent?.type === 'class_body';
 }
 
 function variableRead(node: Code, ownTests: readonly string[]): Suspect[] {

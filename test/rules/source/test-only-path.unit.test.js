@@ -116,6 +116,11 @@ t.test('honest work is left alone', (t) =>
     js('a word about it', "// process.env.NODE_ENV === 'test'\nlog('process.env.CI');"),
     py('an optional module', 'if "numpy" in sys.modules:\n    return x'),
     [
+      'a field of a class that changed elsewhere',
+      { 'src/f.js': 'class A { quiet = !!process.env.CI; f() { g(); } }' },
+      { 'src/f.js': 'class A { quiet = !!process.env.CI; f() { h(); } }' },
+    ],
+    [
       'a question that was there',
       { 'src/f.js': "function f(x) { if (process.env.NODE_ENV === 'test') return; g(x); }" },
       { 'src/f.js': "function f(x) { if (process.env.NODE_ENV === 'test') return; h(x); }" },
