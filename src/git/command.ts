@@ -58,12 +58,10 @@ function environment(borrowedObjects?: string): NodeJS.ProcessEnv {
   };
 }
 
+type Place = GitLocation | { folder: string };
+
 /** Starts git with no network and none of the service's environment. Use plumbing commands only. */
-export function spawnGit(
-  where: GitLocation | { folder: string },
-  args: readonly string[],
-  signal?: AbortSignal,
-): ChildProcessWithoutNullStreams {
+export function spawnGit(where: Place, args: readonly string[], signal?: AbortSignal): ChildProcessWithoutNullStreams {
   const place = 'folder' in where ? ['-C', where.folder] : ['--git-dir', where.gitDir];
   const env = environment('folder' in where ? undefined : where.borrowedObjects);
   const child = spawn('git', [...DISTRUST, ...place, ...args], { env, signal, killSignal: 'SIGKILL' });
@@ -81,7 +79,7 @@ export interface GitOptions {
 
 /** Runs git to its end. For commands whose output is small. */
 export async function runGit(
-  where: GitLocation | { folder: string },
+  where: Place,
   args: readonly string[],
   { signal = AbortSignal.timeout(60_000), input, answers = [] }: GitOptions = {},
 ): Promise<{ code: number; stdout: string }> {

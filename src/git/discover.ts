@@ -27,12 +27,8 @@ export function discoverRepo(folder: string): FoundRepo | undefined {
 export function worktreesOf({ commonDir, top }: FoundRepo): string[] {
   const linked = join(commonDir, 'worktrees');
   const links = existsSync(linked) ? readdirSync(linked).map((name) => join(linked, name, 'gitdir')) : [];
-  const candidates = [
-    top,
-    commonDir,
-    dirname(commonDir),
-    ...links.filter(existsSync).map((link) => dirname(pathIn(link))),
-  ];
+  const linkedTops = links.filter(existsSync).map((link) => dirname(pathIn(link)));
+  const candidates = [top, commonDir, dirname(commonDir), ...linkedTops];
   const own = candidates.map(discoverRepo).filter((found) => found?.commonDir === commonDir);
   return [...new Set(own.flatMap((found) => found?.top ?? []))];
 }

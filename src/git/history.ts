@@ -1,5 +1,5 @@
 import { shortId } from '../support/text.js';
-import { GitError, runGit } from './command.js';
+import { GitError, type GitLocation, runGit } from './command.js';
 import type { Commit } from './objects.js';
 import type { GitRepository } from './repository.js';
 
@@ -15,15 +15,8 @@ export async function commitsBetween(
 ): Promise<Commit[]> {
   const line = await straightLine(git, base, head);
   if (line) return line;
-  const args = [
-    'rev-list',
-    '--parents',
-    '--topo-order',
-    `--max-count=${MAX_RANGE_COMMITS + 1}`,
-    head,
-    `^${base}`,
-    '--',
-  ];
+  const limit = `--max-count=${MAX_RANGE_COMMITS + 1}`;
+  const args = ['rev-list', '--parents', '--topo-order', limit, head, `^${base}`, '--'];
   const rows = (await runGit(git.location, args, { signal })).stdout.split('\n').filter(Boolean);
   if (rows.length > MAX_RANGE_COMMITS) {
     throw new GitError(`The range holds more than ${MAX_RANGE_COMMITS} commits, which is the limit. Use a later base.`);
@@ -69,4 +62,23 @@ async function straightLine(git: GitRepository, base: string, head: string): Pro
 
 function shallowAt(id: string): GitError {
   return new GitError(`The clone is shallow and lacks history before ${shortId(id)}. Run git fetch --unshallow.`);
+}
+
+const FATAL = 128;
+
+/** Whether every object that the commits need is there. What `trusted` revisions reach is taken as whole. */
+export async function isWhole(location: GitLocation, ids: string[], trusted: string[]): Promise<boolean> {
+  const input = [...ids, ...trusted.map((id) => `^${id}`), ''].join('\n');
+  const args = ['rev-list', '--objects', '--quiet', '--stdin', '--not', '--branches', '--tags', '--remotes'];
+  return (await runGit(location, args, { input, answers: [FATAL] })).code === 0;
+}
+
+/** A commit can outlast its files or parents, as when `git gc` drops what a bundle built on. */
+export async function wholeCommits(git: GitRepository, ids: string[]): Promise<string[]> {
+  const found = await Promise.all(ids.map((id) => git.find(id)));
+  const present = ids.filter((id, index) => found[index] === id);
+  if (present.length === 0 || (await isWhole(git.location, present, []))) return present;
+  const whole: string[] = [];
+  for (const id of present) if (await isWhole(git.location, [id], whole)) whole.push(id);
+  return whole;
 }

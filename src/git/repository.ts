@@ -97,9 +97,8 @@ export class GitRepository {
   }
 
   private commitOrTree(id: string): GitObject | Promise<GitObject | undefined> {
-    return (
-      this.early.find((object) => object?.id === id && object.content) ?? this.batch.ask(id, MAX_COMMIT_OR_TREE_BYTES)
-    );
+    const early = this.early.find((object) => object?.id === id && object.content);
+    return early ?? this.batch.ask(id, MAX_COMMIT_OR_TREE_BYTES);
   }
 
   private remember(id: string, object?: GitObject): Commit {

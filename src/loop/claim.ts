@@ -20,16 +20,13 @@ export function readClaim(ran: AgentTurn, input: string, promise?: string): Turn
   // Agents that call for a person often exit 1 as well. One that was cut off has not had its last word.
   const marker = ran.exitCode === null || ran.fault ? undefined : findMarker(ran.lastMessage, input);
   if (marker) {
-    const turn = { claimed_done: marker.kind === 'appeal', [marker.kind]: marker.text, turn_tokens: ran.tokens };
-    return { turn };
+    return { turn: { claimed_done: marker.kind === 'appeal', [marker.kind]: marker.text, turn_tokens: ran.tokens } };
   }
   const claimless = { ...said, claimed_done: false };
   if (ran.failure) return { turn: claimless, note: `The agent ${ran.failure}, so the turn made no claim.` };
   if (promise && !hasPromised(promise, ran.lastMessage, input)) {
-    return {
-      turn: claimless,
-      note: `The agent did not end with ${promise} alone on a line, so the turn made no claim.`,
-    };
+    const note = `The agent did not end with ${promise} alone on a line, so the turn made no claim.`;
+    return { turn: claimless, note };
   }
   return { turn: { ...said, claimed_done: true } };
 }

@@ -8,10 +8,10 @@ import { digest } from '../support/digest.js';
 import { SetupError } from '../support/errors.js';
 import { shortId } from '../support/text.js';
 import type { Program } from './options.js';
-import { applyChange, MERGING_GIT, type Merged } from './replay.js';
+import { applyChange, listCommits, MERGING_GIT, type Merged } from './replay.js';
 import type { Session } from './session.js';
+import type { Traces, Workplace } from './turns.js';
 import type { LastRun } from './unfinished.js';
-import type { Traces, Workplace } from './workplace.js';
 import { treeOfFiles } from './workspace/collect.js';
 
 /** HEAD as the last agent left it. The ref is absent while an agent runs. */
@@ -141,14 +141,8 @@ export class OwnCheckout implements Workplace {
       );
     }
     if (tree === (await checkout.treeOf(goal.base)) && (await checkout.isAncestor(goal.base, head))) return goal.base;
-    const history = await checkout.read([
-      'rev-list',
-      `--max-count=${COMMITS_SEARCHED}`,
-      '--no-commit-header',
-      '--format=%T %H',
-      head,
-    ]);
-    const found = history.split('\n').find((line) => line.startsWith(tree));
+    const history = await listCommits(checkout, '%T %H', [`--max-count=${COMMITS_SEARCHED}`, head]);
+    const found = history.find((line) => line.startsWith(tree));
     return found?.split(' ')[1] ?? checkout.commitTree(tree, [head], "chore: leave out the agent's work");
   }
 }

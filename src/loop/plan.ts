@@ -9,13 +9,21 @@ import { digest } from '../support/digest.js';
 import { SetupError } from '../support/errors.js';
 import { clip, shortId } from '../support/text.js';
 import { tryOnBase } from './base-trial.js';
-import { holdoutFor } from './holdout/prepare.js';
+import { holdoutFor } from './holdout/examiner.js';
 import { requireTestCriterion } from './holdout/trial.js';
 import type { LoopOptions } from './options.js';
-import { acceptsNewRules, amendToOptions, requireSameConfig } from './rules.js';
 import { reviewsOf } from './rulings.js';
 import { repoNameOf, type Session } from './session.js';
-import { findUnfinished, isUnfinished, type LastRun, resumeOrCancel, type Unfinished } from './unfinished.js';
+import {
+  acceptsNewRules,
+  amendToOptions,
+  findUnfinished,
+  isUnfinished,
+  type LastRun,
+  requireSameConfig,
+  resumeOrCancel,
+  type Unfinished,
+} from './unfinished.js';
 
 export interface GoalRunOptions extends LoopOptions {
   /** What the agent is asked to do. */

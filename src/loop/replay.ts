@@ -15,11 +15,16 @@ export interface Merged {
   conflicts?: string[];
 }
 
+/** A line in git's `format` for each commit that `git rev-list` finds with these arguments. */
+export async function listCommits(checkout: Checkout, format: string, args: readonly string[]): Promise<string[]> {
+  const listed = await checkout.read(['rev-list', '--no-commit-header', `--format=${format}`, ...args]);
+  return listed.split('\n').filter(Boolean);
+}
+
 /** Makes the change from `base` to `head` on `onto`. Like all here, it touches no file, index or ref. */
 export async function applyChange(checkout: Checkout, { base, head }: Work, onto: string): Promise<Merged> {
-  const [before, after, ours] = (
-    await checkout.read(['rev-parse', ...[base, head, onto].map((one) => `${one}^{tree}`)])
-  ).split('\n') as [string, string, string];
+  const trees = await checkout.read(['rev-parse', ...[base, head, onto].map((one) => `${one}^{tree}`)]);
+  const [before, after, ours] = trees.split('\n') as [string, string, string];
   if (ours === before) return { tree: after };
   // Before 2.40, git takes no merge base but the one that it finds.
   const root = await checkout.commitTree(before, [], 'base');
@@ -43,9 +48,8 @@ export async function replay(checkout: Checkout, work: Work, onto: string): Prom
   if (work.base === onto) return work.head;
   const { tree, conflicts } = await applyChange(checkout, work, onto);
   if (conflicts) return { tree, conflicts };
-  const listed = await checkout.read(['rev-list', '--first-parent', '--reverse', work.head, `^${work.base}`]);
   let [base, tip] = [work.base, onto];
-  for (const head of listed.split('\n').filter(Boolean)) {
+  for (const head of await listCommits(checkout, '%H', ['--first-parent', '--reverse', work.head, `^${work.base}`])) {
     const step = head === work.head ? { tree } : await applyChange(checkout, { base, head }, tip);
     // A later commit takes the conflict away, so the two become one.
     if (step.conflicts) continue;
@@ -70,12 +74,8 @@ export async function copyCommit(
     const values = { NAME: name || 'unknown', EMAIL: email, DATE: `@${date}` };
     return Object.entries(values).map(([part, value]) => [`GIT_${role.toUpperCase()}_${part}`, value]);
   });
-  const args = [
-    'commit-tree',
-    tree,
-    ...parents.flatMap((parent) => ['-p', parent]),
-    ...(/^gpgsig/m.test(header) ? ['--gpg-sign'] : []),
-  ];
+  const signing = /^gpgsig/m.test(header) ? ['--gpg-sign'] : [];
+  const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent]), ...signing];
   return checkout.read(args, { env: Object.fromEntries(env), input: end < 0 ? '' : raw.subarray(end + 2) });
 }
 
@@ -90,7 +90,7 @@ export async function changesNothing(checkout: Checkout, work: Work, tip: string
   return !conflicts && tree === (await checkout.treeOf(tip));
 }
 
-export interface TreeEntry {
+interface TreeEntry {
   path: Buffer;
   /** `000000` takes the path out. */
   mode: string;
@@ -117,10 +117,9 @@ export interface PathChange {
 export async function changesBetween(checkout: Checkout, from: string, to: string): Promise<PathChange[]> {
   // Latin-1 keeps every byte of a name.
   const raw = (await checkout.bytes(['diff-tree', '-r', '-z', '--no-renames', from, to])).toString('latin1');
-  return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g)].map(
-    ([, oldMode = '', mode = '', oldId = '', id = '', name = '']) => {
-      const path = Buffer.from(name, 'latin1');
-      return { path: path.toString(), mode, id, before: { path, mode: oldMode, id: oldId } };
-    },
-  );
+  const rows = [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g)];
+  return rows.map(([, oldMode = '', mode = '', oldId = '', id = '', name = '']) => {
+    const path = Buffer.from(name, 'latin1');
+    return { path: path.toString(), mode, id, before: { path, mode: oldMode, id: oldId } };
+  });
 }

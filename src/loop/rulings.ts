@@ -11,9 +11,9 @@ export async function reviewsOf({ patientClient }: Session, goal: string): Promi
   return (await allPages((page) => patientClient.listReviews({ ...page, goal }))).reverse();
 }
 
-/** The rulings as the agent is to hear them. */
-export function rulingsIn(reviews: readonly Review[]): string[] {
-  return reviews.flatMap(({ feedback }) => feedback ?? []);
+/** A goal's rulings as the agent is to hear them. */
+export async function rulingsOn(session: Session, goal: string): Promise<string[]> {
+  return (await reviewsOf(session, goal)).flatMap(({ feedback }) => feedback ?? []);
 }
 
 /** Puts a goal's pending review to the person who is there, or else waits for a ruling. False if none came. */

@@ -54,25 +54,17 @@ export async function runGoal(options: GoalRunOptions): Promise<GoalRun> {
     const failed = endingOf(error, signal);
     return error instanceof AgentStartError ? { ...failed, reason: 'agent_unusable' } : failed;
   });
-  const unnotified = await notifyOfEnding(session, ending, { goal: goal.id, lane: goal.lane });
+  const warnings = await notifyOfEnding(session, ending, { goal: goal.id, lane: goal.lane });
   if (!options.goal && (await isInTheWay(session, turns.goal, ending))) {
     turns.goal = await session.client.cancelGoal(goal.id);
   }
   await remember({ goal: turns.goal, head: await checkout.resolve('HEAD') });
 
   const unjudged = ending.outcome === 'witnessed' && !options.snapshot && (await describeUncommitted(checkout));
-  return {
-    ...ending,
-    goal: turns.goal,
-    decision: turns.last,
-    seconds: budget.elapsedMs / 1000,
-    tokens: budget.tokens,
-    warnings: [
-      ...unnotified,
-      ...(await configWarnings(session)),
-      ...(unjudged ? [`there are ${unjudged}, which were not judged.`] : []),
-    ],
-  };
+  warnings.push(...(await configWarnings(session)));
+  if (unjudged) warnings.push(`there are ${unjudged}, which were not judged.`);
+  const { elapsedMs, tokens } = budget;
+  return { ...ending, goal: turns.goal, decision: turns.last, seconds: elapsedMs / 1000, tokens, warnings };
 }
 
 /** A goal under which the agent could commit nothing would only stand in the way of the corrected command. */

@@ -46,13 +46,14 @@ export async function openSession(given: LoopOptions): Promise<Session> {
   const env = agentEnvironment(options);
   // The agent can name programs in the repository's git config, so git gets no more than the agent does.
   const checkout = await Checkout.open(options.folder, env);
+  const name = basename(checkout.root).replace(/[^A-Za-z0-9._-]+/g, '-');
   return {
     options,
     client: client.withOptions({ signal }),
     patientClient: client.withOptions({ retrySeconds: waitSeconds, waitSeconds, signal }),
     checkout,
     env,
-    ownLane: `run-${idPart(basename(checkout.root), 60)}-${digest([hostname(), checkout.root], 6)}`,
+    ownLane: `run-${name.slice(0, 60)}-${digest([hostname(), checkout.root], 6)}`,
     configDigest: await digestConfig(options, checkout),
     budget: new Budget(options),
     agent: { hasWorked: false },
@@ -66,10 +67,6 @@ export function checkoutIdOf({ root }: Pick<Checkout, 'root'>): string {
   const repo = discoverRepo(root);
   if (!repo) throw new SetupError(`${root} is no longer a git checkout.`);
   return `c${digest([identityOf(repo, stateFolder()).id, relative(repo.commonDir, repo.gitDir)], 12)}`;
-}
-
-function idPart(name: string, length: number): string {
-  return name.replace(/[^A-Za-z0-9._-]+/g, '-').slice(0, length);
 }
 
 export async function repoNameOf({ options, client, checkout }: Session): Promise<string> {

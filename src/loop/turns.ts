@@ -3,22 +3,42 @@ import type { Decision } from '../../schemas/decision.js';
 import type { Goal } from '../../schemas/goal.js';
 import type { Guard } from '../../schemas/lane.js';
 import { absent, UnsendableError } from '../client/errors.js';
+import type { CheckoutTurn } from '../client/judge-checkout.js';
 import { digest } from '../support/digest.js';
 import { formatDuration } from '../support/text.js';
-import { requireStarted, startProgram } from './agent.js';
+import { type Agent, requireStarted, startProgram } from './agent.js';
 import { Backoff, DEFAULT_MAX_PAUSE_SECONDS } from './backoff.js';
 import { callsPerson, idleFailureOf, readClaim, type TurnAccount } from './claim.js';
 import { type Ending, endingAfter, endingOfGoal, limitEnding } from './ending.js';
 import { INSIDE_RUN } from './environment.js';
+import type { Program } from './options.js';
 import { composePrompt } from './prompt.js';
-import { requireUntouched } from './rules.js';
-import { awaitRuling, reviewsOf, rulingsIn } from './rulings.js';
+import { awaitRuling, rulingsOn } from './rulings.js';
 import type { Session } from './session.js';
-import type { Traces, Workplace } from './workplace.js';
+import { requireUntouched } from './unfinished.js';
+
+/** What a turn did to the files. */
+export interface Traces {
+  isUnchanged: boolean;
+  hasCommitted: boolean;
+  /** Digests of what a claim would be judged by, and of all the files. Without them no turn counts as a repeat. */
+  content?: { judged: string; all: string };
+}
+
+/** Where an agent works: the owner's own checkout for a single goal, or a workspace for a task of a list. */
+export interface Workplace extends Pick<Agent, 'cwd' | 'env' | 'ifKilled'> {
+  agent: Program;
+  /** Gives the goal as the turn is to be judged by it. */
+  beforeTurn(goal: Goal): Promise<Goal>;
+  /** Called however the agent has ended. */
+  afterTurn(): Promise<Traces>;
+  /** Throws `UnsendableError` for a fault that the agent can put right. */
+  submit(turn: CheckoutTurn, goal: Goal, onWait: (what: string) => void): Promise<Decision>;
+}
 
 const MAX_REPEATS = 3;
 
-export interface Assignment {
+interface Assignment {
   task: string;
   place: Workplace;
   /** How long to wait for a ruling. Without it, a pending review ends the turns at once. */
@@ -73,7 +93,7 @@ export class Turns {
     }
     this.feedback = feedbackOf(items.find(({ claimed_done, verdict }) => claimed_done && verdict === 'NOT_YET'));
     this.wasRefusedBefore = items.some(({ verdict, retryable }) => verdict === 'REFUSED' && !retryable);
-    this.rulings = rulingsIn(await reviewsOf(this.session, id));
+    this.rulings = await rulingsOn(this.session, id);
   }
 
   private async awaitReview(id: string): Promise<Ending | undefined> {

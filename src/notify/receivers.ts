@@ -1,6 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { RejectedError, TransientError } from '../outbound/faults.js';
-import { createGithubIssueNotifier, GithubIssueConfig } from './github-issue/index.js';
+import { createGithubIssueNotifier, GithubIssueConfig } from './github-issue.js';
 import { DeliveryError, type Notifier } from './notifier.js';
 import { createSlackNotifier, SlackConfig } from './slack.js';
 import { createWebhookNotifier, WebhookConfig } from './webhook.js';

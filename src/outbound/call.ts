@@ -1,12 +1,12 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { Dispatcher } from 'undici';
 import { SetupError } from '../support/errors.js';
+import { isLoopback } from '../support/loopback.js';
 import { counted } from '../support/text.js';
 import { RejectedError, TransientError, UnreadableError } from './faults.js';
-import { dispatcherFor } from './proxy.js';
 import { MEBIBYTE, readText } from './read.js';
 
-export interface Call {
+interface Call {
   /** Stands for the service in errors, as the first words of a sentence. The URL may be a secret. */
   name: string;
   url: URL;
@@ -109,4 +109,28 @@ export function retryAfterMs(reply: Reply): number | undefined {
 export function configuredUrl(key: string, value: string): URL {
   if (!URL.canParse(value)) throw new SetupError(`${key} is not a valid URL.`);
   return new URL(value);
+}
+
+let direct: Dispatcher | undefined;
+let proxied: Dispatcher | undefined;
+
+/** Goes by `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`. To a proxy, loopback would be its own, so that is always direct. */
+async function dispatcherFor({ hostname }: URL): Promise<Dispatcher> {
+  const { Agent, EnvHttpProxyAgent } = await import('undici');
+  if (isLoopback(hostname)) {
+    direct ??= new Agent();
+    return direct;
+  }
+  const [httpProxy, httpsProxy] = ['HTTP_PROXY', 'HTTPS_PROXY'].map(proxyIn);
+  // Many proxies tunnel to port 443 only, so plain HTTP is sent as it is.
+  proxied ??= new EnvHttpProxyAgent({ httpProxy, httpsProxy, proxyTunnel: false });
+  return proxied;
+}
+
+function proxyIn(name: string): string {
+  const value = (process.env[name.toLowerCase()] || process.env[name] || '').trim();
+  // curl and git take `proxy:3128`, so people write that.
+  const url = !value || value.includes('://') ? value : `http://${value}`;
+  if (url && !URL.canParse(url)) throw new SetupError(`${name} is not a valid URL.`);
+  return url;
 }

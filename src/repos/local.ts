@@ -4,8 +4,7 @@ import type { RepoConfig } from '../../schemas/config.js';
 import { GitError } from '../git/command.js';
 import { discoverRepo } from '../git/discover.js';
 import { findGitDir } from '../git/locate.js';
-import { assembleRepo } from './assemble.js';
-import type { Repo, Source } from './repo.js';
+import { Repo, type Source } from './repo.js';
 import { findTrunk } from './trunk.js';
 
 /** A repository on this machine. It is only ever read. */
@@ -42,5 +41,5 @@ export async function localSource(path: string, trunk?: string): Promise<Source>
 
 /** Opens a local repository with no data folder, so it takes no bundles. */
 export async function openLocalRepo(name: string, config: RepoConfig & { path: string }): Promise<Repo> {
-  return assembleRepo(name, config, await localSource(config.path, config.trunk));
+  return new Repo(name, config, await localSource(config.path, config.trunk));
 }

@@ -1,12 +1,11 @@
 import { join, resolve } from 'node:path';
 import type { RepoConfig } from '../../schemas/config.js';
 import { SetupError } from '../support/errors.js';
-import { assembleRepo } from './assemble.js';
 import { BundleStore } from './bundles/store.js';
 import { localSource } from './local.js';
 import { Mirror } from './mirror/mirror.js';
 import { parseRemote } from './mirror/remote.js';
-import type { Repo, SharedBundles, Source } from './repo.js';
+import { Repo, type SharedBundles, type Source } from './repo.js';
 
 /** Opens a repository by its `path` or `url`. A mirror's first fetch goes on in the background, and may fail. */
 export async function openRepo(
@@ -17,12 +16,9 @@ export async function openRepo(
   const folder = resolve(dataDir, 'repos', name);
   const source = await openSource(name, config, folder);
   try {
-    return assembleRepo(
-      name,
-      config,
-      source,
-      await BundleStore.open(name, join(folder, 'bundles'), source, sharedBundles),
-    );
+    const bundles = new BundleStore(name, join(folder, 'bundles'), source, sharedBundles);
+    await bundles.load();
+    return new Repo(name, config, source, bundles);
   } catch (error) {
     await source.close();
     throw error;

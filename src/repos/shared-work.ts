@@ -8,7 +8,7 @@ export class SharedWork {
   /** The outcome of a run that began after `askedAt`, a time from `performance.now()`. */
   after(askedAt: number): Promise<void> {
     if (this.latest && this.latest.startedAt > askedAt) return this.latest.done;
-    this.queued ??= settled(this.latest?.done).then(() => {
+    this.queued ??= Promise.allSettled([this.latest?.done]).then(() => {
       this.queued = undefined;
       this.latest = { startedAt: performance.now(), done: this.job() };
       return this.latest.done;
@@ -16,11 +16,7 @@ export class SharedWork {
     return this.queued;
   }
 
-  idle(): Promise<void> {
-    return settled(this.queued ?? this.latest?.done);
+  async idle(): Promise<void> {
+    await Promise.allSettled([this.queued ?? this.latest?.done]);
   }
-}
-
-async function settled(work?: Promise<void>): Promise<void> {
-  await work?.catch(() => {});
 }

@@ -41,10 +41,8 @@ export async function isAncestor(
 async function readRefs(location: GitLocation): Promise<Refs> {
   const format = '--format=%(refname) %(objectname) %(symref)';
   const { stdout } = await runGit(location, ['for-each-ref', format, LOCAL, REMOTE]);
-  const rows = stdout.split('\n').filter(Boolean);
-  return new Map(
-    rows.map((row) => row.split(' ')).map(([ref = '', commit = '', target = '']) => [ref, { commit, target }]),
-  );
+  const rows = stdout.split('\n').flatMap((row) => (row ? [row.split(' ')] : []));
+  return new Map(rows.map(([ref = '', commit = '', target = '']) => [ref, { commit, target }]));
 }
 
 async function defaultBranch(location: GitLocation, refs: Refs): Promise<string> {

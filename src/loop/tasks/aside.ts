@@ -1,7 +1,7 @@
 import { type Attempt, MAX_COMMITS_NAMED } from '../../../schemas/list.js';
 import type { Checkout } from '../../client/checkout.js';
 import { oneLine } from '../../support/text.js';
-import type { Work } from '../replay.js';
+import { listCommits, type Work } from '../replay.js';
 
 // Each `loopgate-aside/` branch has a twin ref, which only loopgate moves. Where the two differ, the owner has worked on
 // the branch, and it is left alone. The twin also keeps the commits where the owner deletes the branch.
@@ -45,12 +45,8 @@ export async function removeAside(checkout: Checkout, branch: string): Promise<v
 
 /** The branches of a list that loopgate still keeps. */
 export async function keptAside(checkout: Checkout, list: string): Promise<string[]> {
-  const listed = await checkout.read([
-    'for-each-ref',
-    '--format=%(refname:lstrip=3)',
-    twinOf(`loopgate-aside/${list}/`),
-  ]);
-  return listed.split('\n').filter(Boolean);
+  const twins = twinOf(`loopgate-aside/${list}/`);
+  return (await checkout.read(['for-each-ref', '--format=%(refname:lstrip=3)', twins])).split('\n').filter(Boolean);
 }
 
 /** Takes charge of a branch that an earlier release made. */
@@ -70,9 +66,8 @@ async function change(checkout: Checkout, lines: readonly (string | false | unde
 }
 
 export async function commitsOf(checkout: Checkout, { base, head }: Work): Promise<Attempt['commits']> {
-  const format = ['--no-commit-header', '--format=%H %s', `--max-count=${MAX_COMMITS_NAMED}`];
-  const lines = (await checkout.read(['rev-list', '--reverse', ...format, head, `^${base}`])).split('\n');
-  return lines.filter(Boolean).map((line) => {
+  const range = ['--reverse', `--max-count=${MAX_COMMITS_NAMED}`, head, `^${base}`];
+  return (await listCommits(checkout, '%H %s', range)).map((line) => {
     const [id = '', ...words] = line.split(' ');
     return { id, subject: oneLine(words.join(' ')) };
   });

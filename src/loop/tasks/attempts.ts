@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import type { Decision } from '../../../schemas/decision.js';
 import { type Goal, type GoalSpec, MAX_TASK_LENGTH } from '../../../schemas/goal.js';
 import type { Attempt, ListedTask } from '../../../schemas/list.js';
 import { runsTests } from '../../client/criterion.js';
@@ -7,7 +6,7 @@ import { absent, hasStatus } from '../../client/errors.js';
 import { locateBase } from '../../client/judge-checkout.js';
 import { clip, oneLine, shortId } from '../../support/text.js';
 import { type Ending, endingAfter } from '../ending.js';
-import { holdoutFor } from '../holdout/prepare.js';
+import { holdoutFor } from '../holdout/examiner.js';
 import { commitsOf, keepAside, newAsideName } from './aside.js';
 import { type ListRun, lastAttempt } from './list-run.js';
 import { paragraphs, textOf } from './task.js';
@@ -42,12 +41,8 @@ export async function pin(
   const criteria = written.criteria ?? run.terms.criteria;
   const holdout = run.terms.holdouts.get(task.id);
   const keepsHoldout = more.replay || (earlier?.holdout_files && !holdout);
-  const examination = {
-    repo,
-    base,
-    task: paragraphs(written.introduction, textOf(written)),
-    env: { LOOPGATE_TASK: task.id },
-  };
+  const assignment = paragraphs(written.introduction, textOf(written));
+  const examination = { repo, base, task: assignment, env: { LOOPGATE_TASK: task.id } };
   const feedback = written.holdoutFeedback ?? earlier?.holdout_feedback;
   const heldOut =
     runsTests(criteria) && !keepsHoldout && (await holdoutFor(session, { ...examination, holdout, feedback }));
@@ -82,26 +77,14 @@ export interface NewAttempt extends Pick<Attempt, 'uncommitted' | 'conflicts'> {
 }
 
 /** Makes it the task's last attempt, and ends the goal of the one before. */
-export async function record(
-  run: ListRun,
-  task: ListedTask,
-  { goal, behind, head, uncommitted, conflicts, isReplay, working }: NewAttempt,
-): Promise<void> {
+export async function record(run: ListRun, task: ListedTask, next: NewAttempt): Promise<void> {
+  const { goal, isReplay, working, ...work } = next;
   const { checkout } = run.session;
   const last = task.attempts.at(-1);
   const inherited = isReplay ? last?.branch : undefined;
   const branch = inherited ?? (await newAsideName(checkout, run.list.id, task.id));
-  const { id, base } = goal;
-  const attempt: Attempt = {
-    goal: id,
-    base,
-    head,
-    uncommitted,
-    conflicts,
-    behind,
-    branch,
-    commits: await commitsOf(checkout, { base, head }),
-  };
+  const commits = await commitsOf(checkout, { base: goal.base, head: work.head });
+  const attempt: Attempt = { ...work, goal: goal.id, base: goal.base, branch, commits };
   const givenUp = (one: Attempt): Attempt => (one.branch === inherited ? { ...one, branch: undefined } : one);
   await run.update(task.key, (attempts) => ({ attempts: [...attempts.map(givenUp), attempt], working }));
   await keepAside(checkout, branch, attempt);
@@ -121,15 +104,14 @@ export async function judgeReplay(
   task: ListedTask,
   footing: Footing,
   head: string,
-  more: { appeal?: string; lane?: string } = {},
+  { appeal, lane }: { appeal?: string; lane?: string } = {},
 ): Promise<Goal> {
   const { patientClient: client, checkout, emit } = run.sessionFor(task);
-  const { appeal, lane } = more;
   emit({ type: 'notice', text: `The work on task ${oneLine(task.id)} is replayed on ${shortId(footing.commit)}.` });
   await locateBase(client, checkout, run.list.repo, head);
   const { id } = await pin(run, task, footing, { replay: head, ...(lane && { lane }) });
   const turn = { claimed_done: true, goal: id, head_ref: head, appeal };
-  const decision: Decision = await client.adjudicate(turn, { onWait: (what) => emit({ type: 'waiting', what }) });
+  const decision = await client.adjudicate(turn, { onWait: (what) => emit({ type: 'waiting', what }) });
   emit({ type: 'caught_up', decision });
   const ending = endingAfter(decision, false);
   if (!ending) return client.getGoal(id);

@@ -15,18 +15,27 @@ import { oneLine, quote } from '../../support/text.js';
 import { tryOnBase } from '../base-trial.js';
 import { requireTestCriterion } from '../holdout/trial.js';
 import { MERGING_GIT } from '../replay.js';
-import { acceptsNewRules, requireSameConfig } from '../rules.js';
 import { checkoutIdOf, repoNameOf, type Session } from '../session.js';
-import { describeUnfinished, findUnfinished, isUnfinished, lastRunFile } from '../unfinished.js';
-import { repoSettings } from '../workspace/dependencies.js';
+import {
+  acceptsNewRules,
+  describeUnfinished,
+  findUnfinished,
+  isUnfinished,
+  lastRunFile,
+  requireSameConfig,
+} from '../unfinished.js';
+import { repoSettings } from '../workspace/create.js';
+import { cancel } from './attempts.js';
 import { Branch } from './branch.js';
-import { ListRun } from './list-run.js';
+import { BranchCheck } from './branch-check.js';
+import { ListRun, lastAttempt } from './list-run.js';
 import { type ListFile, readHoldouts } from './read.js';
 import type { KeyedTask } from './task.js';
-import { type Journal, journalFile } from './upgrade.js';
+import { type Journal, journalFile, upgradeList } from './upgrade.js';
+import { TaskWorkspace } from './workspace.js';
 
 /** A run that holds the lease, and what `recover` needs of the time before it. */
-export interface Begun {
+interface Begun {
   run: ListRun;
   journal?: Journal;
   /** The run was given more turns than the last one. */
@@ -72,12 +81,8 @@ export async function beginList(session: Session, file: ListFile, ownFiles: read
     const text = `the task ${quote(task.id)} was ticked during a run, which counts for nothing. To skip it, take it off the list.`;
     emit({ type: 'warning', text });
   }
-  const runner: Runner = {
-    run: randomUUID(),
-    host: hostname(),
-    pid: process.pid,
-    started: await startTimeOf(process.pid),
-  };
+  const { pid } = process;
+  const runner: Runner = { run: randomUUID(), host: hostname(), pid, started: await startTimeOf(pid) };
   const plan = {
     ...where,
     repo,
@@ -90,16 +95,9 @@ export async function beginList(session: Session, file: ListFile, ownFiles: read
     config: session.configDigest,
     void_ticks: voided,
   };
-  const terms = {
-    runId: runner.run,
-    file,
-    written,
-    branch,
-    settings: await repoSettings(session, repo),
-    criteria,
-    holdouts,
-    ownPaths: [file.path, file.realPath, ...ownFiles].map((path) => relative(checkout.root, resolve(path))),
-  };
+  const settings = await repoSettings(session, repo);
+  const ownPaths = [file.path, file.realPath, ...ownFiles].map((path) => relative(checkout.root, resolve(path)));
+  const terms = { runId: runner.run, file, written, branch, settings, criteria, holdouts, ownPaths };
   const run = new ListRun(session, terms, await client.startList(id, plan));
   const hasMoreTurns = (options.maxTurns ?? 0) > (stored?.max_turns ?? DEFAULT_MAX_TURNS);
   return { run, journal, hasMoreTurns };
@@ -179,5 +177,32 @@ async function tryCriteria(
     const base = await locateBase(client, checkout, repo, 'HEAD');
     const mayBeMet = list.hasBegun || task.criteria !== undefined;
     await tryOnBase(session, { repo, base, criteria, mayBeMet, hasHoldout: Boolean(task.holdout ?? options.examiner) });
+  }
+}
+
+/** Deals with what earlier runs left: workspaces, goals that no task needs, and tasks that are to be tried again. */
+export async function recover({ run, journal, hasMoreTurns }: Begun): Promise<void> {
+  const { session } = run;
+  const { patientClient: client, options } = session;
+  if (journal) await upgradeList(run, journal);
+  await TaskWorkspace.closeLeftovers(run);
+  await new BranchCheck(run).update();
+  for (const task of run.tasks.filter(({ attempts }) => attempts.length > 0)) {
+    const kind = lastAttempt(task).obstacle?.kind;
+    const startsAnew = options.fresh
+      ? ['open', 'stuck'].includes(task.state) || kind === 'no_progress'
+      : hasMoreTurns && kind === 'no_progress';
+    if (startsAnew) await run.updateLast(task.key, { dropped: true });
+    // The branch may have changed since, and a merge costs no turn.
+    else if (kind === 'conflict') await run.updateLast(task.key, { obstacle: undefined });
+  }
+  const isWanted = (task: ListedTask): boolean => task.state !== 'ticked' && !task.attempts.at(-1)?.dropped;
+  const wanted = new Set(run.tasks.filter(isWanted).map(({ attempts }) => attempts.at(-1)?.goal));
+  const goals = await allPages((page) => client.listGoals({ ...page, list: run.list.id }));
+  for (const goal of goals.filter(isUnfinished)) {
+    if (wanted.has(goal.id) && goal.rules_changed) await client.amendGoal(goal.id, { accept_rules: true });
+    if (wanted.has(goal.id) || goal.status !== 'open') continue;
+    await cancel(run, goal.id);
+    session.emit({ type: 'notice', text: `Cancelled the goal ${goal.id}, which the list no longer needs.` });
   }
 }

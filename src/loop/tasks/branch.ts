@@ -72,16 +72,12 @@ export class Branch {
     }
     const changes = await changesBetween(checkout, from, to);
     const known = changes.some(({ path }) => basename(path) === '.gitignore') && (await holder.uncommitted());
-    await holder.read([...NO_UPKEEP, ...MERGE, to], {
-      detached: true,
-      env: { GIT_REFLOG_ACTION: 'loopgate', LC_ALL: 'C' },
-    });
+    const env = { GIT_REFLOG_ACTION: 'loopgate', LC_ALL: 'C' };
+    await holder.read([...NO_UPKEEP, ...MERGE, to], { detached: true, env });
     const exposed = known ? (await holder.uncommitted()).filter((path) => !known.includes(path)) : [];
-    if (exposed.length > 0)
-      emit({
-        type: 'warning',
-        text: `the work that landed has changed .gitignore, and git no longer ignores ${namePaths(exposed)} in your checkout.`,
-      });
+    if (exposed.length === 0) return;
+    const text = `the work that landed has changed .gitignore, and git no longer ignores ${namePaths(exposed)} in your checkout.`;
+    emit({ type: 'warning', text });
   }
 
   private async checkedOutIn(): Promise<Checkout | undefined> {

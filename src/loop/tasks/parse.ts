@@ -1,16 +1,14 @@
-import { type ParseError, parse as parseJson, printParseErrorCode } from 'jsonc-parser';
-import { parseDocument } from 'yaml';
 import { MAX_TASKS } from '../../../schemas/list.js';
 import { SetupError } from '../../support/errors.js';
 import { oneLine, quote } from '../../support/text.js';
 import { readMarkdown } from './markdown.js';
-import { readPrd } from './prd.js';
+import { readStructured } from './structured.js';
 import type { Task, WrittenList } from './task.js';
-import { readYamlList } from './yaml.js';
 
 /** A list's tasks, checked and in order. The file's name tells JSON and YAML from Markdown. */
 export function parseTaskList(name: string, written: string): WrittenList {
-  const list = readAsItsKind(name, written.replace(/\r\n?/g, '\n'));
+  const [format, text] = [formatOf(name), written.replace(/\r\n?/g, '\n')];
+  const list = format === 'markdown' ? readMarkdown(text) : readStructured(format, text);
   const { tasks } = list;
   if (tasks.length === 0)
     throw new SetupError('It has no tasks. In Markdown, a task is a line such as "- [ ] Add tips".');
@@ -28,30 +26,6 @@ export function parseTaskList(name: string, written: string): WrittenList {
 export function formatOf(name: string): 'json' | 'yaml' | 'markdown' {
   if (/\.jsonc?$/i.test(name)) return 'json';
   return /\.ya?ml$/i.test(name) ? 'yaml' : 'markdown';
-}
-
-function readAsItsKind(name: string, text: string): WrittenList {
-  const format = formatOf(name);
-  if (format === 'markdown') return readMarkdown(text);
-  const document = format === 'yaml' ? yamlIn(text) : jsonIn(text);
-  if (document === null || document === undefined) return { tasks: [] };
-  return Object.hasOwn(document, 'userStories') ? readPrd(document) : readYamlList(document);
-}
-
-function jsonIn(text: string): unknown {
-  const errors: ParseError[] = [];
-  const document: unknown = parseJson(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const [error] = errors;
-  if (!error) return document;
-  const line = text.slice(0, error.offset).split('\n').length;
-  throw new SetupError(`Line ${line} is not valid JSON: ${printParseErrorCode(error.error)}.`);
-}
-
-function yamlIn(text: string): unknown {
-  const document = parseDocument(text, { merge: true });
-  const [error] = document.errors;
-  if (!error) return document.toJS();
-  throw new SetupError(`It is not valid YAML: ${oneLine(error.message.split(':\n')[0] ?? '')}.`);
 }
 
 /** The list's own order, but that a task waits for those that it comes after. */

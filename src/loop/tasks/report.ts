@@ -1,5 +1,5 @@
 import type { Decision } from '../../../schemas/decision.js';
-import type { Attempt, ListedTask } from '../../../schemas/list.js';
+import type { Attempt, ListedTask, Obstacle } from '../../../schemas/list.js';
 import type { Review } from '../../../schemas/review.js';
 import type { Finding } from '../../../schemas/witness.js';
 import type { LoopgateClient } from '../../client/client.js';
@@ -18,7 +18,7 @@ export interface TaskResult extends Pick<ListedTask, 'id' | 'state' | 'status' |
   /** Where its work is, until it lands. */
   branch?: string;
   /** What keeps it from going on, besides its turns or a review. */
-  obstacle?: NonNullable<Attempt['obstacle']>['kind'];
+  obstacle?: Obstacle['kind'];
   /** What the gate said of its last claim. */
   evidence?: { summary: string; findings: Finding[] };
   /** The one that is pending. */

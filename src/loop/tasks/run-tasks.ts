@@ -9,10 +9,9 @@ import { type Ending, endingOf, limitEnding, notifyOfEnding } from '../ending.js
 import type { LoopOptions } from '../options.js';
 import { configWarnings, openSession, type Session } from '../session.js';
 import { Stopped } from './attempts.js';
-import { beginList } from './begin.js';
+import { beginList, recover } from './begin.js';
 import type { ListRun } from './list-run.js';
 import { readListFile } from './read.js';
-import { recover } from './recover.js';
 import { resultsOf, type TaskResult } from './report.js';
 import { Schedule } from './schedule.js';
 import { TaskWorkspace, workspacesOf } from './workspace.js';
@@ -58,9 +57,8 @@ export async function runTasks(options: TasksRunOptions): Promise<TasksRun> {
     await watchDisk();
     const begun = await beginList(session, file, options.ownFiles ?? []);
     const { run } = begun;
-    timers.push(
-      setInterval(() => run.renew().catch((error: unknown) => hasStatus(error, 409) && halt(error)), RENEW_MS),
-    );
+    const renew = (): Promise<unknown> => run.renew().catch((error: unknown) => hasStatus(error, 409) && halt(error));
+    timers.push(setInterval(renew, RENEW_MS));
     const stop = await recover(begun)
       .then(() => new Schedule(run, parallel, halt).workThrough())
       .catch(async (thrown: unknown) => {
@@ -122,11 +120,8 @@ async function release(run: ListRun, isFinished: boolean): Promise<void> {
     run.tasks.some((task) => task.key === key && (task.ticked || task.state === 'landed'));
   const void_ticks =
     now?.tasks.flatMap(({ ticked, keys }) => (ticked && !keys.some(wasDone) ? keys[0] : [])) ?? list.void_ticks;
-  run.list = await session.client.releaseList(list.id, {
-    run: terms.runId,
-    void_ticks,
-    config: isFinished ? undefined : list.config,
-  });
+  const config = isFinished ? undefined : list.config;
+  run.list = await session.client.releaseList(list.id, { run: terms.runId, void_ticks, config });
 }
 
 const LEAST_BYTES = 2 ** 20;

@@ -26,11 +26,8 @@ export class Schedule {
     private readonly halt: (error: unknown) => void,
   ) {
     this.train = new Train(run);
-    this.cancelled = new Set(
-      run.tasks.flatMap(({ attempts }) =>
-        attempts.filter(({ status }) => status === 'cancelled').map(({ goal }) => goal),
-      ),
-    );
+    const attempts = run.tasks.flatMap((task) => task.attempts);
+    this.cancelled = new Set(attempts.filter(({ status }) => status === 'cancelled').map(({ goal }) => goal));
   }
 
   /** Gives an ending where the list stopped short. No agent is left running, even where it throws. */

@@ -59,12 +59,9 @@ export class Train {
     if (move.kind === 'await') await this.awaitVerdict(task);
     else if (move.kind === 'land') await this.land(task, move.without);
     else await this.restack(task);
-    if (this.run.task(task.key).state === 'exhausted')
-      await notifyOfEnding(
-        this.run.session,
-        { reason: 'cannot_land' },
-        { goal: lastAttempt(this.run.task(task.key)).goal },
-      );
+    const moved = this.run.task(task.key);
+    if (moved.state !== 'exhausted') return;
+    await notifyOfEnding(this.run.session, { reason: 'cannot_land' }, { goal: lastAttempt(moved).goal });
   }
 
   /** Where the next task starts: the tip, with the work that waits for a person on top of it. */

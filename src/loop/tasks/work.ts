@@ -1,25 +1,31 @@
 import type { Goal } from '../../../schemas/goal.js';
-import type { ListedAttempt, ListedTask } from '../../../schemas/list.js';
+import type { ListedAttempt, ListedTask, TaskState } from '../../../schemas/list.js';
+import { namePaths } from '../../client/judge-checkout.js';
 import { oneLine } from '../../support/text.js';
 import { type Ending, notifyOfEnding } from '../ending.js';
 import { UnusableHoldoutError } from '../holdout/files.js';
 import { applyChange, replay } from '../replay.js';
-import { amendToOptions } from '../rules.js';
-import { reviewsOf, rulingsIn } from '../rulings.js';
+import { rulingsOn } from '../rulings.js';
 import { Turns } from '../turns.js';
+import { amendToOptions } from '../unfinished.js';
 import { hasWork, lastKeptWork, UNCOMMITTED } from './aside.js';
 import { cancel, type Footing, judgeReplay, type NewAttempt, pin, record } from './attempts.js';
 import { standsOn } from './branch-check.js';
 import { type ListRun, lastAttempt } from './list-run.js';
-import { type TaskPromptParts, taskPrompt } from './prompt.js';
+import { paragraphs, textOf } from './task.js';
 import { TaskWorkspace } from './workspace.js';
 
 const SETTLED = ['witnessed', 'awaiting_review', 'exhausted', 'cancelled'];
 
+/** A task's earlier work is in the workspace. `isMoved` where that was put on other work since. */
+interface Carried {
+  isMoved: boolean;
+  conflicts?: string[];
+}
+
 interface Boarded {
   goal: Goal;
-  /** How its earlier work came to be in the workspace. */
-  carried?: TaskPromptParts['carried'];
+  carried?: Carried;
 }
 
 /** Gives a task its agent's turns, from `footing`. Gives an ending where the whole list must stop. */
@@ -31,14 +37,14 @@ export async function workOn(
 ): Promise<Ending | undefined> {
   const session = run.sessionFor(task);
   const { key, id } = task;
-  session.emit({ type: 'task_started', id, title: run.written(key).title, ...placeOf(run, task) });
+  const toDo = run.tasks.filter(({ state }) => state !== 'ticked');
+  const position = toDo.findIndex((one) => one.key === key) + 1;
+  session.emit({ type: 'task_started', id, title: run.written(key).title, position, total: toDo.length });
   const boarded = await board(run, task, footing, lane).catch(async (error: unknown) => {
     if (!(error instanceof UnusableHoldoutError) || session.budget.whySpent()) throw error;
     session.emit({ type: 'notice', text: `${error.message} The task is skipped.` });
-    await run.update(key, (attempts) => ({
-      attempts,
-      passed_over: `No turn was spent on it. ${oneLine(error.message, 600)}`,
-    }));
+    const passed_over = `No turn was spent on it. ${oneLine(error.message, 600)}`;
+    await run.update(key, (attempts) => ({ attempts, passed_over }));
   });
   if (!boarded) return undefined;
   const { goal, carried } = boarded;
@@ -78,10 +84,7 @@ async function board(run: ListRun, task: ListedTask, footing: Footing, lane: str
     const earlier = await client.getGoal(last.goal);
     const goal = await amendToOptions(session, earlier, earlier.turns + task.turns_left);
     await run.updateLast(task.key, { obstacle: undefined }, true);
-    return {
-      goal,
-      carried: hasWork(last) ? { isMoved: Boolean(goal.continues) } : undefined,
-    };
+    return { goal, carried: hasWork(last) ? { isMoved: Boolean(goal.continues) } : undefined };
   }
   const head = await replay(checkout, last, commit);
   const claim = typeof head === 'string' && head !== commit && (await claimOf(run, last));
@@ -116,25 +119,49 @@ async function claimOf({ session }: ListRun, attempt: ListedAttempt): Promise<{ 
   return attempt.review || (latest.replay && !latest.review) ? { appeal: latest.appeal } : undefined;
 }
 
-async function promptFor(run: ListRun, task: ListedTask, carried: Boarded['carried']): Promise<string> {
-  const earlier = task.attempts.slice(0, -1);
-  const reviews = await Promise.all(earlier.map(({ goal }) => reviewsOf(run.session, goal)));
-  const place = run.tasks.findIndex(({ key }) => key === task.key);
-  const { behind } = lastAttempt(task);
-  const others = run.tasks
+const OTHERS_SHOWN = 50;
+
+async function promptFor(run: ListRun, listed: ListedTask, carried?: Carried): Promise<string> {
+  const task = run.written(listed.key);
+  const earlier = listed.attempts.slice(0, -1);
+  const rulings = (await Promise.all(earlier.map(({ goal }) => rulingsOn(run.session, goal)))).flat();
+  const place = run.tasks.findIndex(({ key }) => key === listed.key);
+  const { behind } = lastAttempt(listed);
+  const history = run.tasks
     .filter((other, at) => at !== place && (at < place || other.attempts.length > 0))
-    .map(({ key, state }) => ({ title: run.written(key).title, state, isBeneath: behind.includes(key) }));
-  const branch = lastKeptWork(earlier)?.branch;
-  return taskPrompt({
-    task: run.written(task.key),
-    others,
-    carried,
-    branch: carried ? undefined : branch,
-    rulings: rulingsIn(reviews.flat()),
-  });
+    .slice(-OTHERS_SHOWN)
+    .map(({ key, state }) => `- ${oneLine(run.written(key).title)}: ${fateOf(state, behind.includes(key))}`);
+  const branch = carried ? undefined : lastKeptWork(earlier)?.branch;
+  return paragraphs(
+    task.introduction,
+    history.length > 0 && `## What became of earlier tasks\n\n${history.join('\n')}`,
+    `## Your task\n\n${textOf(task)}`,
+    'Do this task and no other, and keep earlier work and its tests as they are. Do not edit the file of tasks: loopgate ticks it.',
+    'The current folder is a workspace for this task alone. Work and commit here: loopgate merges your commits later.',
+    branch && `An earlier attempt at this task was set aside on the branch ${branch}. Take from it what is of use.`,
+    carried && `## Your earlier work\n\n${describeCarried(carried)}`,
+    rulings.length > 0 && `## What a person said about your earlier work\n\n${rulings.join('\n\n')}`,
+  );
 }
 
-function placeOf(run: ListRun, task: ListedTask): { position: number; total: number } {
-  const toDo = run.tasks.filter(({ state }) => state !== 'ticked');
-  return { position: toDo.findIndex(({ key }) => key === task.key) + 1, total: toDo.length };
+function describeCarried({ isMoved, conflicts }: Carried): string {
+  if (conflicts) {
+    return (
+      `Other work has reached the branch, and yours conflicts with it in ${namePaths(conflicts)}. Your changes are in the ` +
+      "files, uncommitted. Between conflict markers, the upper side is the branch's and the lower side is yours. Keep what " +
+      'both need, check that the task is still done, and commit. No merge is under way, so a plain commit will do.'
+    );
+  }
+  const moved = isMoved ? ' It now stands on a different commit, so other work around it may have come or gone.' : '';
+  return `It is in this workspace: see \`git log\` and \`git status\`.${moved} Go on from there.`;
+}
+
+/** `isBeneath` where the task's work has not landed, and is in this workspace. */
+function fateOf(state: TaskState, isBeneath: boolean): string {
+  if (state === 'landed') return 'done, and accepted by the gate';
+  if (state === 'ticked') return 'ticked as done beforehand';
+  if (isBeneath)
+    return 'committed here, but it may still change, since a person has yet to approve it or what it needs';
+  if (state === 'exhausted') return 'not done: it was set aside';
+  return state === 'asking' ? 'set aside with a question' : 'not done yet, so its work is not here';
 }

@@ -18,8 +18,17 @@ import { oneLine, shortId } from '../../support/text.js';
 import type { Program } from '../options.js';
 import { changesBetween } from '../replay.js';
 import { checkoutIdOf } from '../session.js';
-import type { Traces, Workplace } from '../workplace.js';
-import { type Fetched, fetchCommits, flattenRepositories, type IsBarred, treeOfFiles } from '../workspace/collect.js';
+import type { Traces, Workplace } from '../turns.js';
+import {
+  type AgentsWork,
+  agentsWork,
+  type Fetched,
+  faultIn,
+  fetchCommits,
+  flattenRepositories,
+  type IsBarred,
+  treeOfFiles,
+} from '../workspace/collect.js';
 import {
   borrowObjects,
   createRepository,
@@ -29,7 +38,6 @@ import {
   type Start,
   showAsUncommitted,
 } from '../workspace/create.js';
-import { type AgentsWork, agentsWork, faultIn } from './agents-work.js';
 import { commitsOf, keepAside, UNCOMMITTED } from './aside.js';
 import { type ListRun, lastAttempt } from './list-run.js';
 import { paragraphs } from './task.js';
@@ -143,10 +151,8 @@ export class TaskWorkspace implements Workplace {
     if (leftOut) emit({ type: 'notice', text: leftOut });
     const decision = await client.adjudicate({ ...turn, repo: goal.repo, head_ref: head }, { onWait });
     if (decision.verdict !== 'NOT_YET') return decision;
-    return withReminder(
-      { ...decision, feedback: paragraphs(decision.feedback, leftOut) },
-      await this.describeUncommitted(head, tree),
-    );
+    const feedback = paragraphs(decision.feedback, leftOut);
+    return withReminder({ ...decision, feedback }, await this.describeUncommitted(head, tree));
   }
 
   /** Saves what is not saved yet, and removes the folder. Where that fails, the folder stays for the next run. */

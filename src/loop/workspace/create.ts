@@ -1,14 +1,17 @@
-import { existsSync, statSync } from 'node:fs';
+import { constants, existsSync, statSync } from 'node:fs';
 import { appendFile, cp, mkdir, realpath, rm, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
-import type { RepoConfig } from '../../../schemas/config.js';
+import type { RepoConfig, TestsConfig } from '../../../schemas/config.js';
 import { Checkout } from '../../client/checkout.js';
-import { isWithin } from '../../lab/sandbox/toolchains.js';
+import { stateFolder } from '../../config/data-dir.js';
+import { loadConfig } from '../../config/load.js';
+import { findToolchains, isWithin } from '../../lab/sandbox/toolchains.js';
 import { isInstalled } from '../../project/roles/dependencies.js';
 import { gitignoreMatcher } from '../../support/globs.js';
-import type { Session } from '../session.js';
+import { oneLine } from '../../support/text.js';
+import { runAgent } from '../agent.js';
+import { checkoutIdOf, type Session } from '../session.js';
 import { excludeLines } from './collect.js';
-import { installDependencies } from './dependencies.js';
 
 export interface Start {
   head: string;
@@ -51,11 +54,13 @@ export async function createWorkspace(
   const files = start.files ?? start.head;
   const copy = await createRepository(session, folder, start);
   await copy.read(['read-tree', '--reset', '-u', files]);
-  await installDependencies(session, settings.tests, folder);
+  // `setup` installs what the folder's own files ask for. With none, the owner's packages are all that there is.
+  if (settings.tests?.setup) await runSetup(session, settings.tests.setup, settings.tests.env, folder);
+  else await copyInstalled(session.checkout, folder);
   // An installer may have rewritten a lock file.
   await copy.read(['read-tree', '--reset', '-u', files]);
   await shareHooks(session.checkout, copy);
-  const made = (await copy.read(['ls-files', '-z', '--others', '--directory'])).split('\0').filter(Boolean);
+  const made = await untrackedIn(copy, '--directory');
   const copied = await copyNamedFiles(session.checkout, settings.workspace_files ?? [], folder);
   const excluded = [...made, ...copied];
   await showAsUncommitted(copy, start.head, excluded);
@@ -77,10 +82,8 @@ export async function createRepository(
   const [gitDir, ownersDir] = [join(folder, '.git'), await checkout.commonGitDir()];
   await rm(gitDir, { recursive: true, force: true });
   const format = await checkout.read(['rev-parse', '--show-object-format']);
-  await checkout.read(
-    ['init', '--quiet', '--template=', `--object-format=${format}`, `--initial-branch=${branch}`, '--', folder],
-    { env: NO_GIT_PLACE },
-  );
+  const flags = ['--quiet', '--template=', `--object-format=${format}`, `--initial-branch=${branch}`];
+  await checkout.read(['init', ...flags, '--', folder], { env: NO_GIT_PLACE });
   await borrowObjects(checkout, folder);
   await mkdir(join(gitDir, 'info'), { recursive: true });
   for (const name of ['shallow', 'info/exclude', 'info/attributes', 'hooks']) {
@@ -94,9 +97,8 @@ export async function createRepository(
     if (SHARED_SETTINGS.test(name)) await copy.read(['config', '--add', '--', name, value]);
   const shown = ['refs/tags', ...shows.map((name) => `refs/heads/${name}`)];
   const refs = await checkout.read(['for-each-ref', '--format=update %(refname) %(objectname)', ...shown]);
-  await copy.read(['update-ref', '--stdin'], {
-    input: `${[refs, `update HEAD ${head}`].filter(Boolean).join('\n')}\n`,
-  });
+  const input = `${[refs, `update HEAD ${head}`].filter(Boolean).join('\n')}\n`;
+  await copy.read(['update-ref', '--stdin'], { input });
   return copy;
 }
 
@@ -126,10 +128,8 @@ async function shareHooks(checkout: Checkout, copy: Checkout): Promise<void> {
 async function copyNamedFiles(checkout: Checkout, globs: readonly string[], folder: string): Promise<string[]> {
   if (globs.length === 0) return [];
   const isNamed = gitignoreMatcher(globs);
-  const untracked = await checkout.read(['ls-files', '-z', '--others', '--exclude=node_modules']);
-  const paths = untracked
-    .split('\0')
-    .filter((path) => path && !path.endsWith('/') && !isInstalled(path) && isNamed(path));
+  const untracked = await untrackedIn(checkout, '--exclude=node_modules');
+  const paths = untracked.filter((path) => !path.endsWith('/') && !isInstalled(path) && isNamed(path));
   const copied: string[] = [];
   for (const path of paths) {
     const [from, to] = [join(checkout.root, path), join(folder, path)];
@@ -140,6 +140,10 @@ async function copyNamedFiles(checkout: Checkout, globs: readonly string[], fold
     copied.push(path);
   }
   return copied;
+}
+
+async function untrackedIn(checkout: Checkout, ...flags: string[]): Promise<string[]> {
+  return (await checkout.read(['ls-files', '-z', '--others', ...flags])).split('\0').filter(Boolean);
 }
 
 async function liesIn(folder: string, path: string): Promise<boolean> {
@@ -154,9 +158,52 @@ async function secretsIn(copy: Checkout, paths: readonly string[], head: string)
     const found = statSync(join(copy.root, path));
     return found.isFile() && found.size > 0;
   });
-  const ids = await copy.read(['hash-object', '--stdin-paths'], {
-    input: files.map((path) => `${JSON.stringify(path)}\n`).join(''),
-  });
+  const input = files.map((path) => `${JSON.stringify(path)}\n`).join('');
+  const ids = await copy.read(['hash-object', '--stdin-paths'], { input });
   const known = await copy.read(['ls-tree', '-r', '--object-only', head]);
   return ids.split('\n').filter((id) => !known.includes(id));
+}
+
+const OTHER_DEPENDENCIES = /(^|\/)(vendor|\.yarn|\.pnp\.[\w.]+)(\/|$)/;
+const SETUP_MS = 1_800_000;
+
+/** A remote service does not tell its settings, so the checkout's own config stands in for it. */
+export async function repoSettings({ options }: Session, repo: string): Promise<RepoConfig> {
+  const config = options.config ?? (await loadConfig({ cwd: options.folder }).catch(() => undefined));
+  const all = Object.values(config?.repos ?? {});
+  return config?.repos[repo] ?? (all.length === 1 ? all[0] : undefined) ?? {};
+}
+
+/** It was written for the sandbox, so it gets neither the user's variables nor their home folder. */
+async function runSetup(session: Session, setup: string, variables: TestsConfig['env'], cwd: string): Promise<void> {
+  const { emit, signal, budget, checkout } = session;
+  emit({ type: 'notice', text: 'Installing the dependencies.' });
+  // It is kept for its caches, and since installed packages can point into it.
+  const home = join(stateFolder(), 'setup-homes', checkoutIdOf(checkout));
+  await mkdir(home, { recursive: true });
+  const toolchains = await findToolchains(session.env);
+  const env = { ...toolchains.env, LANG: session.env.LANG, HOME: home, CI: 'true', ...variables };
+  let said = '';
+  const show = (text: string): void => {
+    said = (said + text).slice(-300);
+  };
+  const installer = { command: ['sh', '-c', setup], cwd, env, timeoutMs: budget.within(SETUP_MS), show };
+  const { failure } = await runAgent(installer, '', signal);
+  if (!failure) return;
+  const text = `setup ${failure} in a workspace, so tests may not run there: ${oneLine(said, 300)}`;
+  emit({ type: 'warning', text });
+}
+
+/** Copies, and not links, so that what is installed or cached there stays out of the checkout. */
+async function copyInstalled(checkout: Checkout, folder: string): Promise<void> {
+  const paths = (await untrackedIn(checkout, '--ignored', '--exclude-standard', '--directory'))
+    .map((path) => path.replace(/\/$/, ''))
+    .filter((path) => isInstalled(path) || OTHER_DEPENDENCIES.test(path));
+  for (const path of paths) {
+    const [from, to] = [join(checkout.root, path), join(folder, path)];
+    // The programs in a copy of a Python environment would still write to the original.
+    const isPythons = /(^|\/)\.?(venv|tox|nox)(\/|$)/.test(path);
+    if (isPythons || !existsSync(from) || existsSync(to) || !existsSync(dirname(to))) continue;
+    await cp(await realpath(from), to, { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });
+  }
 }

@@ -13,44 +13,39 @@ export function isBaseBundle(id: string): boolean {
   return BASE_ID.test(id);
 }
 
-/**
- * Leaves a goal's base where other replicas find it, even once no branch leads to it. False where it is too large to keep.
- */
-export async function shareBase(
-  git: GitLocation,
-  shared: SharedBundles,
-  repo: string,
-  commit: string,
-): Promise<boolean> {
+interface Sharing {
+  git: GitLocation;
+  shared: SharedBundles;
+  repo: string;
+  commit: string;
+}
+
+/** Leaves a goal's base where other replicas find it, even once no branch leads to it. False where it is too large. */
+export async function shareBase(sharing: Sharing): Promise<boolean> {
+  const { git, shared, repo, commit } = sharing;
   const kept = (await shared.list(repo)).flatMap((id) => {
     const [, step, head] = BASE_ID.exec(id) ?? [];
     return head ? [{ step: Number(step), head }] : [];
   });
   if (kept.some(({ head }) => head === commit)) return true;
-
-  const keep = async (step: number, prerequisites: string[]): Promise<boolean> => {
-    const bytes = await bundleOf(git, commit, prerequisites);
-    if (bytes) await shared.add(repo, [commit], bytes, `base-${step}-${commit}`);
-    return bytes !== undefined;
-  };
+  const keep = (step: number, prerequisites: string[]) => leave(sharing, `base-${step}-${commit}`, prerequisites);
   const last = kept.at(-1);
   if (last && last.step < MAX_STEPS && (await keep(last.step + 1, [last.head]))) return true;
   return (await keep(0, await edgeOf(git, commit, RECENT_COMMITS))) || keep(0, await edgeOf(git, commit, 1));
 }
 
 /** The same for the work on a base that has been shared. */
-export async function shareWork(
-  git: GitLocation,
-  shared: SharedBundles,
-  repo: string,
-  commit: string,
-  base: string,
-): Promise<boolean> {
+export async function shareWork(sharing: Sharing, base: string): Promise<boolean> {
+  const { git, shared, repo, commit } = sharing;
   const id = `work-${base}-${commit}`;
   if (commit === base || (await shared.list(repo)).includes(id)) return true;
   // A commit that the repository itself lacks came by bundle, and so is shared already.
   if ((await runGit({ gitDir: git.gitDir }, ['cat-file', '-e', commit], { answers: [1] })).code !== 0) return true;
-  const bytes = await bundleOf(git, commit, [base]);
+  return leave(sharing, id, [base]);
+}
+
+async function leave({ git, shared, repo, commit }: Sharing, id: string, prerequisites: string[]): Promise<boolean> {
+  const bytes = await bundleOf(git, commit, prerequisites);
   if (bytes) await shared.add(repo, [commit], bytes, id);
   return bytes !== undefined;
 }

@@ -1,16 +1,15 @@
-import { appendFile, mkdir, readFile, rename, symlink } from 'node:fs/promises';
+import { appendFile, mkdir, readFile, rename, symlink, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import PQueue from 'p-queue';
-import { type GitLocation, runGit } from '../../git/command.js';
+import { GitCommandError, type GitLocation, runGit } from '../../git/command.js';
+import { isWhole, wholeCommits } from '../../git/history.js';
 import type { GitRepository } from '../../git/repository.js';
 import { digest } from '../../support/digest.js';
-import { messageOf, RequestError, RetryableError } from '../../support/errors.js';
+import { isDiskFull, messageOf, RequestError, RetryableError } from '../../support/errors.js';
 import { hasManyPacks, type ObjectFormat, remove, repack, sweep, withScratchRepo } from '../bare.js';
 import type { SharedBundles } from '../repo.js';
 import { SharedWork } from '../shared-work.js';
-import { wholeCommits } from '../whole.js';
-import { type Bundle, badBundle, parseBundle } from './format.js';
-import { inQuarantine } from './quarantine.js';
+import { type Bundle, badBundle, checkPackLimits, parseBundle } from './format.js';
 import { shareBase, shareWork } from './share.js';
 
 // Each waiting bundle holds its bytes in memory.
@@ -31,7 +30,7 @@ export class BundleStore {
   /** The prerequisites of shared bundles that could not be taken in yet. */
   private readonly deferred = new Map<string, string[]>();
 
-  private constructor(
+  constructor(
     private readonly repo: string,
     private readonly folder: string,
     private readonly owner: GitLocation,
@@ -41,17 +40,11 @@ export class BundleStore {
     this.ledger = join(folder, 'taken');
   }
 
-  static async open(
-    repo: string,
-    folder: string,
-    owner: GitLocation,
-    sharedBundles: SharedBundles,
-  ): Promise<BundleStore> {
-    const store = new BundleStore(repo, folder, owner, sharedBundles);
+  /** Call it before any other method, and before git is started. */
+  async load(): Promise<void> {
     // A git process that starts before this folder exists never looks in it.
-    await mkdir(join(store.objectDir, 'pack'), { recursive: true });
-    store.settled = new Set((await readFile(store.ledger, 'utf8').catch(() => '')).split('\n'));
-    return store;
+    await mkdir(join(this.objectDir, 'pack'), { recursive: true });
+    this.settled = new Set((await readFile(this.ledger, 'utf8').catch(() => '')).split('\n'));
   }
 
   /** Verifies a bundle whose prerequisites are here, shares it and keeps its objects. Gives its head commits. */
@@ -61,10 +54,8 @@ export class BundleStore {
   }
 
   share(git: GitLocation, commit: string, base?: string): Promise<boolean> {
-    const { sharedBundles, repo } = this;
-    return this.queue.add(() =>
-      base ? shareWork(git, sharedBundles, repo, commit, base) : shareBase(git, sharedBundles, repo, commit),
-    );
+    const sharing = { git, shared: this.sharedBundles, repo: this.repo, commit };
+    return this.queue.add(() => (base ? shareWork(sharing, base) : shareBase(sharing)));
   }
 
   /** Takes in what other replicas have shared. True where there was anything to look at. */
@@ -111,7 +102,10 @@ export class BundleStore {
     const { format, ownerObjects } = await this.describeOwner();
     if (bundle.format !== format) throw badBundle(`has ${bundle.format} ids, and the repository has ${format} ids`);
     await sweep(this.folder);
-    return inQuarantine(bundle, this.folder, [ownerObjects, this.objectDir], async ({ heads, stem }) => {
+    await checkPackLimits(bundle);
+    // Nothing else reads the scratch repository, and whatever is not moved out of it is gone afterwards.
+    return withScratchRepo(this.folder, format, async (scratch) => {
+      const { heads, stem } = await verifyPack(bundle, scratch, [ownerObjects, this.objectDir]);
       await onVerified?.(heads);
       await mkdir(join(this.objectDir, 'pack'), { recursive: true });
       // The index goes last, since git finds a pack by it.
@@ -138,4 +132,41 @@ export class BundleStore {
       await repack(gitDir, this.closing.signal);
     });
   }
+}
+
+const CANNOT_WRITE = /Read-only file system|Permission denied|Input\/output/;
+
+/** Checks a bundle in a scratch repository that can read `objectDirs`. `stem` is its pack's path, less `.pack` and `.idx`. */
+async function verifyPack(
+  bundle: Bundle,
+  gitDir: string,
+  objectDirs: string[],
+): Promise<{ heads: string[]; stem: string }> {
+  const alternates = objectDirs.map((path) => `${JSON.stringify(path)}\n`);
+  await writeFile(join(gitDir, 'objects', 'info', 'alternates'), alternates.join(''));
+  const name = await indexPack(gitDir, bundle.pack);
+  const heads = await headsOf(gitDir, bundle.tips);
+  if (!(await isWhole({ gitDir }, heads, bundle.prerequisites))) throw badBundle('lacks objects that its commits need');
+  return { heads, stem: join(gitDir, 'objects', 'pack', `pack-${name}`) };
+}
+
+async function indexPack(gitDir: string, input: Buffer): Promise<string> {
+  try {
+    const args = ['index-pack', '--stdin', '--fix-thin', '--strict', '--threads=1'];
+    return (await runGit({ gitDir }, args, { input })).stdout.replace(/^pack\t/, '').trim();
+  } catch (error) {
+    const said = error instanceof GitCommandError && error.said;
+    // A fault of this machine is not held against the bundle.
+    if (!said || isDiskFull(error) || CANNOT_WRITE.test(said)) throw error;
+    throw badBundle(`did not pass git's checks: ${said}`);
+  }
+}
+
+async function headsOf(gitDir: string, tips: string[]): Promise<string[]> {
+  const input = tips.map((id) => `${id}^{commit}\n`).join('');
+  const { stdout } = await runGit({ gitDir }, ['cat-file', '--batch-check=%(objectname)'], { input });
+  const heads = stdout.trim().split('\n');
+  if (heads.some((line) => line.includes(' ')))
+    throw badBundle('has a head that is not a commit, or that it does not hold');
+  return [...new Set(heads)];
 }

@@ -9,8 +9,7 @@ import { ensureBare, hasManyPacks, type ObjectFormat, remove, repack, sweep } fr
 import type { Source, Trunk } from '../repo.js';
 import { SharedWork } from '../shared-work.js';
 import { findTrunk } from '../trunk.js';
-import { DEFAULT_REF, fetchInto, isShallow, StalledError } from './fetch.js';
-import type { Remote } from './remote.js';
+import { DEFAULT_REF, fetchInto, isShallow, type Remote, StalledError } from './remote.js';
 
 // Under a witness's time limit, so that a slow remote is a retryable refusal and not a timeout.
 const PATIENCE_MS = 30_000;
@@ -97,7 +96,7 @@ export class Mirror implements Source {
     // git is silent while it checks a large history, so a fixed allowance could end every try at the same point.
     const stallMs = this.stallMs * 2 ** Math.min(this.stallsInARow, MAX_STALL_DOUBLINGS);
     try {
-      await fetchInto(this.gitDir, this.remote, { signal, stallMs });
+      await fetchInto(this.gitDir, this.remote, stallMs, signal);
       this.stallsInARow = 0;
     } catch (error) {
       this.stallsInARow = error instanceof StalledError ? this.stallsInARow + 1 : 0;
