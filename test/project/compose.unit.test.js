@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { parse } from 'smol-toml';
 import t from 'tap';
+import { expectedValues } from '#src/project/roles/acting-tests.js';
 import { calledFiles } from '#src/project/roles/called-files.js';
-import { expectedValues } from '#src/project/roles/expected-values.js';
 import { rolesOf } from '#src/project/roles/roles.js';
 import { compose, restore } from '#src/project/trees/compose.js';
 import { entryOf, foldersAbove, overlay } from '#src/project/trees/layout.js';

@@ -1,3 +1,5 @@
+import { clip } from '../../support/text.js';
+
 export interface TestCase {
   /** Its name with its package, file and suites, as far as the report gives them. Ids may still repeat. */
   id: string;
@@ -62,4 +64,21 @@ export function idsOf(cases: readonly TestCase[], status?: TestCase['status']): 
 /** A file that failed as a whole may never have loaded, so it is not a test. */
 export function ranAsTest({ kind, status }: TestCase): boolean {
   return status === 'passed' || (status === 'failed' && kind === 'test');
+}
+
+/** The message completes "The report …". */
+export class MalformedReport extends Error {}
+
+export const MAX_NAME = 1000;
+export const MAX_MESSAGE = 2000;
+
+/** A failure that is no test's own. */
+export function incident(name: string, message: string, origin = ''): TestCase {
+  const names = { id: name, name, titles: [], origin };
+  return { ...names, status: 'failed', kind: 'incident', message: clip(message.trim(), MAX_MESSAGE) };
+}
+
+/** The case as one that stands for a whole file. */
+export function asFile(one: TestCase, message = one.message): TestCase {
+  return { ...one, id: one.name, kind: 'file', message: clip(message, MAX_MESSAGE) };
 }

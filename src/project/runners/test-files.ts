@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
+import { groupBy } from '../../support/group-by.js';
 import { importsOf, resolveImport } from '../syntax/imports.js';
-import type { Layout, ReadText } from '../trees/layout.js';
-import { FileFinder } from './case-paths.js';
+import { foldersAbove, type Layout, type ReadText } from '../trees/layout.js';
 import type { Results, TestCase, TestFile } from './cases.js';
+import { placedId } from './names.js';
 
 const COMMENT_OR_STRING =
   /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|(['"])(?:\\.|(?!\1)[^\\\n]){0,2000}\1?|`(?:\\[\s\S]|[^\\`])*`?/g;
@@ -125,4 +126,49 @@ async function usesNamingRunner(path: string, layout: Layout, read: ReadText): P
     if (helper && NAMING_RUNNER.test(codeOf(await read(layout.get(helper))))) return true;
   }
   return false;
+}
+
+const PACKAGE_FILES = ['package.json', 'pyproject.toml', 'setup.py', 'pom.xml', 'build.gradle', 'build.gradle.kts'];
+
+/** Finds files by the names that a report gives them. */
+class FileFinder {
+  private readonly byName: Map<string, string[]>;
+
+  constructor(private readonly layout: Layout) {
+    this.byName = groupBy([...layout.keys()], (path) => posix.basename(path));
+  }
+
+  /** A runner that was started in a subfolder names files from there, and mostly writes its report there too. */
+  all(name: string, reportFolder = '.'): string[] {
+    const folders = [reportFolder, this.packageOf(reportFolder), '.'];
+    const exact = folders.map((folder) => posix.join(folder, name)).find((path) => this.layout.has(path));
+    // Cargo names each crate's files from that crate's folder, in one report.
+    if (exact && !name.endsWith('.rs')) return [exact];
+    const ending = (this.byName.get(posix.basename(name)) ?? []).filter((path) => `/${path}`.endsWith(`/${name}`));
+    const near = ending.filter((path) => path.startsWith(`${reportFolder.replace(/\/(target|build)\/.*/, '')}/`));
+    return near.length > 0 ? near : ending;
+  }
+
+  /** A case's file, where there is no doubt of it. */
+  pathOf({ origin, possiblePaths = [], reportFolder }: TestCase): string | undefined {
+    for (const name of [...possiblePaths, origin].filter(Boolean)) {
+      const found = this.all(name, reportFolder);
+      if (found.length > 0) return found.length === 1 ? found[0] : undefined;
+    }
+    return undefined;
+  }
+
+  /** A case's id with what that leaves out of its package and file. It is the same whichever other tests are there. */
+  idOf({ id, place = '', reportFolder = '.' }: TestCase): string {
+    const folder = this.packageOf(reportFolder);
+    const isInside = folder === '.' || (place || id).startsWith(`${folder}/`);
+    const whole = isInside ? place : posix.join(folder, place);
+    return id === whole || id.startsWith(`${whole} > `) ? id : placedId(whole, id);
+  }
+
+  /** A report's own name and folder may change with each run, and the package that holds it does not. */
+  private packageOf(reportFolder: string): string {
+    const isPackage = (folder: string): boolean => PACKAGE_FILES.some((name) => this.layout.has(`${folder}/${name}`));
+    return foldersAbove(`${reportFolder}/`).findLast(isPackage) ?? '.';
+  }
 }

@@ -1,8 +1,7 @@
 import type { Run } from '../../lab/experiment.js';
 import { idsOf, type TestCase } from '../../project/runners/cases.js';
-import { casesBeyond } from './beyond.js';
 import { counting, type Exemptions } from './exemptions.js';
-import { faultsOf } from './faults.js';
+import { casesBeyond, faultsOf } from './faults.js';
 
 export interface Proof {
   /** Tests that pass at the head, and not without the change. */

@@ -8,9 +8,8 @@ import { subjectOf } from '../../project/runners/names.js';
 import { withSyntaxTree } from '../../project/syntax/parse.js';
 import type { Layout } from '../../project/trees/layout.js';
 import { counted, quote } from '../../support/text.js';
-import { casesBeyond } from '../faults/beyond.js';
 import { counting } from '../faults/exemptions.js';
-import { faultsOf } from '../faults/faults.js';
+import { casesBeyond, faultsOf } from '../faults/faults.js';
 import { faultsOutside, type TestsClaim } from '../tests/claim.js';
 
 const DECLARES_A_TEST = /^\s*((test|it)\(\s*['"]|(async )?def test|func Test[^M]|#\[test\]|@Test\b)/m;

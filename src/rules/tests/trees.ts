@@ -2,11 +2,10 @@ import { posix } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import type { TestsConfig } from '../../../schemas/config.js';
 import { type Experiment, neverStarted, type Run } from '../../lab/experiment.js';
-import { actingTests } from '../../project/roles/acting-tests.js';
+import { actingTests, expectedValues } from '../../project/roles/acting-tests.js';
 import { calledFiles } from '../../project/roles/called-files.js';
 import { isCode } from '../../project/roles/classify.js';
 import { isInstalled } from '../../project/roles/dependencies.js';
-import { expectedValues } from '../../project/roles/expected-values.js';
 import { isSourceIn, type Roles, rolesOf, withHarnessFiles, withTestFiles } from '../../project/roles/roles.js';
 import { withUnloadedFiles } from '../../project/runners/test-files.js';
 import {

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import t from 'tap';
-import { parseReport } from '#src/project/runners/parse-report.js';
-import { parseReports } from '#src/project/runners/parse-reports.js';
-import { MalformedReport } from '#src/project/runners/reports/report.js';
+import { MalformedReport } from '#src/project/runners/cases.js';
+import { parseReport, parseReports } from '#src/project/runners/parse-reports.js';
 import { faultsOf } from '#src/rules/faults/faults.js';
 
 const read = (xml) => parseReport(xml, '/room').map(({ id, status, kind }) => `${status} ${kind} ${id}`);

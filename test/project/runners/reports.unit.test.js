@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import t from 'tap';
-import { parseReport } from '#src/project/runners/parse-report.js';
-import { MalformedReport } from '#src/project/runners/reports/report.js';
+import { MalformedReport } from '#src/project/runners/cases.js';
+import { parseReport } from '#src/project/runners/parse-reports.js';
 import { holds } from '../../support/property.js';
 import { runnersOf } from './support.js';
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import t from 'tap';
 import { readRevert } from '#src/witnesses/verify/reverts.js';
 import { StampReader } from '#src/witnesses/verify/stamps.js';
-import { fateOfText } from '#src/witnesses/verify/traces.js';
+import { fateOfText } from '#src/witnesses/verify/work.js';
 
 const reader = new StampReader({ plan: 'AUTH', phase: 'AUTH5' });
 const seeded = { seed: 5, numRuns: 300 };

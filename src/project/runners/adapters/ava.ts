@@ -1,6 +1,5 @@
-import type { TestCase } from '../cases.js';
+import { asFile, incident, type TestCase } from '../cases.js';
 import { globs, namedBy, operandsOf } from '../file-patterns.js';
-import { asFile, incident } from '../reports/report.js';
 import { readTapText, type TapPoint, tapMessage } from '../reports/tap-text.js';
 import type { Runner } from '../runner.js';
 import { listOf, settingsIn } from '../settings.js';

@@ -1,10 +1,8 @@
 import { parse as parseToml } from 'smol-toml';
 import { tableOf, valueAt } from '../../trees/manifests.js';
-import type { TestCase } from '../cases.js';
+import { asFile, incident, type TestCase } from '../cases.js';
 import { globs, namedBy, operandsOf, SCRIPT } from '../file-patterns.js';
-import { suiteFailures } from '../reports/failure-totals.js';
-import { caseOf, type JunitCase } from '../reports/junit-report.js';
-import { asFile, incident } from '../reports/report.js';
+import { caseOf, type JunitCase, suiteFailures } from '../reports/junit-report.js';
 import type { FinishedRun, Runner } from '../runner.js';
 
 const isUsual = globs([`**/*[._]{test,spec}.${SCRIPT}`]);

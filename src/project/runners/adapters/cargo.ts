@@ -4,10 +4,8 @@ import { tableOf, valueAt } from '../../trees/manifests.js';
 import type { TestCase } from '../cases.js';
 import { globs } from '../file-patterns.js';
 import { inScratchCopy } from '../recipes/recipe.js';
-import { suiteFailures } from '../reports/failure-totals.js';
-import { caseOf, type JunitCase } from '../reports/junit-report.js';
+import { caseOf, childOf, type JunitCase, suiteFailures } from '../reports/junit-report.js';
 import { isLibtestText, readLibtestText, rustCause, withStableDoctestNames } from '../reports/libtest.js';
-import { childOf } from '../reports/xml.js';
 import type { Runner } from '../runner.js';
 import { listOf } from '../settings.js';
 

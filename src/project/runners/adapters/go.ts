@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import type { TestCase } from '../cases.js';
-import { suiteFailures } from '../reports/failure-totals.js';
 import { goCause, goTitles, isGoJson, packageFailure, readGoJson } from '../reports/go-json.js';
-import { caseOf, type JunitCase } from '../reports/junit-report.js';
+import { caseOf, type JunitCase, suiteFailures } from '../reports/junit-report.js';
 import type { Runner } from '../runner.js';
 
 // The go command passes over these folders and files.

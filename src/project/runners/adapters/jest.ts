@@ -2,13 +2,10 @@ import { posix } from 'node:path';
 import { isRecord } from '../../../validation/explain.js';
 import type { PathTest } from '../../trees/layout.js';
 import type { Project } from '../../trees/project.js';
-import type { TestCase } from '../cases.js';
+import { asFile, type TestCase } from '../cases.js';
 import { globs, SCRIPT, untrustedExpression, valuesOf } from '../file-patterns.js';
-import { suiteFailures } from '../reports/failure-totals.js';
 import { isJestJson, readJestJson } from '../reports/jest-json.js';
-import { caseOf, type JunitCase, junitCasesIn } from '../reports/junit-report.js';
-import { asFile } from '../reports/report.js';
-import type { Element } from '../reports/xml.js';
+import { caseOf, type Element, type JunitCase, junitCasesIn, suiteFailures } from '../reports/junit-report.js';
 import type { Runner } from '../runner.js';
 import { listOf, type Settings, settingsIn } from '../settings.js';
 

@@ -1,7 +1,5 @@
 import type { TestCase } from '../cases.js';
-import { suiteFailures } from '../reports/failure-totals.js';
-import { caseOf, type JunitCase } from '../reports/junit-report.js';
-import { foldRetries } from '../reports/retries.js';
+import { caseOf, foldRetries, type JunitCase, suiteFailures } from '../reports/junit-report.js';
 import type { Runner } from '../runner.js';
 
 // What Surefire and Gradle report in place of a class whose set-up failed.

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import type { TestsConfig } from '../../../../schemas/config.js';
-import type { TestCase } from '../cases.js';
+import { incident, type TestCase } from '../cases.js';
 import { inScratchCopy } from '../recipes/recipe.js';
-import { incident } from '../reports/report.js';
 import type { FinishedRun, Runner } from '../runner.js';
 
 const TEST_CLASS = /(\/Test[^/]*|Tests?|TestCase)\.(java|kt|groovy|scala)$/;

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import type { TestCase } from '../cases.js';
 import { globs, namedBy, operandsOf, valuesOf } from '../file-patterns.js';
-import { suiteFailures } from '../reports/failure-totals.js';
-import { caseOf, type JunitCase } from '../reports/junit-report.js';
+import { caseOf, type JunitCase, suiteFailures } from '../reports/junit-report.js';
 import type { Runner } from '../runner.js';
 import { listOf, settingsIn } from '../settings.js';
 

@@ -1,12 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { singleQuoted } from '../../../support/shell.js';
-import type { TestCase } from '../cases.js';
+import { incident, type TestCase } from '../cases.js';
 import { SPEC_REPORTER } from '../file-failures.js';
 import { globs, namedBy, operandsOf } from '../file-patterns.js';
-import { suiteFailures } from '../reports/failure-totals.js';
-import { caseOf, type JunitCase } from '../reports/junit-report.js';
-import { incident } from '../reports/report.js';
-import type { Element } from '../reports/xml.js';
+import { caseOf, type Element, type JunitCase, suiteFailures } from '../reports/junit-report.js';
 import type { Runner } from '../runner.js';
 
 const ENDING = '{js,cjs,mjs,ts,cts,mts}';

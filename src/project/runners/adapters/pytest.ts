@@ -2,14 +2,11 @@ import { posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { tableOf, valueAt } from '../../trees/manifests.js';
 import type { Project } from '../../trees/project.js';
-import type { TestCase } from '../cases.js';
+import { asFile, type TestCase } from '../cases.js';
 import { globs, namedBy, operandsOf } from '../file-patterns.js';
 import { pythonSetup } from '../recipes/python.js';
 import type { Machine, Recipe } from '../recipes/recipe.js';
-import { suiteFailures } from '../reports/failure-totals.js';
-import { caseOf, type JunitCase } from '../reports/junit-report.js';
-import { asFile } from '../reports/report.js';
-import { foldRetries } from '../reports/retries.js';
+import { caseOf, foldRetries, type JunitCase, suiteFailures } from '../reports/junit-report.js';
 import type { Runner } from '../runner.js';
 import { listOf } from '../settings.js';
 

@@ -1,9 +1,7 @@
 import { clip } from '../../../support/text.js';
-import type { TestCase } from '../cases.js';
+import { MAX_MESSAGE, type TestCase } from '../cases.js';
 import { globs, namedBy, operandsOf, SCRIPT } from '../file-patterns.js';
-import { nameOf } from '../reports/junit-report.js';
-import { MAX_MESSAGE } from '../reports/report.js';
-import type { Element } from '../reports/xml.js';
+import { type Element, nameOf } from '../reports/junit-report.js';
 import type { Runner } from '../runner.js';
 import { listOf, settingsIn } from '../settings.js';
 

@@ -1,11 +1,9 @@
 import { posix } from 'node:path';
 import { valueAt } from '../../trees/manifests.js';
 import type { Project } from '../../trees/project.js';
-import type { TestCase } from '../cases.js';
+import { asFile, type TestCase } from '../cases.js';
 import { globs, SCRIPT, valuesOf } from '../file-patterns.js';
-import { suiteFailures } from '../reports/failure-totals.js';
-import { caseOf, type JunitCase } from '../reports/junit-report.js';
-import { asFile } from '../reports/report.js';
+import { caseOf, type JunitCase, suiteFailures } from '../reports/junit-report.js';
 import type { Runner } from '../runner.js';
 import { listOf, type Settings, settingsIn } from '../settings.js';
 

@@ -3,9 +3,8 @@ import { scriptsIn, workspacePackages } from '../../commands/scripts.js';
 import { textsOf } from '../../trees/manifests.js';
 import type { Project } from '../../trees/project.js';
 import { RUNNERS } from '../registry.js';
-import { countFor } from './chain-checks.js';
 import { type PackageManager, packageManagerOf } from './package-manager.js';
-import { type PackagePlan, planOf } from './package-plan.js';
+import { countFor, type PackagePlan, planOf } from './package-plan.js';
 import type { Check, Machine, Recipe } from './recipe.js';
 import { chainOf, type Link, linksOf } from './script-chain.js';
 

@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import { shellLine } from '../../../support/shell.js';
 import type { Project } from '../../trees/project.js';
-import { checkName, needsNetwork, onlyChecks, readsCoverage } from './chain-checks.js';
 import type { PackageManager } from './package-manager.js';
-import type { Link } from './script-chain.js';
-import { type TestLine, testLineOf } from './test-line.js';
+import type { ScriptRecipe } from './recipe.js';
+import type { Link, TestLink } from './script-chain.js';
 
 /** The chain of `npm test`, sorted into what prepares the tests, what runs them, and what checks something else. */
 export interface PackagePlan {
@@ -72,4 +71,93 @@ export async function planOf(chain: readonly Link[], project: Project, manager: 
     else needed.push(link);
   }
   return { ...plan, preparation: isOnlyAtRoot ? undefined : atRoot().join(' && ') || undefined };
+}
+
+/** A link that starts a runner, changed to write a report. */
+interface TestLine {
+  /** For the shell as it is where `isThroughScript`, and otherwise as a line of a script. */
+  text: string;
+  isThroughScript: boolean;
+  /** The same through another command that runs the script, where flags alone can do it. */
+  through?(call: string): string;
+  hasCoverageGate: boolean;
+}
+
+const REDIRECTED = /\s+\d?>.*$/;
+
+async function testLineOf(
+  { runner, args, bare, script, coverageTool }: TestLink,
+  report: string,
+  project: Project,
+  manager: PackageManager,
+): Promise<TestLine> {
+  const recipe = runner.script as ScriptRecipe;
+  const gate = (await recipe.coverageGate?.isSet(args, project)) ? recipe.coverageGate : undefined;
+  const hasCoverageGate = gate !== undefined || coverageTool?.isGate === true;
+  const plain = [recipe.clashing, gate?.clashing, REDIRECTED].reduce<string>(
+    (text, flags) => (flags ? text.replace(flags, '') : text),
+    bare,
+  );
+  const flags = [recipe.flags(report), gate?.off].filter(Boolean).join(' ');
+  const isOutput = recipe.reportEnding === 'tap';
+  const appended = (start: string): string => [start, flags, isOutput && `> ${report}`].filter(Boolean).join(' ');
+
+  // Through the script, a change that the agent makes to it applies at the head.
+  if (script && plain === bare && !(recipe.flagsGoFirst && bare.includes('NODE_OPTIONS'))) {
+    const through = (call: string): string =>
+      recipe.flagsGoFirst ? `NODE_OPTIONS="${flags}" ${call.replace(/ --$/, '')}` : appended(call);
+    const text = through(manager.runScript(script, flags !== ''));
+    // Flags that the shell works out hold for one package's folder alone.
+    const isOwn = isOutput || flags.includes('$(');
+    return { text, isThroughScript: true, through: isOwn ? undefined : through, hasCoverageGate };
+  }
+  const text = recipe.flagsGoFirst
+    ? plain.replace(/(?<=^|\s)(node|tsx)(\s+--test)?(?=\s|$)/, `$& ${flags}`)
+    : appended(plain);
+  return { text, isThroughScript: false, hasCoverageGate };
+}
+
+const CHECKER =
+  /^(eslint|xo|standard|semistandard|ts-standard|jshint|tslint|oxlint|biome|prettier|dprint|stylelint|markdownlint(-cli2)?|remark|cspell|tsd|tstyche|dtslint|attw|publint|knip|depcheck|type-coverage|flow|size-limit|ls-lint|editorconfig-checker|eclint)$/;
+const CHECKER_NAME = /(?<![a-z])(lint|type-?check|check-?types|(check|test)[:-](types?|format|style))(?![a-z])/i;
+const FOR_COVERAGE = /^(c8|nyc|istanbul)$/;
+const NEEDS_NETWORK = /^(codecov|coveralls)$|^(npm|pnpm|yarn) audit\b/;
+// The totals of ESLint and Biome. It does no harm where another linter prints none like them.
+const LINT_TOTAL = String.raw`^(?:✖|Found) (\d+) (?:problem|error)`;
+
+/** It only looks at the code, so the tests do not need it to have run. */
+function onlyChecks(link: Link): boolean {
+  const checks = ([program = '', ...args]: string[]): boolean =>
+    CHECKER.test(posix.basename(program)) || (/tsc$/.test(program) && args.includes('--noEmit'));
+  const { programs } = link;
+  return CHECKER_NAME.test(link.name) || (programs.length > 0 && programs.every(checks));
+}
+
+/** It reads what a coverage tool wrote while the tests ran. */
+function readsCoverage(link: Link): boolean {
+  const reads = ([program = '', verb = '']: string[]): boolean =>
+    FOR_COVERAGE.test(program) && /^(report|check-coverage)$/.test(verb);
+  return link.programs.some(reads);
+}
+
+function needsNetwork(link: Link): boolean {
+  const calls = (words: string[]): boolean => NEEDS_NETWORK.test(words[0] ?? '') || NEEDS_NETWORK.test(words.join(' '));
+  return link.programs.some(calls) || /\|\s*(codecov|coveralls)\b/.test(link.text);
+}
+
+/** The `count` for a check of this name, so that fixing a problem a turn is progress. */
+export function countFor(name: string): { count?: string } {
+  return /lint|biome/i.test(name) ? { count: LINT_TOTAL } : {};
+}
+
+/** A witness's name, which none of `taken` has. */
+function checkName(words: readonly string[], taken: object): string {
+  const wanted = words
+    .join('-')
+    .replace(/[^A-Za-z0-9]+/g, '-')
+    .replace(/^-|-$/g, '')
+    .slice(0, 90);
+  let name = wanted || 'check';
+  for (let count = 2; name in taken; count++) name = `${wanted}-${count}`;
+  return name;
 }

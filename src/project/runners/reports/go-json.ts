@@ -1,7 +1,6 @@
 import { clip } from '../../../support/text.js';
 import { tableOf } from '../../trees/manifests.js';
-import type { TestCase } from '../cases.js';
-import { incident, MAX_MESSAGE, MAX_NAME } from './report.js';
+import { incident, MAX_MESSAGE, MAX_NAME, type TestCase } from '../cases.js';
 
 /** What the events of `go test -json` have told of one test, or of one package. */
 interface Progress {

@@ -1,9 +1,8 @@
 import { clip } from '../../../support/text.js';
 import { isRecord } from '../../../validation/explain.js';
 import { tableOf } from '../../trees/manifests.js';
-import type { TestCase } from '../cases.js';
+import { asFile, incident, MAX_MESSAGE, MAX_NAME, MalformedReport, type TestCase } from '../cases.js';
 import { listOf } from '../settings.js';
-import { asFile, incident, MAX_MESSAGE, MAX_NAME, MalformedReport } from './report.js';
 
 export function isJestJson(text: string): boolean {
   return text.startsWith('{') && text.includes('"numTotalTestSuites"');

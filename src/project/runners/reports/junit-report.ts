@@ -1,7 +1,7 @@
-import { clip } from '../../../support/text.js';
-import type { TestCase } from '../cases.js';
-import { incident, MAX_MESSAGE, MAX_NAME } from './report.js';
-import { childOf, type Element } from './xml.js';
+import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { messageOf } from '../../../support/errors.js';
+import { clip, oneLine } from '../../../support/text.js';
+import { incident, MAX_MESSAGE, MAX_NAME, MalformedReport, type TestCase } from '../cases.js';
 
 export interface JunitReport {
   xml: string;
@@ -69,7 +69,7 @@ export function caseOf(listed: JunitCase, { within, titles, origin } = usualPlac
     place: listed.element.attributes.file,
     status,
     kind: 'test',
-    message: status === 'passed' ? '' : clip(messageOf(listed), MAX_MESSAGE),
+    message: status === 'passed' ? '' : clip(causeOf(listed), MAX_MESSAGE),
   };
 }
 
@@ -80,11 +80,113 @@ function statusOf({ element, mark }: JunitCase): TestCase['status'] {
     : 'passed';
 }
 
-function messageOf({ element, mark }: JunitCase): string {
+function causeOf({ element, mark }: JunitCase): string {
   const { message: headline = '' } = mark?.attributes ?? {};
   if (mark?.tag === 'skipped') return mark.text || headline;
   if (!SAYS_NOTHING.test(headline)) return headline;
   // As ctest has it, whose cause is at the end of what the test printed.
   const printed = ['system-out', 'system-err'].map((tag) => childOf(element, tag)?.text ?? '').join('\n');
   return mark?.text || printed.trim().slice(-PRINTED_END) || headline;
+}
+
+const FAILURE = /^(failure|error)$/;
+// Some versions of Surefire count these in their totals.
+const EARLIER_TRY = /^(flaky|rerun)(Failure|Error)$/;
+
+/** How many failures a suite says that it holds. */
+type FailureTotal = (attributes: Element['attributes']) => number;
+
+const failuresAndErrors: FailureTotal = ({ failures, errors }) => (Number(failures) || 0) + (Number(errors) || 0);
+
+/** The failures of a report that are no case's: a suite's own, and those that only its totals count. */
+export function suiteFailures(roots: readonly Element[], totalOf = failuresAndErrors): TestCase[] {
+  const incidents: TestCase[] = [];
+
+  function countIn(element: Element): number {
+    const { tag, attributes, children } = element;
+    const marks = children.filter((child) => FAILURE.test(child.tag));
+    if (tag === 'testcase') {
+      const tries = children.filter((child) => EARLIER_TRY.test(child.tag)).length;
+      return Math.max(marks.length, Number(hasFailedStatus(element))) + tries;
+    }
+    if (tag !== 'testsuite' && tag !== 'testsuites') return 0;
+    const name = nameOf(element);
+    const title = name ? `The suite ${name}` : 'The suite';
+    const [mark] = marks;
+    if (mark) incidents.push(incident(title, mark.attributes.message || mark.text, attributes.file));
+    const shown = children.reduce((sum, child) => sum + countIn(child), marks.length);
+    const total = Math.max(totalOf(attributes), Number(hasFailedStatus(element)));
+    if (total > shown) {
+      incidents.push(
+        incident(title, `The report counts ${total} as failed here, and names ${shown}.`, attributes.file),
+      );
+    }
+    return Math.max(total, shown);
+  }
+
+  for (const root of roots) countIn(root);
+  return incidents;
+}
+
+/**
+ * One case for each test that is listed once a try. Gradle lists the tries of a failed test anywhere after it, and
+ * pytest-rerunfailures lists them in a row, all but the last as if they had passed. A try that failed decides.
+ */
+export function foldRetries(cases: readonly TestCase[]): TestCase[] {
+  const folded: TestCase[] = [];
+  const failed = new Set<string>();
+  for (const one of cases) {
+    if (one.kind === 'test' && one.status !== 'skipped' && failed.has(one.id)) continue;
+    const last = folded.at(-1);
+    const isNextTry =
+      last?.id === one.id && last.status === 'passed' && one.kind === 'test' && one.status !== 'skipped';
+    if (isNextTry) folded.pop();
+    folded.push(one);
+    if (one.kind === 'test' && one.status === 'failed') failed.add(one.id);
+  }
+  return folded;
+}
+
+export interface Element {
+  tag: string;
+  attributes: Record<string, string | undefined>;
+  children: Element[];
+  text: string;
+}
+
+const parser = new XMLParser({
+  preserveOrder: true,
+  ignoreAttributes: false,
+  attributeNamePrefix: '',
+  parseTagValue: false,
+  // For numeric references, which mocha writes.
+  htmlEntities: true,
+  ignorePiTags: true,
+});
+
+export function parseXml(xml: string): Element[] {
+  if (!xml) throw new MalformedReport('is empty');
+  const verdict = XMLValidator.validate(xml);
+  if (verdict !== true) {
+    throw new MalformedReport(`is not well-formed XML, at line ${verdict.err.line}: ${oneLine(verdict.err.msg)}`);
+  }
+  if (/<!DOCTYPE/i.test(xml.slice(0, xml.indexOf('<testsuite')))) throw new MalformedReport('has a DOCTYPE');
+  try {
+    return elementsOf(parser.parse(xml));
+  } catch (error) {
+    throw new MalformedReport(`cannot be parsed: ${oneLine(messageOf(error))}`);
+  }
+}
+
+function elementsOf(nodes: Record<string, unknown>[]): Element[] {
+  return nodes.flatMap(({ ':@': attributes = {}, ...node }) => {
+    const [tag, inside] = Object.entries(node)[0] ?? [];
+    if (!tag || !Array.isArray(inside)) return [];
+    const text = inside.map((child) => child['#text'] ?? '').join('');
+    return { tag, attributes: attributes as Element['attributes'], children: elementsOf(inside), text };
+  });
+}
+
+export function childOf({ children }: Element, ...tags: string[]): Element | undefined {
+  return children.find(({ tag }) => tags.includes(tag));
 }

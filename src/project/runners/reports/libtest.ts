@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { clip } from '../../../support/text.js';
-import type { TestCase } from '../cases.js';
-import { incident, MAX_MESSAGE, MAX_NAME } from './report.js';
+import { incident, MAX_MESSAGE, MAX_NAME, type TestCase } from '../cases.js';
 
 /** One test program that Cargo ran. */
 interface Target {

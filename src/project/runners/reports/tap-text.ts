@@ -3,8 +3,7 @@ import { inspect } from 'node:util';
 import type { EventLog, Result } from 'tap-parser';
 import { clip } from '../../../support/text.js';
 import { isRecord } from '../../../validation/explain.js';
-import type { TestCase } from '../cases.js';
-import { incident, MAX_MESSAGE, MAX_NAME } from './report.js';
+import { incident, MAX_MESSAGE, MAX_NAME, type TestCase } from '../cases.js';
 
 /** A TAP test point, with the subtests around it and the last comment before it. */
 export interface TapPoint {
