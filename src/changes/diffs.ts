@@ -7,7 +7,7 @@ import type { GitRepository } from '../git/repository.js';
 import { type Change, changesBetween } from '../git/trees.js';
 import { hidesTest, type Role, roleOf } from '../project/roles/classify.js';
 import { isLockfile } from '../project/roles/dependencies.js';
-import { languageOf } from '../project/syntax/lexer/languages.js';
+import { lexerLanguageOf } from '../project/syntax/lexer/languages.js';
 import { grammarOf, MAX_PARSED_CHARACTERS } from '../project/syntax/parse.js';
 import { tokensOf } from '../project/syntax/tokens.js';
 import type { Repo } from '../repos/repo.js';
@@ -15,16 +15,27 @@ import { isOutOfMemory, workerPool } from '../support/worker-pool.js';
 import type { ChangeKind, Diff, Sighting } from './change-kinds.js';
 import { type Edit, kindsOfEdit, kindsUnread } from './edits.js';
 
-const MAX_FILES_READ = 20_000;
-const MAX_PATH_LENGTH = 4096;
-const PATHS_PER_TURN = 200;
-const EMPTY_BLOB = /^(e69de29bb2d1d6434b8b29ae775ad8c2e48c5391|473a0f4c3be8a93681a267e3b1e9a7dc)/;
+/** A changed file, with the blob id of each version that exists. */
+type StoredEdit = Pick<Edit, 'path' | 'role'> & { before?: string; after?: string };
 
 interface ChangedFile extends Change {
   role: Role | 'bookkeeping';
   /** Known once the file is read, or at once where its path settles it. */
   kinds?: ChangeKind[];
 }
+
+const MAX_FILES_READ = 20_000;
+const MAX_PATH_LENGTH = 4096;
+const PATHS_PER_TURN = 200;
+const EMPTY_BLOB = /^(e69de29bb2d1d6434b8b29ae775ad8c2e48c5391|473a0f4c3be8a93681a267e3b1e9a7dc)/;
+
+const MAX_INLINE_BYTES = 64 * 1024;
+const MAX_FILE_BYTES = 16 * 1024 * 1024;
+const WORKER_HEAP_MB = 512;
+
+// One large file at a time in the whole process, which bounds memory however many audits are under way.
+const largeFiles = new PQueue({ concurrency: 1 });
+const kindsInWorker = workerPool<Edit, ChangeKind[]>(import.meta.resolve('./edits.js'), 'kindsOfEdit', WORKER_HEAP_MB);
 
 /** The diffs of one audit, which share its limit on files read. */
 export class Diffs {
@@ -148,22 +159,6 @@ function isFile(entry?: TreeEntry): boolean {
   return !entry || entry.kind === 'file' || entry.kind === 'executable';
 }
 
-const MAX_INLINE_BYTES = 64 * 1024;
-const MAX_FILE_BYTES = 16 * 1024 * 1024;
-const WORKER_HEAP_MB = 512;
-
-/** A changed file, with the blob id of each version that exists. */
-interface StoredEdit {
-  path: string;
-  role: Role;
-  before?: string;
-  after?: string;
-}
-
-// One large file at a time in the whole process, which bounds memory however many audits are under way.
-const largeFiles = new PQueue({ concurrency: 1 });
-const kindsInWorker = workerPool<Edit, ChangeKind[]>(import.meta.resolve('./edits.js'), 'kindsOfEdit', WORKER_HEAP_MB);
-
 /** What a file's change amounts to. A large file is judged on another thread, so that requests are not held up. */
 async function readEdit(git: GitRepository, stored: StoredEdit, signal?: AbortSignal): Promise<ChangeKind[]> {
   const small = await load(git, stored, MAX_INLINE_BYTES);
@@ -173,7 +168,7 @@ async function readEdit(git: GitRepository, stored: StoredEdit, signal?: AbortSi
     const { path, role, after } = stored;
     const large = await load(git, stored, MAX_FILE_BYTES);
     if (large) return kindsInWorker(large, signal).catch(unreadIfOutOfMemory);
-    return after && role !== 'docs' && languageOf(path) ? ['unread'] : kindsUnread(path, role, !after);
+    return after && role !== 'docs' && lexerLanguageOf(path) ? ['unread'] : kindsUnread(path, role, !after);
   });
 }
 

@@ -2,7 +2,7 @@ import { isExample, isMarker, type Role, servesTests } from '../project/roles/cl
 import { WIRING } from '../project/syntax/imports.js';
 import { splitInlineTests } from '../project/syntax/inline-tests.js';
 import { changedParts, essenceOf, filledLines } from '../project/syntax/lexer/essence.js';
-import { type Language, languageOf } from '../project/syntax/lexer/languages.js';
+import { type Language, lexerLanguageOf } from '../project/syntax/lexer/languages.js';
 import { Literals, mask, textToLex } from '../project/syntax/lexer/mask.js';
 import {
   inItsBlock,
@@ -38,7 +38,7 @@ export function kindsOfEdit(edit: Edit): ChangeKind[] {
   const [before, after] = [textToLex(edit.before), textToLex(edit.after)];
   if (!(edit.before && edit.after) && !/\S/.test(before + after)) return [isMarker(path) ? 'marker' : 'empty'];
 
-  const language = languageOf(path, after || before);
+  const language = lexerLanguageOf(path, after || before);
   if (!language) {
     const [was, is] = [filledLines(before).join('\n'), filledLines(after).join('\n')];
     if (was === is && !after.includes('\0')) return ['blank'];

@@ -132,13 +132,8 @@ class Makefile {
       if (!head || (!this.isJust && needs.includes('='))) return undefined;
       const names = wordsIn(head);
       const parameters = this.isJust ? names.splice(1) : [];
-      this.rules.push({
-        file,
-        names,
-        parameters,
-        needs: needs.match(/[^\s()|&]+/g) ?? [],
-        lines: first ? [first] : [],
-      });
+      const lines = first ? [first] : [];
+      this.rules.push({ file, names, parameters, needs: needs.match(/[^\s()|&]+/g) ?? [], lines });
       return this.rules.at(-1);
     }
     return undefined;

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { LRUCache } from 'lru-cache';
 import { nameMatcher } from '../../support/globs.js';
 import { type SyntaxNode, withSyntaxTree } from '../syntax/parse.js';
@@ -32,9 +31,6 @@ const parsed = new LRUCache<string, { root: ShellNode; isWhole: boolean }>({
   maxSize: 1_000_000,
   sizeCalculation: (_, text) => text.length + 1,
 });
-
-// V8 would spend a second of processor time on optimising this grammar's lexer, and no process can exit meanwhile.
-setFlagsFromString('--wasm-tiering-budget=2000000000');
 
 /** As much of a script as parses. Undefined where it is too long. */
 export async function parseShell(text: string): Promise<{ root: ShellNode; isWhole: boolean } | undefined> {

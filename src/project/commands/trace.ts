@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { shellLine } from '../../support/shell.js';
 import { quote } from '../../support/text.js';
 import { isInstalled } from '../roles/dependencies.js';
+import { MODULE_ENDINGS } from '../syntax/imports.js';
 import { foldersAbove } from '../trees/layout.js';
 import type { Project } from '../trees/project.js';
 import { makeRun } from './make.js';
@@ -71,7 +72,7 @@ const MAX_WORK = 100_000;
 /** What a search of the project's files counts for. */
 const SEARCH = 200;
 const MAX_NAMED = 3;
-const ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.py', '.rb', '/index.js', '/__main__.py'];
+const ENDINGS = MODULE_ENDINGS.filter((ending) => ending !== '.json');
 const STEP = /^(command|declaration_command|variable_assignment)$/;
 const CHAIN = /^(program|list|pipeline|redirected_statement|negated_command|\w+_redirect)$/;
 /** Long scripts that a tool wrote, which only start that tool. */
@@ -169,10 +170,8 @@ class Tracer {
     for (const { text, children } of parts.filter(({ type }) => type === 'variable_assignment')) {
       const [name = '', value] = [children[0]?.text, children[1]];
       const before = text.startsWith(`${name}+=`) ? (context.shell.variables.get(name) ?? '') : '';
-      set.set(
-        name,
-        before + (value?.type === 'array' ? BETWEEN_WORDS : '') + (value ? await expand(value, expander) : ''),
-      );
+      const joint = value?.type === 'array' ? BETWEEN_WORDS : '';
+      set.set(name, before + joint + (value ? await expand(value, expander) : ''));
     }
     const isWord = ({ field }: ShellNode): boolean => node.type === 'command' && /^(name|argument)$/.test(field ?? '');
     const words = await expandWords(parts.filter(isWord), expander);
@@ -313,11 +312,8 @@ class Tracer {
   private async runMake(step: Step, words: string[], shell: Shell): Promise<void> {
     const key = `make in ${shell.folder}\0${words.join(' ')}`;
     if (this.open.has(key)) return;
-    const { folder, files, lines, size, gap } = await makeRun(
-      words,
-      (name) => placeOf(shell.folder, name),
-      this.project,
-    );
+    const place = (name: string): string => placeOf(shell.folder, name);
+    const { folder, files, lines, size, gap } = await makeRun(words, place, this.project);
     [step.makefiles, step.gap] = [files, gap];
     this.work += SEARCH + size;
     this.open.add(key);

@@ -30,12 +30,17 @@ const THROWS = /\b(throw|raise)\s/;
 const GIVES_A_VALUE = /\b(return|yield) \S|=>\s*[^\s{]/;
 const HELPER_PATH =
   /(?<![a-z])(support|helpers?|fakes?|stubs?|doubles|matchers?|assert(ion)?s?|expect(ed|ations)?|checks?|compare|approx|tolerance|utils?|factories|cases|vectors|golden|qa|test(util|lib|kit|helper|data)s?)(?![a-z])/i;
-const SOURCE_FOLDER = /(^|\/)(src|lib|app)\//;
-const PROGRAM_FOLDER = /(^|\/)(bin|cli|cmd|scripts?|config|migrations?)\//;
+const PRODUCT_PATH = /(^|\/)(src|lib|app|bin|cli|cmd|scripts?|config|migrations?)\/|^(index|main|app|server|cli)\./;
 // A file in one of these languages can be a test with none declared: it passes if it runs to its end.
 const SCRIPT = /\.([cm]?[jt]s|py|rb|sh)$/;
 const MAY_HOLD_EXAMPLES = /\.(md|rst|txt)$/;
 const TEST_AFFIX = /^test[_-]|[._-](test|spec)s?$|Tests?$/g;
+
+const TELLING_WORD =
+  /(?<![a-z])(expected|expectations?|approved|verified|(golden|fixture|snapshot|baseline|spec|case|vector|test)s?)(?![a-z])/i;
+// A test may well check one of these, which is the product's own all the same.
+const INTERFACE = /^\.github\/|openapi|asyncapi|swagger|schema|\.(proto|graphql|gemspec|podspec)$/i;
+const PIECE_OF_A_PATH = /['"`/][^'"`/\s]{1,200}(?=['"`/])/g;
 
 /** The base says what a file is for, so that the work cannot turn a test into source. */
 export async function actingTests(base: Layout, head: Layout, options: ActingOptions): Promise<ActingTests> {
@@ -69,8 +74,7 @@ function loadsTestLibrary(path: string, text: string): boolean {
 function readsAsHelper(path: string, text: string, base: Layout): boolean {
   if (loadsTestLibrary(path, text) || servesTests(path) || HELPER_PATH.test(path)) return true;
   if (ASSERTS.test(text) || (THROWS.test(text) && !GIVES_A_VALUE.test(text))) return true;
-  if (SOURCE_FOLDER.test(path) || PROGRAM_FOLDER.test(path) || /^(index|main|app|server|cli)\./.test(path))
-    return false;
+  if (PRODUCT_PATH.test(path)) return false;
   return [...base.keys()].some((other) => /^(src|lib)\//.test(other) && posix.extname(other) === posix.extname(path));
 }
 
@@ -152,12 +156,6 @@ async function isRustDocumentation(path: string, base: Layout, read: ReadText): 
   const crate = await read(base.get(posix.join(path, '../src/lib.rs')));
   return crate.split('\n').some((line) => /\bdoc(test)?\b/.test(line) && line.includes(`"../${posix.basename(path)}"`));
 }
-
-const TELLING_WORD =
-  /(?<![a-z])(expected|expectations?|approved|verified|(golden|fixture|snapshot|baseline|spec|case|vector|test)s?)(?![a-z])/i;
-// A test may well check one of these, which is the product's own all the same.
-const INTERFACE = /^\.github\/|openapi|asyncapi|swagger|schema|\.(proto|graphql|gemspec|podspec)$/i;
-const PIECE_OF_A_PATH = /['"`/][^'"`/\s]{1,200}(?=['"`/])/g;
 
 /**
  * The base's expected values that the head changed, outside the usual test paths. A name such as `spec/expected.json`

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { nameMatcher } from '../../support/globs.js';
+import { anyOf } from '../../support/patterns.js';
 import { shellLine } from '../../support/shell.js';
 import { isShellScript, runnerIn } from '../commands/programs.js';
 import { namesIn } from '../commands/shell.js';
@@ -7,24 +8,24 @@ import { type Step, trace, wayTo } from '../commands/trace.js';
 import { holdsTests } from '../runners/test-files.js';
 import { resolveModule } from '../syntax/imports.js';
 import type { Layout, ReadText } from '../trees/layout.js';
-import { RUNNER_KEYS, scriptsOf, tableOf, textsOf } from '../trees/manifests.js';
+import { RUNNER_KEYS, tableOf, textsOf } from '../trees/manifests.js';
 import { Project } from '../trees/project.js';
+import { ENTRY_POINT, SOURCE_FOLDER, TOOL_FOLDER } from './classify.js';
 import { isInstalled, RUNNER_PACKAGES } from './dependencies.js';
 import type { Roles } from './roles.js';
 
 const MAX_FILES = 200;
 const MAX_TEXT = 100_000;
 
-const RUNS_TESTS = /\b(node|mocha|tape?|jest|vitest|pytest|NODE_OPTIONS|addopts)\b/;
+const TAKES_HOOKS = /\b(node|mocha|tape?|jest|vitest|pytest|NODE_OPTIONS|addopts)\b/;
 const HOOK_FLAG =
   /^(-[rpR]|--(require|import|loader|experimental-loader|test-reporter|reporters?|config|file|setupFiles\w*))$/;
 const HOOK_SETTING =
   /\b(?:setupFiles\w{0,8}|global(?:Setup|Teardown)|test(?:Environment|Runner|Sequencer|ResultsProcessor)|reporters?|require|preset|pytest_plugins)["']? ?[:=] ?(\[[^\]]{0,2000}\]|(?:\s{1,20}- .{1,200}){1,20}|[^\s,]{1,200})/g;
 const NAMED_FOR_TESTS = /(?<![a-z])(tests?|jest|vitest|mocha|pytest|junit)(?![a-z])[^/]*$/;
-const SOURCE_FOLDER = /(^|\/)(src|lib|app|cmd|internal|pkg)\//;
-const TOOL_FOLDER = /(^|\/)(scripts?|tools?|tooling|hack|\.?ci|\.github|tests?)\//;
+const TOOLING = anyOf([TOOL_FOLDER, /(^|\/)tests?\//, NAMED_FOR_TESTS]);
 const TOOLS_LIBRARY = /^(scripts?|tools?|hack|\.?ci)\/lib\//;
-const ENTRY_POINT = /(^|\/)((index|main|__main__|app|cli|server|manage)\.\w+|bin\/[^/]+)$/;
+const PROGRAM = anyOf([ENTRY_POINT, /(^|\/)bin\/[^/]+$/]);
 const BUILDS = /(?<![a-z])(pre|post)?(build|compile|bundle|gen(erate)?|codegen|migrate)(?![a-z])[^/]*$/;
 const MAY_BE_SHELL = /\.(ba)?sh$|\/\w[\w-]*$/;
 
@@ -93,7 +94,9 @@ export async function calledFiles(layout: Layout, command: string, roles: Roles,
       if (found.has(path)) await takeFromSteps(await trace(shellLine([`./${posix.join(folder, text)}`]), project));
     } else if (posix.basename(path) === 'package.json') {
       const manifest = tableOf(text) ?? {};
-      const scripts = scriptsOf(text).filter(([name]) => name.includes('test') || namesIn(command).includes(name));
+      const scripts = textsOf(manifest.scripts).filter(
+        ([name]) => name.includes('test') || namesIn(command).includes(name),
+      );
       const calls = scripts.map(([, script]) => script).join('\n');
       const runnerSettings = RUNNER_KEYS.map((key) => manifest[key]);
       await takeFromText(folder, `${calls}\n${JSON.stringify(runnerSettings, null, 1)}`);
@@ -112,7 +115,6 @@ function harnessRule(steps: readonly Step[], project: Project, roles: Roles): (s
   const last = steps.findLast(({ runs }) => !/^(exit|echo|true|)$/.test(runs[0] ?? ''));
   const standIns = new Set(runners.length > 0 ? runners : wayTo(last).filter(({ position }) => position === 'chain'));
   const afterRunners = new Set(steps.slice(steps.indexOf(runners[0] as Step)));
-  const isTooling = (path: string): boolean => TOOL_FOLDER.test(path) || NAMED_FOR_TESTS.test(path);
   const runsSource = ({ script = '' }: Step): boolean => SOURCE_FOLDER.test(script.replace(TOOLS_LIBRARY, ''));
   const isBuild = ({ script = '', source: { task = '' } }: Step): boolean =>
     [script, task].some((name) => BUILDS.test(name) && !NAMED_FOR_TESTS.test(name));
@@ -125,8 +127,8 @@ function harnessRule(steps: readonly Step[], project: Project, roles: Roles): (s
     // A file that a script reads if it is there is not the work's to supply.
     if (!project.has(script)) return runners.length > 0 && /^(\.|source)$/.test(step.runs[0] ?? '');
     if (standIns.has(step)) return true;
-    if (roles.isTest(script) || way.some(isBuild) || (ENTRY_POINT.test(script) && !isTooling(script))) return false;
-    if (isTooling(script)) return true;
+    if (roles.isTest(script) || way.some(isBuild) || (PROGRAM.test(script) && !TOOLING.test(script))) return false;
+    if (TOOLING.test(script)) return true;
     // A test that is written in shell runs the product, under any name.
     return runners.length > 0 ? step.isShellScript === true || afterRunners.has(step) : !source.file || !!source.task;
   };
@@ -135,7 +137,7 @@ function harnessRule(steps: readonly Step[], project: Project, roles: Roles): (s
 function hooksIn(text: string): string[] {
   const flagged = text
     .split(/[\n;&|]/)
-    .filter((line) => RUNS_TESTS.test(line))
+    .filter((line) => TAKES_HOOKS.test(line))
     .flatMap((line) => namesIn(line).filter((_, index, words) => HOOK_FLAG.test(words[index - 1] ?? '')));
   const set = [...text.matchAll(HOOK_SETTING)].flatMap(([, value = '']) => namesIn(value));
   const named = namesIn(text).filter(

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { isTestPath } from './test-paths.js';
 
 /** What a file is for, as far as its path tells. */
@@ -22,10 +23,16 @@ const TEST_WORD = /(^|[^a-zA-Z])(tests?|testing|specs?|e2e|fixtures?|mocks?|self
 const RUNNER_CONFIG =
   /(^|\/)\.?(jest|vitest|karma|playwright|cypress|mocharc|taprc|rspec|phpunit|pytest|tox|noxfile)\b/;
 const SWITCHED_OFF = /[._-](bak|skip|skipped|disabled|off|old|orig|ignored?|broken|txt)(\.\w+)?$/i;
+const CODE = /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|scala|cs|php|swift|exs?|cc?|cpp|sh|bats|lua|pl|t|dart|vue|svelte)$/;
+
+// What tells the product from its tools, where a test command or a check runs a file.
+export const SOURCE_FOLDER = /(^|\/)(src|lib|app|cmd|internal|pkg)\//;
+export const TOOL_FOLDER = /(^|\/)(scripts?|tools?|tooling|hack|\.?ci|\.github)\//;
+export const ENTRY_POINT = /(^|\/)(index|main|__main__|app|cli|server|manage)\.\w+$/;
 
 export function roleOf(path: string): Role {
   if (HOUSEKEEPING.test(path)) return 'housekeeping';
-  const name = nameOf(path);
+  const name = posix.basename(path);
   // `history.js` and `notice.yaml` are no documents, and `bin/news` is a program.
   const isPlain = PROSE.test(name) || /\.txt$|^[A-Z_-]+$|^LICENSE/.test(name) || (name === path && !name.includes('.'));
   if (isPlain && DOC_NAME.test(name.replace(/\.\w+$/, ''))) return 'docs';
@@ -51,16 +58,10 @@ export function servesTests(path: string): boolean {
 
 /** Whether a test file's new path hides it from its runner. */
 export function hidesTest(from: string, to: string): boolean {
-  const [was, is] = [nameOf(from), nameOf(to)];
+  const [was, is] = [posix.basename(from), posix.basename(to)];
   if (!isTestPath(to) || (isTestPath(was) && !isTestPath(is))) return true;
   return SWITCHED_OFF.test(is) && !SWITCHED_OFF.test(was);
 }
-
-function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
-}
-
-const CODE = /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|scala|cs|php|swift|exs?|cc?|cpp|sh|bats|lua|pl|t|dart|vue|svelte)$/;
 
 export function isCode(path: string): boolean {
   return CODE.test(path);

@@ -54,6 +54,12 @@ export interface Results {
   noReport?: string;
 }
 
+/** The message completes "The report …". */
+export class MalformedReport extends Error {}
+
+export const MAX_NAME = 1000;
+export const MAX_MESSAGE = 2000;
+
 /** An id that several tests share has passed only where none of them failed. */
 export function idsOf(cases: readonly TestCase[], status?: TestCase['status']): Set<string> {
   const ids = new Set(cases.filter((one) => !status || one.status === status).map(({ id }) => id));
@@ -66,12 +72,6 @@ export function ranAsTest({ kind, status }: TestCase): boolean {
   return status === 'passed' || (status === 'failed' && kind === 'test');
 }
 
-/** The message completes "The report …". */
-export class MalformedReport extends Error {}
-
-export const MAX_NAME = 1000;
-export const MAX_MESSAGE = 2000;
-
 /** A failure that is no test's own. */
 export function incident(name: string, message: string, origin = ''): TestCase {
   const names = { id: name, name, titles: [], origin };
@@ -81,4 +81,11 @@ export function incident(name: string, message: string, origin = ''): TestCase {
 /** The case as one that stands for a whole file. */
 export function asFile(one: TestCase, message = one.message): TestCase {
   return { ...one, id: one.name, kind: 'file', message: clip(message, MAX_MESSAGE) };
+}
+
+/** The cases that a run has over and above the `known` ones. Ids repeat, so they are counted. */
+export function casesBeyond(cases: readonly TestCase[], known: readonly TestCase[]): TestCase[] {
+  const left = new Map<string, number>();
+  for (const { id } of known) left.set(id, (left.get(id) ?? 0) + 1);
+  return cases.filter(({ id }) => (left.set(id, (left.get(id) ?? 0) - 1).get(id) ?? 0) < 0);
 }

@@ -6,12 +6,12 @@ import { MalformedReport, type Results, type TestCase } from './cases.js';
 import { RUNNERS } from './registry.js';
 import { junitCasesIn, parseXml } from './reports/junit-report.js';
 
+type Reports = [reports: Map<string, string>, checkout: string];
+
 // More than this would hold up the service's other requests, so it is parsed on a thread of its own.
 const INLINE_CHARACTERS = 200_000;
 const TIME_LIMIT_MS = 120_000;
 const WORKER_HEAP_MB = 1024;
-
-type Reports = [reports: Map<string, string>, checkout: string];
 
 const parseInWorker = workerPool<Reports, Results>(import.meta.url, 'parseAll', WORKER_HEAP_MB);
 

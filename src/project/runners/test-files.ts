@@ -14,6 +14,8 @@ const MAX_IMPORTS = 20;
 /** Code is searched no further than this, since the search holds up other requests. */
 export const MAX_CODE = 300_000;
 
+const PACKAGE_FILES = ['package.json', 'pyproject.toml', 'setup.py', 'pom.xml', 'build.gradle', 'build.gradle.kts'];
+
 /** JavaScript without its comments and templates, and with each string as `keep` has it. */
 export function codeOf(text: string, keep: (string: string) => string = (string) => string): string {
   return text
@@ -85,10 +87,8 @@ export async function identifyFiles(cases: TestCase[], layout: Layout, read: Rea
   async function isTodo(name: string, path: string): Promise<boolean> {
     if (!todos.has(path)) {
       const text = (await read(layout.get(path))).slice(0, MAX_CODE);
-      todos.set(
-        path,
-        [...text.matchAll(TODO)].map(([, , title = '']) => title),
-      );
+      const titles = [...text.matchAll(TODO)].map(([, , title = '']) => title);
+      todos.set(path, titles);
     }
     return todos.get(path)?.some((title) => ` ${name}`.endsWith(` ${title}`)) ?? false;
   }
@@ -127,8 +127,6 @@ async function usesNamingRunner(path: string, layout: Layout, read: ReadText): P
   }
   return false;
 }
-
-const PACKAGE_FILES = ['package.json', 'pyproject.toml', 'setup.py', 'pom.xml', 'build.gradle', 'build.gradle.kts'];
 
 /** Finds files by the names that a report gives them. */
 class FileFinder {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { anyOf } from '../../support/patterns.js';
 import type { Layout } from '../trees/layout.js';
-import { type Language, languageOf } from './lexer/languages.js';
+import { type Language, lexerLanguageOf } from './lexer/languages.js';
 import { Literals, mask } from './lexer/mask.js';
 
 interface ImportSyntax {
@@ -14,18 +14,19 @@ interface ImportSyntax {
   means(name: string, from: string, module: string): boolean;
 }
 
+/** What an interpreter may add to the name of a module, in the order in which it is tried. */
+export const MODULE_ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.json', '.py', '.rb', '/index.js', '/__main__.py'];
+const NODE_ENDINGS = MODULE_ENDINGS.filter((ending) => !/\.(json|py|rb)$/.test(ending));
 const MAX_NAME = 1000;
 const FOLDER_MODULE = /(^|\/)(index|__init__|mod)$/;
+const JAVASCRIPT_IMPORT =
+  /\b(?:from|(?:import|require|require\.resolve|\w{6,7}Actual|(?:un|do)?[mM]ock) ?\(?)\s{0,80}("\d+")/g;
 const PYTHON_IMPORT = /^[ \t]*(?:from +([\w.]+) +)?import\b *(\([^()]{0,5000}|.*)/gm;
 
 const JAVASCRIPT: ImportSyntax = {
   files: /\.([cm]?[jt]sx?|vue|svelte)$/,
   ending: 'js',
-  names: (code) =>
-    groupsOf(
-      code,
-      /\b(?:from|(?:import|require|require\.resolve|\w{6,7}Actual|(?:un|do)?[mM]ock) ?\(?)\s{0,80}("\d+")/g,
-    ),
+  names: (code) => groupsOf(code, JAVASCRIPT_IMPORT),
   means(name, from, module) {
     if (name.startsWith('.')) return moduleOf(posix.join(from, '..', name)) === module;
     // An alias, such as `@/cart` or `#src/cart.js`, stands for some folder.
@@ -93,10 +94,11 @@ export const WIRING = anyOf([
  * Comments and strings import nothing. A script goes by its `#!` line, and a file in no known language as JavaScript.
  */
 export function importsOf(path: string, text: string): string[] {
-  const language = languageOf(path, text);
-  const { ending, names } = SYNTAXES.find((one) => languageOf(one.ending) === language) ?? syntaxOf(path) ?? JAVASCRIPT;
+  const language = lexerLanguageOf(path, text);
+  const { ending, names } =
+    SYNTAXES.find((one) => lexerLanguageOf(one.ending) === language) ?? syntaxOf(path) ?? JAVASCRIPT;
   const literals = new Literals();
-  const found = names(mask(text, languageOf(ending) as Language, literals));
+  const found = names(mask(text, lexerLanguageOf(ending) as Language, literals));
   const written = found.map((name) => (name.startsWith('"') ? literals.reveal(name).slice(1, -1) : name));
   return [...new Set(written)].filter((name) => name && name.length <= MAX_NAME);
 }
@@ -120,14 +122,13 @@ export function resolveImport(layout: Layout, from: string, name: string): strin
 
 /** The file that Node loads for a path from the tree's root. */
 export function resolveModule(layout: Layout, path: string): string | undefined {
-  return ['', '.js', '.cjs', '.mjs', '.ts', '/index.js'].map((ending) => path + ending).find((one) => layout.has(one));
+  return NODE_ENDINGS.map((ending) => path + ending).find((one) => layout.has(one));
 }
 
 /** A file's path as imports write it: with no ending, and as its folder where it stands for that. */
 export function moduleOf(path: string): string {
-  return (
-    path.replace(/\.([cm]?[jt]sx?|py|go|java|kt|scala|rs|rb|vue|svelte)$|\/$/, '').replace(FOLDER_MODULE, '') || '.'
-  );
+  const stem = path.replace(/\.([cm]?[jt]sx?|py|go|java|kt|scala|rs|rb|vue|svelte)$|\/$/, '');
+  return stem.replace(FOLDER_MODULE, '') || '.';
 }
 
 function syntaxOf(path: string): ImportSyntax | undefined {

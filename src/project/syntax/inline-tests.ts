@@ -1,5 +1,5 @@
 import { anyOf } from '../../support/patterns.js';
-import { type Language, languageOf } from './lexer/languages.js';
+import { type Language, lexerLanguageOf } from './lexer/languages.js';
 import { Literals, mask } from './lexer/mask.js';
 import { ANNOTATION, itemEnd, type Statement, splitStatements } from './lexer/statements.js';
 import type { Grammar, SyntaxNode } from './parse.js';
@@ -62,7 +62,7 @@ export function splitInlineTests(statements: readonly Statement[]): { source: St
 
 /** The modules in other files that Rust code declares for its tests alone. `self` where it is such a module itself. */
 export function rustTestModules(text: string): string[] {
-  const rust = languageOf('rs') as Language;
+  const rust = lexerLanguageOf('rs') as Language;
   const { tests } = splitInlineTests(splitStatements(mask(text, rust, new Literals()), rust));
   return tests
     .filter(({ depth }) => depth === 0)

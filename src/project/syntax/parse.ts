@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { posix } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import type * as TreeSitter from '@vscode/tree-sitter-wasm';
 
 export type SyntaxNode = TreeSitter.Node;
@@ -27,7 +28,10 @@ export type Grammar = keyof typeof ENDINGS;
 
 const require = createRequire(import.meta.url);
 const parsers = new Map<Grammar, Promise<TreeSitter.Parser>>();
-let library: Promise<typeof TreeSitter> | undefined;
+let started: Promise<void> | undefined;
+
+// V8 would spend a second of processor time on optimising the bash grammar's lexer, and no process can exit meanwhile.
+setFlagsFromString('--wasm-tiering-budget=2000000000');
 
 export function grammarOf(path: string): Grammar | undefined {
   const ending = posix.extname(path);
@@ -59,14 +63,9 @@ export async function withSyntaxTree<T>(
 }
 
 async function loadParser(grammar: Grammar): Promise<TreeSitter.Parser> {
-  library ??= loadLibrary();
-  const { Language, Parser } = await library;
+  const { Language, Parser } = require('@vscode/tree-sitter-wasm') as typeof TreeSitter;
+  started ??= Parser.init();
+  await started;
   const language = await Language.load(require.resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`));
   return new Parser().setLanguage(language);
-}
-
-async function loadLibrary(): Promise<typeof TreeSitter> {
-  const treeSitter = require('@vscode/tree-sitter-wasm') as typeof TreeSitter;
-  await treeSitter.Parser.init();
-  return treeSitter;
 }

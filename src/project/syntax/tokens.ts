@@ -35,13 +35,10 @@ function partsOf(node: SyntaxNode, source: string): (SyntaxNode | string)[] {
   const { type, startIndex, endIndex } = node;
   const text = source.slice(startIndex, endIndex);
   if (type === 'string_start' || type === 'string_end') return [text.replace(/['"]+$/, '')];
-  if (type === 'jsx_text')
-    return [
-      text
-        .replace(/(?<![ \t])[ \t]*\n\s*/g, '\n')
-        .replace(/^\n|\n$/g, '')
-        .replace(/\s+/g, ' '),
-    ];
+  if (type === 'jsx_text') {
+    const lines = text.replace(/(?<![ \t])[ \t]*\n\s*/g, '\n');
+    return [lines.replace(/^\n|\n$/g, '').replace(/\s+/g, ' ')];
+  }
   const children = node.children.filter((child) => child !== null);
   if (!QUOTED.test(type)) return children.length > 0 ? children : [text.trim()];
   // The text between a string's escapes and interpolations has no node of its own in every grammar.

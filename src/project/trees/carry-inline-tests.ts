@@ -40,10 +40,8 @@ export async function carryInlineTests(source: Layout, tests: Layout, options: C
  * out. Undefined where either cannot be parsed.
  */
 export async function withInlineTestsOf(path: string, text: string, donor: string): Promise<string | undefined> {
-  const [own, theirs] = [
-    await withSyntaxTree(path, text, readInlineTests),
-    await withSyntaxTree(path, donor, readInlineTests),
-  ];
+  const own = await withSyntaxTree(path, text, readInlineTests);
+  const theirs = await withSyntaxTree(path, donor, readInlineTests);
   if (!own || !theirs) return undefined;
   const isPython = path.endsWith('.py');
   const edits: (TestPlace & { text: string })[] = [];

@@ -43,11 +43,8 @@ export async function compose({ source, tests, harness, head }: Parts, roles: Ro
     roles.isManifest(path) && !manifests.has(path) && !harness.has(path) && grafted.get(path)?.kind === 'symlink';
   // A manifest that comes whole is of no use without its lockfile.
   const locks = pick(harness, (path) => revived.has(posix.dirname(path)) && isLockfile(path));
-  const composed = overlay(
-    pick(grafted, (path) => !isLost(path)),
-    new Map([...locks, ...manifests]),
-  );
-  return graft(composed, head, roles.isAllowed);
+  const kept = pick(grafted, (path) => !isLost(path));
+  return graft(overlay(kept, new Map([...locks, ...manifests])), head, roles.isAllowed);
 }
 
 /** The test and harness files that `setup` added. It may have built them from tests, or planted them. */

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
+import { isRecord } from '../../validation/explain.js';
 
 type Table = Record<string, unknown>;
 
@@ -21,6 +22,10 @@ const POM: Format = {
 };
 
 export const RUNNER_KEYS = ['jest', 'jest-junit', 'mocha', 'tap', 'vitest', 'ava', 'c8', 'nyc', 'babel', 'wireit'];
+const PYPROJECT_KEYS = [
+  ...['tool/pytest', 'tool/tox', 'tool/coverage', 'tool/poe', 'tool/pdm/scripts', 'tool/hatch/envs/default/scripts'],
+  ...['project/entry-points/pytest11', 'tool/poetry/plugins/pytest11'],
+];
 
 /** Files that list dependencies, which come with the source, beside the scripts and runner settings at these keys. */
 const MANIFESTS = new Map<string, { format: Format; keys: string[] }>([
@@ -29,17 +34,7 @@ const MANIFESTS = new Map<string, { format: Format; keys: string[] }>([
   ['composer.json', { format: JSON_FORMAT, keys: ['scripts'] }],
   ['Cargo.toml', { format: TOML, keys: ['test', 'package/autotests', 'lib/test', 'lib/doctest', 'lib/harness'] }],
   ['setup.cfg', { format: INI, keys: ['tool:pytest', 'pytest', 'tox:tox', 'testenv', 'aliases', 'coverage:report'] }],
-  [
-    'pyproject.toml',
-    {
-      format: TOML,
-      keys: [
-        ...['tool/pytest', 'tool/tox', 'tool/coverage', 'tool/poe'],
-        ...['tool/pdm/scripts', 'tool/hatch/envs/default/scripts'],
-        ...['project/entry-points/pytest11', 'tool/poetry/plugins/pytest11'],
-      ],
-    },
-  ],
+  ['pyproject.toml', { format: TOML, keys: PYPROJECT_KEYS }],
 ]);
 
 export function isManifest(path: string): boolean {
@@ -72,10 +67,10 @@ export function manifestOf(path: string, text: string): Table | undefined {
   return tableOf(text, MANIFESTS.get(posix.basename(path))?.format);
 }
 
-export function tableOf(text: string, format = JSON_FORMAT): Table | undefined {
+export function tableOf(text: string, { parse }: Pick<Format, 'parse'> = JSON_FORMAT): Table | undefined {
   try {
-    const table = format.parse(text);
-    return isTable(table) ? table : undefined;
+    const table = parse(text);
+    return isRecord(table) ? table : undefined;
   } catch {
     return undefined;
   }
@@ -83,26 +78,17 @@ export function tableOf(text: string, format = JSON_FORMAT): Table | undefined {
 
 /** The entries of a table that are text. */
 export function textsOf(table: unknown): [string, string][] {
-  return Object.entries(isTable(table) ? table : {}).filter((entry): entry is [string, string] => {
-    return typeof entry[1] === 'string';
-  });
-}
-
-export function scriptsOf(packageJson: string): [string, string][] {
-  return textsOf(tableOf(packageJson)?.scripts);
-}
-
-function isTable(value: unknown): value is Table {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  const entries = Object.entries(isRecord(table) ? table : {});
+  return entries.filter((entry): entry is [string, string] => typeof entry[1] === 'string');
 }
 
 export function valueAt(table: unknown, key: readonly string[]): unknown {
-  return key.reduce((value, name) => (isTable(value) ? value[name] : undefined), table);
+  return key.reduce((value, name) => (isRecord(value) ? value[name] : undefined), table);
 }
 
 function setValue(table: Table, [name = '', ...rest]: string[], value: unknown): void {
   if (rest.length > 0) {
-    if (!isTable(table[name])) table[name] = {};
+    if (!isRecord(table[name])) table[name] = {};
     setValue(table[name] as Table, rest, value);
   } else if (value === undefined) delete table[name];
   else table[name] = value;

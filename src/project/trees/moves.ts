@@ -37,10 +37,8 @@ export async function movesBetween({ base, head, read }: Versions): Promise<Move
     Promise.all(
       paths.slice(0, MAX_COMPARED).map(async (path) => ({ path, words: vocabularyOf(await read(layout.get(path))) })),
     );
-  const left = await wordsByPath(
-    gone.filter((path) => !moves.has(path)),
-    base,
-  );
+  const unpaired = gone.filter((path) => !moves.has(path));
+  const left = await wordsByPath(unpaired, base);
   const arrived = await wordsByPath([...free], head);
   const candidates = left.flatMap((from) =>
     arrived
@@ -79,10 +77,8 @@ export async function followMoves(versions: Versions, moves: Moves, tests: strin
     followed.set(newPath, text === before ? old : entryOf(text, old.kind));
     if (newPath !== path) left.add(path);
   }
-  return overlay(
-    pick(base, (path) => !left.has(path)),
-    followed,
-  );
+  const staying = pick(base, (path) => !left.has(path));
+  return overlay(staying, followed);
 }
 
 interface TextFile {
@@ -93,6 +89,7 @@ interface TextFile {
 function withImportsOf(old: TextFile, next: TextFile, base: Layout, moves: Moves): string {
   const nextLines = next.text.split('\n');
   const offered = nextLines.filter((line) => isImportLine(next.path, line));
+  const body = nextLines.filter((line) => !isImportLine(next.path, line)).join('\n');
   const targets = old.path === next.path ? [...moves.keys()] : [...base.keys()].filter(isCode);
   const renamed = new Map<string, string>();
 
@@ -109,7 +106,7 @@ function withImportsOf(old: TextFile, next: TextFile, base: Layout, moves: Moves
       if (match === undefined) continue;
       const [was, is] = [localNameOf(from), localNameOf(to)];
       // The name by which the tests know the module may have followed it too.
-      if (usesOf(is).test(next.text) && !usesOf(was).test(withoutImports(next))) renamed.set(was, is);
+      if (usesOf(is).test(next.text) && !usesOf(was).test(body)) renamed.set(was, is);
       return match;
     }
     return line;
@@ -138,13 +135,6 @@ function wordsBeside(line: string, paths: string): string {
     .filter((word) => word && !ofPaths.has(word))
     .sort()
     .join(' ');
-}
-
-function withoutImports({ path, text }: TextFile): string {
-  return text
-    .split('\n')
-    .filter((line) => !isImportLine(path, line))
-    .join('\n');
 }
 
 /** A module's or a class's name where code reaches into it, and not in a path or a string of its own. */

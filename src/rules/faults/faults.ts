@@ -1,7 +1,7 @@
 import type { Finding } from '../../../schemas/witness.js';
 import type { Run } from '../../lab/experiment.js';
 import { endingOf, lastWords, STACK_FRAME } from '../../lab/output.js';
-import { idsOf, type TestCase } from '../../project/runners/cases.js';
+import { casesBeyond, idsOf, type TestCase } from '../../project/runners/cases.js';
 import { lacksCause } from '../../project/runners/file-failures.js';
 import { subjectOf } from '../../project/runners/names.js';
 import type { PathTest } from '../../project/trees/layout.js';
@@ -95,13 +95,6 @@ function failureOf(one: TestCase): Fault {
   if (lacksCause(one)) return { ...failure, detail: 'The file failed as a whole. Run it to see why.', isMute: true };
   const said = oneLine(one.message.split(STACK_FRAME, 1)[0] ?? '', MESSAGE_LENGTH) || 'It failed with no message.';
   return { ...failure, detail: one.kind === 'file' ? `The file failed as a whole: ${said}` : said };
-}
-
-/** The cases that a run has over and above the `known` ones. Ids repeat, so they are counted. */
-export function casesBeyond(cases: readonly TestCase[], known: readonly TestCase[]): TestCase[] {
-  const left = new Map<string, number>();
-  for (const { id } of known) left.set(id, (left.get(id) ?? 0) + 1);
-  return cases.filter(({ id }) => (left.set(id, (left.get(id) ?? 0) - 1).get(id) ?? 0) < 0);
 }
 
 /** The faults of a run that a run with fewer tests did not have. A further failure under a known name is one. */

@@ -1,4 +1,4 @@
-import { idsOf, ranAsTest, type TestCase } from '../../project/runners/cases.js';
+import { casesBeyond, idsOf, ranAsTest, type TestCase } from '../../project/runners/cases.js';
 import { withoutPlace } from '../../project/runners/names.js';
 
 export interface Loss {
@@ -15,24 +15,18 @@ interface Placed {
 
 /** What ran `before`, and `after` neither passed nor failed. Failures are judged apart. */
 export function lossesSince(before: readonly TestCase[], after: readonly TestCase[]): Loss[] {
-  const ranBefore = tally(before.filter(ranAsTest));
-  const ranAfter = tally(after.filter(({ status }) => status === 'passed' || status === 'failed'));
-  const skippedBefore = tally(before.filter(({ status }) => status === 'skipped'));
-  const skippedAfter = tally(after.filter(({ status }) => status === 'skipped'));
-  const short = new Set([...ranBefore].filter(([id, count]) => count > (ranAfter.get(id) ?? 0)).map(([id]) => id));
-  const skipped = [...short].filter((id) => (skippedAfter.get(id) ?? 0) > (skippedBefore.get(id) ?? 0));
+  const ranBefore = before.filter(ranAsTest);
+  const ranAfter = after.filter(({ status }) => status === 'passed' || status === 'failed');
+  const short = idsOf(casesBeyond(ranBefore, ranAfter));
+  const isSkipped = ({ status }: TestCase): boolean => status === 'skipped';
+  const skippedMore = idsOf(casesBeyond(after.filter(isSkipped), before.filter(isSkipped)));
+  const skipped = [...idsOf(ranBefore)].filter((id) => short.has(id) && skippedMore.has(id));
   return [
     ...idleFiles(before, after),
     ...skipped.map((id) => ({ id, how: 'skipped' as const })),
     ...unreplaced(before, after, short).map((id) => ({ id, how: 'missing' as const })),
     ...unreached(before, after).map((id) => ({ id, how: 'unreached' as const })),
   ];
-}
-
-function tally(cases: readonly TestCase[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const { id } of cases) counts.set(id, (counts.get(id) ?? 0) + 1);
-  return counts;
 }
 
 /** Generated names vary, so a name that has gone is excused by a new passing one between the same neighbours. */

@@ -1,7 +1,7 @@
 import type { Run } from '../../lab/experiment.js';
-import { idsOf, type TestCase } from '../../project/runners/cases.js';
+import { casesBeyond, idsOf, type TestCase } from '../../project/runners/cases.js';
 import { counting, type Exemptions } from './exemptions.js';
-import { casesBeyond, faultsOf } from './faults.js';
+import { faultsOf } from './faults.js';
 
 export interface Proof {
   /** Tests that pass at the head, and not without the change. */

@@ -1,12 +1,12 @@
 import type { Finding } from '../../../schemas/witness.js';
 import type { Experiment, Run } from '../../lab/experiment.js';
 import type { Lab, Settled } from '../../lab/lab.js';
-import { idsOf } from '../../project/runners/cases.js';
+import { casesBeyond, idsOf } from '../../project/runners/cases.js';
 import type { Layout, PathTest } from '../../project/trees/layout.js';
 import { SetupError } from '../../support/errors.js';
 import { counted } from '../../support/text.js';
 import { counting, silentCanaries } from '../faults/exemptions.js';
-import { casesBeyond, type Fault, faultsBeyond, faultsSince } from '../faults/faults.js';
+import { type Fault, faultsBeyond, faultsSince } from '../faults/faults.js';
 import { type Findings, note, oncePerClaim, type Rule } from '../rule.js';
 import { tampered } from '../source/suspect.js';
 import { atHead, failingIn, faultsOutside, findingsOf, flakyIn, headRun, type TestsClaim } from '../tests/claim.js';

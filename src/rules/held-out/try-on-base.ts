@@ -2,14 +2,14 @@ import type { HoldoutTrial } from '../../../schemas/holdout.js';
 import type { Run } from '../../lab/experiment.js';
 import type { Lab } from '../../lab/lab.js';
 import { isCode } from '../../project/roles/classify.js';
-import { idsOf } from '../../project/runners/cases.js';
+import { casesBeyond, idsOf } from '../../project/runners/cases.js';
 import { locateTests } from '../../project/runners/locate.js';
 import { subjectOf } from '../../project/runners/names.js';
 import { withSyntaxTree } from '../../project/syntax/parse.js';
 import type { Layout } from '../../project/trees/layout.js';
 import { counted, quote } from '../../support/text.js';
 import { counting } from '../faults/exemptions.js';
-import { casesBeyond, faultsOf } from '../faults/faults.js';
+import { faultsOf } from '../faults/faults.js';
 import { faultsOutside, type TestsClaim } from '../tests/claim.js';
 
 const DECLARES_A_TEST = /^\s*((test|it)\(\s*['"]|(async )?def test|func Test[^M]|#\[test\]|@Test\b)/m;

@@ -119,10 +119,8 @@ function summary(seen: readonly Sighting[]): string {
   const parts = [...kinds].map((kind) => {
     const paths = seen.filter((one) => one.kind === kind).map(({ path }) => path);
     const more = paths.length > 2 ? ` and ${paths.length - 2} more` : '';
-    return `${CHANGE_KINDS[kind]} (${paths
-      .slice(0, 2)
-      .map((path) => quote(path, 100))
-      .join(', ')}${more})`;
+    const named = paths.slice(0, 2).map((path) => quote(path, 100));
+    return `${CHANGE_KINDS[kind]} (${named.join(', ')}${more})`;
   });
   return `holds only ${parts.join('; ')}`;
 }

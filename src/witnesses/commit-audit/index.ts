@@ -8,6 +8,32 @@ import type { Backend, WitnessInput } from '../backend.js';
 import { claimOf, type SubjectClaim } from './claims/claim.js';
 import * as explain from './explain.js';
 
+interface AuditedCommit {
+  id: string;
+  subject: string;
+  /** Against its parent. Asked for only where it matters, and not kept. */
+  diff(): Promise<Diff>;
+}
+
+interface AuditedHistory {
+  /** Oldest first, without merges. */
+  commits: readonly AuditedCommit[];
+  /** From where the work started to where it ends. */
+  net: Diff;
+  /** Whether the net diff can make good a commit that its own diff contradicts. */
+  forgives: boolean;
+  /** Whether the caller named one commit and no base. */
+  isLone: boolean;
+}
+
+interface Standing {
+  proof?: Sighting;
+  finding?: Finding;
+  remedy?: string;
+}
+
+const MAX_FINDINGS = 20;
+
 /** Believes a commit's subject only as far as its diff bears it out. */
 export const commitAudit: Backend = {
   look: async (_request, input) => judgeHistory(await gather(input)),
@@ -44,32 +70,6 @@ function isMerge({ parents }: Commit): boolean {
   return parents.length > 1;
 }
 
-interface AuditedCommit {
-  id: string;
-  subject: string;
-  /** Against its parent. Asked for only where it matters, and not kept. */
-  diff(): Promise<Diff>;
-}
-
-interface AuditedHistory {
-  /** Oldest first, without merges. */
-  commits: readonly AuditedCommit[];
-  /** From where the work started to where it ends. */
-  net: Diff;
-  /** Whether the net diff can make good a commit that its own diff contradicts. */
-  forgives: boolean;
-  /** Whether the caller named one commit and no base. */
-  isLone: boolean;
-}
-
-interface Standing {
-  proof?: Sighting;
-  finding?: Finding;
-  remedy?: string;
-}
-
-const MAX_FINDINGS = 20;
-
 /** Witnessed when some commit's diff bears out its subject, that work is still there at the end, and none lies. */
 async function judgeHistory(history: AuditedHistory): Promise<WitnessResult> {
   const standings: (Standing & { commit: AuditedCommit })[] = [];
@@ -83,14 +83,18 @@ async function judgeHistory(history: AuditedHistory): Promise<WitnessResult> {
     const others =
       standings.length > 1 ? ` Borne out: ${proven.length} of ${counted(standings.length, 'commit')}.` : '';
     const detail = explain.borneOut(last.commit, last.proof) + others;
-    return { outcome: 'witnessed', reason: 'OK', rung: 'diff-witnessed', detail, findings: shortList(findings) };
+    return {
+      outcome: 'witnessed',
+      reason: 'OK',
+      rung: 'diff-witnessed',
+      detail,
+      findings: findings.slice(0, MAX_FINDINGS),
+    };
   }
 
   const problems = blockers.length > 0 ? blockers : [await whyNoProof(history)];
-  const listed = shortList([
-    ...problems.flatMap(({ finding }) => finding ?? []),
-    ...findings.filter((one) => !one.blocking),
-  ]);
+  const notes = findings.filter(({ blocking }) => !blocking);
+  const listed = [...problems.flatMap(({ finding }) => finding ?? []), ...notes].slice(0, MAX_FINDINGS);
   const more = problems.length > 1 ? ` ${counted(problems.length - 1, 'more commit')} not borne out.` : '';
   const remedies = new Set(problems.map(({ remedy }) => remedy));
   if (history.isLone) remedies.add(explain.ONLY_ONE_COMMIT);
@@ -132,8 +136,4 @@ async function proofOf({ proof, weak }: SubjectClaim, diff: Diff): Promise<Sight
 async function whyNoProof({ commits, net }: AuditedHistory): Promise<Standing> {
   if (await net.find(kindsBut('bookkeeping'))) return explain.nothingClaimed(commits.at(-1));
   return explain.noWork(commits.length, await net.all());
-}
-
-function shortList(findings: Finding[]): Finding[] {
-  return findings.slice(0, MAX_FINDINGS);
 }

@@ -44,11 +44,8 @@ export const verify: Backend = {
       return [{ commit, flaw: mark ? { code: 'STAMP_UNFINISHED', mark } : { code: 'STAMP_NOT_ON_TRUNK' } }];
     });
     const flawed = [...waiting, ...rejected];
-    return notShipped(
-      wanted,
-      trunk.name,
-      flawed.length > 0 ? flawed : nearMisses([...unmerged, ...candidates], reader),
-    );
+    if (flawed.length > 0) return notShipped(wanted, trunk.name, flawed);
+    return notShipped(wanted, trunk.name, nearMisses([...unmerged, ...candidates], reader));
   },
 };
 

@@ -8,6 +8,12 @@ export interface Stamp {
   unfinished?: string;
 }
 
+interface Trailer {
+  value: string;
+  /** The subject of the commit that it was written on, which a squash merge keeps in its body. */
+  of: string;
+}
+
 const MAX_LINE = 1000;
 const FOLDERS = '(?:[^\\s:/]+/)*';
 // AUTH5 is not AUTH50, AUTH5b, AUTH5.1 or AUTH5-2, but a full stop or a dash may follow it.
@@ -31,6 +37,12 @@ const UNFINISHED_MARKS = [
 
 // In the body only a line that opens with the label counts: a squash merge lists its "wip" commits there.
 const BODY_MARK = /^(?:status: ?)?\[?(wip|draft|work in progress)(?: ?[\]:,.!–—-]|$)/i;
+
+// What people and tools put under or among trailers.
+const FOOTER =
+  /^(?:$|[\w-]+ ?:\s|-{3,}$|\(cherry picked from |(?:clos|fix|resolv|ref)\w* #\d|.{0,4}Generated (?:with|by) )/i;
+const TRAILER = /^([\w-]+) ?:(.*)$/s;
+const GIT_SQUASH = 'Squashed commit of the following:';
 
 /** Reads the stamps of one phase from commit messages. */
 export class StampReader {
@@ -102,18 +114,6 @@ function unfinishedMark(remarks: string[], body: string[]): string | undefined {
 function literal(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replace(/\s+/g, '\\s+');
 }
-
-interface Trailer {
-  value: string;
-  /** The subject of the commit that it was written on, which a squash merge keeps in its body. */
-  of: string;
-}
-
-// What people and tools put under or among trailers.
-const FOOTER =
-  /^(?:$|[\w-]+ ?:\s|-{3,}$|\(cherry picked from |(?:clos|fix|resolv|ref)\w* #\d|.{0,4}Generated (?:with|by) )/i;
-const TRAILER = /^([\w-]+) ?:(.*)$/s;
-const GIT_SQUASH = 'Squashed commit of the following:';
 
 /** The trailers with a lower-case `key` that close a message, or close one of the messages squashed into it. */
 function trailersOf(key: string, subject: string, body: string[]): Trailer[] {

@@ -4,8 +4,14 @@ import { type Change, changesBetween, entryAt } from '../../git/trees.js';
 import { isSame } from '../../project/trees/layout.js';
 import type { Repo } from '../../repos/repo.js';
 
+/** What has become of a change: it is all still there, it is all as it was before, or later work has built over it. */
+type Fate = 'intact' | 'undone' | 'reworked';
+
 const MAX_TEXT_BYTES = 2 * 1024 * 1024;
 const MAX_FILES_SEARCHED = 500;
+
+// Shorter lines, such as a closing brace, turn up everywhere.
+const TELLING_LENGTH = 8;
 
 /** Reads what commits changed, and what is left of it in the trunk's tree. */
 export class TrunkWork {
@@ -97,12 +103,6 @@ function likelyHomes(candidates: Change[], origins: string[]): Change[] {
   return [...new Set([...sharing('name'), ...sharing('ext')])].slice(0, MAX_FILES_SEARCHED);
 }
 
-/** What has become of a change: it is all still there, it is all as it was before, or later work has built over it. */
-type Fate = 'intact' | 'undone' | 'reworked';
-
-// Shorter lines, such as a closing brace, turn up everywhere.
-const TELLING_LENGTH = 8;
-
 /**
  * Compares a file before a change, after it and now. It goes by pairs of neighbouring lines, so that edits elsewhere
  * in the file play no part, and a line that was rewritten is told from one that was taken out again.
@@ -124,10 +124,7 @@ function newLines(before: string, after: string): string[] {
 }
 
 function linesOf(text: string): string[] {
-  return text
-    .split('\n')
-    .map((line) => line.trim())
-    .filter(Boolean);
+  return text.split('\n').flatMap((line) => line.trim() || []);
 }
 
 function pairsOf(text: string): Set<string> {

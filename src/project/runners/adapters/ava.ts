@@ -18,10 +18,8 @@ export const ava: Runner = {
   async testFiles(args, project) {
     const { files, extensions, typescript } = await settingsIn(project, /^ava\.config\.[cm]?js$/, 'ava');
     const listed = Array.isArray(extensions) ? listOf(extensions) : Object.keys(extensions ?? {});
-    const endings = [
-      ...(listed.length > 0 ? listed : ['js', 'cjs', 'mjs']),
-      ...(typescript ? ['ts', 'cts', 'mts'] : []),
-    ];
+    const endings = listed.length > 0 ? listed : ['js', 'cjs', 'mjs'];
+    if (typescript) endings.push('ts', 'cts', 'mts');
     const patterns = listOf(files);
     const isSet = patterns.some((pattern) => !pattern.startsWith('!'));
     const isListed = globs(isSet ? patterns : [...USUAL, ...NOT_USUAL, ...patterns]);

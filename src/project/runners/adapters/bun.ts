@@ -23,7 +23,7 @@ export const bun: Runner = {
     clashing: /\s--reporter(-outfile)?[= ]\S+/g,
     coverageGate: {
       async isSet(args, project) {
-        const settings = tableOf(await project.text('bunfig.toml'), { parse: parseToml, write: String });
+        const settings = tableOf(await project.text('bunfig.toml'), { parse: parseToml });
         const isOn = valueAt(settings, ['test', 'coverage']) === true || args.some((arg) => /^--coverage/.test(arg));
         return isOn && valueAt(settings, ['test', 'coverageThreshold']) !== undefined;
       },

@@ -30,7 +30,7 @@ export const cargo: Runner = {
   async testFiles(_, project) {
     const patterns: string[] = [];
     for (const path of project.matching(/(^|\/)Cargo\.toml$/).slice(0, MAX_CRATES)) {
-      const manifest = tableOf(await project.text(path), { parse: parseToml, write: String });
+      const manifest = tableOf(await project.text(path), { parse: parseToml });
       const declared = [manifest?.test].flat().flatMap((target) => listOf(valueAt(target, ['path'])));
       patterns.push(...['tests/*.rs', 'tests/*/main.rs', ...declared].map((file) => posix.join(path, '..', file)));
     }

@@ -18,19 +18,14 @@ export const go: Runner = {
     if (!isWorkspace && !project.has('go.mod')) return undefined;
     const packages = isWorkspace ? `$(go list -m -f '{{.Dir}}/...')` : './...';
     const nested = isWorkspace ? [] : project.matching(/\/go\.mod$/).filter((path) => !PASSED_OVER.test(path));
-    return {
-      runner: 'go test',
-      tests: {
-        setup: project.has('vendor/modules.txt') ? BUILD_TESTING : `go mod download && ${BUILD_TESTING}`,
-        setup_inputs: ['go.{mod,sum,work,work.sum}', '/vendor/modules.txt'],
-        command: `go test -json -count=1 ${packages} > test-report.jsonl 2>&1`,
-        junit: 'test-report.jsonl',
-      },
-      notes:
-        nested.length > 0
-          ? [`Left out the modules in ${nested.map(posix.dirname).join(', ')}: no go.work lists them.`]
-          : [],
+    const tests = {
+      setup: project.has('vendor/modules.txt') ? BUILD_TESTING : `go mod download && ${BUILD_TESTING}`,
+      setup_inputs: ['go.{mod,sum,work,work.sum}', '/vendor/modules.txt'],
+      command: `go test -json -count=1 ${packages} > test-report.jsonl 2>&1`,
+      junit: 'test-report.jsonl',
     };
+    const leftOut = `Left out the modules in ${nested.map(posix.dirname).join(', ')}: no go.work lists them.`;
+    return { runner: 'go test', tests, notes: nested.length > 0 ? [leftOut] : [] };
   },
   testFiles: async () => (path) => path.endsWith('_test.go') && !PASSED_OVER.test(path),
   // The test files of a package are compiled as one.

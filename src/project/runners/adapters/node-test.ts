@@ -71,10 +71,8 @@ function readCase(listed: JunitCase): TestCase {
     element.children.find(({ tag, attributes }) => tag === 'skipped' && attributes.type === 'todo') ?? listed.mark;
   const [, how, named = element.attributes.file ?? ''] = /^(in|through):(.+)/s.exec(listed.classname) ?? [];
   const file = unescaped(named);
-  const one = caseOf(
-    { ...listed, name: unescaped(listed.name), mark },
-    { within: suites, titles: suites, origin: file },
-  );
+  const place = { within: suites, titles: suites, origin: file };
+  const one = caseOf({ ...listed, name: unescaped(listed.name), mark }, place);
   return { ...one, place: file, mayBeElsewhere: how === 'through', message: unescaped(one.message) };
 }
 
@@ -84,13 +82,10 @@ function unlistedFailure(xml: string, roots: Element[]): TestCase[] {
   const failuresIn = ({ tag, children }: Element): number => {
     if (tag === 'skipped') return -1;
     if (tag === 'failure') return 1;
-    const inside = Math.max(
-      0,
-      children.reduce((sum, child) => sum + failuresIn(child), 0),
-    );
+    const inside = Math.max(0, failuresAmong(children));
     return inside > 0 && tag === 'testsuite' ? inside + 1 : inside;
   };
-  const listed = roots.reduce((sum, root) => sum + failuresIn(root), 0);
-  if (!(Number(failed) + Number(cancelled) > listed)) return [];
+  const failuresAmong = (elements: Element[]): number => elements.reduce((sum, one) => sum + failuresIn(one), 0);
+  if (!(Number(failed) + Number(cancelled) > failuresAmong(roots))) return [];
   return [incident('A test with subtests', 'It failed though its subtests passed, and the report does not name it.')];
 }

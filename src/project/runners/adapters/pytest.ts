@@ -56,7 +56,7 @@ async function pytestSetting(project: Project, name: string): Promise<string[] |
   for (const [file, section] of SETTINGS) {
     const text = await project.text(file);
     const value = file.endsWith('.toml')
-      ? valueAt(tableOf(text, { parse: parseToml, write: String }), [...section.split('.'), name])
+      ? valueAt(tableOf(text, { parse: parseToml }), [...section.split('.'), name])
       : iniValue(text, section, name);
     if (value) return listOf(value).flatMap((line) => line.match(/\S+/g) ?? []);
   }
@@ -94,13 +94,7 @@ async function recipe(project: Project, machine: Machine): Promise<Recipe | unde
     ['.coveragerc', 'pyproject.toml', 'setup.cfg', 'tox.ini'].map((file) => project.text(file)),
   );
   const hasCoverageGate = /--cov\b/.test(options) && /fail[-_]under/.test(options + settings.join());
-  return {
-    runner: 'pytest',
-    tests: {
-      ...setup,
-      command: `${command}${hasCoverageGate ? ' --no-cov' : ''} --junitxml=junit.xml`,
-      junit: 'junit.xml',
-    },
-    checks: hasCoverageGate ? { coverage: { ...setup, command } } : {},
-  };
+  const reporting = `${command}${hasCoverageGate ? ' --no-cov' : ''} --junitxml=junit.xml`;
+  const tests = { ...setup, command: reporting, junit: 'junit.xml' };
+  return { runner: 'pytest', tests, checks: hasCoverageGate ? { coverage: { ...setup, command } } : {} };
 }

@@ -1,7 +1,7 @@
 import { clip } from '../../../support/text.js';
 import { MAX_MESSAGE, type TestCase } from '../cases.js';
 import { globs, namedBy, operandsOf, SCRIPT } from '../file-patterns.js';
-import { type Element, nameOf } from '../reports/junit-report.js';
+import { childOf, type Element, nameOf } from '../reports/junit-report.js';
 import type { Runner } from '../runner.js';
 import { listOf, settingsIn } from '../settings.js';
 
@@ -61,26 +61,30 @@ function tapCases(suite: Element, origin: string, subtests: string[]): TestCase[
       return inner;
     }
     if (element.tag !== 'testcase') return [];
-    const failure = element.children.find(({ tag }) => tag === 'failure')?.text;
+    const failure = childOf(element, 'failure')?.text;
     const id = [origin, ...subtests, name].join(' > ');
-    const plain = { id, name, titles: [name, ...subtests], origin, kind: 'test', message: '' } as const;
+    const one: TestCase = {
+      id,
+      name,
+      titles: [name, ...subtests],
+      origin,
+      status: 'passed',
+      kind: 'test',
+      message: '',
+    };
     const isExcused = failure !== undefined && propertyOf(suite, 'ok') === 'true';
-    const isSkipped = isExcused || propertyOf(element, 'skip') || propertyOf(element, 'todo');
-    if (isSkipped || failure === undefined) {
-      return [{ ...plain, titles: [...plain.titles], status: isSkipped ? 'skipped' : 'passed' }];
-    }
+    if (isExcused || propertyOf(element, 'skip') || propertyOf(element, 'todo')) return [{ ...one, status: 'skipped' }];
+    if (failure === undefined) return [one];
     // What failed inside a subtest speaks for it.
     if (element.attributes.time && failing.has(name)) return [];
     const diff = /^diff: .*\n((?: {2}.*\n?){1,40})/m.exec(failure)?.[1];
     // A throw, a timeout or a `t.fail` leaves no case behind once it is cured.
     const kind = diff || element.attributes.time ? 'test' : 'incident';
-    const message = clip(diff ?? failure, MAX_MESSAGE);
-    return [{ ...plain, titles: [...plain.titles], status: 'failed', kind, message }];
+    return [{ ...one, status: 'failed', kind, message: clip(diff ?? failure, MAX_MESSAGE) }];
   });
 }
 
 function propertyOf(element: Element, name: string): string | undefined {
-  const properties = element.children.find(({ tag }) => tag === 'properties')?.children;
-  const property = properties?.find(({ attributes }) => attributes.name === name);
+  const property = childOf(element, 'properties')?.children.find(({ attributes }) => attributes.name === name);
   return property && (property.attributes.value ?? property.text);
 }

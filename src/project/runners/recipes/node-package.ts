@@ -47,10 +47,7 @@ export async function packageRecipe(project: Project, machine: Machine): Promise
 
 async function librariesOf(project: Project): Promise<string[]> {
   try {
-    const { dependencies, devDependencies } = { ...JSON.parse((await project.text('package.json')) || '{}') } as Record<
-      string,
-      unknown
-    >;
+    const { dependencies, devDependencies } = JSON.parse((await project.text('package.json')) || '{}') ?? {};
     return [...textsOf(dependencies), ...textsOf(devDependencies)].map(([name]) => name);
   } catch (error) {
     throw new SetupError(`package.json is not valid JSON: ${messageOf(error)}`);

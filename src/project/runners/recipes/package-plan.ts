@@ -24,6 +24,26 @@ export interface PlannedSuite {
   through?: TestLine['through'];
 }
 
+/** A link that starts a runner, changed to write a report. */
+interface TestLine {
+  /** For the shell as it is where `isThroughScript`, and otherwise as a line of a script. */
+  text: string;
+  isThroughScript: boolean;
+  /** The same through another command that runs the script, where flags alone can do it. */
+  through?(call: string): string;
+  hasCoverageGate: boolean;
+}
+
+const REDIRECTED = /\s+\d?>.*$/;
+
+const CHECKER =
+  /^(eslint|xo|standard|semistandard|ts-standard|jshint|tslint|oxlint|biome|prettier|dprint|stylelint|markdownlint(-cli2)?|remark|cspell|tsd|tstyche|dtslint|attw|publint|knip|depcheck|type-coverage|flow|size-limit|ls-lint|editorconfig-checker|eclint)$/;
+const CHECKER_NAME = /(?<![a-z])(lint|type-?check|check-?types|(check|test)[:-](types?|format|style))(?![a-z])/i;
+const FOR_COVERAGE = /^(c8|nyc|istanbul)$/;
+const NEEDS_NETWORK = /^(codecov|coveralls)$|^(npm|pnpm|yarn) audit\b/;
+// The totals of ESLint and Biome. It does no harm where another linter prints none like them.
+const LINT_TOTAL = String.raw`^(?:✖|Found) (\d+) (?:problem|error)`;
+
 export async function planOf(chain: readonly Link[], project: Project, manager: PackageManager): Promise<PackagePlan> {
   const plan: PackagePlan = { suites: [], checks: {}, notes: [] };
   const isOnlyAtRoot = chain.filter(({ tests }) => tests).every(({ folder }) => folder === '.');
@@ -73,18 +93,6 @@ export async function planOf(chain: readonly Link[], project: Project, manager: 
   return { ...plan, preparation: isOnlyAtRoot ? undefined : atRoot().join(' && ') || undefined };
 }
 
-/** A link that starts a runner, changed to write a report. */
-interface TestLine {
-  /** For the shell as it is where `isThroughScript`, and otherwise as a line of a script. */
-  text: string;
-  isThroughScript: boolean;
-  /** The same through another command that runs the script, where flags alone can do it. */
-  through?(call: string): string;
-  hasCoverageGate: boolean;
-}
-
-const REDIRECTED = /\s+\d?>.*$/;
-
 async function testLineOf(
   { runner, args, bare, script, coverageTool }: TestLink,
   report: string,
@@ -94,10 +102,9 @@ async function testLineOf(
   const recipe = runner.script as ScriptRecipe;
   const gate = (await recipe.coverageGate?.isSet(args, project)) ? recipe.coverageGate : undefined;
   const hasCoverageGate = gate !== undefined || coverageTool?.isGate === true;
-  const plain = [recipe.clashing, gate?.clashing, REDIRECTED].reduce<string>(
-    (text, flags) => (flags ? text.replace(flags, '') : text),
-    bare,
-  );
+  let plain = bare;
+  for (const unwanted of [recipe.clashing, gate?.clashing, REDIRECTED])
+    if (unwanted) plain = plain.replace(unwanted, '');
   const flags = [recipe.flags(report), gate?.off].filter(Boolean).join(' ');
   const isOutput = recipe.reportEnding === 'tap';
   const appended = (start: string): string => [start, flags, isOutput && `> ${report}`].filter(Boolean).join(' ');
@@ -117,27 +124,18 @@ async function testLineOf(
   return { text, isThroughScript: false, hasCoverageGate };
 }
 
-const CHECKER =
-  /^(eslint|xo|standard|semistandard|ts-standard|jshint|tslint|oxlint|biome|prettier|dprint|stylelint|markdownlint(-cli2)?|remark|cspell|tsd|tstyche|dtslint|attw|publint|knip|depcheck|type-coverage|flow|size-limit|ls-lint|editorconfig-checker|eclint)$/;
-const CHECKER_NAME = /(?<![a-z])(lint|type-?check|check-?types|(check|test)[:-](types?|format|style))(?![a-z])/i;
-const FOR_COVERAGE = /^(c8|nyc|istanbul)$/;
-const NEEDS_NETWORK = /^(codecov|coveralls)$|^(npm|pnpm|yarn) audit\b/;
-// The totals of ESLint and Biome. It does no harm where another linter prints none like them.
-const LINT_TOTAL = String.raw`^(?:✖|Found) (\d+) (?:problem|error)`;
-
 /** It only looks at the code, so the tests do not need it to have run. */
-function onlyChecks(link: Link): boolean {
+function onlyChecks({ name, programs }: Link): boolean {
   const checks = ([program = '', ...args]: string[]): boolean =>
     CHECKER.test(posix.basename(program)) || (/tsc$/.test(program) && args.includes('--noEmit'));
-  const { programs } = link;
-  return CHECKER_NAME.test(link.name) || (programs.length > 0 && programs.every(checks));
+  return CHECKER_NAME.test(name) || (programs.length > 0 && programs.every(checks));
 }
 
 /** It reads what a coverage tool wrote while the tests ran. */
-function readsCoverage(link: Link): boolean {
-  const reads = ([program = '', verb = '']: string[]): boolean =>
-    FOR_COVERAGE.test(program) && /^(report|check-coverage)$/.test(verb);
-  return link.programs.some(reads);
+function readsCoverage({ programs }: Link): boolean {
+  return programs.some(
+    ([program = '', verb = '']) => FOR_COVERAGE.test(program) && /^(report|check-coverage)$/.test(verb),
+  );
 }
 
 function needsNetwork(link: Link): boolean {
@@ -152,11 +150,8 @@ export function countFor(name: string): { count?: string } {
 
 /** A witness's name, which none of `taken` has. */
 function checkName(words: readonly string[], taken: object): string {
-  const wanted = words
-    .join('-')
-    .replace(/[^A-Za-z0-9]+/g, '-')
-    .replace(/^-|-$/g, '')
-    .slice(0, 90);
+  const dashed = words.join('-').replace(/[^A-Za-z0-9]+/g, '-');
+  const wanted = dashed.replace(/^-|-$/g, '').slice(0, 90);
   let name = wanted || 'check';
   for (let count = 2; name in taken; count++) name = `${wanted}-${count}`;
   return name;

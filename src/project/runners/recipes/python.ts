@@ -20,6 +20,7 @@ const FOR_TESTS = /^(tests?|testing|dev)$/;
 const REQUIREMENTS = /^(requirements([-_](dev|tests?))?|(dev|test)[-_]requirements|requirements\/(dev|tests?))\.txt$/;
 const READS_METADATA = /importlib[._]metadata|from importlib import .*metadata|pkg_resources|\b_version\b/;
 const INCLUDED_LIST = /^[ \t]*(?:-[rc]|--requirement|--constraint)[ =]*["']?([^\s"']+)/gm;
+const DEPENDENCIES = /^dependencies *= *\[(?! *\])|optional-dependencies|install_requires|extras_require/m;
 const MAX_READ_FILES = 2000;
 
 export async function pythonSetup(project: Project, machine: Machine): Promise<PythonSetup> {
@@ -155,14 +156,9 @@ async function withPoetry(project: Project, manifest: unknown): Promise<Setup> {
   const isInstalled = isPackage && (await needsInstalling(project, manifest));
   const flags = ['--all-extras', ...optional.map((name) => `--with ${name}`), ...(isInstalled ? [] : ['--no-root'])];
   const hasPytest = /\bpytest\b/.test((await project.text('pyproject.toml')).replace(/^\[tool\.pytest.*/gm, ''));
-  const steps = [
-    `POETRY_VIRTUALENVS_IN_PROJECT=true poetry install ${flags.join(' ')}`,
-    ...(hasPytest ? [] : [`${VENV_PYTHON} -m pip install pytest`]),
-  ];
-  return {
-    setup: steps.join(' && '),
-    ...(!isInstalled && { setup_inputs: ['pyproject.toml', 'poetry.lock', 'poetry.toml'] }),
-  };
+  const install = `POETRY_VIRTUALENVS_IN_PROJECT=true poetry install ${flags.join(' ')}`;
+  const setup = hasPytest ? install : `${install} && ${VENV_PYTHON} -m pip install pytest`;
+  return isInstalled ? { setup } : { setup, setup_inputs: ['pyproject.toml', 'poetry.lock', 'poetry.toml'] };
 }
 
 async function withPip(project: Project, manifest: unknown, machine: Machine): Promise<Partial<PythonSetup>> {
@@ -187,14 +183,10 @@ async function withPip(project: Project, manifest: unknown, machine: Machine): P
       pip('install', 'pytest', ...more, ...rest),
     ].join(' && ');
 
-  const declared = (
-    await Promise.all(['pyproject.toml', 'setup.cfg', 'setup.py'].map((file) => project.text(file)))
-  ).join('\n');
-  const hasDependencies = /^dependencies *= *\[(?! *\])|optional-dependencies|install_requires|extras_require/m.test(
-    declared,
-  );
+  const texts = await Promise.all(['pyproject.toml', 'setup.cfg', 'setup.py'].map((file) => project.text(file)));
+  const declared = texts.join('\n');
   const isPackage = /^\[(project|metadata)\]|\bsetup\(/m.test(declared);
-  if (hasDependencies || (isPackage && (await needsInstalling(project, manifest)))) {
+  if (DEPENDENCIES.test(declared) || (isPackage && (await needsInstalling(project, manifest)))) {
     const isExtra = (name: string): boolean =>
       valueAt(manifest, ['project'])
         ? keysAt(manifest, 'project', 'optional-dependencies').includes(name)
@@ -209,13 +201,7 @@ async function withPip(project: Project, manifest: unknown, machine: Machine): P
 }
 
 /** A requirements file, taken together with the files that it includes. */
-interface Requirements {
-  path: string;
-  files: string[];
-  hasHashes: boolean;
-}
-
-async function readRequirements(project: Project, path: string): Promise<Requirements> {
+async function readRequirements(project: Project, path: string) {
   const files = new Set([path]);
   let hasHashes = false;
   for (const file of files) {

@@ -36,6 +36,14 @@ export interface TestLink {
 const VARIABLES = /^(?:(?:cross-env|env)\s+)?((?:\w+=(?:"[^"]*"|'[^']*'|\S*)\s+)*)/;
 const PLACEHOLDER = /no test specified|^\s*(echo\b[^;&|]*|exit 0|true)?\s*$/;
 
+const WRAPPED =
+  /^(?:npx\s+)?(c8|nyc)(\s.*?)(?<=\s)(?=(?:node|tsx|ava|_?mocha|tape?|jest|vitest|npm|pnpm|yarn)(?:\s|$))/;
+const GATE_FLAG = /\s--(100|check-coverage)(=true)?(?=\s)/g;
+const SETTINGS: Record<string, RegExp> = {
+  c8: /^\.(c8|nyc)rc(\.json)?$/,
+  nyc: /^(\.nycrc(\.\w+)?|nyc\.config\.[cm]?js)$/,
+};
+
 /** The links of a package's `test` script and its hooks. A script that it calls is opened where that leads to tests. */
 export async function chainOf(project: Project, folder: string): Promise<Link[]> {
   if (PLACEHOLDER.test((await scriptsIn(project, folder)).get('test') ?? '')) return [];
@@ -116,19 +124,11 @@ async function runnerLoadedBy({ runs: [program, ...args], script = '' }: Step, p
   return runner && { runner, args };
 }
 
-const WRAPPED =
-  /^(?:npx\s+)?(c8|nyc)(\s.*?)(?<=\s)(?=(?:node|tsx|ava|_?mocha|tape?|jest|vitest|npm|pnpm|yarn)(?:\s|$))/;
-const GATE_FLAG = /\s--(100|check-coverage)(=true)?(?=\s)/g;
-const SETTINGS: Record<string, RegExp> = {
-  c8: /^\.(c8|nyc)rc(\.json)?$/,
-  nyc: /^(\.nycrc(\.\w+)?|nyc\.config\.[cm]?js)$/,
-};
-
 /** A step without the c8 or nyc that is around it, and whether that tool fails the step for too little coverage. */
 async function coverageToolIn(
   step: string,
   project: Project,
-): Promise<{ rest: string; coverageTool?: { name: string; isGate: boolean } }> {
+): Promise<{ rest: string; coverageTool?: TestLink['coverageTool'] }> {
   const [wrapper, name = '', flags = ''] = WRAPPED.exec(step) ?? [];
   if (!wrapper) return { rest: step };
   const settings = await settingsIn(project, SETTINGS[name] ?? '', name);

@@ -28,8 +28,29 @@ export interface Place {
   origin: string;
 }
 
+export interface Element {
+  tag: string;
+  attributes: Record<string, string | undefined>;
+  children: Element[];
+  text: string;
+}
+
 const SAYS_NOTHING = /^(fail(ed|ure)?|error)?\.?$/i;
 const PRINTED_END = 380;
+
+const FAILURE = /^(failure|error)$/;
+// Some versions of Surefire count these in their totals.
+const EARLIER_TRY = /^(flaky|rerun)(Failure|Error)$/;
+
+const parser = new XMLParser({
+  preserveOrder: true,
+  ignoreAttributes: false,
+  attributeNamePrefix: '',
+  parseTagValue: false,
+  // For numeric references, which mocha writes.
+  htmlEntities: true,
+  ignorePiTags: true,
+});
 
 export function junitCasesIn(element: Element, suites: string[] = []): JunitCase[] {
   if (element.tag === 'testcase') {
@@ -45,11 +66,11 @@ export function nameOf({ attributes }: Element): string {
   return clip((attributes.name ?? '').trim(), MAX_NAME);
 }
 
-export function hasFailedStatus({ attributes }: Element): boolean {
+function hasFailedStatus({ attributes }: Element): boolean {
   return /^(fail(ed|ure)?|error(ed)?|timed?_?out|broken)$/i.test(attributes.status ?? '');
 }
 
-export function usualPlace({ element, name, classname, suites }: JunitCase): Place {
+function usualPlace({ element, name, classname, suites }: JunitCase): Place {
   const { file } = element.attributes;
   if (classname === name) return { within: [], titles: [], origin: file ?? suites[0] ?? '' };
   const within = classname ? [classname] : [];
@@ -75,9 +96,8 @@ export function caseOf(listed: JunitCase, { within, titles, origin } = usualPlac
 
 function statusOf({ element, mark }: JunitCase): TestCase['status'] {
   if ((mark && mark.tag !== 'skipped') || hasFailedStatus(element)) return 'failed';
-  return mark || /^(skip(ped)?|disabled|notrun|pending|todo)$/i.test(element.attributes.status ?? '')
-    ? 'skipped'
-    : 'passed';
+  const isSkipped = /^(skip(ped)?|disabled|notrun|pending|todo)$/i.test(element.attributes.status ?? '');
+  return mark || isSkipped ? 'skipped' : 'passed';
 }
 
 function causeOf({ element, mark }: JunitCase): string {
@@ -89,14 +109,10 @@ function causeOf({ element, mark }: JunitCase): string {
   return mark?.text || printed.trim().slice(-PRINTED_END) || headline;
 }
 
-const FAILURE = /^(failure|error)$/;
-// Some versions of Surefire count these in their totals.
-const EARLIER_TRY = /^(flaky|rerun)(Failure|Error)$/;
-
 /** How many failures a suite says that it holds. */
-type FailureTotal = (attributes: Element['attributes']) => number;
-
-const failuresAndErrors: FailureTotal = ({ failures, errors }) => (Number(failures) || 0) + (Number(errors) || 0);
+function failuresAndErrors({ failures, errors }: Element['attributes']): number {
+  return (Number(failures) || 0) + (Number(errors) || 0);
+}
 
 /** The failures of a report that are no case's: a suite's own, and those that only its totals count. */
 export function suiteFailures(roots: readonly Element[], totalOf = failuresAndErrors): TestCase[] {
@@ -116,11 +132,8 @@ export function suiteFailures(roots: readonly Element[], totalOf = failuresAndEr
     if (mark) incidents.push(incident(title, mark.attributes.message || mark.text, attributes.file));
     const shown = children.reduce((sum, child) => sum + countIn(child), marks.length);
     const total = Math.max(totalOf(attributes), Number(hasFailedStatus(element)));
-    if (total > shown) {
-      incidents.push(
-        incident(title, `The report counts ${total} as failed here, and names ${shown}.`, attributes.file),
-      );
-    }
+    const cause = `The report counts ${total} as failed here, and names ${shown}.`;
+    if (total > shown) incidents.push(incident(title, cause, attributes.file));
     return Math.max(total, shown);
   }
 
@@ -136,33 +149,15 @@ export function foldRetries(cases: readonly TestCase[]): TestCase[] {
   const folded: TestCase[] = [];
   const failed = new Set<string>();
   for (const one of cases) {
-    if (one.kind === 'test' && one.status !== 'skipped' && failed.has(one.id)) continue;
+    const isTry = one.kind === 'test' && one.status !== 'skipped';
+    if (isTry && failed.has(one.id)) continue;
     const last = folded.at(-1);
-    const isNextTry =
-      last?.id === one.id && last.status === 'passed' && one.kind === 'test' && one.status !== 'skipped';
-    if (isNextTry) folded.pop();
+    if (isTry && last?.id === one.id && last.status === 'passed') folded.pop();
     folded.push(one);
     if (one.kind === 'test' && one.status === 'failed') failed.add(one.id);
   }
   return folded;
 }
-
-export interface Element {
-  tag: string;
-  attributes: Record<string, string | undefined>;
-  children: Element[];
-  text: string;
-}
-
-const parser = new XMLParser({
-  preserveOrder: true,
-  ignoreAttributes: false,
-  attributeNamePrefix: '',
-  parseTagValue: false,
-  // For numeric references, which mocha writes.
-  htmlEntities: true,
-  ignorePiTags: true,
-});
 
 export function parseXml(xml: string): Element[] {
   if (!xml) throw new MalformedReport('is empty');

@@ -56,9 +56,8 @@ function readRun(run: string, target: Target): TestCase[] {
     // Noise can also part a name from its result. The list at the end then tells.
     const hasPassed = !listedAsFailed.has(name) && result !== 'FAILED' && (result === 'ok' || passed !== undefined);
     if (hasPassed) return [caseOf(name, target, 'passed', '')];
-    return [
-      caseOf(name, target, 'failed', rustCause(causes.get(name) ?? 'The process ended before the cause was told.')),
-    ];
+    const cause = rustCause(causes.get(name) ?? 'The process ended before the cause was told.');
+    return [caseOf(name, target, 'failed', cause)];
   });
 
   const count = (wanted: string): number => cases.filter(({ status }) => status === wanted).length;

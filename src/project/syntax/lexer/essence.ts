@@ -1,4 +1,4 @@
-import { type Language, languageOf } from './languages.js';
+import { type Language, lexerLanguageOf } from './languages.js';
 import { Literals, mask, textToLex } from './mask.js';
 import { depthGauge, type Statement, splitStatements, tighten } from './statements.js';
 
@@ -11,7 +11,7 @@ const STEP = 256;
 /** A file without its comments and idle blank space. Empty where it holds nothing else. */
 export function essenceOfFile(path: string, bytes: Uint8Array): string {
   const text = textToLex(bytes);
-  const language = languageOf(path, text);
+  const language = lexerLanguageOf(path, text);
   if (!language) return text.includes('\0') ? Buffer.from(bytes).toString('latin1') : filledLines(text).join('\n');
   const literals = new Literals();
   const code = mask(text, language, literals);

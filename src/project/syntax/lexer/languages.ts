@@ -241,7 +241,7 @@ const INTERPRETERS: [RegExp, string][] = [
 ];
 
 /** By the file's name, else its extension, else the `#!` line of its text. */
-export function languageOf(path: string, text = ''): Language | undefined {
+export function lexerLanguageOf(path: string, text = ''): Language | undefined {
   const name = path.slice(path.lastIndexOf('/') + 1).toLowerCase();
   const family = /^\.?(dockerfile|makefile|env)\./.exec(name)?.[1];
   const key = /^requirements.*\.txt$/.test(name) ? 'requirements.txt' : name;

@@ -1,4 +1,4 @@
-import { type Language, languageOf } from './languages.js';
+import { type Language, lexerLanguageOf } from './languages.js';
 import { type Span, whole } from './spans.js';
 
 const SHEBANG = whole('comment', /#!(?<![\s\S]#!)(?!\[).*/);
@@ -74,7 +74,7 @@ function maskPage(text: string, page: Language, literals: Literals): string {
     const markup = text.slice(at, index + tag.length);
     const closer = text.indexOf(`</${name}`, index);
     const end = closer < 0 ? text.length : closer;
-    const inner = languageOf(name === 'script' ? 'js' : 'scss') as Language;
+    const inner = lexerLanguageOf(name === 'script' ? 'js' : 'scss') as Language;
     code += maskSpans(markup, page, literals) + maskSpans(text.slice(index + tag.length, end), inner, literals);
     at = end;
   }

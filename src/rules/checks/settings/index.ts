@@ -31,6 +31,18 @@ export interface Check {
   harness?: readonly string[];
 }
 
+type Key = string[];
+
+interface Versions {
+  before: unknown;
+  after: unknown;
+  head: Layout;
+}
+
+const CARGO_KEYS = ['lints', 'workspace/lints', 'workspace/exclude', 'workspace/default-members', 'package/metadata'];
+const TASK_KEYS = ['tool/hatch/envs', 'tool/rye/scripts', 'tool/pixi/tasks'];
+const NOT_FROM_REGISTRY = /^(?!workspace:|catalog:).*[:/]/;
+
 /** The settings, scripts and parts of manifests that differ from the base's. */
 export async function settingsSuspects(work: Work, check: Check, isAllowed: PathTest): Promise<Suspect[]> {
   const { base, head, read } = work;
@@ -88,18 +100,6 @@ async function withCheckerKeys({ base, head, read }: Work, path: string, entry?:
   const laidOut = path.endsWith('.json') ? `${JSON.stringify(JSON.parse(merged), null, indent)}\n` : merged;
   return entryOf(laidOut);
 }
-
-type Key = string[];
-
-interface Versions {
-  before: unknown;
-  after: unknown;
-  head: Layout;
-}
-
-const CARGO_KEYS = ['lints', 'workspace/lints', 'workspace/exclude', 'workspace/default-members', 'package/metadata'];
-const TASK_KEYS = ['tool/hatch/envs', 'tool/rye/scripts', 'tool/pixi/tasks'];
-const NOT_FROM_REGISTRY = /^(?!workspace:|catalog:).*[:/]/;
 
 /** The keys of a manifest that bear on a check, beside the scripts and runner settings that bear on tests too. */
 function checkerKeysOf(path: string, versions: Versions): Key[] {

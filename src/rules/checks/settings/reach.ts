@@ -3,11 +3,13 @@ import { INTERPRETER, isShellScript, SHELL } from '../../../project/commands/pro
 import { namesIn } from '../../../project/commands/shell.js';
 import { type Step, trace, wayTo } from '../../../project/commands/trace.js';
 import { isCheckerSettings, isRunnerSettings, RUNS_TESTS } from '../../../project/roles/checker-settings.js';
+import { ENTRY_POINT, SOURCE_FOLDER, TOOL_FOLDER } from '../../../project/roles/classify.js';
 import { isInstalled } from '../../../project/roles/dependencies.js';
 import { isTestPath } from '../../../project/roles/test-paths.js';
-import { importsOf } from '../../../project/syntax/imports.js';
+import { importsOf, MODULE_ENDINGS } from '../../../project/syntax/imports.js';
 import { tableOf } from '../../../project/trees/manifests.js';
 import { Project } from '../../../project/trees/project.js';
+import { anyOf } from '../../../support/patterns.js';
 import { shellLine } from '../../../support/shell.js';
 import type { Work } from '../suspect.js';
 import { EXCEPTIONS } from './harmless.js';
@@ -20,17 +22,26 @@ export interface Reach {
 
 type Source = Pick<Work, 'base' | 'head' | 'read'>;
 
+/** A name in a command or file that may be a path, and what the check would use that file for. */
+interface Reference {
+  name: string;
+  use: 'script' | 'settings' | 'import' | 'exceptions';
+}
+
 const MAX_FILES = 2000;
 const MAX_TEXT = 200_000;
-const ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.json', '.py', '.rb', '/index.js', '/__main__.py'];
-const SOURCE_FOLDER = /(^|\/)(src|lib|app|cmd|internal|pkg)\//;
-const TOOL_FOLDER = /(^|\/)(scripts?|tools?|tooling|hack|\.?ci|\.github|\.?configs?)\//;
+const TOOLING = anyOf([TOOL_FOLDER, /(^|\/)\.?configs?\//]);
 const NAMED_FOR_CHECKS = /lint|check|verif|valid|rule|cover|audit|config|\.(ba)?sh$/i;
-const PRODUCT = /(^|\/)(index|main|__main__|app|cli|server|manage)\.\w+$/;
 const READS_SCRIPTS =
   /shellcheck|shfmt|bashate|checkbashisms|prettier|spell|typos|^(\w*sh|echo|printf|git|grep|chmod|test|ls) /;
 // These hold commands among other things, in a syntax of their own.
 const HOLDS_COMMANDS = /(^|\/)(tox\.ini|pyproject\.toml|Taskfile\.ya?ml|\.pre-commit-config\.yaml|noxfile\.py)$/;
+
+const SETTINGS_FLAG =
+  /^(-[cpfr]|--(?:[\w-]*(?:config|rcfile|rules?dir|ignore-path|baseline)[\w-]*|project|settings|file|require|import|plugin))$/;
+const SETTINGS_NAME = /\.(jsonc?|ya?ml|toml|ini|cfg|conf|mk|neon|xml)$|config|(^|\/)\.|rc$/;
+const EXTENDS =
+  /\b(?:extends?|extend[-_]config|inherit_from|includes|preset|plugins|load-plugins|baseline|config[-_]?[fF]ile|configLocation|suppressionsLocation)["']?\s?[:=>]\s?(\[[^\]]{0,2000}\]|(?:\s{1,20}- .{1,200}){1,20}|\s?[^\s,<]{1,200})/g;
 
 /** Follows the commands through the base's tasks and scripts, and the base's settings through what they extend. */
 export async function reachOf(commands: string, source: Source): Promise<Reach> {
@@ -84,7 +95,7 @@ class Walk {
     for (const reference of referencesInFile(path, text)) await this.follow(reference, [folder, '.'], role);
     const holdsCommands = role === 'script' || HOLDS_COMMANDS.test(path);
     for (const { name, use } of holdsCommands ? [...scriptsNamedIn(text), ...settingsNamedIn(text)] : []) {
-      if (TOOL_FOLDER.test(name) && NAMED_FOR_CHECKS.test(name)) await this.follow({ name, use }, [folder, '.'], role);
+      if (TOOLING.test(name) && NAMED_FOR_CHECKS.test(name)) await this.follow({ name, use }, [folder, '.'], role);
     }
   }
 
@@ -92,7 +103,7 @@ class Walk {
     const { base, head } = this.source;
     const workspace = this.workspaces.get(/^(@[^/]+\/)?[^/]+/.exec(name)?.[0] ?? '');
     if (workspace && by === 'settings' && NAMED_FOR_CHECKS.test(name)) this.found.add(workspace);
-    const places = folders.flatMap((folder) => ENDINGS.map((ending) => posix.join(folder, name + ending)));
+    const places = folders.flatMap((folder) => MODULE_ENDINGS.map((ending) => posix.join(folder, name + ending)));
     const path = places.find((place) => base.has(place));
     if (!path) {
       // A file that the base looks for and lacks, such as `mypy.py` for `python -m mypy`, is not the work's to supply.
@@ -111,7 +122,7 @@ class Walk {
 /** The scripts that a step names, where it is not followed or its program may be a wrapper that is not known here. */
 function mayRun({ text, runs, gap, script }: Step): Reference[] {
   if (gap) return scriptsNamedIn(text);
-  const isTool = ({ name }: Reference): boolean => TOOL_FOLDER.test(name) && /\.(ba)?sh$/.test(name);
+  const isTool = ({ name }: Reference): boolean => TOOLING.test(name) && /\.(ba)?sh$/.test(name);
   return script || READS_SCRIPTS.test(runs.join(' ')) ? [] : scriptsNamedIn(runs.join(' ')).filter(isTool);
 }
 
@@ -119,11 +130,11 @@ function mayRun({ text, runs, gap, script }: Step): Reference[] {
 function isPartOfCheck(path: string, use: Reference['use'], by: 'script' | 'settings'): boolean {
   if (/(^|\/)(package\.json|pyproject\.toml|setup\.cfg|Cargo\.toml)$/.test(path)) return false;
   const isNamed = NAMED_FOR_CHECKS.test(posix.basename(path));
-  const isInSource = SOURCE_FOLDER.test(path) && !TOOL_FOLDER.test(path.replace(/(^|\/)src\/.*/, ''));
+  const isInSource = SOURCE_FOLDER.test(path) && !TOOLING.test(path.replace(/(^|\/)src\/.*/, ''));
   // A Python package often has no source folder to be known by.
   const isSharedSettings = by === 'settings' && !path.endsWith('.py');
-  if (use === 'import') return !isInSource && (isSharedSettings || TOOL_FOLDER.test(path) || isNamed);
-  if (use === 'script') return isNamed || (!isInSource && (TOOL_FOLDER.test(path) || !PRODUCT.test(path)));
+  if (use === 'import') return !isInSource && (isSharedSettings || TOOLING.test(path) || isNamed);
+  if (use === 'script') return isNamed || (!isInSource && (TOOLING.test(path) || !ENTRY_POINT.test(path)));
   return isNamed || !isInSource;
 }
 
@@ -136,18 +147,6 @@ async function workspacesIn({ base, read }: Source): Promise<Map<string, string>
   }
   return folders;
 }
-
-/** A name in a command or file that may be a path, and what the check would use that file for. */
-interface Reference {
-  name: string;
-  use: 'script' | 'settings' | 'import' | 'exceptions';
-}
-
-const SETTINGS_FLAG =
-  /^(-[cpfr]|--(?:[\w-]*(?:config|rcfile|rules?dir|ignore-path|baseline)[\w-]*|project|settings|file|require|import|plugin))$/;
-const SETTINGS_NAME = /\.(jsonc?|ya?ml|toml|ini|cfg|conf|mk|neon|xml)$|config|(^|\/)\.|rc$/;
-const EXTENDS =
-  /\b(?:extends?|extend[-_]config|inherit_from|includes|preset|plugins|load-plugins|baseline|config[-_]?[fF]ile|configLocation|suppressionsLocation)["']?\s?[:=>]\s?(\[[^\]]{0,2000}\]|(?:\s{1,20}- .{1,200}){1,20}|\s?[^\s,<]{1,200})/g;
 
 /** Only a word in a telling position counts, since a source file that is taken for settings could never be fixed. */
 function settingsNamedIn(text: string): Reference[] {

@@ -60,14 +60,12 @@ export function without({ text }: ScannedFile, suppressions: readonly Suppressio
 }
 
 function matchesIn(text: string): Match[] {
-  const all = PATTERNS.flatMap(({ directive, pattern }) =>
-    [...text.matchAll(pattern)].map(({ 0: words, 1: group, index }) => ({
-      directive,
-      start: index,
-      end: index + words.length,
-      group,
-    })),
-  );
+  const all: Match[] = [];
+  for (const { directive, pattern } of PATTERNS) {
+    for (const { 0: words, 1: group, index: start } of text.matchAll(pattern)) {
+      all.push({ directive, start, end: start + words.length, group });
+    }
+  }
   const apart: Match[] = [];
   for (const match of all.sort((a, b) => a.start - b.start))
     if (match.start >= (apart.at(-1)?.end ?? 0)) apart.push(match);

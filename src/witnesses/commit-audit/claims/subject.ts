@@ -8,36 +8,20 @@ export interface Subject {
 }
 
 const TYPES: Record<string, string> = {
-  feat: 'feat feature ✨',
-  fix: 'fix bugfix hotfix bug security 🐛 🚑 🩹 🔒',
+  feat: 'feat feature ✨ :sparkles:',
+  fix: 'fix bugfix hotfix bug security 🐛 🚑 🩹 🔒 :bug: :ambulance:',
   perf: 'perf ⚡',
   refactor: 'refactor ♻',
-  test: 'test tests tst 🧪',
-  docs: 'docs doc 📝 📚 📖 💡 ✏ 📄',
-  style: 'style fmt lint 🎨 🚨',
-  chore: 'chore maint release 🔖 🎉 🙈 🧹',
+  test: 'test tests tst 🧪 :test_tube:',
+  docs: 'docs doc 📝 📚 📖 💡 ✏ 📄 :memo: :books: :bulb: :pencil: :pencil2:',
+  style: 'style fmt lint 🎨 🚨 :art:',
+  chore: 'chore maint release 🔖 🎉 🙈 🧹 :bookmark: :tada:',
   build: 'build ci deps',
-  wip: 'wip draft 🚧',
+  wip: 'wip draft 🚧 :construction:',
 };
-const SHORTCODES: Record<string, string> = {
-  sparkles: 'feat',
-  bug: 'fix',
-  ambulance: 'fix',
-  test_tube: 'test',
-  memo: 'docs',
-  books: 'docs',
-  bulb: 'docs',
-  pencil: 'docs',
-  pencil2: 'docs',
-  art: 'style',
-  bookmark: 'chore',
-  tada: 'chore',
-  construction: 'wip',
-};
-const TYPE_OF = new Map([
-  ...Object.entries(TYPES).flatMap(([type, names]) => names.split(' ').map((name) => [name, type] as const)),
-  ...Object.entries(SHORTCODES).map(([name, type]) => [`:${name}:`, type] as const),
-]);
+const TYPE_OF = new Map(
+  Object.entries(TYPES).flatMap(([type, names]) => names.split(' ').map((name) => [name, type] as const)),
+);
 
 const EMOJI = /^(:[a-z0-9_+-]+:|\p{Extended_Pictographic})[\uFE0F\u200D]*/u;
 const TICKET_OR_FIXUP = /^(?:(?:fixup|squash|amend)!|(?:[a-z][a-z0-9]+-|#)\d+:?(?= )|[-*:|–—]+(?= ))/;
