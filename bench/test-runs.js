@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { TestRepo, tempDir } from '../test/support/repo.js';
 import { inTurn, timed } from './support/harness.js';
 
-const BIN = fileURLToPath(import.meta.resolve('#src/cli/main.js'));
+const BIN = fileURLToPath(import.meta.resolve('#bin'));
 const SOURCE_FILES = 1000;
 const DEPENDENCY_FILES = 10_000;
 const TEST_FILES = 30;

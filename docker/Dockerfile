@@ -19,7 +19,7 @@ WORKDIR /opt/loopgate
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
-RUN npm run build && chmod +x dist/src/cli/main.js
+RUN npm run build
 
 FROM ${BASE_IMAGE}
 RUN apt-get update \
@@ -27,7 +27,7 @@ RUN apt-get update \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --uid 10001 --user-group --create-home loopgate \
  && install --directory --owner loopgate --group loopgate /var/lib/loopgate \
- && ln -s /opt/loopgate/dist/src/cli/main.js /usr/local/bin/loopgate
+ && ln -s /opt/loopgate/dist/bin/loopgate.js /usr/local/bin/loopgate
 COPY --from=libraries /opt/loopgate /opt/loopgate
 COPY --from=build /opt/loopgate/dist /opt/loopgate/dist
 COPY LICENSE /opt/loopgate/

@@ -7,7 +7,7 @@ import { Pool } from 'undici';
 import { TestRepo, tempDir } from '../../test/support/repo.js';
 import { eventually } from '../../test/support/wait.js';
 
-const BIN = fileURLToPath(import.meta.resolve('#src/cli/main.js'));
+const BIN = fileURLToPath(import.meta.resolve('#bin'));
 const JSON_BODY = { 'content-type': 'application/json' };
 
 /** Starts a server that logs to a file, as it would in production, and gives a client for it. */

@@ -7,7 +7,7 @@ import { createService } from '#src/app.js';
 import { putFiles, TestRepo, tempDir } from './repo.js';
 import { eventually } from './wait.js';
 
-export const BIN = fileURLToPath(import.meta.resolve('#src/cli/main.js'));
+export const BIN = fileURLToPath(import.meta.resolve('#bin'));
 
 /** `get`, `post`, `put` and `delete`, each giving `{ status, headers, text, body }`. `as` adds a token. */
 export function apiAt(url, always = {}) {

@@ -49,7 +49,7 @@ env_key = "OPENAI_API_KEY"
   }),
   'tmp/.keep': '',
   // The gate runs on the Node under test, and the agent programs on theirs.
-  'bin/loopgate': `#!/bin/sh\nexec '${process.execPath}' '${join(PACKAGE, 'dist/src/cli/main.js')}' "$@"\n`,
+  'bin/loopgate': `#!/bin/sh\nexec '${process.execPath}' '${join(PACKAGE, 'dist/bin/loopgate.js')}' "$@"\n`,
 };
 
 /** A new user's account, in which the real agent programs can reach nothing but a scripted model. */
