@@ -10,6 +10,7 @@ import { filesCanFail, runnerUntouched } from './source/runner.js';
 import { allowedChanges } from './tests/allowed-changes.js';
 import { baseTestsPass } from './tests/changed-tests.js';
 import type { TestsClaim } from './tests/claim.js';
+import { goesOnAfterFailure } from './tests/early-stop.js';
 import { baseWasGreen, greenHead, lostTests, someWork } from './tests/green-head.js';
 import { startRunsAhead, testRuns } from './tests/old-tests.js';
 import { hasProof } from './tests/red-green.js';
@@ -19,7 +20,16 @@ const commandFollowed: Rule = async ({ base, command, read }) => ({
   seen: base && (await notFollowed(command, Project.of(base, read))),
 });
 
-const TESTS_HOLD = [someWork, greenHead, baseTestsPass, allowedChanges, heldOutPass, canariesFail, earlierTasksHold];
+const TESTS_HOLD = [
+  someWork,
+  greenHead,
+  goesOnAfterFailure,
+  baseTestsPass,
+  allowedChanges,
+  heldOutPass,
+  canariesFail,
+  earlierTasksHold,
+];
 
 export const TESTS_PASS: readonly Rule<TestsClaim>[] = [
   startRunsAhead,
