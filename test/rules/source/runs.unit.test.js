@@ -114,6 +114,17 @@ t.test('a proof must run the change', async (t) => {
     ['it checks a new function', 'witnessed', { work: { ...added, ...proof("assert.equal(lib.shout('a'), 'A')") } }],
     ['it checks a newly exported function', 'witnessed', exportedBeside("assert.equal(lib.shout('a'), 'A')")],
     [
+      'it checks a function that is newly handed on from another file, beside a fix',
+      'witnessed',
+      {
+        base: { ...green, 'src/loud.js': 'exports.shout = (text) => text.toUpperCase();\n' },
+        work: {
+          'src/slug.js': source(FIXED, "exports.shout = require('./loud.js').shout;\n"),
+          ...proof("assert.equal(lib.shout('a'), 'A')"),
+        },
+      },
+    ],
+    [
       'it checks the name of a newly exported function',
       HOLLOW,
       exportedBeside("assert.equal(typeof lib.shout, 'function')"),
