@@ -60,6 +60,9 @@ await bundle('dist/bin', {
   entryPoints: { loopgate: 'dist/src/cli/main.js' },
   platform: 'node',
   splitting: true,
+  // Names stay, for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 200,
   external: LEFT_OUT,
   // Its main file hides what it loads from a bundler.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },

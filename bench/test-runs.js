@@ -72,7 +72,8 @@ async function measureSuite({ shape, steps, concurrency }) {
   const [bare, onNew, onKnown] = await inTurn(
     ROUNDS,
     () => {
-      base = source.git('rev-parse', 'HEAD').trim();
+      // Work that was witnessed would be a known base.
+      base = source.commit('Move on', { 'src/version.js': `exports.version = ${part};\n` });
       return timed(() => run('sh', ['-c', tests.command], options));
     },
     () => check(base),

@@ -82,7 +82,8 @@ export function folderOfProcess(pid: number): Promise<string> {
   return readlink(`/proc/${pid}/cwd`).catch(() => '');
 }
 
-function readNow(path: string): string {
+/** For the small files of /proc, which are read in far less time than the thread pool would take. */
+export function readNow(path: string): string {
   try {
     return readFileSync(path, 'utf8');
   } catch {

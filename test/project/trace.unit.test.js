@@ -2,7 +2,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import t from 'tap';
-import { setupInputs } from '#src/lab/setup/inputs.js';
+import { inputMatcher, setupInputs } from '#src/lab/setup/inputs.js';
 import { notFollowed, trace } from '#src/project/commands/trace.js';
 import { Project } from '#src/project/trees/project.js';
 import { shellLine } from '#src/support/shell.js';
@@ -111,7 +111,7 @@ t.test('a shared setup is given what its steps name', async (t) => {
     'tools/patch.js': '',
   };
   const layout = layoutOf({ ...files, 'test.js': '', 'ci/run.sh': '' });
-  t.same([...(await setupInputs(layout, 'make deps', ['package.json'], read)).keys()], Object.keys(files));
+  t.same([...(await setupInputs(layout, 'make deps', inputMatcher(['package.json']), read)).keys()], Object.keys(files));
 });
 
 t.test('words that are typed for a shell are read back as one step', async (t) => {

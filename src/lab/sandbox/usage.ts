@@ -1,5 +1,5 @@
-import { readdir, readFile, readlink, stat } from 'node:fs/promises';
-import { readProcess } from '../../support/processes.js';
+import { readdir, readlink, stat } from 'node:fs/promises';
+import { readNow, readProcess } from '../../support/processes.js';
 
 export interface Usage {
   isOverMemory: boolean;
@@ -15,14 +15,14 @@ const SHARED_MEMFD_MAPPING = /^\S+ ...s \S+ \S+ (\d+) +\/memfd:.*\n(?:.*\n)*?Pss
 export async function usageOf(proc: string, pids: readonly string[], limitMegabytes: number): Promise<Usage> {
   const limit = limitMegabytes * 1024;
   // The exact figure takes a walk of every page and descriptor, so it is worked out only near the limit.
-  const isOverMemory = (await upperBound(proc, pids)) > limit && (await kilobytesHeld(proc, pids)) > limit;
+  const isOverMemory = upperBound(proc, pids) > limit && (await kilobytesHeld(proc, pids)) > limit;
   return { isOverMemory, processes: pids.length };
 }
 
-async function upperBound(proc: string, pids: readonly string[]): Promise<number> {
-  const machine = await readFile('/proc/meminfo', 'latin1').catch(() => '');
+function upperBound(proc: string, pids: readonly string[]): number {
+  const machine = readNow('/proc/meminfo');
   let kilobytes = sumOf(machine, ['Shmem', 'SwapTotal']) - sumOf(machine, ['SwapFree']);
-  for (const pid of pids) kilobytes += sumOf(await readProcess(proc, pid, 'status'), RESIDENT);
+  for (const pid of pids) kilobytes += sumOf(readNow(`${proc}/${pid}/status`), RESIDENT);
   return kilobytes;
 }
 

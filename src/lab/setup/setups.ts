@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { fingerprint, type Layout, overlay, pick, type ReadText } from '../../project/trees/layout.js';
+import { fingerprint, type Layout, overlay, type PathTest, pick, type ReadText } from '../../project/trees/layout.js';
 import type { Repo } from '../../repos/repo.js';
 import { digest } from '../../support/digest.js';
 import { removeFolder } from '../disk.js';
@@ -7,7 +7,7 @@ import type { Jobs } from '../jobs.js';
 import type { Memo } from '../memo.js';
 import type { Resources, RunSettings } from '../resources.js';
 import { type JobResult, succeeded } from '../sandbox/sandbox.js';
-import { setupInputs } from './inputs.js';
+import { inputMatcher, setupInputs } from './inputs.js';
 import { readSetupResult, type SetupResult } from './result.js';
 
 const WORKED_LIFETIME_MS = 90 * 24 * 3_600_000;
@@ -29,6 +29,7 @@ export type Preparation = Prepared | FailedPreparation;
 export class Setups {
   private readonly failures = new Map<string, JobResult>();
   private readonly history: Memo;
+  private readonly isInput?: PathTest;
   private noted?: Promise<void>;
 
   constructor(
@@ -37,13 +38,14 @@ export class Setups {
     private readonly settings: RunSettings,
     private readonly session: { jobs: Jobs; read: ReadText; signal: AbortSignal },
   ) {
+    this.isInput = settings.setup_inputs && inputMatcher(settings.setup_inputs);
     this.history = resources.memos.within(['setups that worked', repo.name, repo.config.path, repo.config.url]);
   }
 
   async prepare(layout: Layout, attempt: number): Promise<Preparation> {
-    const { setup, setup_inputs } = this.settings;
+    const { setup } = this.settings;
     if (!setup) return { layout };
-    const inputs = setup_inputs ? await setupInputs(layout, setup, setup_inputs, this.session.read) : layout;
+    const inputs = this.isInput ? await setupInputs(layout, setup, this.isInput, this.session.read) : layout;
     let result = await this.setUp(setup, inputs, attempt);
     if ('exitCode' in result && !result.stopped && inputs.size < layout.size) {
       result = await this.setUp(setup, layout, attempt);

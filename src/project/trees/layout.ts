@@ -37,7 +37,9 @@ export function isSame<T extends { id: string; kind: string }>(a: T | undefined,
 }
 
 export function pick(layout: Layout, wanted: PathTest): Layout {
-  return new Map([...layout].filter(([path]) => wanted(path)));
+  const picked = new Map<string, Entry>();
+  for (const [path, entry] of layout) if (wanted(path)) picked.set(path, entry);
+  return picked;
 }
 
 export function foldersAbove(path: string): string[] {
