@@ -5,7 +5,7 @@ import { filesOf } from '../git/trees.js';
 import { differences, EMPTY_FOLDER, type Entry, foldersAbove, isSame, type Layout } from '../project/trees/layout.js';
 import { onDisk } from '../support/bytes.js';
 import { quote } from '../support/text.js';
-import { copyInto } from './sandbox/cached-folders.js';
+import { copyInto } from './disk.js';
 
 const MAX_FILE_MEGABYTES = 256;
 const MAX_CHECKOUT_MEGABYTES = 4096;

@@ -82,6 +82,5 @@ export function testCommand(
     });
   }
 
-  const narrow: LabCommand['narrow'] = async (files, layout) => (await runners.only(files, layout))?.layout;
-  return { ...plainCommand(session, settings), isReport: report.matches, narrow, execute };
+  return { ...plainCommand(session, settings), isReport: report.matches, narrow: runners.only, execute };
 }

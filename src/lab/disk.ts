@@ -1,7 +1,10 @@
 import { execFile } from 'node:child_process';
-import { readdir, realpath, rmdir, stat } from 'node:fs/promises';
+import { readdir, readFile, realpath, rmdir, stat } from 'node:fs/promises';
+import { join, posix } from 'node:path';
 import { promisify } from 'node:util';
+import { type Entry, entryOf, type Layout } from '../project/trees/layout.js';
 import { decodeLossless, onDisk } from '../support/bytes.js';
+import type { Job } from './sandbox/sandbox.js';
 
 const run = promisify(execFile);
 
@@ -32,4 +35,38 @@ export async function namesIn(folder: string): Promise<string[]> {
 
 export async function bytesIn(folder: string): Promise<number> {
   return Number.parseInt((await run('du', ['-sk', folder])).stdout, 10) * 1024;
+}
+
+/** Copies what is in one folder into another. `cp` is faster than `fs.cp`, and leaves the thread pool free. */
+export async function copyInto(source: string, target: string, signal: AbortSignal): Promise<void> {
+  await promisify(execFile)('cp', ['-RPp', `${source}/.`, target], { signal });
+}
+
+/** Where no overlay can be had. */
+export async function copyCachedFolders({ cachedFolders, jobDir, signal }: Job): Promise<void> {
+  for (const { source, path } of cachedFolders) await copyInto(source, join(jobDir, path), signal);
+}
+
+const MAX_MEGABYTES = 256;
+const MAX_DEPTH = 30;
+
+/** A folder of the operator's as a layout. Links are followed, since what they lead to is not in the sandbox. */
+export async function layoutOfFolder(root: string): Promise<Layout> {
+  const layout = new Map<string, Entry>();
+  let bytes = 0;
+  async function visit(path: string, depth: number): Promise<void> {
+    const stats = await stat(onDisk(join(root, path)));
+    bytes += stats.size;
+    if (bytes > MAX_MEGABYTES * 2 ** 20 || depth > MAX_DEPTH) {
+      throw new RangeError(`it is over the limit of ${MAX_MEGABYTES} MiB, or of ${MAX_DEPTH} folders deep`);
+    }
+    if (stats.isFile() && depth > 0) {
+      layout.set(path, entryOf(await readFile(onDisk(join(root, path))), stats.mode & 0o100 ? 'executable' : 'file'));
+    } else if (stats.isDirectory() || depth === 0) {
+      const names = (await namesIn(join(root, path))).filter((name) => name !== '.git');
+      for (const name of names) await visit(posix.join(path, name), depth + 1);
+    }
+  }
+  await visit('', 0);
+  return layout;
 }

@@ -6,15 +6,14 @@ import type { RunsConfig } from '../../schemas/config.js';
 import type { SandboxKind } from '../../schemas/witness.js';
 import type { Repo } from '../repos/repo.js';
 import { makeDataFolder } from '../support/data-folder.js';
+import type { Resources, RunSettings } from './jobs.js';
 import { MemoFolder } from './memo.js';
-import type { Resources, RunSettings } from './resources.js';
-import { runsRoot } from './root.js';
 import { RunLimiter } from './run-limiter.js';
 import { Bubblewrap } from './sandbox/bubblewrap.js';
 import { createNoSandbox } from './sandbox/none.js';
 import { Session } from './session.js';
 import { SetupCache } from './setup/cache.js';
-import { type Slot, sweepSlots, takeSlot } from './slot.js';
+import { runsRoot, type Slot, sweepSlots, takeSlot } from './slot.js';
 
 const DEFAULT_MEMORY_MEGABYTES = 4096;
 const DEFAULT_CACHE_MEGABYTES = 4096;

@@ -1,13 +1,15 @@
 import { mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import type { Logger } from 'pino';
+import type { TestsConfig } from '../../schemas/config.js';
 import type { GitRepository } from '../git/repository.js';
-import { differences, fingerprint, type Layout, pick } from '../project/trees/layout.js';
+import { differences, fingerprint, type Layout, type PathTest, pick } from '../project/trees/layout.js';
 import { type Seed, writeCheckout } from './checkout.js';
 import { bytesIn, removeFolder } from './disk.js';
-import type { Resources, RunSettings } from './resources.js';
-import type { Share } from './run-limiter.js';
-import type { Job, JobResult } from './sandbox/sandbox.js';
+import type { MemoFolder } from './memo.js';
+import type { RunLimiter, Share } from './run-limiter.js';
+import type { Job, JobResult, Sandbox } from './sandbox/sandbox.js';
 import type { Lease, SetupCache } from './setup/cache.js';
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
@@ -85,4 +87,21 @@ export class Jobs {
     });
     return lease && { layout: files, folder: join(lease.jobDir, 'checkout') };
   }
+}
+
+export interface RunSettings
+  extends Pick<TestsConfig, 'setup' | 'setup_inputs' | 'services' | 'mounts' | 'env' | 'timeout_seconds'> {
+  /** What the command leaves to be read afterwards. No folder that may hold it comes from the cache whole. */
+  report?: { pattern: string; mayBeIn: PathTest };
+}
+
+/** What all the sessions of a service share. */
+export interface Resources {
+  sandbox: Sandbox;
+  jobsDir: string;
+  setups: SetupCache;
+  memos: MemoFolder;
+  limiter: RunLimiter;
+  memoryMegabytes: number;
+  log: Logger;
 }

@@ -14,9 +14,9 @@ import { digest } from '../support/digest.js';
 import { RetryableError } from '../support/errors.js';
 import type { LabCommand } from './command.js';
 import type { Experiment, Run } from './experiment.js';
-import { endingOf, lastWords } from './output.js';
 import type { RunCache } from './run-cache.js';
 import type { JobResult } from './sandbox/sandbox.js';
+import { endingOf, lastWords } from './sandbox/sandbox.js';
 import type { Installed } from './setup/installed.js';
 import type { Prepared } from './setup/setups.js';
 

@@ -5,9 +5,9 @@ import { type Layout, type ReadText, textOfFile } from '../project/trees/layout.
 import type { Repo } from '../repos/repo.js';
 import { BuildCaches } from './build-caches/index.js';
 import { layoutOf } from './checkout.js';
+import type { Resources, RunSettings } from './jobs.js';
 import { type JobRequest, Jobs } from './jobs.js';
 import type { Memo } from './memo.js';
-import type { Resources, RunSettings } from './resources.js';
 import type { CachedFolder, Job, JobResult } from './sandbox/sandbox.js';
 import { withServices } from './services/index.js';
 import { type Preparation, type Prepared, Setups } from './setup/setups.js';

@@ -1,6 +1,9 @@
+import { existsSync, realpathSync } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
+import type { SandboxKind } from '../../schemas/witness.js';
 import { removeFolder } from './disk.js';
 
 /** One service's share of a data folder. The next service to take it inherits its setup cache. */
@@ -40,4 +43,18 @@ async function tryTake(folder: string): Promise<Slot | undefined> {
     throw error;
   }
   return { jobsDir, setups: join(folder, 'setups'), release: () => removeFolder(jobsDir).finally(() => lock.close()) };
+}
+
+/**
+ * The folder for checkouts and their caches. With no sandbox it must lie in no working copy: Node and test runners
+ * search the folders above a checkout, and would find packages and settings that were never committed.
+ */
+export function runsRoot(dataDir: string, sandbox: SandboxKind): string {
+  if (sandbox !== 'none' || !isInWorkingCopy(dataDir)) return join(dataDir, 'runs');
+  return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'loopgate', 'runs');
+}
+
+function isInWorkingCopy(folder: string): boolean {
+  const real = existsSync(folder) ? realpathSync(folder) : folder;
+  return existsSync(join(real, '.git')) || (dirname(real) !== real && isInWorkingCopy(dirname(real)));
 }

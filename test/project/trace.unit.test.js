@@ -111,7 +111,10 @@ t.test('a shared setup is given what its steps name', async (t) => {
     'tools/patch.js': '',
   };
   const layout = layoutOf({ ...files, 'test.js': '', 'ci/run.sh': '' });
-  t.same([...(await setupInputs(layout, 'make deps', inputMatcher(['package.json']), read)).keys()], Object.keys(files));
+  t.same(
+    [...(await setupInputs(layout, 'make deps', inputMatcher(['package.json']), read)).keys()],
+    Object.keys(files),
+  );
 });
 
 t.test('words that are typed for a shell are read back as one step', async (t) => {

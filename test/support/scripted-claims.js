@@ -27,7 +27,7 @@ export async function scriptedLab(config, base, { script = scriptedNode, cache =
     isolated: false,
     memo: { get: async () => undefined, set: async () => {} },
     isReport: (path) => path === config.junit,
-    narrow: async (files, layout) => (await runners.only(files, layout))?.layout,
+    narrow: runners.only,
     prepare: async (layout) => ({ layout }),
     setupOutage: async () => undefined,
     async execute({ layout }) {

@@ -2,8 +2,7 @@ import { lstat, mkdir, readdir, readFile, rename } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { differences, foldersAbove, type Layout } from '../../project/trees/layout.js';
-import { isRealFolder } from '../disk.js';
-import { copyInto } from '../sandbox/cached-folders.js';
+import { copyInto, isRealFolder } from '../disk.js';
 
 const PROFILES = ['target/debug', 'target/release'];
 const MAX_LOCKFILE_BYTES = 16 * 2 ** 20;

@@ -1,9 +1,8 @@
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import type { Layout } from '../../project/trees/layout.js';
-import { isRealFolder } from '../disk.js';
+import { copyInto, isRealFolder } from '../disk.js';
 import type { JobRequest } from '../jobs.js';
-import { copyInto } from '../sandbox/cached-folders.js';
 
 interface GoCacheSources {
   /** What an earlier run of the base compiled. */

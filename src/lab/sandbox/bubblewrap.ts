@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { SetupError } from '../../support/errors.js';
 import { kill, processesIn } from '../../support/processes.js';
 import { oneLine } from '../../support/text.js';
-import { copyCachedFolders } from './cached-folders.js';
+import { copyCachedFolders } from '../disk.js';
 import { describeProblem, problemOf, type SandboxFault, type SandboxProblem } from './problems.js';
 import type { Job, JobResult, Sandbox } from './sandbox.js';
 import { environmentOf, LIMITED_SHELL, supervise } from './supervise.js';

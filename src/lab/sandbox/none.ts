@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { SetupError } from '../../support/errors.js';
 import { endGroup, marked } from '../../support/processes.js';
-import { copyCachedFolders } from './cached-folders.js';
+import { copyCachedFolders } from '../disk.js';
 import { WINDOWS_MESSAGE } from './problems.js';
 import type { Job, JobResult, Sandbox } from './sandbox.js';
 import { environmentOf, LIMITED_SHELL, supervise } from './supervise.js';

@@ -1,4 +1,5 @@
 import type { SandboxKind } from '../../../schemas/witness.js';
+import { oneLine } from '../../support/text.js';
 
 /** A folder of the setup cache that a job may use and change, without the cache itself changing. */
 export interface CachedFolder {
@@ -56,4 +57,19 @@ export function succeeded({ exitCode, stopped }: JobResult): boolean {
 /** The shell's codes for a program that is missing or cannot be run. */
 export function couldNotStart({ exitCode, stopped }: JobResult): boolean {
   return !stopped && (exitCode === 126 || exitCode === 127);
+}
+
+const OUTPUT_LENGTH = 1000;
+export const STACK_FRAME = /^ {2,8}at /m;
+
+/** The end of a job's output, to close a finding with. */
+export function lastWords({ output }: Pick<JobResult, 'output'>): string {
+  const lines = output.split('\n').filter((line) => !STACK_FRAME.test(line));
+  const flat = oneLine(lines.join('\n').slice(-4 * OUTPUT_LENGTH), 4 * OUTPUT_LENGTH);
+  if (!flat) return 'It printed nothing.';
+  return flat.length > OUTPUT_LENGTH ? `Its output ends: …${flat.slice(-OUTPUT_LENGTH)}` : `It printed: ${flat}`;
+}
+
+export function endingOf({ stopped, exitCode }: Pick<JobResult, 'stopped' | 'exitCode'>): string {
+  return stopped ? `was stopped ${stopped}` : `exited with code ${exitCode}`;
 }

@@ -3,9 +3,8 @@ import { fingerprint, type Layout, overlay, type PathTest, pick, type ReadText }
 import type { Repo } from '../../repos/repo.js';
 import { digest } from '../../support/digest.js';
 import { removeFolder } from '../disk.js';
-import type { Jobs } from '../jobs.js';
+import type { Jobs, Resources, RunSettings } from '../jobs.js';
 import type { Memo } from '../memo.js';
-import type { Resources, RunSettings } from '../resources.js';
 import { type JobResult, succeeded } from '../sandbox/sandbox.js';
 import { inputMatcher, setupInputs } from './inputs.js';
 import { readSetupResult, type SetupResult } from './result.js';

@@ -27,10 +27,10 @@ export interface Runners {
   /** The cases of a finished run, from the texts of its reports by path, or why those cannot be read. */
   read(reports: Map<string, string>, run: FinishedRun): Promise<Results>;
   /**
-   * A run of these test files, and of as few others as is safe. Its exit code says little, since a coverage gate would
+   * The layout for a run of these test files, and of as few others as is safe. Its exit code says little, since a coverage gate would
    * fail it. Undefined where nothing can be left out.
    */
-  only(files: string[], layout: Layout): Promise<{ command: string; layout: Layout } | undefined>;
+  only(files: string[], layout: Layout): Promise<Layout | undefined>;
 }
 
 /** For every run, since a script may start a runner in a way that cannot be followed. */
@@ -55,8 +55,7 @@ export async function runnersFor(config: TestsConfig, layout: Layout, read: Read
     },
     async only(files, whole) {
       const project = Project.of(whole, read);
-      const fewer = await leaveOutOthers(files, whole, await suitesOf(config, project), project);
-      return fewer && { command: config.command, layout: fewer };
+      return leaveOutOthers(files, whole, await suitesOf(config, project), project);
     },
   };
 }

@@ -1,15 +1,13 @@
-import type { Experiment, Run } from '../../lab/experiment.js';
-import { neverStarted } from '../../lab/experiment.js';
+import { type Experiment, neverStarted, type Run } from '../../lab/experiment.js';
 import type { Lab, Settled } from '../../lab/lab.js';
-import { endingOf, lastWords } from '../../lab/output.js';
-import { succeeded } from '../../lab/sandbox/sandbox.js';
+import { endingOf, type JobResult, lastWords, succeeded } from '../../lab/sandbox/sandbox.js';
 import { blame } from '../../lab/suspects.js';
 import { differences, type Layout } from '../../project/trees/layout.js';
 import { movesBetween } from '../../project/trees/moves.js';
 import type { Doubt } from '../../reviews/doubt.js';
+import { messageOf, SetupError } from '../../support/errors.js';
 import { oneLine, quote, shortId } from '../../support/text.js';
 import { type Claim, note, oncePerClaim, type Rule } from '../rule.js';
-import type { Counter } from './count.js';
 import { removedFileSuspects } from './removed-files.js';
 import { type Check, settingsSuspects } from './settings/index.js';
 import { suppressionSuspects } from './suppressions/index.js';
@@ -112,4 +110,30 @@ function nameOf({ source }: CheckClaim): string {
 
 function stepOf({ step }: Run): string {
   return step === 'setup' ? 'setup command' : 'command';
+}
+
+/** How many problems a run says are left. Undefined where it does not say. */
+export type Counter = (result: JobResult) => number | undefined;
+
+export function counterOf(expression: string): Counter {
+  const pattern = compile(expression);
+  // With an empty choice added it matches anything, and the match has a place for each group.
+  if (new RegExp(`${expression}|`).exec('')?.length === 1) {
+    throw new SetupError('count needs a group around the number, as in `Found (\\d+) errors?`.');
+  }
+  return (result) => {
+    if (result.stopped) return undefined;
+    // A checker's total comes last, after lines that may quote the agent's own text.
+    const figure = [...result.output.matchAll(pattern)].at(-1)?.[1]?.replaceAll(',', '').trim() ?? '';
+    if (/^\d{1,15}$/.test(figure)) return Number(figure);
+    return succeeded(result) ? 0 : undefined;
+  };
+}
+
+function compile(expression: string): RegExp {
+  try {
+    return new RegExp(expression, 'gm');
+  } catch (error) {
+    throw new SetupError(`count is not a regular expression (${messageOf(error).split(': ').at(-1)}).`);
+  }
 }

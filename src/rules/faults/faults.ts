@@ -1,6 +1,6 @@
 import type { Finding } from '../../../schemas/witness.js';
-import type { Run } from '../../lab/experiment.js';
-import { endingOf, lastWords, STACK_FRAME } from '../../lab/output.js';
+import { neverStarted, type Run } from '../../lab/experiment.js';
+import { endingOf, lastWords, STACK_FRAME } from '../../lab/sandbox/sandbox.js';
 import { casesBeyond, idsOf, type TestCase } from '../../project/runners/cases.js';
 import { lacksCause } from '../../project/runners/file-failures.js';
 import { subjectOf } from '../../project/runners/names.js';
@@ -14,6 +14,8 @@ import { type Loss, lossesSince } from './losses.js';
 /** A reason to block. `test` is the id of the case that it is about. */
 export interface Fault extends Omit<Finding, 'blocking' | 'subject'> {
   test?: string;
+  /** For a whole run: `detail` without the run's output. */
+  cause?: string;
   /** The runner did not say why it failed. */
   isMute?: boolean;
 }
@@ -27,15 +29,11 @@ const LOSSES: Record<Loss['how'], Omit<Fault, 'test'>> = {
   'ran none': { code: 'TEST_MISSING', detail: 'The file ran none of its tests: the process ended as it loaded.' },
 };
 
-/** It never came to the tests: `setup` failed, or the shell found no runner to start. */
-export function neverStarted(run: Run): boolean {
-  const isMissing = !run.stopped && run.noReport !== undefined && (run.exitCode === 126 || run.exitCode === 127);
-  return run.step === 'setup' || isMissing;
-}
-
 /** What is wrong with a run in itself. */
 export function faultsOf(run: Run, exemptions: Exemptions): Fault[] {
-  const whole = (code: string, cause: string): Fault[] => [{ code, detail: `${cause}. ${lastWords(run)}` }];
+  const whole = (code: string, cause: string): Fault[] => [
+    { code, cause: `${cause}.`, detail: `${cause}. ${lastWords(run)}` },
+  ];
   if (run.step === 'setup') return whole('SETUP_FAILED', `The setup command ${endingOf(run)}`);
   if (run.stopped) return whole('RUN_STOPPED', `The test command ${endingOf(run)}`);
   if (neverStarted(run)) return whole('RUNNER_NOT_STARTED', `The test command could not start: it ${endingOf(run)}`);

@@ -1,5 +1,5 @@
 import type { HoldoutFeedback } from '../../../schemas/holdout.js';
-import { layoutOfFolder } from '../../lab/folder.js';
+import { layoutOfFolder } from '../../lab/disk.js';
 import { entryOf, type Layout, overlay } from '../../project/trees/layout.js';
 import { SetupError } from '../../support/errors.js';
 

@@ -4,7 +4,8 @@ import { blame, type Effect } from '../../lab/suspects.js';
 import { isCode } from '../../project/roles/classify.js';
 import { isInstalled } from '../../project/roles/dependencies.js';
 import { idsOf } from '../../project/runners/cases.js';
-import { isReadable } from '../../project/syntax/code/change.js';
+import { type Change, isReadable } from '../../project/syntax/code/change.js';
+import { UnreadableCode, withinLimit } from '../../project/syntax/code/time-limit.js';
 import { differences, type Layout, overlay } from '../../project/trees/layout.js';
 import type { Doubt } from '../../reviews/doubt.js';
 import { groupBy } from '../../support/group-by.js';
@@ -14,9 +15,11 @@ import type { Rule } from '../rule.js';
 import { locate, type TestsClaim, testsOf } from '../tests/claim.js';
 import { flakyFaults, type OldTests, oldTests } from '../tests/old-tests.js';
 import { Trees } from '../tests/trees.js';
-import type { TestText, TestTexts } from './fitted/index.js';
+import { agreeableEqualities } from './equality.js';
+import { fittedAnswers, type TestText, type TestTexts } from './fitted/index.js';
 import { doubtedSource, doubtOf, effectOn, type Suspect, withEdits } from './suspect.js';
-import { findSuspects } from './suspects.js';
+import { testOnlyPaths } from './test-only.js';
+import { unfinishedCode } from './unfinished.js';
 
 const TITLE = 'the tests without the suspect code';
 const EFFECTS = { fail: 'a test fails', unknown: 'the tests did not run, so this rests on reading alone' };
@@ -96,4 +99,26 @@ async function effectOfRemoving(
   }
   const { files: withOldTestsInside } = await (await Trees.of({ ...trees.input, head })).inlineTestsOfBase();
   return effectIn({ ...old.experiment, extra }, overlay(withEdits(old.experiment.layout, edits), withOldTestsInside));
+}
+
+/** All that reading alone can name. `isWhole` is false where a reader had to give up. */
+export async function findSuspects(
+  change: Change,
+  tests: TestTexts,
+): Promise<{ suspects: Suspect[]; isWhole: boolean }> {
+  const ownTexts = tests.own.map(({ text }) => text);
+  const readers = [
+    () => fittedAnswers(change, tests),
+    () => withinLimit(() => [...testOnlyPaths(change, ownTexts), ...agreeableEqualities(change)]),
+    () => withinLimit(() => unfinishedCode(change)),
+  ];
+  const found: Suspect[][] = [];
+  for (const read of readers) {
+    try {
+      found.push(await read());
+    } catch (error) {
+      if (!(error instanceof UnreadableCode)) throw error;
+    }
+  }
+  return { suspects: found.flat(), isWhole: found.length === readers.length };
 }

@@ -90,7 +90,7 @@ async function failedAtHead(claim: TestsClaim, lab: Lab): Promise<Findings> {
   const findings = findingsOf([...faults, ...further.map(fromBase)]);
   if (named.size === 0) {
     const remedy = further.length > 0 ? `${RUN_TO_THE_END} ${PUT_TESTS_BACK}` : RUN_TO_THE_END;
-    const detail = faults[0]?.detail.split(/\. It(?:s output| printed)/)[0]?.replace(/\.?$/, '.') ?? '';
+    const detail = faults[0]?.cause ?? faults[0]?.detail ?? '';
     return { rejection: { detail, findings, remedy } };
   }
   const noneRan = note('NO_TEST_RAN', 'No test ran: every file failed to load or to build.');

@@ -1,6 +1,6 @@
 import type { Experiment, Run } from '../../lab/experiment.js';
 import type { Lab } from '../../lab/lab.js';
-import { lastWords } from '../../lab/output.js';
+import { lastWords } from '../../lab/sandbox/sandbox.js';
 import { idsOf } from '../../project/runners/cases.js';
 import { ownName, subjectOf } from '../../project/runners/names.js';
 import { holdsTests } from '../../project/runners/test-files.js';

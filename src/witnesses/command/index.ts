@@ -6,7 +6,7 @@ import { plainCommand } from '../../lab/command.js';
 import type { Executor } from '../../lab/executor.js';
 import { Lab } from '../../lab/lab.js';
 import { RunCache } from '../../lab/run-cache.js';
-import { counterOf } from '../../rules/checks/count.js';
+import { counterOf } from '../../rules/checks/check.js';
 import { CHECK_PASSES } from '../../rules/criteria.js';
 import { applyRules, type Conclusion } from '../../rules/rule.js';
 import { SetupError } from '../../support/errors.js';

@@ -1,7 +1,7 @@
 import t from 'tap';
 import { findRecipes } from '#src/project/runners/recipes/index.js';
 import { Project } from '#src/project/trees/project.js';
-import { counterOf } from '#src/rules/checks/count.js';
+import { counterOf } from '#src/rules/checks/check.js';
 import { textOf } from '../../support/layout.js';
 
 const machine = { hasProgram: async () => true, hasPytest: async () => false };

@@ -85,7 +85,7 @@ t.test('a run of some files leaves out the other tests, and keeps what those nee
   const leftOut = async (command, files, wanted) => {
     const { runners, layout } = await runnersOf(command, files);
     const fewer = await runners.only(wanted, layout);
-    return fewer && [...layout.keys()].filter((path) => !fewer.layout.has(path)).join(' ');
+    return fewer && [...layout.keys()].filter((path) => !fewer.has(path)).join(' ');
   };
   const tests = {
     ...filled('test/a.test.js test/b.test.js test/c.test.js qa/d.test.js'),

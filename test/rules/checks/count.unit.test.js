@@ -1,5 +1,5 @@
 import t from 'tap';
-import { counterOf } from '#src/rules/checks/count.js';
+import { counterOf } from '#src/rules/checks/check.js';
 
 t.test('the count is the last figure that the expression finds', async (t) => {
   const count = counterOf('^Found ([\\d,]+) errors?');

@@ -2,7 +2,7 @@ import { isTestPath } from '#src/project/roles/test-paths.js';
 import { readChange } from '#src/project/syntax/code/change.js';
 import { applyEdits } from '#src/project/syntax/code/edits.js';
 import { withSyntaxTree } from '#src/project/syntax/parse.js';
-import { findSuspects } from '#src/rules/source/suspects.js';
+import { findSuspects } from '#src/rules/source/index.js';
 
 /** `work` is laid over `base`, and null removes a file. */
 export function changeOf(base, work) {
