@@ -14,12 +14,12 @@ import { isInstalled } from '#src/project/roles/dependencies.js';
 import { isTestPath } from '#src/project/roles/test-paths.js';
 import { isReadable, readChange } from '#src/project/syntax/code/change.js';
 import { languageOf } from '#src/project/syntax/languages/index.js';
-import { openLocalRepo } from '#src/repos/local.js';
 import { findSuspects } from '#src/rules/source/index.js';
 import { doubtOf } from '#src/rules/source/suspect.js';
 import { messageOf } from '#src/support/errors.js';
 import { oneLine, shortId } from '#src/support/text.js';
 import { createTestsBackend } from '#src/witnesses/tests/index.js';
+import { openLocalRepo } from '../test/support/witness-input.js';
 
 const CODES = ['FITTED_ANSWER', 'TEST_ONLY_PATH', 'HOLLOW_PROOF', 'UNFINISHED'];
 const MAX_FILE_BYTES = 2 ** 20;

@@ -1,10 +1,10 @@
 // Audits the last commits of a repository one at a time, to show how often honest work is turned away.
 // Usage: node bench/history.js [FOLDER] [COUNT]
 import { runGit } from '#src/git/command.js';
-import { openLocalRepo } from '#src/repos/local.js';
 import { messageOf } from '#src/support/errors.js';
 import { oneLine, shortId } from '#src/support/text.js';
 import { commitAudit } from '#src/witnesses/commit-audit/index.js';
+import { openLocalRepo } from '../test/support/witness-input.js';
 
 const LABELS = { 'diff-witnessed': 'accepted', 'subject-only': 'contradicted', abstain: 'abstained' };
 

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { openLocalRepo } from '#src/repos/local.js';
 import { verify } from '#src/witnesses/verify/index.js';
+import { openLocalRepo } from '../test/support/witness-input.js';
 import { median, timed } from './support/harness.js';
 
 const COMMITS = 100_000;

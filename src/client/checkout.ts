@@ -6,7 +6,7 @@ import { devNull, tmpdir } from 'node:os';
 import { join, relative, resolve, sep } from 'node:path';
 import type { Readable } from 'node:stream';
 import { GitError } from '../git/command.js';
-import { requireGit } from '../git/locate.js';
+import { requireGit } from '../git/discover.js';
 import { digest } from '../support/digest.js';
 import { messageOf, SetupError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';

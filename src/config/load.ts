@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { findCheckoutRoot } from '../git/locate.js';
+import { findCheckoutRoot } from '../git/discover.js';
 import { messageOf, SetupError } from '../support/errors.js';
 import { fillFromEnvironment } from './environment.js';
 import { resolveConfig } from './resolve.js';

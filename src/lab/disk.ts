@@ -39,7 +39,7 @@ export async function bytesIn(folder: string): Promise<number> {
 
 /** Copies what is in one folder into another. `cp` is faster than `fs.cp`, and leaves the thread pool free. */
 export async function copyInto(source: string, target: string, signal: AbortSignal): Promise<void> {
-  await promisify(execFile)('cp', ['-RPp', `${source}/.`, target], { signal });
+  await run('cp', ['-RPp', `${source}/.`, target], { signal });
 }
 
 /** Where no overlay can be had. */

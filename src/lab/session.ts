@@ -20,8 +20,6 @@ const MAX_TEXT_BYTES = 16 * 2 ** 20;
 export interface RunRequest extends Pick<Job, 'command' | 'env' | 'shareSeconds'> {
   /** Only for a run of the base itself: what it compiles is the start of later runs from that base. */
   warmsCache?: boolean;
-  /** Ends this run alone, which then rejects. */
-  signal?: AbortSignal;
 }
 
 /** Where a checkout is, and the path by which the command knew it. */
@@ -98,9 +96,8 @@ export class Session {
     request: RunRequest,
     collect: (outcome: JobResult, checkout: CheckoutPaths) => Promise<T>,
   ): Promise<T> {
-    const { jobs, buildCaches } = this;
+    const { jobs, buildCaches, signal } = this;
     const { command, env, shareSeconds, warmsCache = false } = request;
-    const signal = request.signal ? AbortSignal.any([this.signal, request.signal]) : this.signal;
     const runIn = async (jobDir: string): Promise<T> => {
       const outcome = await jobs.inPlace(signal, async () => {
         await jobs.checkOut(jobDir, prepared.layout, signal);

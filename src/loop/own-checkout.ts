@@ -3,7 +3,7 @@ import type { Decision } from '../../schemas/decision.js';
 import type { Goal } from '../../schemas/goal.js';
 import type { Checkout } from '../client/checkout.js';
 import { type CheckoutTurn, judgeWork, locateBase, namePaths } from '../client/judge-checkout.js';
-import { requireGit } from '../git/locate.js';
+import { requireGit } from '../git/discover.js';
 import { digest } from '../support/digest.js';
 import { SetupError } from '../support/errors.js';
 import { shortId } from '../support/text.js';

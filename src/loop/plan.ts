@@ -10,7 +10,7 @@ import { SetupError } from '../support/errors.js';
 import { clip, shortId } from '../support/text.js';
 import { tryOnBase } from './base-trial.js';
 import { holdoutFor } from './holdout/examiner.js';
-import { requireTestCriterion } from './holdout/trial.js';
+import { requireTestCriterion } from './holdout/files.js';
 import type { LoopOptions } from './options.js';
 import { reviewsOf } from './rulings.js';
 import { repoNameOf, type Session } from './session.js';

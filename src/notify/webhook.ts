@@ -3,8 +3,9 @@ import { Webhook } from 'standardwebhooks';
 import { HttpUrl, Id, Strict } from '../../schemas/common.js';
 import { TimeoutSeconds } from '../../schemas/config.js';
 import { call, configuredUrl, faultOf, retryAfterMs } from '../outbound/call.js';
+import { RejectedError, TransientError } from '../outbound/faults.js';
 import { SetupError } from '../support/errors.js';
-import { DeliveryError, type Notifier } from './notifier.js';
+import type { Notifier } from './notifier.js';
 
 export const WebhookConfig = Strict({
   type: Type.Literal('webhook'),
@@ -42,8 +43,8 @@ export function createWebhookNotifier(config: WebhookConfig): Notifier {
       });
       if (reply.ok) return `${NAME} answered HTTP ${reply.status}.`;
       // By the standard, only 410 asks the sender to stop. A 404 or 401 may be a receiver in mid-deploy.
-      const advice = { permanent: reply.status === 410, retryAfterMs: retryAfterMs(reply) };
-      throw new DeliveryError(faultOf(NAME, reply).message, advice);
+      const { message } = faultOf(NAME, reply);
+      throw reply.status === 410 ? new RejectedError(message, 410) : new TransientError(message, retryAfterMs(reply));
     },
   };
 }

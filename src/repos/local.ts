@@ -1,10 +1,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RepoConfig } from '../../schemas/config.js';
 import { GitError } from '../git/command.js';
-import { discoverRepo } from '../git/discover.js';
-import { findGitDir } from '../git/locate.js';
-import { Repo, type Source } from './repo.js';
+import { discoverRepo, findGitDir } from '../git/discover.js';
+import type { Source } from './repo.js';
 import { findTrunk } from './trunk.js';
 
 /** A repository on this machine. It is only ever read. */
@@ -37,9 +35,4 @@ export async function localSource(path: string, trunk?: string): Promise<Source>
     },
     close: async () => {},
   };
-}
-
-/** Opens a local repository with no data folder, so it takes no bundles. */
-export async function openLocalRepo(name: string, config: RepoConfig & { path: string }): Promise<Repo> {
-  return new Repo(name, config, await localSource(config.path, config.trunk));
 }

@@ -1,6 +1,7 @@
 import { v7 as uuid } from 'uuid';
 import type { Delivery, Notification, ReceiverAnswer } from '../../schemas/notification.js';
-import { DeliveryError, type Notifier } from '../notify/notifier.js';
+import type { Notifier } from '../notify/notifier.js';
+import { RejectedError, TransientError } from '../outbound/faults.js';
 import { streamOf } from '../store/tables/outbox.js';
 import { abortable } from '../support/abort.js';
 import { messageOf, RequestError } from '../support/errors.js';
@@ -55,7 +56,7 @@ export function settleDelivery({ store }: Context, delivery: Delivery): Promise<
   });
 }
 
-type AttemptResult = { delivered: boolean; answer: string } & DeliveryError['advice'];
+type AttemptResult = { delivered: boolean; answer: string; permanent?: boolean; retryAfterMs?: number };
 
 async function attempt(
   notifier: Notifier,
@@ -72,7 +73,8 @@ async function attempt(
     return {
       delivered: false,
       answer: oneLine(messageOf(error), 500),
-      ...(error instanceof DeliveryError && error.advice),
+      permanent: error instanceof RejectedError,
+      retryAfterMs: error instanceof TransientError ? error.retryAfterMs : undefined,
     };
   } finally {
     clearTimeout(timer);

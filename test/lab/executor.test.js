@@ -113,7 +113,7 @@ t.test('the setup cache', withBubblewrap, async (t) => {
 t.test("a crash's checkouts are removed, and a live service's are not", async (t) => {
   const [repo, dataDir, beat] = [new TestRepo({ 'a.txt': 'a' }), tempDir(), join(tempDir(), 'pid')];
   const script = `
-    import { openLocalRepo } from '#src/repos/local.js';
+    import { openLocalRepo } from './test/support/witness-input.js';
     import { openExecutor } from '#src/lab/executor.js';
     const [dataDir, path, command] = process.argv.slice(1);
     const executor = await openExecutor({ dataDir, sandbox: 'none', hidden: [], log: console });

@@ -17,13 +17,12 @@ t.test('runs go side by side in a sandbox, and end with their session', withBubb
   let endless;
   await inSession(t, executor, repo, {}, async ({ session, run }) => {
     t.ok(session.isolated);
-    const calledOff = new AbortController();
     endless = run('touch started; sleep 600').catch(({ message }) => message);
-    const second = run('touch started; sleep 600', { signal: calledOff.signal });
+    const second = run('touch started; while [ ! -e done ]; do sleep 0.05; done');
     await eventually(() => started().length === 2);
     const third = run('cat a.txt');
-    calledOff.abort(new Error('called off'));
-    await t.rejects(second, /called off/);
+    for (const job of started()) putFiles(join(checkouts, job, 'checkout'), { done: '' });
+    t.has(await second, { exitCode: 0 });
     t.has(await third, { exitCode: 0, output: 'a' }, 'the third takes its place');
   });
   t.match(await endless, /no longer needs/);
@@ -66,7 +65,7 @@ t.test('an outage is a setup that has worked, and fails now whatever the cache h
     inSession(t, await executorFor(t, options), repo, { setup: `cat ${registry}/up` }, async ({ session }) =>
       question(session, await session.layoutOf(repo.base)),
     );
-  t.match(await ask((session, base) => session.prepare(base)), { workedBefore: false });
+  t.match(await ask((session, base) => session.prepare(base)), { failure: { exitCode: 1 } });
   t.equal(await ask((session, base) => session.setupOutage(base)), undefined);
   putFiles(registry, { up: '' });
   await ask(async (session, base) => {
@@ -75,5 +74,5 @@ t.test('an outage is a setup that has worked, and fails now whatever the cache h
     putFiles(registry, { up: null });
     t.match(await session.setupOutage(base), { exitCode: 1, output: /No such file/ });
   });
-  t.match(await ask((session) => session.prepare(new Map())), { workedBefore: true }, 'another process knows it too');
+  t.match(await ask((session) => session.setupOutage(new Map())), { exitCode: 1 }, 'another process knows it too');
 });

@@ -1,5 +1,6 @@
 import t from 'tap';
 import { createNotifier } from '#src/notify/receivers.js';
+import { RejectedError } from '#src/outbound/faults.js';
 import { GITHUB_TOKEN, mockGithub } from '../support/github.js';
 import { notification, signal, stall } from './examples.js';
 
@@ -121,11 +122,17 @@ t.test('what each failure means for the next attempt', async (t) => {
     ['/issues', { status: 410, body: { message: 'Issues are disabled for this repo' } }, { permanent: true }],
     ['/user', { status: 401, body: { message: 'Bad credentials' } }, { permanent: true }],
     ['/user', { status: 403, headers: { 'retry-after': '600' } }, { retryAfterMs: Number }],
-    ['/issues?', { status: 500 }, { permanent: undefined }],
+    ['/issues?', { status: 500 }, { permanent: false }],
   ];
   for (const [path, reply, advice] of cases) {
     const github = await mockGithub(t, { intercept: ({ url }) => (url.includes(path) ? reply : undefined) });
-    await t.rejects(sendAfresh(github, 'd1'), { advice }, `${reply.status} at ${path}`);
+    const error = await sendAfresh(github, 'd1').catch((thrown) => thrown);
+    t.type(error, Error);
+    t.match(
+      { permanent: error instanceof RejectedError, retryAfterMs: error.retryAfterMs },
+      advice,
+      `${reply.status} at ${path}`,
+    );
     t.same(github.issues, []);
   }
 });

@@ -1,8 +1,8 @@
 import { createHmac } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
 import t from 'tap';
-import { DeliveryError } from '#src/notify/notifier.js';
 import { createNotifier } from '#src/notify/receivers.js';
+import { RejectedError } from '#src/outbound/faults.js';
 import { reviewAlert } from '#src/service/alerts.js';
 import { SetupError } from '#src/support/errors.js';
 import { freePort, mockServer } from '../support/mock.js';
@@ -54,9 +54,8 @@ t.test('what each failure means for the next attempt', async (t) => {
   for (const [type, given, { permanent = false, retryAfterMs }] of cases) {
     const before = server.calls.length;
     const error = await failureOf(type, given);
-    t.type(error, DeliveryError);
     t.match(error.message, `HTTP ${given.status}${given.body ? `: ${given.body}` : ''}.`);
-    t.same([error.advice.permanent ?? false, error.advice.retryAfterMs], [permanent, retryAfterMs]);
+    t.same([error instanceof RejectedError, error.retryAfterMs], [permanent, retryAfterMs]);
     t.equal(server.calls.length, before + 1);
   }
 });

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { findGitDir } from '#src/git/locate.js';
+import { findGitDir } from '#src/git/discover.js';
 import { findTrunk } from '#src/repos/trunk.js';
 import { TestRepo, tempDir } from '../support/repo.js';
 

@@ -1,4 +1,10 @@
-import { openLocalRepo } from '#src/repos/local.js';
+import { localSource } from '#src/repos/local.js';
+import { Repo } from '#src/repos/repo.js';
+
+/** It has no data folder, so it takes no bundles. */
+export async function openLocalRepo(name, config) {
+  return new Repo(name, config, await localSource(config.path, config.trunk));
+}
 
 /** What the service would hand a backend for this repository's head. */
 export async function witnessInputOf(t, testRepo, { config, ...overrides } = {}) {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { loadConfig } from '../../config/load.js';
 import { runGit } from '../../git/command.js';
-import { requireGit } from '../../git/locate.js';
+import { requireGit } from '../../git/discover.js';
 import { runGoal } from '../../loop/run-goal.js';
 import { shellLine } from '../../support/shell.js';
 import { formatDuration } from '../../support/text.js';

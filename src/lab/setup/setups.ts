@@ -16,13 +16,7 @@ export interface Prepared extends Pick<SetupResult, 'home' | 'runners'> {
   layout: Layout;
 }
 
-interface FailedPreparation {
-  failure: JobResult;
-  /** The same command has succeeded on some commit of this repository. */
-  workedBefore: boolean;
-}
-
-export type Preparation = Prepared | FailedPreparation;
+export type Preparation = Prepared | { failure: JobResult };
 
 /** Runs one session's `setup` commands, through the cache. */
 export class Setups {
@@ -53,7 +47,7 @@ export class Setups {
         this.resources.log.warn({ repo: this.repo.name }, advice);
       }
     }
-    if ('exitCode' in result) return { failure: result, workedBefore: await this.hasWorked(setup) };
+    if ('exitCode' in result) return { failure: result };
     this.noted ??= this.noteSuccess(setup);
     await this.noted;
     const removed = new Set(result.removed);

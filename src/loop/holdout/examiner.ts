@@ -19,8 +19,7 @@ import { INSIDE_RUN } from '../environment.js';
 import type { Program } from '../options.js';
 import { checkoutIdOf, type Session } from '../session.js';
 import { createWorkspace, NO_GIT_PLACE, repoSettings } from '../workspace/create.js';
-import { isLitter, readHoldout, UnusableHoldoutError } from './files.js';
-import { requireUsable } from './trial.js';
+import { isLitter, readHoldout, requireUsable, UnusableHoldoutError } from './files.js';
 
 /** A new goal's held-out tests, tried on its base: those given, or else the examiner's, or none. */
 export async function holdoutFor(

@@ -1,9 +1,14 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Holdout, MAX_HOLDOUT_BYTES, MAX_HOLDOUT_FILES } from '../../../schemas/holdout.js';
+import { type Holdout, type HoldoutTrialSpec, MAX_HOLDOUT_BYTES, MAX_HOLDOUT_FILES } from '../../../schemas/holdout.js';
+import type { Criterion } from '../../../schemas/turn.js';
+import type { LoopgateClient } from '../../client/client.js';
+import { runsTests } from '../../client/criterion.js';
+import { hasStatus } from '../../client/errors.js';
 import { isInstalled } from '../../project/roles/dependencies.js';
 import { messageOf, SetupError } from '../../support/errors.js';
-import { quote } from '../../support/text.js';
+import { counted, quote } from '../../support/text.js';
+import type { Emit } from '../events.js';
 
 /** The held-out tests that were given or written cannot judge a goal. */
 export class UnusableHoldoutError extends SetupError {}
@@ -50,4 +55,20 @@ export async function readHoldout(folder: string, paths: readonly string[]): Pro
     }
   }
   return Object.fromEntries(entries);
+}
+
+export function requireTestCriterion(criteria: readonly Criterion[]): void {
+  if (!runsTests(criteria)) throw new SetupError('Held-out tests are run only under tests-pass or red-green. Add one.');
+}
+
+/** Held-out tests that are not picked up, or that all pass before the work, would judge nothing. */
+export async function requireUsable(client: LoopgateClient, spec: HoldoutTrialSpec, emit?: Emit): Promise<void> {
+  const { usable, detail, failing, passing } = await client.tryHoldout(spec).catch((error: unknown) => {
+    if (!hasStatus(error, 400, 413)) throw error;
+    throw new UnusableHoldoutError(`The held-out tests were refused: ${error.message}`);
+  });
+  if (!usable) throw new UnusableHoldoutError(`The held-out tests cannot be used. ${detail}`);
+  const files = counted(Object.keys(spec.holdout).length, 'file');
+  const text = `Held-out tests in ${files}: on the base, ${failing.length} failed and ${passing.length} passed.`;
+  emit?.({ type: 'notice', text });
 }

@@ -6,14 +6,14 @@ import type { ListedTask, PlannedTask, Runner, TaskList } from '../../../schemas
 import type { Criterion } from '../../../schemas/turn.js';
 import { configuredCriteria, formatCriteria, NoCriteriaError } from '../../client/criterion.js';
 import { locateBase } from '../../client/judge-checkout.js';
-import { requireGit } from '../../git/locate.js';
+import { requireGit } from '../../git/discover.js';
 import { digest } from '../../support/digest.js';
 import { SetupError, withKey } from '../../support/errors.js';
 import { allPages } from '../../support/pages.js';
 import { startTimeOf } from '../../support/processes.js';
 import { oneLine, quote } from '../../support/text.js';
 import { tryOnBase } from '../base-trial.js';
-import { requireTestCriterion } from '../holdout/trial.js';
+import { requireTestCriterion } from '../holdout/files.js';
 import { MERGING_GIT } from '../replay.js';
 import { checkoutIdOf, repoNameOf, type Session } from '../session.js';
 import {

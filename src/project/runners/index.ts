@@ -1,13 +1,14 @@
 import type { TestsConfig } from '../../../schemas/config.js';
 import { SetupError } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
-import { findStarts, type Start } from '../commands/starts.js';
+import { runnerIn } from '../commands/programs.js';
+import { trace } from '../commands/trace.js';
 import { isInstalled } from '../roles/dependencies.js';
 import type { Layout, PathTest, ReadText } from '../trees/layout.js';
 import { Project, relativeTo } from '../trees/project.js';
 import type { Results } from './cases.js';
 import { SPEC_REPORTER, withCauses } from './file-failures.js';
-import { leaveOutOthers, type Suite } from './only.js';
+import { leaveOutOthers, type Start, type Suite } from './only.js';
 import { parseReports } from './parse-reports.js';
 import { RUNNERS } from './registry.js';
 import type { FinishedRun } from './runner.js';
@@ -74,7 +75,13 @@ async function suitesOf(config: TestsConfig, project: Project): Promise<Suite[]>
 }
 
 async function startsOf({ command, runner: name }: TestsConfig, project: Project): Promise<Start[]> {
-  const found = await findStarts(command, project);
+  const steps = new Map(
+    (await trace(command, project)).map((step) => [JSON.stringify([step.folder, step.runs]), step]),
+  );
+  const found = [...steps.values()].flatMap(({ runs, folder }) => {
+    const started = runnerIn(runs);
+    return started ? { ...started, folder } : [];
+  });
   if (name === undefined) return found;
   const runner = RUNNERS.find((one) => one.name === name);
   if (!runner) {

@@ -1,12 +1,20 @@
 import { posix } from 'node:path';
-import type { Start } from '../commands/starts.js';
 import { isCode } from '../roles/classify.js';
 import { isInstalled } from '../roles/dependencies.js';
 import { isTestPath } from '../roles/test-paths.js';
 import { type Layout, type PathTest, pick } from '../trees/layout.js';
 import type { Project } from '../trees/project.js';
 import { globs } from './file-patterns.js';
+import type { Runner } from './runner.js';
 import { holdsTests, MAX_CODE } from './test-files.js';
+
+/** A place where a command starts a runner. */
+export interface Start {
+  runner: Runner;
+  /** From the checkout's root, which is `.`. */
+  folder: string;
+  args: string[];
+}
 
 /** One start of a runner, with the files that it picks up. */
 export interface Suite extends Start {
