@@ -2,7 +2,7 @@
 import { readFileSync, renameSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { GREEN, loopgate, project, start } from '../cli/support.js';
+import { GREEN, loopgate, project, start, TESTS } from '../cli/support.js';
 import { putFiles, tempDir } from '../support/repo.js';
 import { eventually } from '../support/wait.js';
 import { listAgent, night, statusesOf } from './support.js';
@@ -161,4 +161,18 @@ t.test('a huge list is refused by its size', async (t) => {
   truncateSync(join(repo.dir, 'TASKS.md'), 2 ** 40);
   for (const file of ['TASKS.md', '/dev/zero'])
     t.match(await loopgate(repo.dir, command(file, listAgent({}))), { code: 2, stderr: /over 1 MiB/ }, file);
+});
+
+t.test("the last task's head is the next one's known base, whatever the list is called", async (t) => {
+  const log = join(tempDir(), 'trees');
+  const tests = { ...TESTS, command: `echo $(cat work/night.md) $(ls . test) >> ${log}; ${TESTS.command}` };
+  const scripts = { 1: 'feature tax 2; commit tax', 2: 'feature fee 3; commit fee' };
+  const files = { 'work/night.md': '- [ ] Add tax\n- [ ] Add a fee\n' };
+  const { repo, run } = await night(t, [], scripts, { files, settings: { tests } });
+  const result = await run({ file: join(repo.dir, 'work/night.md') });
+  t.equal(statusesOf(result), '1 witnessed, 2 witnessed');
+  const afterTick = readFileSync(log, 'utf8')
+    .split('\n')
+    .filter((tree) => tree.includes('[x]'));
+  t.same([...new Set(afterTick.map((tree) => tree.includes('fee.sh')))], [true], "each run has the second task's work");
 });
