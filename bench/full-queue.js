@@ -26,16 +26,14 @@ export async function measure() {
   // Each run keeps a core busy for a second, so that checkouts and sandboxes come and go during the measurement.
   const command = `node -e "for (const end = Date.now() + 1000; Date.now() < end; );"`;
   const service = await serve({ witnesses: { busy: { type: 'command', command } } });
-  // Each has a subject of its own, or the first one's result would be reused.
-  let asked = 0;
-  const turn = () => ({ claimed_done: true, criterion: { kind: 'witness', source: 'busy', subject: `${asked++}` } });
-  const { verdict, summary } = await service.call('/adjudicate', turn());
+  const turn = { claimed_done: true, criterion: { kind: 'witness', source: 'busy', subject: 'x' } };
+  const { verdict, summary } = await service.call('/adjudicate', turn);
   if (verdict !== 'WITNESSED') throw new Error(summary);
   await p99(service);
   const empty = await p99(service);
 
   const isTaken = () =>
-    service.call('/adjudicate', turn(), { prefer: 'respond-async' }).then(
+    service.call('/adjudicate', turn, { prefer: 'respond-async' }).then(
       () => true,
       (error) => (error.status === 503 ? false : Promise.reject(error)),
     );

@@ -16,14 +16,11 @@ t.test('an approval outlives a crash in the middle of judging again', async (t) 
     store: `sqlite:${join(dir, 'state.db')}`,
     witnesses: { slow: { type: 'command', command } },
   });
-  // The appeal is heard by another process, whose runs the doomed one cannot reuse.
-  const earlier = callersOf(await startService(t, config));
-  await earlier.pin({ criteria: [{ kind: 'tests-pass' }, { kind: 'witness', source: 'slow', subject: 'x' }] });
-  const commit = repo.commit('feat: raise the tax', RAISED);
-  const opened = await earlier.claim({ appeal });
-  await earlier.api.close();
   const doomed = await spawnService(t, config);
   const first = callersOf(doomed);
+  await first.pin({ criteria: [{ kind: 'tests-pass' }, { kind: 'witness', source: 'slow', subject: 'x' }] });
+  const commit = repo.commit('feat: raise the tax', RAISED);
+  const opened = await first.claim({ appeal });
   writeFileSync(hold, '');
   const { body } = await first.rule(opened, { approve: true });
   await eventually(() => existsSync(held));

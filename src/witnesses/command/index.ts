@@ -34,7 +34,6 @@ const RUNG = 'command-run';
 /** Witnesses a commit on whose checkout the operator's command exits 0, unless the work loosened that check. */
 export function createCommandBackend(config: CommandWitnessConfig, executor: Executor): Backend {
   const count = config.count === undefined ? undefined : counterOf(config.count);
-  const cache = new RunCache();
 
   function look({ source, subject = '' }: Request, input: WitnessInput): Promise<Conclusion> {
     const { repo, commit, report } = input;
@@ -43,13 +42,9 @@ export function createCommandBackend(config: CommandWitnessConfig, executor: Exe
       const base = input.base ? await session.baseLayout(input.base) : undefined;
       const env = { ...config.env, LOOPGATE_SUBJECT: subject, LOOPGATE_COMMIT: commit };
       const log = executor.log.child({ repo: repo.name, commit });
-      const lab = new Lab(plainCommand(session, { ...config, env }), {
-        cache,
-        scope: [repo.name, env],
-        base,
-        log,
-        report,
-      });
+      // A check may ask about more than its tree, so no result outlasts the verdict.
+      const options = { cache: new RunCache(), scope: [], base, log, report };
+      const lab = new Lab(plainCommand(session, { ...config, env }), options);
       const isAllowed = gitignoreMatcher(input.allowTestChanges);
       const commits = { head: commit, base: input.base };
       const claim = { ...config, head, base, isAllowed, read: session.read, source, commits, count };

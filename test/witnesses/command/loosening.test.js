@@ -95,7 +95,7 @@ t.test('a suppression lowers no count', withBubblewrap, async (t) => {
   });
 });
 
-t.test('one chance failure is neither a doubt nor a fact, and claiming again buys no further try', async (t) => {
+t.test('one chance failure is neither a doubt nor a fact', async (t) => {
   const executor = await executorFor(t, { sandbox: 'none' });
   const failingIn = (runs) => {
     const tally = `${tempDir()}/runs`;
@@ -108,9 +108,7 @@ t.test('one chance failure is neither a doubt nor a fact, and claiming again buy
     outcome: 'witnessed',
     findings: [{ code: 'FLAKY_CHECK', blocking: false }],
   });
-
-  const [backend, repo] = [createCommandBackend(failingIn('1|2'), executor), new TestRepo(base)];
-  for (const _ of [1, 2]) t.match(await backend.look({}, await witnessInputOf(t, repo)), { outcome: 'not_yet' });
+  t.match(await look(t, work, { executor, config: failingIn('1|2') }), { findings: [{ code: 'COMMAND_FAILED' }] });
 });
 
 t.test("a registry that is down is nobody's fault, and a service that is down is the operator's", async (t) => {
