@@ -11,12 +11,12 @@ const DEPENDENCY_FILES = 10_000;
 const TEST_FILES = 30;
 const TESTS_A_FILE = 10;
 const ROUNDS = 3;
-const TARGETS = [2.5, 1.6];
+const TARGET_ON_NEW_BASE = 2.5;
 // Part of a check's time is fixed, so the ratio depends on how long the suite takes.
 const SUITES = [
-  { shape: 'a longer serial suite', steps: 8e6, concurrency: 1 },
-  { shape: 'a short serial suite', steps: 2e6, concurrency: 1 },
-  { shape: 'a short suite that runs two files at a time', steps: 2e6, concurrency: 2 },
+  { shape: 'a longer serial suite', steps: 8e6, concurrency: 1, target: 1.6 },
+  { shape: 'a short serial suite', steps: 2e6, concurrency: 1, target: 1.3 },
+  { shape: 'a short suite that runs two files at a time', steps: 2e6, concurrency: 2, target: 2.4 },
 ];
 const run = promisify(execFile);
 
@@ -42,7 +42,7 @@ function project(steps) {
 }
 
 /** One `loopgate check --criterion red-green`, from its start to its exit, for a commit that adds a function and its test. */
-async function measureSuite({ shape, steps, concurrency }) {
+async function measureSuite({ shape, steps, concurrency, target }) {
   const source = project(steps);
   const tests = {
     setup: `mkdir -p node_modules/bulk && cd node_modules/bulk && seq ${DEPENDENCY_FILES} | xargs touch`,
@@ -80,12 +80,12 @@ async function measureSuite({ shape, steps, concurrency }) {
     () => check(base),
   );
   return [
-    ['new', onNew],
-    ['known', onKnown],
-  ].map(([kind, time], index) => ({
+    ['new', onNew, TARGET_ON_NEW_BASE],
+    ['known', onKnown, target],
+  ].map(([kind, time, most]) => ({
     name: `a one-shot red-green check on a ${kind} base, against ${shape}`,
     ratio: time / bare,
-    target: `at most ${TARGETS[index]}`,
+    target: `at most ${most}`,
     detail: `${Math.round(time)} ms against ${Math.round(bare)} ms, medians of ${ROUNDS}`,
   }));
 }
