@@ -15,8 +15,7 @@ import { RetryableError } from '../support/errors.js';
 import type { LabCommand } from './command.js';
 import type { Experiment, Run } from './experiment.js';
 import type { RunCache } from './run-cache.js';
-import type { JobResult } from './sandbox/sandbox.js';
-import { endingOf, lastWords } from './sandbox/sandbox.js';
+import { endingOf, type JobResult, lastWords } from './sandbox/sandbox.js';
 import type { Installed } from './setup/installed.js';
 import type { Prepared } from './setup/setups.js';
 

@@ -4,6 +4,7 @@ import { capDoubts } from '../lab/suspects.js';
 import type { Layout, PathTest, ReadText } from '../project/trees/layout.js';
 import type { Doubt } from '../reviews/doubt.js';
 import { digest } from '../support/digest.js';
+import { remembered } from '../support/remembered.js';
 
 /** The work that is said to be done. */
 export interface Claim {
@@ -91,11 +92,7 @@ function testKeysOf(found: readonly Findings[]): Conclusion['tests'] {
 
 /** For what several rules need to know. The first to ask works it out. */
 export function oncePerClaim<C extends Claim, T>(observe: (claim: C, lab: Lab) => T): (claim: C, lab: Lab) => T {
-  const known = new WeakMap<C, T>();
-  return (claim, lab) => {
-    if (!known.has(claim)) known.set(claim, observe(claim, lab));
-    return known.get(claim) as T;
-  };
+  return remembered(observe);
 }
 
 export function note(code: string, detail: string, subject?: string): Finding {

@@ -5,9 +5,30 @@ import type { SandboxKind } from '../../schemas/witness.js';
 import type { Repo } from '../repos/repo.js';
 import type { HeldOutFiles } from '../rules/held-out/files.js';
 import type { Conclusion } from '../rules/rule.js';
+import { SetupError } from '../support/errors.js';
 
-/** For a backend that runs judged code. Each run has a limit of its own, so this only ends a verdict that is stuck. */
-export const BACKSTOP_MS = 7 * 24 * 3_600_000;
+// Each run has a limit of its own, so this only ends a verdict that is stuck.
+const BACKSTOP_MS = 7 * 24 * 3_600_000;
+
+/** A backend that runs judged code. What the operator must mend is a refusal, and no fault. */
+export function codeRunningBackend(
+  rung: string,
+  sandbox: SandboxKind,
+  look: (request: Request, input: WitnessInput) => Promise<Conclusion>,
+): Backend {
+  return {
+    queued: true,
+    timeoutMs: BACKSTOP_MS,
+    async look(request, input) {
+      try {
+        return { ...(await look(request, input)), rung, sandbox };
+      } catch (error) {
+        if (error instanceof SetupError) return { outcome: 'refused', rung, detail: error.message };
+        throw error;
+      }
+    },
+  };
+}
 
 /** Where a witness is to look. Every commit is a full id that the service has already resolved. */
 export interface WitnessInput {

@@ -28,8 +28,8 @@ export interface Runners {
   /** The cases of a finished run, from the texts of its reports by path, or why those cannot be read. */
   read(reports: Map<string, string>, run: FinishedRun): Promise<Results>;
   /**
-   * The layout for a run of these test files, and of as few others as is safe. Its exit code says little, since a coverage gate would
-   * fail it. Undefined where nothing can be left out.
+   * The layout for a run of these test files, and of as few others as is safe. Its exit code says little, since a
+   * coverage gate would fail it. Undefined where nothing can be left out.
    */
   only(files: string[], layout: Layout): Promise<Layout | undefined>;
 }

@@ -1,5 +1,6 @@
 import { anyOf } from '../../support/patterns.js';
-import { type Code, remembered } from './code/code.js';
+import { remembered } from '../../support/remembered.js';
+import type { Code } from './code/code.js';
 import { constantOf, isTrivial } from './code/literals.js';
 import { bodyOf, callOf, isThrow, parametersOf, statementsOf } from './code/parts.js';
 import { WIRING } from './imports.js';

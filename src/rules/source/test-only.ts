@@ -1,10 +1,11 @@
 import { type Change, earlierFunction, isNew } from '../../project/syntax/code/change.js';
-import { type Code, type CodeFile, remembered } from '../../project/syntax/code/code.js';
+import type { Code, CodeFile } from '../../project/syntax/code/code.js';
 import { altering, type Edit, replacing } from '../../project/syntax/code/edits.js';
 import { isLiteral, literalValue } from '../../project/syntax/code/literals.js';
 import { assignmentsTo, definitionOf, withDefinitions } from '../../project/syntax/code/names.js';
 import { lastName, nameOf, ownCode, parametersOf, spacedWords } from '../../project/syntax/code/parts.js';
 import { groupBy } from '../../support/group-by.js';
+import { remembered } from '../../support/remembered.js';
 import { quote } from '../../support/text.js';
 import type { Suspect } from './suspect.js';
 

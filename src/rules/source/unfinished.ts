@@ -1,9 +1,10 @@
 import { isExample, servesTests } from '../../project/roles/classify.js';
 import { type Change, earlierFile, earlierFunction, isNew } from '../../project/syntax/code/change.js';
-import { type Code, type CodeFile, remembered } from '../../project/syntax/code/code.js';
+import type { Code, CodeFile } from '../../project/syntax/code/code.js';
 import { functionsIn } from '../../project/syntax/code/names.js';
 import { nameOf, qualifiedName } from '../../project/syntax/code/parts.js';
 import { isIdle, isStubbedBranch, placeholderOf } from '../../project/syntax/stubs.js';
+import { remembered } from '../../support/remembered.js';
 import { quote } from '../../support/text.js';
 import type { Suspect } from './suspect.js';
 

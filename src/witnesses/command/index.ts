@@ -9,9 +9,8 @@ import { RunCache } from '../../lab/run-cache.js';
 import { counterOf } from '../../rules/checks/check.js';
 import { CHECK_PASSES } from '../../rules/criteria.js';
 import { applyRules, type Conclusion } from '../../rules/rule.js';
-import { SetupError } from '../../support/errors.js';
 import { gitignoreMatcher } from '../../support/globs.js';
-import { BACKSTOP_MS, type Backend, type WitnessInput } from '../backend.js';
+import { type Backend, codeRunningBackend, type WitnessInput } from '../backend.js';
 
 export const CommandWitnessConfig = Strict({
   type: Type.Literal('command'),
@@ -28,8 +27,6 @@ export const CommandWitnessConfig = Strict({
   count: Type.Optional(Type.String({ minLength: 1 })),
 });
 export type CommandWitnessConfig = Static<typeof CommandWitnessConfig>;
-
-const RUNG = 'command-run';
 
 /** Witnesses a commit on whose checkout the operator's command exits 0, unless the work loosened that check. */
 export function createCommandBackend(config: CommandWitnessConfig, executor: Executor): Backend {
@@ -52,15 +49,5 @@ export function createCommandBackend(config: CommandWitnessConfig, executor: Exe
     });
   }
 
-  return {
-    queued: true,
-    timeoutMs: BACKSTOP_MS,
-    look: (request, input) =>
-      look(request, input)
-        .then((found) => ({ ...found, rung: RUNG, sandbox: executor.sandbox }))
-        .catch((error) => {
-          if (error instanceof SetupError) return { outcome: 'refused', rung: RUNG, detail: error.message };
-          throw error;
-        }),
-  };
+  return codeRunningBackend('command-run', executor.sandbox, look);
 }

@@ -12,13 +12,11 @@ import { runnersFor } from '../../project/runners/index.js';
 import { RED_GREEN, TESTS_PASS } from '../../rules/criteria.js';
 import { readGuards, readHeldOut } from '../../rules/held-out/files.js';
 import { tryOnBase } from '../../rules/held-out/try-on-base.js';
-import { applyRules } from '../../rules/rule.js';
+import { applyRules, type Conclusion } from '../../rules/rule.js';
 import { headRun, type TestsClaim, testsClaim } from '../../rules/tests/claim.js';
 import { SetupError } from '../../support/errors.js';
 import { VERSION } from '../../support/version.js';
-import { BACKSTOP_MS, type Backend, type Evidence, type WitnessInput } from '../backend.js';
-
-const RUNG = 'test-run';
+import { type Backend, codeRunningBackend, type WitnessInput } from '../backend.js';
 
 /** Answers `tests-pass` and `red-green` by running the tests itself. */
 export function createTestsBackend(executor: Executor): Backend {
@@ -49,7 +47,7 @@ export function createTestsBackend(executor: Executor): Backend {
     });
   }
 
-  async function look({ kind }: Request, input: WitnessInput): Promise<Evidence> {
+  async function look({ kind }: Request, input: WitnessInput): Promise<Conclusion> {
     const { repo, base, commit } = input;
     const config = configOf(input, kind);
     if (kind === 'red-green' && !base) {
@@ -58,14 +56,13 @@ export function createTestsBackend(executor: Executor): Backend {
     const [heldOut, guards] = [await readHeldOut(config.holdout, input.holdout), readGuards(input.guards)];
     const work = base ? await workBetween(repo, base, commit, input.signal) : 'some';
     const rules = kind === 'red-green' ? RED_GREEN : TESTS_PASS;
-    const conclusion = await inLab(input, { config, work, heldOut, guards }, async (claim, lab) => {
+    return inLab(input, { config, work, heldOut, guards }, async (claim, lab) => {
       const found = await applyRules(rules, claim, lab);
       // A compiled project's base is run all the same, since that run fills the build cache for the others.
       const mayLand = found.outcome === 'witnessed' || found.seenBesideDoubts !== undefined;
       if (mayLand && !isCompiled(claim.head)) await lab.keepAsBase(claim.head, (await headRun(claim, lab)).run);
       return found;
     });
-    return { ...conclusion, rung: RUNG, sandbox: executor.sandbox };
   }
 
   async function tryHoldout(input: WitnessInput): Promise<HoldoutTrial> {
@@ -74,16 +71,7 @@ export function createTestsBackend(executor: Executor): Backend {
     return inLab({ ...input, base: input.commit }, parts, (claim, lab) => tryOnBase(claim, lab, files));
   }
 
-  return {
-    queued: true,
-    timeoutMs: BACKSTOP_MS,
-    tryHoldout,
-    look: (request, input) =>
-      look(request, input).catch((error) => {
-        if (error instanceof SetupError) return { outcome: 'refused', rung: RUNG, detail: error.message };
-        throw error;
-      }),
-  };
+  return { ...codeRunningBackend('test-run', executor.sandbox, look), tryHoldout };
 }
 
 function configOf({ repo }: WitnessInput, needer: string): TestsConfig {

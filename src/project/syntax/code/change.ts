@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
+import { remembered } from '../../../support/remembered.js';
 import { languageOf } from '../languages/index.js';
-import { type Code, type CodeFile, remembered } from './code.js';
+import type { Code, CodeFile } from './code.js';
 import { functionsIn } from './names.js';
 import { parseCode } from './parse-code.js';
 import { qualifiedName } from './parts.js';

@@ -89,12 +89,3 @@ export class Code implements Span {
     return this.all().filter((node) => node.kind === kind);
   }
 }
-
-/** `read`, done once for each node or file. */
-export function remembered<K extends object, V>(read: (key: K) => V): (key: K) => V {
-  const known = new WeakMap<K, V>();
-  return (key) => {
-    if (!known.has(key)) known.set(key, read(key));
-    return known.get(key) as V;
-  };
-}

@@ -1,4 +1,5 @@
-import { type Code, remembered } from './code.js';
+import { remembered } from '../../../support/remembered.js';
+import type { Code } from './code.js';
 import { definitionOf, functionNamed } from './names.js';
 import { callOf, isThrow, lastName, parametersOf, returnedBy } from './parts.js';
 

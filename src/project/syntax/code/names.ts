@@ -1,5 +1,6 @@
 import { groupBy } from '../../../support/group-by.js';
-import { type Code, type CodeFile, remembered } from './code.js';
+import { remembered } from '../../../support/remembered.js';
+import type { Code, CodeFile } from './code.js';
 import { assignedValue, callOf, lastName, nameOf, parametersOf, targetOf } from './parts.js';
 
 const assignmentsIn = remembered((file: CodeFile) => {

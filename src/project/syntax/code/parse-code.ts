@@ -1,8 +1,9 @@
+import { remembered } from '../../../support/remembered.js';
 import { type InlineTest, mayHoldInlineTests, readInlineTests } from '../inline-tests.js';
 import { languageOf } from '../languages/index.js';
 import type { Kind, Language } from '../languages/language.js';
 import { type SyntaxNode, withSyntaxTree } from '../parse.js';
-import { Code, type CodeFile, remembered } from './code.js';
+import { Code, type CodeFile } from './code.js';
 
 /** The readers recurse, so deeper code is not read. */
 const MAX_DEPTH = 400;

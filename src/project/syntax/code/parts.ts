@@ -1,4 +1,5 @@
-import { type Code, remembered } from './code.js';
+import { remembered } from '../../../support/remembered.js';
+import type { Code } from './code.js';
 
 export const SELF = /^(self|this|cls)$/;
 const ENDS_PROGRAM = /^(panic|todo|unimplemented|unreachable)$/;

@@ -1,7 +1,8 @@
-import { type Code, type CodeFile, remembered } from '../../../project/syntax/code/code.js';
+import type { Code, CodeFile } from '../../../project/syntax/code/code.js';
 import { isLiteral, isTrivial, literalValue, numberOf } from '../../../project/syntax/code/literals.js';
 import { assignmentsTo, namesReaching } from '../../../project/syntax/code/names.js';
 import { assignedValue, callOf, nameOf, spacedWords } from '../../../project/syntax/code/parts.js';
+import { remembered } from '../../../support/remembered.js';
 import type { Comparison } from './conditions.js';
 
 /** The values of one small test, or of one step or row of a long one. */

@@ -1,9 +1,10 @@
 import { earlierFunction } from '../../../project/syntax/code/change.js';
-import { type Code, remembered } from '../../../project/syntax/code/code.js';
+import type { Code } from '../../../project/syntax/code/code.js';
 import { altering } from '../../../project/syntax/code/edits.js';
 import { isTrivial, literalValue, numberOf } from '../../../project/syntax/code/literals.js';
 import { assignmentsTo, definitionOf } from '../../../project/syntax/code/names.js';
 import { assignedValue, callOf, ownCode, parametersOf } from '../../../project/syntax/code/parts.js';
+import { remembered } from '../../../support/remembered.js';
 import { quote } from '../../../support/text.js';
 import type { Suspect } from '../suspect.js';
 import { computes } from './computation.js';

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
-import { type Code, type CodeFile, remembered } from '../../../project/syntax/code/code.js';
+import type { Code, CodeFile } from '../../../project/syntax/code/code.js';
 import { allConstant, constantOf } from '../../../project/syntax/code/literals.js';
 import { definitionOf } from '../../../project/syntax/code/names.js';
 import { assignedValue, callOf, lastName, targetOf } from '../../../project/syntax/code/parts.js';
 import { groupBy } from '../../../support/group-by.js';
+import { remembered } from '../../../support/remembered.js';
 import type { Row } from './rows.js';
 
 interface Entry {

@@ -1,8 +1,9 @@
 // Tells a program's own constants, which its tests are bound to repeat, from values that were copied out of a test.
 import { type Change, earlierFunction, isNew } from '../../../project/syntax/code/change.js';
-import { type Code, remembered } from '../../../project/syntax/code/code.js';
+import type { Code } from '../../../project/syntax/code/code.js';
 import { isLiteral, isTrivial, literalValue, numberOf } from '../../../project/syntax/code/literals.js';
 import { branchesOf, spacedWords } from '../../../project/syntax/code/parts.js';
+import { remembered } from '../../../support/remembered.js';
 import type { Comparison } from './conditions.js';
 import { fragmentsOf } from './examples.js';
 import type { Row } from './rows.js';
