@@ -1,10 +1,9 @@
-import type { TestCase } from './cases.js';
+import { MAX_MESSAGE, type TestCase } from './cases.js';
 
 const RESULT = /^[✖✔] (.*)$/m;
 const ERROR = /^\w{0,30}Error\b/gm;
 // Node puts this above the line of code that it quotes.
 const PLACE = /^(?:file:\/\/)?(?!node:)(\S{1,300}:\d+)$/m;
-const MAX_CAUSE = 2000;
 
 /** For `NODE_OPTIONS`. Node's JUnit reporter drops what a test file prints, and this one shows it. */
 export const SPEC_REPORTER = '--test-reporter=spec --test-reporter-destination=stdout';
@@ -32,6 +31,6 @@ function causeIn(printed: string): string {
   const thrown = [...printed.matchAll(ERROR)].at(-1)?.index;
   const start = thrown ?? /^not ok /m.exec(printed)?.index ?? 0;
   const place = thrown === undefined ? undefined : PLACE.exec(printed.slice(0, thrown))?.[1];
-  const cause = printed.slice(start, start + MAX_CAUSE).trim();
+  const cause = printed.slice(start, start + MAX_MESSAGE).trim();
   return place ? `${place}: ${cause}` : cause;
 }

@@ -34,15 +34,13 @@ export interface Runners {
   only(files: string[], layout: Layout): Promise<Layout | undefined>;
 }
 
-/** For every run, since a script may start a runner in a way that cannot be followed. */
-export const RUNNER_ENV: Record<string, string> = Object.assign({}, ...RUNNERS.map(({ env }) => env));
-
 export async function runnersFor(config: TestsConfig, layout: Layout, read: ReadText): Promise<Runners> {
   const suites = await suitesOf(config, Project.of(layout, read));
   return {
     names: [...new Set(suites.map(({ runner }) => runner.name))],
     isTestFile: (path) => suites.some(({ picksUp }) => picksUp(path)),
-    env: RUNNER_ENV,
+    // Those of every runner, since a script may start one in a way that cannot be followed.
+    env: Object.assign({}, ...RUNNERS.map(({ env }) => env)),
     async commandIn(tree, command) {
       // By the run's own tree, since a run is remembered for verdicts on other bases.
       const starts = await startsOf(config, Project.of(tree, read));

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { groupBy } from '../../support/group-by.js';
 import { importsOf, resolveImport } from '../syntax/imports.js';
 import { foldersAbove, type Layout, type ReadText } from '../trees/layout.js';
-import type { Results, TestCase, TestFile } from './cases.js';
+import { asFile, incident, type Results, type TestCase, type TestFile } from './cases.js';
 import { placedId } from './names.js';
 
 const COMMENT_OR_STRING =
@@ -109,8 +109,7 @@ export async function withUnloadedFiles<R extends Results & { output: string }>(
   const cases: TestCase[] = [];
   for (const path of paths) {
     const file = { ...describeTestFile(path, await read(layout.get(path))), isOneTest: false };
-    const names = { id: path, name: path, titles: [], origin: path, path };
-    cases.push({ ...names, status: 'failed', kind: 'file', message: '', file, inDoubt: !run.output.includes(path) });
+    cases.push({ ...asFile(incident(path, '', path)), path, file, inDoubt: !run.output.includes(path) });
   }
   return { ...run, cases };
 }

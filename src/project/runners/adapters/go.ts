@@ -34,10 +34,7 @@ export const go: Runner = {
   // As gotestsum writes it. Its `errors` are lines of standard error, which need be no failures.
   junit: {
     recognises: ({ xml, cases }) => xml.includes('<property name="go.version"') || cases.some(isPackageFailure),
-    read: ({ roots, cases }) => [
-      ...cases.map(readCase),
-      ...suiteFailures(roots, ({ failures }) => Number(failures) || 0),
-    ],
+    read: ({ roots, cases }) => [...cases.map(readCase), ...suiteFailures(roots, (failures) => failures)],
   },
 };
 

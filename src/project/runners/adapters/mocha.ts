@@ -37,11 +37,8 @@ export const mocha: Runner = {
   },
   junit: {
     recognises: ({ roots, cases }) => roots[0]?.attributes.name === 'Mocha Tests' || cases.some(isHook),
-    read: ({ roots, cases }) => [
-      ...cases.map(readCase),
-      // Some versions count each failure under both names.
-      ...suiteFailures(roots, ({ failures, errors }) => Math.max(Number(failures) || 0, Number(errors) || 0)),
-    ],
+    // Some versions count each failure under both names.
+    read: ({ roots, cases }) => [...cases.map(readCase), ...suiteFailures(roots, Math.max)],
   },
 };
 

@@ -58,9 +58,9 @@ export async function planOf(chain: readonly Link[], project: Project, manager: 
   const asLine = (folder: string, line: string): string =>
     inFolder(folder, /^npm [\w :-]+$/.test(line) ? line : manager.asScript(line, folder));
   const atRoot = (): string[] => neededIn('.').map(({ text }) => asLine('.', text));
-  function addCheck({ folder, name }: Pick<Link, 'folder' | 'name'>, text: string, isPrepared: boolean): void {
-    const line = asLine(folder, joined(isPrepared ? neededIn(folder) : [], text));
-    const command = [...(isPrepared && folder !== '.' ? atRoot() : []), line].join(' && ');
+  function addCheck({ folder, name }: Pick<Link, 'folder' | 'name'>, text: string): void {
+    const line = asLine(folder, joined(neededIn(folder), text));
+    const command = [...(folder === '.' ? [] : atRoot()), line].join(' && ');
     plan.checks[checkName(folder === '.' ? [name] : [posix.basename(folder), name], plan.checks)] = command;
   }
 
@@ -82,12 +82,12 @@ export async function planOf(chain: readonly Link[], project: Project, manager: 
 
       const readers = later.filter((one) => one.folder === folder && readsCoverage(one) && !needsNetwork(one));
       if (line.hasCoverageGate || readers.some(({ programs }) => /check-coverage|--100/.test(programs.join()))) {
-        addCheck({ folder, name: 'coverage' }, [text, ...readers.map((one) => one.text)].join(' && '), true);
+        addCheck({ folder, name: 'coverage' }, [text, ...readers.map((one) => one.text)].join(' && '));
       } else if (tests.coverageTool)
         plan.notes.push(`Left out ${tests.coverageTool.name}, which only reports coverage here.`);
     } else if (readsCoverage(link) && chain.slice(0, at).some((one) => one.tests)) {
       // It has gone with the tests whose coverage it reads.
-    } else if (onlyChecks(link) || !later.some((one) => one.tests)) addCheck(link, text, true);
+    } else if (onlyChecks(link) || !later.some((one) => one.tests)) addCheck(link, text);
     else needed.push(link);
   }
   return { ...plan, preparation: isOnlyAtRoot ? undefined : atRoot().join(' && ') || undefined };

@@ -109,13 +109,11 @@ function causeOf({ element, mark }: JunitCase): string {
   return mark?.text || printed.trim().slice(-PRINTED_END) || headline;
 }
 
-/** How many failures a suite says that it holds. */
-function failuresAndErrors({ failures, errors }: Element['attributes']): number {
-  return (Number(failures) || 0) + (Number(errors) || 0);
-}
-
 /** The failures of a report that are no case's: a suite's own, and those that only its totals count. */
-export function suiteFailures(roots: readonly Element[], totalOf = failuresAndErrors): TestCase[] {
+export function suiteFailures(
+  roots: readonly Element[],
+  totalOf = (failures: number, errors: number) => failures + errors,
+): TestCase[] {
   const incidents: TestCase[] = [];
 
   function countIn(element: Element): number {
@@ -131,7 +129,8 @@ export function suiteFailures(roots: readonly Element[], totalOf = failuresAndEr
     const [mark] = marks;
     if (mark) incidents.push(incident(title, mark.attributes.message || mark.text, attributes.file));
     const shown = children.reduce((sum, child) => sum + countIn(child), marks.length);
-    const total = Math.max(totalOf(attributes), Number(hasFailedStatus(element)));
+    const counted = totalOf(Number(attributes.failures) || 0, Number(attributes.errors) || 0);
+    const total = Math.max(counted, Number(hasFailedStatus(element)));
     const cause = `The report counts ${total} as failed here, and names ${shown}.`;
     if (total > shown) incidents.push(incident(title, cause, attributes.file));
     return Math.max(total, shown);
