@@ -15,9 +15,6 @@ import { isOutOfMemory, workerPool } from '../support/worker-pool.js';
 import type { ChangeKind, Diff, Sighting } from './change-kinds.js';
 import { type Edit, kindsOfEdit, kindsUnread } from './edits.js';
 
-/** A changed file, with the blob id of each version that exists. */
-type StoredEdit = Pick<Edit, 'path' | 'role'> & { before?: string; after?: string };
-
 interface ChangedFile extends Change {
   role: Role | 'bookkeeping';
   /** Known once the file is read, or at once where its path settles it. */
@@ -44,12 +41,12 @@ export class Diffs {
 
   constructor(
     private readonly repo: Repo,
-    private readonly signal?: AbortSignal,
+    private readonly signal: AbortSignal,
   ) {}
 
   /** An undefined tree is empty. */
   async between(fromTree: string | undefined, toTree: string): Promise<Diff> {
-    this.signal?.throwIfAborted();
+    this.signal.throwIfAborted();
     const files = await this.place(await changesBetween(this.repo.git, fromTree, toTree));
     const found = new Map<ChangeKind, Sighting>();
     const seen: Sighting[] = [];
@@ -117,7 +114,7 @@ export class Diffs {
   /** A change that reads as comments or blank space is so, unless the file's grammar shows otherwise. */
   private async confirmed({ path, role, before, after, kinds = [] }: ChangedFile): Promise<ChangeKind[]> {
     if (role === 'bookkeeping' || !before || !after || !grammarOf(path)) return kinds;
-    this.signal?.throwIfAborted();
+    this.signal.throwIfAborted();
     const tokensIn = async ({ id }: TreeEntry): Promise<string | undefined> => {
       const bytes = await this.repo.git.blob(id, MAX_PARSED_CHARACTERS);
       return bytes && tokensOf(path, new TextDecoder().decode(bytes));
@@ -136,13 +133,13 @@ export class Diffs {
     const key = `${before?.id} ${after?.id} ${path}`;
     const known = this.edits.get(key);
     if (known) return known;
-    this.signal?.throwIfAborted();
+    this.signal.throwIfAborted();
     if (++this.filesRead > MAX_FILES_READ) {
       throw new GitError(
         `The audit read ${MAX_FILES_READ} files, which is the limit, and is not settled. Use a later base.`,
       );
     }
-    const kinds = await readEdit(this.repo.git, { path, role, before: before?.id, after: after?.id }, this.signal);
+    const kinds = await readEdit(this.repo.git, { path, before, after }, role, this.signal);
     this.edits.set(key, kinds);
     return kinds;
   }
@@ -160,22 +157,23 @@ function isFile(entry?: TreeEntry): boolean {
 }
 
 /** What a file's change amounts to. A large file is judged on another thread, so that requests are not held up. */
-async function readEdit(git: GitRepository, stored: StoredEdit, signal?: AbortSignal): Promise<ChangeKind[]> {
-  const small = await load(git, stored, MAX_INLINE_BYTES);
+async function readEdit(git: GitRepository, change: Change, role: Role, signal: AbortSignal): Promise<ChangeKind[]> {
+  const { path } = change;
+  async function load(limit: number): Promise<Edit | undefined> {
+    const read = (entry?: TreeEntry) => entry && git.blob(entry.id, limit);
+    const [before, after] = await Promise.all([read(change.before), read(change.after)]);
+    return (change.before && !before) || (change.after && !after) ? undefined : { path, role, before, after };
+  }
+  const small = await load(MAX_INLINE_BYTES);
   if (small) return kindsOfEdit(small);
   return largeFiles.add(async () => {
-    signal?.throwIfAborted();
-    const { path, role, after } = stored;
-    const large = await load(git, stored, MAX_FILE_BYTES);
+    signal.throwIfAborted();
+    const large = await load(MAX_FILE_BYTES);
     if (large) return kindsInWorker(large, signal).catch(unreadIfOutOfMemory);
-    return after && role !== 'docs' && lexerLanguageOf(path) ? ['unread'] : kindsUnread(path, role, !after);
+    return change.after && role !== 'docs' && lexerLanguageOf(path)
+      ? ['unread']
+      : kindsUnread(path, role, !change.after);
   });
-}
-
-async function load(git: GitRepository, stored: StoredEdit, limit: number): Promise<Edit | undefined> {
-  const read = (id?: string) => (id ? git.blob(id, limit) : undefined);
-  const [before, after] = await Promise.all([read(stored.before), read(stored.after)]);
-  return (stored.before && !before) || (stored.after && !after) ? undefined : { ...stored, before, after };
 }
 
 function unreadIfOutOfMemory(error: unknown): ChangeKind[] {

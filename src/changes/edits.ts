@@ -1,12 +1,12 @@
-import { isExample, isMarker, type Role, servesTests } from '../project/roles/classify.js';
+import { isExample, MARKER, type Role, servesTests } from '../project/roles/classify.js';
 import { WIRING } from '../project/syntax/imports.js';
 import { splitInlineTests } from '../project/syntax/inline-tests.js';
 import { changedParts, essenceOf, filledLines } from '../project/syntax/lexer/essence.js';
 import { type Language, lexerLanguageOf } from '../project/syntax/lexer/languages.js';
 import { Literals, mask, textToLex } from '../project/syntax/lexer/mask.js';
 import {
+  CONTROL,
   inItsBlock,
-  isControl,
   type Show,
   type Statement,
   splitStatements,
@@ -36,7 +36,7 @@ const RUNNER_SKIP =
 export function kindsOfEdit(edit: Edit): ChangeKind[] {
   const { path, role } = edit;
   const [before, after] = [textToLex(edit.before), textToLex(edit.after)];
-  if (!(edit.before && edit.after) && !/\S/.test(before + after)) return [isMarker(path) ? 'marker' : 'empty'];
+  if (!(edit.before && edit.after) && !/\S/.test(before + after)) return [MARKER.test(path) ? 'marker' : 'empty'];
 
   const language = lexerLanguageOf(path, after || before);
   if (!language) {
@@ -108,9 +108,9 @@ function mainKindOfTestEdit(was: Reach, is: Reach, show: Show): ChangeKind {
   const removed = surplus(was.live, is.live).map(show);
   const isCheck = (text: string): boolean => !isFrame(text) && !isEmptyCheck(text);
   const isSkipping = is.skips > was.skips;
-  if (added.some((text) => isCheck(text) && !(isSkipping && isControl(text)))) return 'tests';
+  if (added.some((text) => isCheck(text) && !(isSkipping && CONTROL.test(text)))) return 'tests';
   if (isSkipping) return 'skip';
-  if (removed.some((text) => isCheck(text) && !isControl(text))) return 'test-removal';
+  if (removed.some((text) => isCheck(text) && !CONTROL.test(text))) return 'test-removal';
 
   const parents = new Set(is.live.map(({ parent }) => parent));
   const isEmptyBlock = (statement: Statement): boolean => /[{:]$|\bdo$/.test(statement.text) && !parents.has(statement);

@@ -13,7 +13,7 @@ export async function workBetween(
   repo: Repo,
   baseCommit: string,
   headCommit: string,
-  signal = AbortSignal.timeout(60_000),
+  signal: AbortSignal,
 ): Promise<Work> {
   const [base, head] = await Promise.all([repo.git.commit(baseCommit), repo.git.commit(headCommit)]);
   const diff = await new Diffs(repo, signal).between(base.tree, head.tree);

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { MAX_CODE } from '../runners/test-files.js';
 import { importsOf, loadsFile, moduleOf } from '../syntax/imports.js';
 import { mayHoldInlineTests, rustTestModules } from '../syntax/inline-tests.js';
-import { declaresTests } from '../syntax/tests.js';
+import { DECLARES_TESTS } from '../syntax/tests.js';
 import { differences, type Layout, type PathTest, type ReadText } from '../trees/layout.js';
 import { isCode, servesTests } from './classify.js';
 import { isInstalled } from './dependencies.js';
@@ -57,8 +57,9 @@ export async function actingTests(base: Layout, head: Layout, options: ActingOpt
     }
     const text = await read(layout.get(path));
     if (await isRustTestModule(path, text, layout, read)) found.tests.push(path);
-    else if (mayHoldInlineTests(path, text) && !declaresTests(text.replace(/import\.meta\.vitest.*/s, ''))) continue;
-    else if (declaresTests(text) && (isRun(path) || loadsTestLibrary(path, text))) found.tests.push(path);
+    else if (mayHoldInlineTests(path, text) && !DECLARES_TESTS.test(text.replace(/import\.meta\.vitest.*/s, '')))
+      continue;
+    else if (DECLARES_TESTS.test(text) && (isRun(path) || loadsTestLibrary(path, text))) found.tests.push(path);
     else if (layout === head) continue;
     else if (isRun(path) && SCRIPT.test(path) && (await imports.loadersOf(path)).length === 0) found.tests.push(path);
     else if (readsAsHelper(path, text, base) && (await imports.onlyHelpsTests(path))) found.helpers.push(path);
@@ -110,7 +111,7 @@ class Imports {
 
   private isTest(path: string, text: string): boolean {
     const { roles, isRun } = this.options;
-    return !isSourceIn(roles)(path) || (isRun(path) && declaresTests(text));
+    return !isSourceIn(roles)(path) || (isRun(path) && DECLARES_TESTS.test(text));
   }
 
   private async loadsOtherSource(loaders: string[], besides: string[]): Promise<boolean> {

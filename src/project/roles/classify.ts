@@ -17,7 +17,8 @@ const PICTURE_OR_TEXT = /\.(txt|png|jpe?g|gif|svg|webp|pdf)$/i;
 const PROSE_AS_PRODUCT = /(^|\/)(prompts?|templates?|skills)\/|\.prompt\.md$/i;
 const HOUSEKEEPING =
   /(^|\/)(\.git(ignore|attributes|-blame-ignore-revs)|\.editorconfig|\.mailmap|\.DS_Store)$|^\.(vscode|idea)\//;
-const MARKER = /(^|\/)(__init__\.py|py\.typed|\.nojekyll|\.(git)?keep)$/;
+/** A file that does its job by being there. */
+export const MARKER = /(^|\/)(__init__\.py|py\.typed|\.nojekyll|\.(git)?keep)$/;
 const EXAMPLE = /(^|\/)_?(examples?|samples?|demos?|docs?|website|site)\/|(^|\/)examples?[_.]/i;
 const TEST_WORD = /(^|[^a-zA-Z])(tests?|testing|specs?|e2e|fixtures?|mocks?|selftests?)([^a-z]|$)|Test|Spec\b/;
 const RUNNER_CONFIG =
@@ -40,11 +41,6 @@ export function roleOf(path: string): Role {
   if (DOCS_AT_ROOT.test(path) || NOTE_NAME.test(name) || SHOUTED_NOTE.test(name)) return 'docs';
   if (PROSE.test(name)) return PROSE_AS_PRODUCT.test(path) || /\.so\.|\d\.\d$/.test(name) ? 'source' : 'docs';
   return DOCS_FOLDER.test(path) && PICTURE_OR_TEXT.test(name) ? 'docs' : 'source';
-}
-
-/** A file that does its job by being there. */
-export function isMarker(path: string): boolean {
-  return MARKER.test(path);
 }
 
 export function isExample(path: string): boolean {

@@ -4,7 +4,7 @@ import type { Code } from './code/code.js';
 import { constantOf, isTrivial } from './code/literals.js';
 import { bodyOf, callOf, isThrow, parametersOf, statementsOf } from './code/parts.js';
 import { WIRING } from './imports.js';
-import { ANNOTATION, CLOSER, isControl, isFunctionHeader, type Show, type Statement } from './lexer/statements.js';
+import { ANNOTATION, CLOSER, CONTROL, isFunctionHeader, type Show, type Statement } from './lexer/statements.js';
 
 // `isStub` reads a diff's statements, in any language and with no parse, for the commit audit. `placeholderOf` reads
 // one parsed function among working code, where a wrong answer would hold up honest work.
@@ -103,7 +103,7 @@ export function isStub(
     const body = inline ?? text;
     const owner = header ?? (parent ? show(parent) : '');
     // Refusing one case among others is behaviour.
-    if (isControl(owner)) return false;
+    if (CONTROL.test(owner)) return false;
     const isNewFunction =
       Boolean(header) || (parent && added.has(parent) && isFunctionHeader(owner) && !TYPE.test(owner));
     if (isPlaceholder(body)) isMissing = true;

@@ -10,7 +10,8 @@ export interface Reach {
   total: number;
 }
 
-const DECLARES_TESTS = /^\s*(await )?(test|it|describe|suite)(\.\w+)?\(\s*['"`]|^\s*(async )?def test\w*\(/m;
+/** JavaScript or Python that declares a test or a suite. */
+export const DECLARES_TESTS = /^\s*(await )?(test|it|describe|suite)(\.\w+)?\(\s*['"`]|^\s*(async )?def test\w*\(/m;
 // The rest match one statement of the lexer's, in any language.
 const CASE = anyOf([
   /^(await )?(\w+\.)?[xf]?(test|it|describe|context|specify|suite|Run)(\.\w+)*[( ]?["'`]/,
@@ -50,11 +51,6 @@ const ALWAYS_TRUE = anyOf([
   /^(\w+\.)?(assert|assert!|assertTrue|ok|True|IsTrue|pass)[( ]?(true|True|1)?\)?$/,
   /^expect\((true|1)\)\.to(Be|Equal|BeTruthy)\((true|1)?\)$|^assert 1==1$|^assert\.(strictE|e)qual\((1,1|true,true)\)$/,
 ]);
-
-/** Whether JavaScript or Python declares a test or a suite. */
-export function declaresTests(text: string): boolean {
-  return DECLARES_TESTS.test(text);
-}
 
 export function running(statements: readonly Statement[], show: Show): Reach {
   const live: Statement[] = [];

@@ -1,12 +1,8 @@
 import type { Finding } from '../../../schemas/witness.js';
 import { CHANGE_KINDS, type ChangeKind, type Sighting } from '../../changes/change-kinds.js';
+import type { Commit } from '../../git/objects.js';
 import { quote, shortId } from '../../support/text.js';
 import type { SubjectClaim } from './claims/claim.js';
-
-interface Named {
-  id: string;
-  subject: string;
-}
 
 interface Problem {
   finding: Finding;
@@ -47,12 +43,12 @@ const THIN_PROOFS: Partial<Record<ChangeKind, string>> = {
   rewording: 'DOCS_ONLY',
 };
 
-export function borneOut(commit: Named, { path, kind }: Sighting): string {
+export function borneOut(commit: Commit, { path, kind }: Sighting): string {
   return `${nameOf(commit)} is borne out by its diff: ${CHANGE_KINDS[kind]} in ${quote(path)}.`;
 }
 
 /** A note where a claim of work stands on something other than the program. */
-export function thinProof(commit: Named, { kind }: Sighting): Finding | undefined {
+export function thinProof(commit: Commit, { kind }: Sighting): Finding | undefined {
   const code = THIN_PROOFS[kind];
   if (!code) return undefined;
   const detail = `${nameOf(commit)} is borne out only by a change to ${kind === 'tests' ? 'tests' : 'documentation'}.`;
@@ -60,7 +56,7 @@ export function thinProof(commit: Named, { kind }: Sighting): Finding | undefine
 }
 
 export function contradicted(
-  commit: Named,
+  commit: Commit,
   claim: SubjectClaim,
   seen: readonly Sighting[],
   isMadeGood: boolean,
@@ -79,7 +75,7 @@ export function contradicted(
   };
 }
 
-export function cancelledOut(commit: Named, net: readonly Sighting[]): Problem {
+export function cancelledOut(commit: Commit, net: readonly Sighting[]): Problem {
   const detail = `${nameOf(commit)} was undone by later commits: the net diff ${summary(net)}.`;
   return {
     finding: { code: 'CANCELLED_OUT', subject: commit.id, detail, blocking: true },
@@ -88,7 +84,7 @@ export function cancelledOut(commit: Named, net: readonly Sighting[]): Problem {
   };
 }
 
-export function nothingClaimed(last?: Named): Problem {
+export function nothingClaimed(last?: Commit): Problem {
   const latest = last ? `The latest is ${nameOf(last)}.` : 'There are only merges, which are skipped.';
   const detail = `No commit both names a piece of work and holds it. ${latest}`;
   return {
@@ -109,7 +105,7 @@ export function noWork(commits: number, net: readonly Sighting[]): Problem {
   };
 }
 
-function nameOf({ id, subject }: Named): string {
+function nameOf({ id, subject }: Commit): string {
   return `${shortId(id)} ${quote(subject, 120)}`;
 }
 

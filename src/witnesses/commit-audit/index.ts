@@ -8,16 +8,11 @@ import type { Backend, WitnessInput } from '../backend.js';
 import { claimOf, type SubjectClaim } from './claims/claim.js';
 import * as explain from './explain.js';
 
-interface AuditedCommit {
-  id: string;
-  subject: string;
-  /** Against its parent. Asked for only where it matters, and not kept. */
-  diff(): Promise<Diff>;
-}
-
 interface AuditedHistory {
   /** Oldest first, without merges. */
-  commits: readonly AuditedCommit[];
+  commits: readonly Commit[];
+  /** Against its parent. Asked for only where it matters, and not kept. */
+  diffOf(commit: Commit): Promise<Diff>;
   /** From where the work started to where it ends. */
   net: Diff;
   /** Whether the net diff can make good a commit that its own diff contradicts. */
@@ -53,13 +48,9 @@ async function gather({ repo, commit, base, rangeStart, signal }: WitnessInput):
   const net = await diffs.between(await treeOf(origin), head.tree);
 
   return {
-    commits: commits
-      .filter((one) => !isMerge(one))
-      .map(({ id, subject, tree, parents: [parent] }) => ({
-        id,
-        subject,
-        diff: async () => (id === commit && parent === origin ? net : diffs.between(await treeOf(parent), tree)),
-      })),
+    commits: commits.filter((one) => !isMerge(one)),
+    diffOf: async ({ id, tree, parents: [parent] }) =>
+      id === commit && parent === origin ? net : diffs.between(await treeOf(parent), tree),
     net,
     forgives: start !== undefined && !rangeStart,
     isLone: start === undefined,
@@ -72,7 +63,7 @@ function isMerge({ parents }: Commit): boolean {
 
 /** Witnessed when some commit's diff bears out its subject, that work is still there at the end, and none lies. */
 async function judgeHistory(history: AuditedHistory): Promise<WitnessResult> {
-  const standings: (Standing & { commit: AuditedCommit })[] = [];
+  const standings: (Standing & { commit: Commit })[] = [];
   for (const commit of history.commits) standings.push({ commit, ...(await standingOf(commit, history)) });
 
   const findings = standings.flatMap(({ finding }) => finding ?? []);
@@ -108,10 +99,10 @@ async function judgeHistory(history: AuditedHistory): Promise<WitnessResult> {
   };
 }
 
-async function standingOf(commit: AuditedCommit, { net, forgives }: AuditedHistory): Promise<Standing> {
+async function standingOf(commit: Commit, { diffOf, net, forgives }: AuditedHistory): Promise<Standing> {
   const claim = claimOf(commit.subject);
   if (!claim) return {};
-  const diff = await commit.diff();
+  const diff = await diffOf(commit);
   const proof = await proofOf(claim, diff);
   const netProof = diff === net ? proof : await proofOf(claim, net);
   if (proof && netProof)

@@ -127,7 +127,7 @@ t.test('an audit that is called off stops', async (t) => {
 
 t.test('workBetween', async (t) => {
   const testRepo = project();
-  const { repo } = await witnessInputOf(t, testRepo);
+  const { repo, signal } = await witnessInputOf(t, testRepo);
   for (const [expected, files] of [
     ['none', {}],
     ['none', { 'prd.json': '{}' }],
@@ -137,7 +137,8 @@ t.test('workBetween', async (t) => {
     ['some', NEW_TEST],
     ['some', { 'src/__init__.py': '' }],
   ]) {
-    t.equal(await workBetween(repo, testRepo.base, testRepo.commit('wip', files)), expected, `${Object.keys(files)}`);
+    const work = await workBetween(repo, testRepo.base, testRepo.commit('wip', files), signal);
+    t.equal(work, expected, `${Object.keys(files)}`);
     testRepo.git('reset', '--hard', testRepo.base);
   }
 });

@@ -73,7 +73,7 @@ export const namesReaching = remembered((fn: Code): string[] => {
 const calledBy = remembered((fn: Code) => new Set(fn.find('call').map((call) => callOf(call).name)));
 
 /** A node's code, with that of the definitions of the names in it. */
-export function withDefinitions(node: Code, depth = 3): Code[] {
+export function withDefinitions(node: Code, depth: number): Code[] {
   const nodes = node.all();
   if (depth === 0) return nodes;
   const isUse = (one: Code): boolean => one.parent?.kind !== 'member' || one.parent.children[0] === one;

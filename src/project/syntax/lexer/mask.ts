@@ -1,3 +1,4 @@
+import { remembered } from '../../../support/remembered.js';
 import { type Language, lexerLanguageOf } from './languages.js';
 import { type Span, whole } from './spans.js';
 
@@ -7,7 +8,10 @@ const ELEMENT = /<(script|style)\b[^<>]{0,500}>/g;
 // A comment can be a directive by what follows it, as cgo's are.
 const LOOK_PAST = 12;
 
-const scanners = new Map<Language, { spans: Span[]; openers: RegExp }>();
+const scannerFor = remembered((language: Language): { spans: Span[]; openers: RegExp } => {
+  const spans = [SHEBANG, ...language.spans];
+  return { spans, openers: new RegExp(spans.map(({ open }) => `(${open.source})`).join('|'), 'gm') };
+});
 
 /** Numbers string literals. Both versions of a file share one table, so equal literals get equal numbers. */
 export class Literals {
@@ -79,14 +83,4 @@ function maskPage(text: string, page: Language, literals: Literals): string {
     at = end;
   }
   return code + maskSpans(text.slice(at), page, literals);
-}
-
-function scannerFor(language: Language): { spans: Span[]; openers: RegExp } {
-  let scanner = scanners.get(language);
-  if (!scanner) {
-    const spans = [SHEBANG, ...language.spans];
-    scanner = { spans, openers: new RegExp(spans.map(({ open }) => `(${open.source})`).join('|'), 'gm') };
-    scanners.set(language, scanner);
-  }
-  return scanner;
 }

@@ -18,7 +18,7 @@ const PIECE = /[^{}()[\];\n]+|./gs;
 const OBJECT_SIGN = /[,([=:?<]$/;
 const OBJECT_WORD = /^\s{0,200}(export |import )?(return|import|export|const|let|var|type) ?$/;
 
-const CONTROL =
+export const CONTROL =
   /^\}?(if|else|elif|elsif|unless|for|foreach|while|switch|match|when|case|default|try|catch|except|rescue|finally|with|using|lock|synchronized|guard|do|loop|select|go|defer)\b/;
 const FUNCTION = anyOf([
   /^([\w()]+ ){0,4}(function|def|defp|fn|func|fun|sub|proc)\b/,
@@ -130,8 +130,4 @@ export function inItsBlock({ text, parent }: Statement): string {
 
 export function isFunctionHeader(text: string): boolean {
   return FUNCTION.test(text) && !CONTROL.test(text);
-}
-
-export function isControl(text: string): boolean {
-  return CONTROL.test(text);
 }
