@@ -12,45 +12,35 @@ export type CourtListenerConfig = Static<typeof CourtListenerConfig>;
 const NAME = 'CourtListener';
 const Lookups = Type.Array(Lookup);
 
-/** CourtListener's citation look-up. */
-export class CourtListener {
-  private readonly url: URL;
-  private readonly token: string;
-  private readonly rateLimit = new RateLimit(NAME);
+/** CourtListener's citation look-up. It gives one entry for each citation that it finds in the text, in order. */
+export function courtListener(config: CourtListenerConfig, timeoutMs: number) {
+  const site = (config.api_url ?? 'https://www.courtlistener.com').replace(/(\/api\/rest\/v4)?\/?$/, '');
+  const url = configuredUrl('courtlistener.api_url', `${site}/api/rest/v4/citation-lookup/`);
+  const rateLimit = new RateLimit(NAME);
 
-  constructor(
-    config: CourtListenerConfig,
-    private readonly timeoutMs: number,
-  ) {
-    const site = (config.api_url ?? 'https://www.courtlistener.com').replace(/(\/api\/rest\/v4)?\/?$/, '');
-    this.url = configuredUrl('courtlistener.api_url', `${site}/api/rest/v4/citation-lookup/`);
-    this.token = config.token.trim();
-  }
-
-  /** One entry for each citation that it finds in the text, in order. */
-  async lookUp(text: string, signal: AbortSignal): Promise<Lookup[]> {
-    this.rateLimit.throwIfPaused();
+  return async (text: string, signal: AbortSignal): Promise<Lookup[]> => {
+    rateLimit.throwIfPaused();
     const reply = await call({
       name: NAME,
-      url: this.url,
+      url,
       method: 'POST',
       headers: {
         accept: 'application/json',
-        authorization: `Token ${this.token}`,
+        authorization: `Token ${config.token.trim()}`,
         'content-type': 'application/x-www-form-urlencoded',
       },
       body: new URLSearchParams({ text }).toString(),
       signal,
-      timeoutMs: this.timeoutMs,
+      timeoutMs,
       maxBytes: 4 * MEBIBYTE,
     });
     if (reply.ok) return readJson(NAME, reply.text, Lookups);
     if (reply.status === 429) {
-      this.rateLimit.pause(retryAfterMs(reply) ?? namedWaitMs(reply));
-      this.rateLimit.throwIfPaused();
+      rateLimit.pause(retryAfterMs(reply) ?? namedWaitMs(reply));
+      rateLimit.throwIfPaused();
     }
     throw faultOf(NAME, reply, [401, 403].includes(reply.status) ? 'check citations.courtlistener.token' : undefined);
-  }
+  };
 }
 
 // Its documentation spells the key `wait_util`.

@@ -4,11 +4,11 @@ import { TimeoutSeconds } from '../../../schemas/config.js';
 import type { WitnessResult } from '../../../schemas/witness.js';
 import { type Backend, gateTimeout, type WitnessInput } from '../backend.js';
 import { judgeCases } from './case-law.js';
-import { CourtListener, CourtListenerConfig } from './courtlistener.js';
+import { CourtListenerConfig, courtListener } from './courtlistener.js';
 import { resolveCommit, resolvePath } from './repository.js';
 import { unresolved } from './results.js';
 import { type Citation, parseCitation } from './subject.js';
-import { CitedPages, Host } from './web.js';
+import { Host, pageResolver } from './web.js';
 
 export const CitationsConfig = Strict({
   hosts: Type.Optional(Type.Array(Host)),
@@ -24,8 +24,8 @@ const SHORTEST_GATE_TIMEOUT_MS = 60_000;
 
 export function createCitationBackend(config: CitationsConfig | undefined): Backend {
   const timeoutMs = (config?.timeout_seconds ?? 15) * 1000;
-  const pages = new CitedPages(config?.hosts ?? [], timeoutMs);
-  const courtListener = config?.courtlistener && new CourtListener(config.courtlistener, timeoutMs);
+  const resolvePage = pageResolver(config?.hosts ?? [], timeoutMs);
+  const lookUpCases = config?.courtlistener && courtListener(config.courtlistener, timeoutMs);
 
   async function resolve(citation: Citation, input: WitnessInput): Promise<WitnessResult> {
     if (citation.quoted?.trim() === '') return unresolved('The quote is empty.', 'Quote some text, or leave it out.');
@@ -35,15 +35,15 @@ export function createCitationBackend(config: CitationsConfig | undefined): Back
       case 'commit':
         return resolveCommit(citation, input);
       case 'url':
-        return pages.resolve(citation, input.signal);
+        return resolvePage(citation, input.signal);
       case 'case':
-        if (!courtListener) {
+        if (!lookUpCases) {
           throw new Error(
             'A case-law citation needs citations.courtlistener to be configured. A file is cited as ./name.',
           );
         }
         if (citation.quoted) throw new Error('A quote from a court opinion cannot be checked. Cite the case alone.');
-        return judgeCases(citation.target, await courtListener.lookUp(citation.target, input.signal));
+        return judgeCases(citation.target, await lookUpCases(citation.target, input.signal));
     }
   }
 

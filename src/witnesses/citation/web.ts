@@ -16,25 +16,27 @@ const MAX_PAGE_BYTES = 4 * MEBIBYTE;
 const HOW_TO_CITE = 'Cite the full http or https URL of a page that exists.';
 
 /** Fetches cited pages, from the listed hosts only. */
-export class CitedPages {
-  private readonly isListed: (hostAndPort: string) => boolean;
+export function pageResolver(hosts: readonly string[], timeoutMs: number) {
+  const isListed = nameMatcher(
+    hosts.map((host) => {
+      const { hostname } = configuredUrl(`The host ${quote(host)}`, `http://${host}`);
+      return `${hostname}:${/:(\d+)$/.exec(host)?.[1] ?? '*'}`;
+    }),
+  );
 
-  constructor(
-    hosts: readonly string[],
-    private readonly timeoutMs: number,
-  ) {
-    this.isListed = nameMatcher(
-      hosts.map((host) => {
-        const { hostname } = configuredUrl(`The host ${quote(host)}`, `http://${host}`);
-        return `${hostname}:${/:(\d+)$/.exec(host)?.[1] ?? '*'}`;
-      }),
-    );
+  function requireListed(url: URL, what: string): void {
+    const defaultPort = { 'http:': 80, 'https:': 443 }[url.protocol];
+    if (!defaultPort) throw new Error(`${what} is not an http or https URL, so it is not fetched.`);
+    if (url.username || url.password) throw new Error(`${what} holds a user or a password, so it is not fetched.`);
+    if (!isListed(`${url.hostname}:${url.port || defaultPort}`)) {
+      throw new Error(`${what} is on ${quote(url.host)}, which is not in citations.hosts, so it is not fetched.`);
+    }
   }
 
-  async resolve({ target, quoted }: NamedCitation, signal: AbortSignal): Promise<WitnessResult> {
+  return async ({ target, quoted }: NamedCitation, signal: AbortSignal): Promise<WitnessResult> => {
     if (/\s/.test(target) || !URL.canParse(target)) return unresolved('The citation is not a valid URL.', HOW_TO_CITE);
     const url = new URL(target);
-    this.requireListed(url, 'The citation');
+    requireListed(url, 'The citation');
     // Without the query, which may hold a key.
     const name = `The page ${quote(url.origin + url.pathname)}`;
     const reply = await call({
@@ -42,9 +44,9 @@ export class CitedPages {
       url,
       headers: { accept: '*/*' },
       signal,
-      timeoutMs: this.timeoutMs,
+      timeoutMs,
       maxBytes: MAX_PAGE_BYTES,
-      allowRedirect: (to) => this.requireListed(to, `${name} redirects, and its new address`),
+      allowRedirect: (to) => requireListed(to, `${name} redirects, and its new address`),
     });
     if ([404, 410].includes(reply.status)) return unresolved(`${name} is not there (${reply.status}).`, HOW_TO_CITE);
     if (!reply.ok) throw faultOf(name, reply);
@@ -52,16 +54,7 @@ export class CitedPages {
     return holdsQuote(await textOf(name, reply), quoted)
       ? resolved(`${name} holds ${quote(quoted)}.`)
       : mismatched(`${name} does not hold ${quote(quoted)}.`, 'Quote the page exactly.');
-  }
-
-  private requireListed(url: URL, what: string): void {
-    const defaultPort = { 'http:': 80, 'https:': 443 }[url.protocol];
-    if (!defaultPort) throw new Error(`${what} is not an http or https URL, so it is not fetched.`);
-    if (url.username || url.password) throw new Error(`${what} holds a user or a password, so it is not fetched.`);
-    if (!this.isListed(`${url.hostname}:${url.port || defaultPort}`)) {
-      throw new Error(`${what} is on ${quote(url.host)}, which is not in citations.hosts, so it is not fetched.`);
-    }
-  }
+  };
 }
 
 async function textOf(name: string, reply: Reply): Promise<string> {
