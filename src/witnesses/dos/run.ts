@@ -14,7 +14,7 @@ import { counted, quote } from '../../support/text.js';
 export interface DosRun {
   command: string;
   args: readonly string[];
-  env?: Record<string, string>;
+  env: Record<string, string>;
   repo: Repo;
   signal: AbortSignal;
   timeoutMs: number;

@@ -22,7 +22,7 @@ export function createGithubChecksBackend(config: GithubChecksConfig): Backend {
   const github = new GithubClient(config);
   const firstSeen = new LRUCache<string, number>({ max: 10_000, memoMethod: () => Date.now() });
 
-  async function lookAtChecks({ repo, commit, base, signal }: WitnessInput, subject?: string): Promise<Evidence> {
+  async function lookAtChecks({ repo, commit, base, signal }: WitnessInput, subject: string): Promise<Evidence> {
     const reported = await fetchReported(github, commit, signal);
     const pushTimes = reported.suites.map(({ created_at = '' }) => Date.parse(created_at)).filter(Number.isFinite);
     const mayStillStart = Date.now() - Math.min(firstSeen.memo(commit), ...pushTimes) < START_UP_MS;
@@ -45,7 +45,7 @@ export function createGithubChecksBackend(config: GithubChecksConfig): Backend {
 
   return {
     timeoutMs: gateTimeout(github.timeoutMs * SLOW_CALLS),
-    async look({ subject }, input) {
+    async look({ subject = '' }, input) {
       try {
         return await lookAtChecks(input, subject);
       } catch (error) {

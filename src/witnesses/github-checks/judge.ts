@@ -22,7 +22,7 @@ const MAX_FINDINGS = 50;
 const MAX_NAMES = 5;
 
 /** The names that a subject requires. None means that every check counts. */
-export function requiredNames(subject = '', checks: readonly Check[] = []): string[] {
+export function requiredNames(subject: string, checks: readonly Check[]): string[] {
   if (/^(\*|all)$/i.test(subject)) return [];
   if (checks.some(({ name }) => name === subject)) return [subject];
   // A comma between brackets is part of a matrix job's name, as in `test (ubuntu, 22)`.

@@ -94,7 +94,7 @@ export class StampReader {
   }
 
   private inTrailer(subject: string, body: string[]): string[] | undefined {
-    for (const { value, of } of trailersOf('ships', subject, body)) {
+    for (const { value, of } of trailersOf(subject, body)) {
       const items = value.slice(0, MAX_LINE).split(/[,;]| and /i);
       const item = items.map((one) => one.trim()).find((one) => this.trailerStamp.test(one));
       if (item) return [subject, of.slice(0, MAX_LINE), item.replace(this.trailerStamp, '')];
@@ -115,19 +115,19 @@ function literal(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replace(/\s+/g, '\\s+');
 }
 
-/** The trailers with a lower-case `key` that close a message, or close one of the messages squashed into it. */
-function trailersOf(key: string, subject: string, body: string[]): Trailer[] {
+/** The `Ships` trailers that close a message, or close one of the messages squashed into it. */
+function trailersOf(subject: string, body: string[]): Trailer[] {
   const squashed = squashedMessages(subject, body);
   const undone = new Set(squashed.map(([first = '']) => /^Revert "(.*)"$/.exec(first)?.[1]));
   const messages = squashed.length > 0 ? squashed.filter(([first]) => !undone.has(first)) : [[subject, ...body]];
-  return messages.flatMap(([of = '', ...lines]) => closingValues(key, lines).map((value) => ({ value, of })));
+  return messages.flatMap(([of = '', ...lines]) => closingValues(lines).map((value) => ({ value, of })));
 }
 
-function closingValues(key: string, lines: string[]): string[] {
+function closingValues(lines: string[]): string[] {
   const values: string[] = [];
   for (const line of lines.toReversed().map((one) => one.trimEnd())) {
     const [, name, value = ''] = TRAILER.exec(line) ?? [];
-    if (name?.toLowerCase() === key) values.push(value.trim());
+    if (name?.toLowerCase() === 'ships') values.push(value.trim());
     else if (!FOOTER.test(line)) break;
   }
   return values;

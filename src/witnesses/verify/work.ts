@@ -81,8 +81,10 @@ export class TrunkWork {
     return false;
   }
 
+  /** The lines that a change brought in and that could be known again in another file. */
   private async newLinesOf({ before, after }: Change): Promise<string[]> {
-    return newLines((await this.text(before)) ?? '', (await this.text(after)) ?? '');
+    const old = new Set(linesOf((await this.text(before)) ?? ''));
+    return linesOf((await this.text(after)) ?? '').filter((line) => line.length >= TELLING_LENGTH && !old.has(line));
   }
 
   /** Empty for a file that is absent, and undefined for one that cannot be compared by its lines. */
@@ -115,12 +117,6 @@ export function fateOfText(before: string, after: string, now: string): Fate {
   if (added.every((pair) => is.has(pair)) && !removed.some((pair) => is.has(pair))) return 'intact';
   if (removed.every((pair) => is.has(pair)) && !added.some((pair) => is.has(pair))) return 'undone';
   return 'reworked';
-}
-
-/** The lines that a change brought in and that could be known again in another file. */
-function newLines(before: string, after: string): string[] {
-  const old = new Set(linesOf(before));
-  return [...new Set(linesOf(after))].filter((line) => line.length >= TELLING_LENGTH && !old.has(line));
 }
 
 function linesOf(text: string): string[] {
