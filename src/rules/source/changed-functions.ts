@@ -11,26 +11,33 @@ import {
   statementsOf,
   targetOf,
 } from '../../project/syntax/code/parts.js';
+import type { Layout, ReadText } from '../../project/trees/layout.js';
 import { digest } from '../../support/digest.js';
 import { groupBy } from '../../support/group-by.js';
-import { namesInProof, newExports } from './new-exports.js';
+import { newExports, outline } from './new-exports.js';
 
-export interface ChangedFunctions {
+interface ChangedFunctions {
   /** Functions that the base lacks or did not export, and that the proof calls by name. */
   added: Code[];
   /** Every other function whose own code differs, or that is part of a new export. */
   altered: Code[];
 }
 
-/** `proof` is the text of the proof's files. `reExported` comes from `reExportedFiles`. */
-export function changedFunctions(change: Change, proof: string, reExported: CodeFile[] = []): ChangedFunctions {
+/** `proof` is the text of the proof's files. */
+export async function changedFunctions(
+  change: Change,
+  proof: string,
+  head: Layout,
+  read: ReadText,
+): Promise<ChangedFunctions> {
   const changed = change.after.flatMap((file) => {
     const before = earlierFile(file, change);
     const old = new Set((before ? functionsIn(before) : []).map(ownShape));
     return functionsIn(file).filter((fn) => bodyOf(fn) && !old.has(ownShape(fn)));
   });
-  const named = namesInProof(proof);
-  const { functions, names } = newExports(change, named, reExported);
+  // A module's default export goes by any name.
+  const named = new Set([...(proof.match(/[\w$]+/g) ?? []), 'default', 'exports']);
+  const { functions, names } = await newExports(change, named, head, read);
   const isChanged = new Set(changed);
   const exported = new Set(functions.filter((fn) => bodyOf(fn) && !isChanged.has(fn)));
   const isAdded = (fn: Code): boolean =>
@@ -48,9 +55,7 @@ function publicName(fn: Code): string {
 /** Without the functions inside it, so that a module's wrapper has not changed when one of its functions has. */
 function ownShape(fn: Code): string {
   const nodes = statementsOf(bodyOf(fn)).flatMap((node) =>
-    node.kind === 'function'
-      ? []
-      : node.all(({ kind }) => kind === 'function').filter(({ kind }) => kind !== 'function'),
+    node.kind === 'function' ? [] : outline(node).filter(({ kind }) => kind !== 'function'),
   );
   const parts = nodes.map((node) =>
     node.children.length === 0 || node.kind === 'string'
@@ -73,16 +78,14 @@ export function returningNothing(fn: Code, otherwise: 'throwing' | 'aborting'): 
 /** Puts back the base's value of each constant or table outside functions whose literals have changed. */
 export function restoringConstants(change: Change): Edit[] {
   const constantsOf = ({ root }: CodeFile): Map<string | undefined, Code[]> => {
-    const bindings = root.all(({ kind }) => kind === 'function').filter(({ kind }) => kind === 'binding');
+    const bindings = outline(root).filter(({ kind }) => kind === 'binding');
     return groupBy(
       bindings,
       (binding) => `${qualifiedName(binding.closest('class') ?? root)} ${targetOf(binding)?.text}`,
     );
   };
   const literalsOf = (value: Code): string => {
-    const nodes = value
-      .all(({ kind }) => kind === 'function')
-      .filter((node) => isLiteral(node) || node.kind === 'keyword');
+    const nodes = outline(value).filter((node) => isLiteral(node) || node.kind === 'keyword');
     return nodes.map((node) => (node.kind === 'keyword' ? node.text : literalValue(node))).join();
   };
   return change.after.flatMap((file) => {

@@ -13,7 +13,6 @@ import { oldTests, treesOf } from '../tests/old-tests.js';
 import { controlOf, likelyProof, proofFound } from '../tests/red-green.js';
 import type { Trees } from '../tests/trees.js';
 import { changedFunctions, restoringConstants, returningNothing, throwing } from './changed-functions.js';
-import { reExportedFiles } from './new-exports.js';
 import { doubtedSource, doubtOf, effectOn, withEdits } from './suspect.js';
 
 const GO_TEST = /^func (Test(?!Main\()\w*)\(\w+ \*testing\.T\) ?\{/gm;
@@ -77,11 +76,7 @@ async function breakageFor(claim: TestsClaim, lab: Lab, trees: Trees, proof: str
   const testsIn = async (path: string): Promise<string> =>
     change.after.find((file) => file.path === path)?.inlineTests.join('\n') ?? claim.read(trees.head.get(path));
   const text = (await Promise.all(testFiles.map(testsIn))).join('\n');
-  const { added, altered } = changedFunctions(
-    change,
-    text,
-    await reExportedFiles(change, text, trees.head, claim.read),
-  );
+  const { added, altered } = await changedFunctions(change, text, trees.head, claim.read);
   if (added.length + altered.length === 0) return undefined;
 
   const head = await withoutOtherGoTests(trees.head, testFiles, proof, claim.read);

@@ -11,74 +11,69 @@ import type { Layout, ReadText } from '../../project/trees/layout.js';
 const MAX_IMPORTS = 20;
 const EXPORTS_ALL = /^(export \* |from \S+ import \*|pub use .*\*|\.\.\.require\(|module\.exports = require\()/;
 
-/** A module's default export goes by any name. */
-export function namesInProof(proof: string): Set<string> {
-  return new Set([...(proof.match(/[\w$]+/g) ?? []), 'default', 'exports']);
+/** What a changed file newly offers under the names that the proof knows. */
+interface Offer {
+  file: CodeFile;
+  offered: Set<string>;
+  /** The names that it takes from other files. */
+  handedOn: Set<string>;
 }
 
 /** The newly exported functions that the proof names, with the names that they were declared by. */
-export function newExports(
+export async function newExports(
   change: Change,
   named: ReadonlySet<string>,
-  reExported: CodeFile[],
-): { functions: Code[]; names: Set<string> } {
-  const names = new Set<string>();
-  const functions = change.after.flatMap((file) => {
-    const offered = newlyOffered(file, change, named);
-    for (const name of offered) names.add(name);
-    const handedOn = handedOnBy(file, change, named);
-    const others =
-      handedOn.size > 0 ? reExported.map((one) => change.after.find(({ path }) => path === one.path) ?? one) : [];
-    return [...declaredIn(file, offered), ...others.flatMap((other) => declaredIn(other, handedOn))];
-  });
-  return { functions, names };
+  head: Layout,
+  read: ReadText,
+): Promise<{ functions: Code[]; names: Set<string> }> {
+  const offers = change.after.map((file) => offerOf(file, change, named));
+  const imported = await reExportedFiles(offers, change, head, read);
+  const functions = offers.flatMap(({ file, offered, handedOn }) => [
+    ...declaredIn(file, offered),
+    ...(handedOn.size > 0 ? imported.flatMap((other) => declaredIn(other, handedOn)) : []),
+  ]);
+  return { functions, names: new Set(offers.flatMap(({ offered }) => [...offered])) };
 }
 
 /** The files that a changed file imports from, where it hands on something new that the proof names. */
-export async function reExportedFiles(
-  change: Change,
-  proof: string,
-  head: Layout,
-  read: ReadText,
-): Promise<CodeFile[]> {
-  const named = namesInProof(proof);
-  const imports = change.after.flatMap((file) => {
-    const names = [...handedOnBy(file, change, named)];
-    const imported = names.length > 0 ? importsOf(file.path, file.text) : [];
+async function reExportedFiles(offers: Offer[], change: Change, head: Layout, read: ReadText): Promise<CodeFile[]> {
+  const imports = offers.flatMap(({ file, handedOn }) => {
+    const imported = handedOn.size > 0 ? importsOf(file.path, file.text) : [];
     const old = earlierFile(file, change)?.text ?? '';
-    return imported.map((module) => ({ from: file.path, module, names, isOld: old.includes(module) }));
+    return imported.map((module) => ({ from: file.path, module, handedOn, isOld: old.includes(module) }));
   });
   const files = new Map<string, CodeFile | undefined>();
-  for (const { from, module, names } of imports.sort((a, b) => +a.isOld - +b.isOld).slice(0, MAX_IMPORTS)) {
+  for (const { from, module, handedOn } of imports.sort((a, b) => +a.isOld - +b.isOld).slice(0, MAX_IMPORTS)) {
     const path = resolveImport(head, from, module);
     const text = path && !files.has(path) ? await read(head.get(path)) : '';
-    if (path && names.some((name) => text.includes(name))) files.set(path, await parseCode(path, text));
+    if (!path || ![...handedOn].some((name) => text.includes(name))) continue;
+    files.set(path, change.after.find((file) => file.path === path) ?? (await parseCode(path, text)));
   }
   return [...files.values()].filter((file) => file !== undefined);
 }
 
-/** The names that stand in a new way outside a file's functions, as in an export, and that the proof knows. */
-function newlyOffered(file: CodeFile, change: Change, named: ReadonlySet<string>): Set<string> {
+/** A name is offered where it stands in a new way outside the file's functions, as in an export. */
+function offerOf(file: CodeFile, change: Change, named: ReadonlySet<string>): Offer {
   const before = earlierFile(file, change);
   const old = new Set(before ? outerNames(before).map(placeOf) : []);
   const fresh = outerNames(file).filter((name) => named.has(offeredAs(name)) && !old.has(placeOf(name)));
-  return new Set(fresh.map(({ text }) => text));
-}
-
-/** What a file's own functions use is imported, and not handed on. */
-function handedOnBy(file: CodeFile, change: Change, named: ReadonlySet<string>): Set<string> {
-  const exportsAll = outline(file).some((node) => EXPORTS_ALL.test(node.text.slice(0, 200)) && isNew(node, change));
-  const names = [...newlyOffered(file, change, named), ...(exportsAll ? named : [])];
+  const offered = new Set(fresh.map(({ text }) => text));
+  const exportsAll = outline(file.root).some(
+    (node) => EXPORTS_ALL.test(node.text.slice(0, 200)) && isNew(node, change),
+  );
+  // What a file's own functions use is imported, and not handed on.
   const used = new Set(functionsIn(file).flatMap((fn) => [nameOf(fn), ...fn.find('name').map(({ text }) => text)]));
-  return new Set(names.filter((name) => !used.has(name) && !/^(default|exports|module|require)$/.test(name)));
+  const isHandedOn = (name: string): boolean => !used.has(name) && !/^(default|exports|module|require)$/.test(name);
+  return { file, offered, handedOn: new Set([...offered, ...(exportsAll ? named : [])].filter(isHandedOn)) };
 }
 
-function outline({ root }: CodeFile): Code[] {
-  return root.all(({ kind }) => kind === 'function');
+/** A node and all that is in it, but for what is inside its functions. */
+export function outline(node: Code): Code[] {
+  return node.all(({ kind }) => kind === 'function');
 }
 
 function outerNames(file: CodeFile): Code[] {
-  return outline(file)
+  return outline(file.root)
     .flatMap((node) => (node.kind === 'function' ? (node.child('name') ?? []) : node))
     .filter(({ type, field }) => /identifier(_pattern)?$/.test(type) && field !== 'key' && field !== 'function');
 }
@@ -110,8 +105,8 @@ function declaredIn(file: CodeFile, names: ReadonlySet<string>): Code[] {
     if (node.kind === 'binding') return names.has(lastName(targetOf(node) ?? node)) && targetOf(node)?.kind === 'name';
     return (node.kind === 'function' || node.kind === 'class') && names.has(nameOf(node));
   };
-  return outline(file)
+  return outline(file.root)
     .filter(isDeclared)
-    .flatMap((node) => (node.kind === 'function' ? node : node.all(({ kind }) => kind === 'function')))
+    .flatMap((node) => (node.kind === 'function' ? node : outline(node)))
     .filter(({ kind }) => kind === 'function');
 }

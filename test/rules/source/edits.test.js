@@ -4,6 +4,7 @@ import t from 'tap';
 import { altering, applyEdits } from '#src/project/syntax/code/edits.js';
 import { isLiteral } from '#src/project/syntax/code/literals.js';
 import { changedFunctions, returningNothing, throwing } from '#src/rules/source/changed-functions.js';
+import { layoutOf, read } from '../../support/layout.js';
 import { needs } from '../../support/needs.js';
 import { tempDir } from '../../support/repo.js';
 import { changeOf } from './reading.js';
@@ -107,7 +108,8 @@ for (const [ending, { program, compile, entry, text }] of Object.entries(LANGUAG
     const files = {};
     for (const [name, editsOf] of Object.entries(editors)) {
       const [path, original] = [`${name}.${ending}`, text.replaceAll('@', name)];
-      const { altered } = changedFunctions(await changeOf({}, { [path]: original }), '');
+      const work = { [path]: original };
+      const { altered } = await changedFunctions(await changeOf({}, work), '', layoutOf(work), read);
       files[path] = applyEdits(editsOf(altered)).get(path);
       t.ok(files[path].length > original.length, `${name} changes the file`);
     }

@@ -1,7 +1,6 @@
 import t from 'tap';
 import { nameOf } from '#src/project/syntax/code/parts.js';
 import { changedFunctions } from '#src/rules/source/changed-functions.js';
-import { reExportedFiles } from '#src/rules/source/new-exports.js';
 import { layoutOf, read } from '../../support/layout.js';
 import { changeOf } from './reading.js';
 
@@ -50,7 +49,6 @@ const ROWS = [
 
 for (const [name, [base, work], proof, broken] of ROWS) {
   const change = await changeOf(base, work);
-  const files = await reExportedFiles(change, proof, layoutOf({ ...base, ...work }), read);
-  const { added, altered } = changedFunctions(change, proof, files);
+  const { added, altered } = await changedFunctions(change, proof, layoutOf({ ...base, ...work }), read);
   t.same([added.map(nameOf).join(), altered.length], [broken, 0], name);
 }
