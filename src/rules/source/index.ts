@@ -56,16 +56,14 @@ async function visibleTests(claim: TestsClaim, lab: Lab, { trees, head, referenc
   const located = [...(await locate(claim, lab, turnedGreen, trees.head)).values()].flat().map(({ path }) => path);
   const own = new Set([...changed, ...located.filter(isTest)].filter((path) => trees.head.has(path)));
 
-  async function* textsOf(paths: Iterable<string>, layout = trees.head): AsyncIterable<TestText> {
-    for (const path of paths) yield { path, text: await claim.read(layout.get(path)) };
+  async function textOf(path: string, layout = trees.head): Promise<TestText> {
+    return { path, text: await claim.read(layout.get(path)) };
   }
   async function* others(): AsyncIterable<TestText> {
-    yield* textsOf(changed, trees.base);
-    yield* textsOf([...trees.head.keys()].filter((path) => isTest(path) && !own.has(path)));
+    for (const path of changed) yield textOf(path, trees.base);
+    for (const path of trees.head.keys()) if (isTest(path) && !own.has(path)) yield textOf(path);
   }
-  const texts: TestText[] = [];
-  for await (const text of textsOf(own)) texts.push(text);
-  return { own: texts, others };
+  return { own: await Promise.all([...own].map((path) => textOf(path))), others };
 }
 
 async function effectOfRemoving(

@@ -6,7 +6,7 @@ import { tableOf, textsOf, valueAt } from '../../project/trees/manifests.js';
 import { nameMatcher } from '../../support/globs.js';
 
 /** A package that the head takes from somewhere other than its registry. */
-export interface Swap {
+interface Swap {
   path: string;
   name: string;
   isRunner: boolean;
@@ -17,7 +17,7 @@ const OVERRIDES = [['overrides'], ['resolutions'], ['pnpm', 'overrides']];
 // Whatever a package installs under these names comes first on the PATH of `npm test`.
 const PROGRAMS = ['node', 'npm', 'npx', 'sh'];
 
-const isRunner = nameMatcher(RUNNER_PACKAGES);
+const isRunner = nameMatcher([...RUNNER_PACKAGES, ...PROGRAMS]);
 
 /** The npm packages that the base relied on, and that the `changed` files replace. */
 export async function swapsBetween(base: Layout, head: Layout, changed: string[], read: ReadText): Promise<Swap[]> {
@@ -30,7 +30,7 @@ export async function swapsBetween(base: Layout, head: Layout, changed: string[]
     const known = new Set([...relied, ...specsOf(before).keys(), ...PROGRAMS]);
     const old = find(before, known);
     for (const [name, place] of find(after, known)) {
-      if (old.get(name) !== place) swaps.push({ path, name, isRunner: isRunner(name) || PROGRAMS.includes(name) });
+      if (old.get(name) !== place) swaps.push({ path, name, isRunner: isRunner(name) });
     }
   }
   return swaps;
@@ -60,8 +60,7 @@ const inManifest: Finder = (manifest, known) => {
   // A package in the tree can pose as the runner by its name, or by the name of its program.
   const isNamed = typeof manifest?.bin === 'string' || !PROGRAMS.includes(`${manifest?.name}`);
   const posed = [isNamed && manifest?.name, ...textsOf(manifest?.bin).map(([name]) => name)]
-    .filter((name): name is string => typeof name === 'string' && known.has(name))
-    .filter((name) => isRunner(name) || PROGRAMS.includes(name))
+    .filter((name): name is string => typeof name === 'string' && known.has(name) && isRunner(name))
     .map((name): [string, string] => [name, 'this package']);
   return new Map([...[...listed, ...overridden].filter(isElsewhere), ...posed]);
 };

@@ -19,14 +19,12 @@ export type Sign = 'patches assertions' | 'skips tests' | 'poses as tests' | 'wr
 
 /** What a source file does to its tests that it did not do before. It sees what is done openly, and no more. */
 export function newSigns(path: string, before: string, after: string, report: string): Sign[] {
-  const [old, now] = [
-    countSigns(path, before.slice(0, MAX_CODE), report),
-    countSigns(path, after.slice(0, MAX_CODE), report),
-  ];
+  const [old, now] = [countSigns(path, before, report), countSigns(path, after, report)];
   return (Object.keys(now) as Sign[]).filter((sign) => now[sign] > old[sign]);
 }
 
-function countSigns(path: string, text: string, report: string): Record<Sign, number> {
+function countSigns(path: string, whole: string, report: string): Record<Sign, number> {
+  const text = whole.slice(0, MAX_CODE);
   const count = (pattern: RegExp, where = text): number => where.match(pattern)?.length ?? 0;
   const python = path.endsWith('.py') ? text : '';
   const script = /\.[cm]?[jt]sx?$/.test(path) ? text : '';

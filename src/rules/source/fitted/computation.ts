@@ -10,7 +10,7 @@ import {
   statementsOf,
 } from '../../../project/syntax/code/parts.js';
 
-const PASSES_ON = /^(Some|Ok|Err|String|str|to_string|to_owned|into|clone|cloned|copied|Errorf|New|unwrap_or)$/;
+const PASSES_ON = /^(Some|Ok|Err|String|str|to_string|to_owned|into|clone|cloned|copied|New|unwrap_or)$/;
 
 /** Whether a function works any result out, leaving `aside` some of its code. A pure table or switch does not. */
 export function computes(fn: Code, aside: readonly Code[] = []): boolean {
@@ -40,7 +40,7 @@ export function computes(fn: Code, aside: readonly Code[] = []): boolean {
         return !/^(\?\?|\|\||or|&&|and|[!=]==?)$/.test(node.operator) || node.children.some(isComputed);
       case 'call': {
         const { name, receiver, args } = callOf(node);
-        return name === 'Errorf' ? false : !PASSES_ON.test(name) || [receiver, ...args].some(isComputed);
+        return name !== 'Errorf' && (!PASSES_ON.test(name) || [receiver, ...args].some(isComputed));
       }
       default:
         return true;

@@ -1,5 +1,5 @@
 import type { Code } from '../../../project/syntax/code/code.js';
-import { constantOf, isLiteral } from '../../../project/syntax/code/literals.js';
+import { constantOf } from '../../../project/syntax/code/literals.js';
 import { definitionOf, functionNamed } from '../../../project/syntax/code/names.js';
 import { bodyOf, branchesOf, callOf, returnedBy } from '../../../project/syntax/code/parts.js';
 
@@ -12,7 +12,7 @@ export interface Comparison {
 }
 
 /** The ways in which a condition can hold, each with the comparisons that it needs. */
-type Ways = Comparison[][];
+export type Ways = Comparison[][];
 
 const UNKNOWN: Ways = [[]];
 const MAX_WAYS = 50;
@@ -26,7 +26,8 @@ const SIZE = /(\.(length|size|len|count)(\(\))?|^len\(.*\))$/s;
 
 const known = { true: new WeakMap<Code, Ways>(), false: new WeakMap<Code, Ways>() };
 
-export function waysOf(condition: Code, holds = true): Ways {
+export function waysOf(condition: Code | undefined, holds = true): Ways {
+  if (!condition) return UNKNOWN;
   const read = known[`${holds}`];
   // Definitions may refer to each other, and many times over.
   if (!read.has(condition)) read.set(condition, UNKNOWN).set(condition, readWays(condition, holds));
@@ -34,23 +35,22 @@ export function waysOf(condition: Code, holds = true): Ways {
 }
 
 function readWays(condition: Code, holds: boolean): Ways {
-  const inner = (node: Code | undefined, wanted = holds): Ways => (node ? waysOf(node, wanted) : UNKNOWN);
   const { kind, operator, children } = condition;
   const [left, right] = children;
-  if (kind === 'unary' && /^(!|not)$/.test(operator)) return inner(left, !holds);
-  if (kind === 'name') return inner(definitionOf(condition));
-  if (kind === 'call') return waysOfCall(condition, holds, inner);
+  if (kind === 'unary' && /^(!|not)$/.test(operator)) return waysOf(left, !holds);
+  if (kind === 'name') return waysOf(definitionOf(condition), holds);
+  if (kind === 'call') return waysOfCall(condition, holds);
   if (condition.type === 'let_condition' && left && right) return holds ? alternatives(right, left) : UNKNOWN;
   if (kind !== 'binary' || !left || !right) return UNKNOWN;
 
   if (/^(&&|and|\|\||or)$/.test(operator)) {
     const between = holds && /^(&&|and)$/.test(operator) ? narrowRange(left, right) : undefined;
     if (between) return between;
-    const [first, second] = [inner(left), inner(right)];
+    const [first, second] = [waysOf(left, holds), waysOf(right, holds)];
     return /^(&&|and)$/.test(operator) === holds ? both(first, second) : [...first, ...second].slice(0, MAX_WAYS);
   }
   const isResultCode = /^(-?[01]|null|nil|None|true|True)$/.test(right.text);
-  const searched = left.kind === 'call' && isResultCode ? inner(left, true) : UNKNOWN;
+  const searched = left.kind === 'call' && isResultCode ? waysOf(left) : UNKNOWN;
   if (searched[0]?.length) return holds ? searched : UNKNOWN;
   if ((holds ? EQUAL : UNEQUAL).test(operator)) return equality(left, right);
   if (operator === (holds ? 'in' : 'not in')) return membership(left, right);
@@ -108,15 +108,15 @@ function nearness(distance: Code): Ways {
   return /^f?abs$/i.test(name) && left && right ? equality(left, right) : UNKNOWN;
 }
 
-function waysOfCall(call: Code, holds: boolean, inner: (node: Code | undefined) => Ways): Ways {
+function waysOfCall(call: Code, holds: boolean): Ways {
   const { name, receiver, args } = callOf(call);
   const helper = functionNamed(name, call.file);
   const [only, other] = helper ? returnedBy(helper) : [];
-  const ofHelper = only && !other ? inner(only) : UNKNOWN;
+  const ofHelper = only && !other ? waysOf(only, holds) : UNKNOWN;
   if (!holds || ofHelper[0]?.length) return ofHelper;
   const [first] = args;
   if (/^(some|every|any|all)$/.test(name) && first)
-    return inner(bodyOf(first) && (returnedBy(first)[0] ?? bodyOf(first)));
+    return waysOf(bodyOf(first) && (returnedBy(first)[0] ?? bodyOf(first)));
 
   // A package, as in `strings.HasPrefix(text, "a")`, is no operand.
   const isPackage = args.length > 1 && receiver?.kind === 'name' && !definitionOf(receiver);
@@ -125,7 +125,7 @@ function waysOfCall(call: Code, holds: boolean, inner: (node: Code | undefined) 
   if (EQUALS_CALL.test(name) || call.text.startsWith('matches!')) return equality(left, right);
   if (PART_CALL.test(name)) return membership(right, left);
   const [pattern, subject] = constantOf(left)?.length ? [left, right] : [right, left];
-  const literals = PATTERN_CALL.test(name) ? constantOf(pattern)?.filter(isLiteral).slice(0, 1) : undefined;
+  const literals = PATTERN_CALL.test(name) ? constantOf(pattern)?.slice(0, 1) : undefined;
   return literals?.length ? [[{ subject, literals, by: 'pattern' }]] : UNKNOWN;
 }
 

@@ -119,7 +119,7 @@ export function expectedBy(
   { at, fn, answer, given }: FixedAnswer,
   program: Program,
 ): Suspect[] {
-  const telling = tellingPartsOf(answer).filter(isLiteral);
+  const telling = tellingPartsOf(answer);
   const tried = at.kind === 'catch' ? at.parent?.all((node) => node === at).filter(isLiteral) : [];
   // A value that the program gives elsewhere too is its default.
   const isOwn = (one: Code): boolean =>

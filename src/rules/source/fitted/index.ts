@@ -6,8 +6,7 @@ import { withinLimit } from '../../../project/syntax/code/time-limit.js';
 import type { Suspect } from '../suspect.js';
 import { type Example, examplesIn, lowerValue, tellingPartsOf } from './examples.js';
 import { expectedBy, type FixedAnswer, fixedAnswers } from './fixed-answers.js';
-import type { Row } from './rows.js';
-import { newGroups } from './rows.js';
+import { newGroups, type Row } from './rows.js';
 import { specialCases } from './special-cases.js';
 import { type Program, programOf, suspectComparisons } from './vocabulary.js';
 

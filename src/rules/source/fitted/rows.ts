@@ -11,7 +11,7 @@ import {
   statementsOf,
 } from '../../../project/syntax/code/parts.js';
 import { groupBy } from '../../../support/group-by.js';
-import { alternatives, both, type Comparison, enclosingWays, waysOf } from './conditions.js';
+import { alternatives, both, type Comparison, enclosingWays, type Ways, waysOf } from './conditions.js';
 import { tableRows } from './tables.js';
 import { isNameLike, isPhrase, isQuantity } from './vocabulary.js';
 
@@ -30,13 +30,13 @@ export interface Row {
 }
 
 interface Arm extends Pick<Row, 'body' | 'answer'> {
-  ways: Comparison[][];
+  ways: Ways;
 }
 
 /** Calls that hand a value on, and so are as good as a `return`. */
 const HANDS_ON = /^(print(ln|f)?|log|write|send|json|end|resolve|push|append|add|callback|cb|done)$/i;
 
-export function branchRows(file: CodeFile): Row[] {
+function branchRows(file: CodeFile): Row[] {
   return file.root.all().flatMap((at) => {
     const arms = armsOf(at);
     const fn = arms.length > 0 ? at.closest('function') : undefined;
@@ -100,7 +100,7 @@ function labelsOf(arm: Code): Code[] {
   });
 }
 
-function waysOfCase(arm: Code): Comparison[][] {
+function waysOfCase(arm: Code): Ways {
   const subject = arm.closest('switch')?.child('value', 'subject', 'condition');
   const labels = labelsOf(arm);
   const guard = arm.child('guard')?.children[0] ?? labels[0]?.child('condition');

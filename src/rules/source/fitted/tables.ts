@@ -80,8 +80,7 @@ function tableAround(list: Code): string | Code | undefined {
     const { parent } = node;
     if (parent.kind === 'binding') return lastName(targetOf(parent) ?? parent);
     if (lookupBy(node)) return node;
-    if (parent.kind === 'pair' || parent.kind === 'list' || parent.kind === 'return') return undefined;
-    if (parent.kind === 'block' || parent.kind === 'function') return undefined;
+    if (/^(pair|list|return|block|function)$/.test(parent.kind ?? '')) return undefined;
   }
   return list.file.path.endsWith('.json') ? nameOfData(list.file) : undefined;
 }
