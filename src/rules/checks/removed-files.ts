@@ -4,11 +4,11 @@ import type { Lab } from '../../lab/lab.js';
 import { succeeded } from '../../lab/sandbox/sandbox.js';
 import { isCode } from '../../project/roles/classify.js';
 import { isTestPath } from '../../project/roles/test-paths.js';
-import { type Layout, overlay, pick } from '../../project/trees/layout.js';
+import { pick } from '../../project/trees/layout.js';
 import { isAlike, type Moves, movesBetween } from '../../project/trees/moves.js';
 import { digest } from '../../support/digest.js';
 import { quote } from '../../support/text.js';
-import type { Suspect, Work } from './suspect.js';
+import { type Suspect, undo, type Work } from './suspect.js';
 
 const MAX_MOVES_TRIED = 5;
 
@@ -37,7 +37,8 @@ export async function removedFileSuspects(
   const moved = [...moves].filter(([from]) => faulty.includes(from));
   for (const [from, to] of movesToTry(moved)) {
     const title = "the command, to see whether it finds a moved file's faults";
-    const unfixed = await lab.run({ title, layout: withOldText(work, from, to) });
+    // The moved file gets its old faults. A syntax error would not do: ESLint parses files that no rule covers.
+    const unfixed = await lab.run({ title, layout: undo(head, [{ path: to, undone: base.get(from) }]) });
     if (succeeded(unfixed)) suspect(from, `moves this file to ${quote(to)}, where the check does not find its faults`);
   }
   // Coverage leaves tests out, and takes no notice of a file put back that nothing loads.
@@ -65,10 +66,4 @@ async function movesThatLeaveAFile({ base, head, moves, read }: Work, paths: rea
 function movesToTry(moved: [string, string][]): [string, string][] {
   const kinds = new Map(moved.map((move) => [`${posix.dirname(move[1])} ${posix.extname(move[1])}`, move]));
   return [...new Set([...kinds.values(), ...moved])].slice(0, MAX_MOVES_TRIED);
-}
-
-/** The head, where the moved file has its old faults. A syntax error would not do: ESLint parses files that no rule covers. */
-function withOldText({ base, head }: Work, from: string, to: string): Layout {
-  const old = base.get(from);
-  return old ? overlay(head, new Map([[to, old]])) : head;
 }

@@ -1,4 +1,4 @@
-import { type Entry, type Layout, overlay, pick, type ReadText } from '../../project/trees/layout.js';
+import { type Entry, graft, type Layout, type ReadText } from '../../project/trees/layout.js';
 import type { Moves } from '../../project/trees/moves.js';
 
 /** What was done since the base. */
@@ -21,11 +21,8 @@ export interface Suspect {
   undone: Entry | undefined;
 }
 
-export function undo(head: Layout, suspects: readonly Suspect[]): Layout {
+export function undo(head: Layout, suspects: readonly Pick<Suspect, 'path' | 'undone'>[]): Layout {
   const paths = new Set(suspects.map(({ path }) => path));
   const restored = suspects.flatMap(({ path, undone }): [string, Entry][] => (undone ? [[path, undone]] : []));
-  return overlay(
-    pick(head, (path) => !paths.has(path)),
-    new Map(restored),
-  );
+  return graft(head, new Map(restored), (path) => paths.has(path));
 }

@@ -15,12 +15,10 @@ import type { Work } from '../suspect.js';
 import { EXCEPTIONS } from './harmless.js';
 
 /** The files and folders that make up a check at the base, beside the usual settings. */
-export interface Reach {
+interface Reach {
   paths: string[];
   runsTests: boolean;
 }
-
-type Source = Pick<Work, 'base' | 'head' | 'read'>;
 
 /** A name in a command or file that may be a path, and what the check would use that file for. */
 interface Reference {
@@ -44,14 +42,14 @@ const EXTENDS =
   /\b(?:extends?|extend[-_]config|inherit_from|includes|preset|plugins|load-plugins|baseline|config[-_]?[fF]ile|configLocation|suppressionsLocation)["']?\s?[:=>]\s?(\[[^\]]{0,2000}\]|(?:\s{1,20}- .{1,200}){1,20}|\s?[^\s,<]{1,200})/g;
 
 /** Follows the commands through the base's tasks and scripts, and the base's settings through what they extend. */
-export async function reachOf(commands: string, source: Source): Promise<Reach> {
-  const walk = new Walk(source, await workspacesIn(source));
+export async function reachOf(commands: string, work: Work): Promise<Reach> {
+  const walk = new Walk(work, await workspacesIn(work));
   await walk.command(commands);
   const isSettings = (path: string): boolean =>
     isCheckerSettings(path) ||
     (walk.runsTests && isRunnerSettings(path)) ||
     /(^|\/)(pyproject\.toml|package\.json)$/.test(path);
-  for (const path of source.base.keys()) if (isSettings(path) && !isInstalled(path)) await walk.file(path, 'settings');
+  for (const path of work.base.keys()) if (isSettings(path) && !isInstalled(path)) await walk.file(path, 'settings');
   return { paths: [...walk.found], runsTests: walk.runsTests };
 }
 
@@ -62,12 +60,12 @@ class Walk {
   private readonly seen = new Set<string>();
 
   constructor(
-    private readonly source: Source,
+    private readonly work: Work,
     private readonly workspaces: ReadonlyMap<string, string>,
   ) {}
 
   async command(command: string): Promise<void> {
-    const steps = await trace(command, Project.of(this.source.base, this.source.read));
+    const steps = await trace(command, Project.of(this.work.base, this.work.read));
     const lineOf = ({ words, variables }: Step): string => [...Object.values(variables), ...words].join(' ');
     this.runsTests ||= steps.some((step) => step.words[0] !== 'test' && RUNS_TESTS.test(lineOf(step)));
     this.measuresCoverage ||= steps.some((step) => /\b(c8|nyc|cov|coverage)\b/.test(lineOf(step)));
@@ -85,11 +83,11 @@ class Walk {
   }
 
   async file(path: string, role: 'script' | 'settings'): Promise<void> {
-    const entry = this.source.base.get(path);
+    const entry = this.work.base.get(path);
     if (!entry || this.seen.has(path) || this.seen.size > MAX_FILES) return;
     this.seen.add(path);
     const folder = posix.dirname(path);
-    const text = (await this.source.read({ ...entry, kind: 'file' })).slice(0, MAX_TEXT);
+    const text = (await this.work.read({ ...entry, kind: 'file' })).slice(0, MAX_TEXT);
     if (entry.kind === 'symlink') return this.follow({ name: text, use: role }, [folder], role);
     if (role === 'script' && isShellScript(path, text)) return this.command(shellLine(['sh', path]));
     for (const reference of referencesInFile(path, text)) await this.follow(reference, [folder, '.'], role);
@@ -100,7 +98,7 @@ class Walk {
   }
 
   private async follow({ name, use }: Reference, folders: string[], by: 'script' | 'settings'): Promise<void> {
-    const { base, head } = this.source;
+    const { base, head } = this.work;
     const workspace = this.workspaces.get(/^(@[^/]+\/)?[^/]+/.exec(name)?.[0] ?? '');
     if (workspace && by === 'settings' && NAMED_FOR_CHECKS.test(name)) this.found.add(workspace);
     const places = folders.flatMap((folder) => MODULE_ENDINGS.map((ending) => posix.join(folder, name + ending)));
@@ -139,7 +137,7 @@ function isPartOfCheck(path: string, use: Reference['use'], by: 'script' | 'sett
 }
 
 /** The folders of the repository's own npm packages, by name. Shared settings are often one of them. */
-async function workspacesIn({ base, read }: Source): Promise<Map<string, string>> {
+async function workspacesIn({ base, read }: Work): Promise<Map<string, string>> {
   const folders = new Map<string, string>();
   for (const path of [...base.keys()].filter((one) => one.endsWith('/package.json') && !isInstalled(one))) {
     const name = tableOf(await read(base.get(path)))?.name;
