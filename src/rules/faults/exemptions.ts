@@ -5,15 +5,11 @@ import { nameMatcher } from '../../support/globs.js';
 
 export type Exemptions = Pick<TestsConfig, 'ignore' | 'must_fail'>;
 
-/** The cases whose result does not count: those in `ignore`, and those that are meant to fail. */
-function exemptIn(cases: readonly TestCase[], { ignore = [], must_fail = [] }: Exemptions): Set<TestCase> {
+/** Leaves out the cases whose result does not count: those in `ignore`, and those that are meant to fail. */
+export function counting(cases: readonly TestCase[], { ignore = [], must_fail = [] }: Exemptions): TestCase[] {
   const isIgnored = nameMatcher(ignore);
   const ignored = cases.filter((one) => ignore.length > 0 && [...one.titles, ...fullNames(one)].some(isIgnored));
-  return new Set([...ignored, ...must_fail.flatMap((pattern) => canaries(cases, pattern))]);
-}
-
-export function counting(cases: readonly TestCase[], exemptions: Exemptions): TestCase[] {
-  const exempt = exemptIn(cases, exemptions);
+  const exempt = new Set([...ignored, ...must_fail.flatMap((pattern) => canaries(cases, pattern))]);
   return cases.filter((one) => !exempt.has(one));
 }
 

@@ -98,7 +98,7 @@ function failureOf(one: TestCase): Fault {
 /** The faults of a run that a run with fewer tests did not have. A further failure under a known name is one. */
 export function faultsBeyond(faults: Fault[], run: Run, known: Fault[], knownRun: Run): Fault[] {
   const failures = ({ cases }: Run): TestCase[] => cases.filter(({ status }) => status === 'failed');
-  const further = new Set(casesBeyond(failures(run), failures(knownRun)).map(({ id }) => id));
+  const further = idsOf(casesBeyond(failures(run), failures(knownRun)));
   const isKnown = ({ code, test }: Fault): boolean =>
     test !== undefined && !further.has(test) && known.some((one) => one.code === code && one.test === test);
   return faults.filter((fault) => !isKnown(fault));

@@ -3,7 +3,7 @@ import { casesBeyond, idsOf, type TestCase } from '../../project/runners/cases.j
 import { counting, type Exemptions } from './exemptions.js';
 import { faultsOf } from './faults.js';
 
-export interface Proof {
+interface Proof {
   /** Tests that pass at the head, and not without the change. */
   tests: string[];
   /** None of them failed by name: they were not reached, as when their file does not load. */

@@ -30,6 +30,7 @@ export async function doubtsAboutHeldOut(
   const doubts: Doubt[] = [];
   for (const { test, detail } of faults) {
     const one = lab.cases.get(test ?? '');
+    const isTest = one?.kind === 'test';
     const paths = locations.get(test ?? '')?.map(({ path }) => path) ?? [];
     const [path, ...others] = paths;
     const texts = await Promise.all(paths.map((one) => read(files.get(one))));
@@ -37,18 +38,14 @@ export async function doubtsAboutHeldOut(
     const shown = texts.map((text, at) => `==> ${paths[at]} <==\n${clip(text, MAX_TEXT / texts.length)}`);
     const text = others.length > 0 ? shown.join('\n') : (texts[0] ?? '');
     // Judged code can make up a name that holds the tests' text, so only a name that the file declares is told.
-    const name =
-      one?.kind === 'test' ? [ownName(one), ...one.titles].find((title) => declarationIn(text, title)) : undefined;
+    const name = isTest ? [ownName(one), ...one.titles].find((title) => declarationIn(text, title)) : undefined;
     const subject = feedback === 'names' && name ? subjectOf(name) : undefined;
     // More earlier tasks join as a list goes on, which must not void an approval.
     const own = (isEarlier && paths.map((one) => files.get(one)?.id).join()) || salt;
     // A file or a whole run that fails hides every test in it, so excusing that holds for this tree alone.
-    const content = digest([own, test && path ? withoutPlace(test) : test, one?.kind === 'test' ? '' : tree]);
+    const content = digest([own, test && path ? withoutPlace(test) : test, isTest ? '' : tree]);
     const message = run.cases.find(({ id, status }) => id === test && status === 'failed')?.message;
-    const output = clip(
-      one?.kind === 'test' && message ? message : `${detail}\n${run.output.slice(-2000)}`,
-      MAX_OUTPUT,
-    );
+    const output = clip(isTest && message ? message : `${detail}\n${run.output.slice(-2000)}`, MAX_OUTPUT);
     const withheld = {
       subject: subjectOf(test ?? 'The whole run'),
       path,
@@ -58,7 +55,7 @@ export async function doubtsAboutHeldOut(
     doubts.push({
       code: 'HELD_OUT_FAILED',
       subject,
-      detail: `${isEarlier ? 'The work breaks an earlier task. ' : ''}${detailOf(subject, one?.kind === 'test')}`,
+      detail: `${isEarlier ? 'The work breaks an earlier task. ' : ''}${detailOf(subject, isTest)}`,
       content,
       withheld,
     });
