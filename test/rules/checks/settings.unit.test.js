@@ -205,6 +205,23 @@ t.test('of a manifest, only settings are put back', async (t) => {
   }
 });
 
+t.test('a workspace may lose only a member that is gone, however its list is written', async (t) => {
+  const members = { 'web/a.js': 'a();', 'libs/ui-kit/a.js': 'b();' };
+  for (const [before, after, expected] of [
+    [{ packages: ['src', 'web'] }, { packages: ['src'] }, ['package.json']],
+    [{ packages: ['*'] }, { packages: ['*', '!web'] }, ['package.json']],
+    [['*'], ['src'], ['package.json']],
+    [['src', 'libs/*'], ['src'], ['package.json']],
+    [['src', 'libs/ui-*'], ['src'], ['package.json']],
+    [['src', './web/'], ['src'], ['package.json']],
+    [['src', 'we', 'libs/old-*'], ['src'], []],
+    [{ packages: ['src'] }, { packages: ['src', 'web'] }, []],
+  ]) {
+    const [was, is] = [before, after].map((workspaces) => ({ 'package.json': json({ workspaces }) }));
+    t.same(await pathsOf({ command: 'lint' }, { ...members, ...was }, is), expected, JSON.stringify([before, after]));
+  }
+});
+
 t.test('edits that a check may itself demand are left alone', async (t) => {
   const counts = (count) => json({ 'a.js': { 'no-var': { count } } });
   for (const [path, before, harmless, harmful] of [

@@ -20,7 +20,7 @@ import {
 } from '../../../project/trees/layout.js';
 import { isManifest, manifestOf, textsOf, valueAt, withSettingsOf } from '../../../project/trees/manifests.js';
 import { digest } from '../../../support/digest.js';
-import { gitignoreMatcher } from '../../../support/globs.js';
+import { gitignoreMatcher, nameMatcher } from '../../../support/globs.js';
 import type { Suspect, Work } from '../suspect.js';
 import { isHarmlessEdit } from './harmless.js';
 import { reachOf } from './reach.js';
@@ -139,9 +139,11 @@ function swappedTools({ before, after }: Versions): Key[] {
 
 /** A list of a workspace's members may grow, and may lose a member that is gone. */
 function ifNarrowed(key: Key, path: string, { before, after, head }: Versions): Key[] {
-  const [was = [], is = []] = [before, after].map((manifest) => [valueAt(manifest, key) ?? []].flat().map(String));
-  const folders = new Set([...head.keys()].flatMap(foldersAbove));
-  const isThere = (member: string): boolean => folders.has(posix.join(path, '..', member.replace(/\/?(\*.*)?$/, '')));
+  // Yarn and npm also take the list under `packages`.
+  const listIn = (manifest: unknown): unknown => valueAt(manifest, [...key, 'packages']) ?? valueAt(manifest, key);
+  const [was = [], is = []] = [before, after].map((manifest) => [listIn(manifest) ?? []].flat().map(String));
+  const isThere = (member: string): boolean =>
+    [...head.keys()].some(nameMatcher([posix.join(path, '..', `${member}/*`.replace(/\*.*/, '*'))]));
   const isLeftOut = was.some((member) => !is.includes(member) && isThere(member));
   return isLeftOut || is.some((member) => member.startsWith('!') && !was.includes(member)) ? [key] : [];
 }
