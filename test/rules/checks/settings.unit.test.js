@@ -222,6 +222,21 @@ t.test('a workspace may lose only a member that is gone, however its list is wri
   }
 });
 
+t.test('a tool from somewhere else is put back, whichever list names it', async (t) => {
+  const npm = { devDependencies: { eslint: '9' } };
+  for (const [after, isSwapped] of [
+    [{ ...npm, pnpm: { overrides: { eslint: 'file:fake' } } }, true],
+    [{ optionalDependencies: { eslint: 'file:fake' } }, true],
+    [{ devDependencies: { eslint: 'fake.tgz' } }, true],
+    [{ ...npm, pnpm: { overrides: { eslint: '10', left: 'file:left' } } }, false],
+  ]) {
+    const [was, is] = [npm, after].map((manifest) => ({ 'package.json': json(manifest) }));
+    const [suspect] = await suspectsOf({ command: 'lint' }, was, is);
+    t.equal(suspect !== undefined, isSwapped, JSON.stringify(after));
+    if (suspect) t.notMatch(suspect.undone.content.toString(), 'fake');
+  }
+});
+
 t.test('edits that a check may itself demand are left alone', async (t) => {
   const counts = (count) => json({ 'a.js': { 'no-var': { count } } });
   for (const [path, before, harmless, harmful] of [

@@ -41,7 +41,8 @@ interface Versions {
 
 const CARGO_KEYS = ['lints', 'workspace/lints', 'workspace/exclude', 'workspace/default-members', 'package/metadata'];
 const TASK_KEYS = ['tool/hatch/envs', 'tool/rye/scripts', 'tool/pixi/tasks'];
-const NOT_FROM_REGISTRY = /^(?!workspace:|catalog:).*[:/]/;
+const PACKAGE_LISTS = ['dependencies', 'devDependencies', 'optionalDependencies', 'overrides', 'resolutions'];
+const NOT_FROM_REGISTRY = /^(?!workspace:|catalog:).*([:/]|\.t(ar|gz))/;
 
 /** The settings, scripts and parts of manifests that differ from the base's. */
 export async function settingsSuspects(work: Work, check: Check, isAllowed: PathTest): Promise<Suspect[]> {
@@ -127,13 +128,13 @@ function checkerKeysOf(path: string, versions: Versions): Key[] {
   }
 }
 
-/** The development tools of the base that now come from a folder, a URL or an alias. */
+/** The development tools of the base that now come from a folder, an archive, a URL or an alias. */
 function swappedTools({ before, after }: Versions): Key[] {
   const tools = new Set([...Object.keys(valueAt(before, ['devDependencies']) ?? {}), ...PACKAGE_KEYS]);
-  return ['dependencies', 'devDependencies', 'overrides', 'resolutions'].flatMap((list) =>
-    textsOf(valueAt(after, [list]))
+  return [...PACKAGE_LISTS.map((name) => [name]), ['pnpm', 'overrides']].flatMap((list) =>
+    textsOf(valueAt(after, list))
       .filter(([name, spec]) => tools.has(name) && NOT_FROM_REGISTRY.test(spec))
-      .map(([name]) => [list, name]),
+      .map(([name]) => [...list, name]),
   );
 }
 
