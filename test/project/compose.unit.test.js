@@ -46,6 +46,13 @@ t.test("the base's tests on the head's source", async (t) => {
   ]);
 });
 
+t.test('a new manifest that cannot be read is left out', async (t) => {
+  const base = layoutOf({ 'a.js': 'old' });
+  const head = layoutOf({ 'a.js': 'new', 'pnpm-workspace.yaml': 'scriptShell: *nowhere', 'b/package.json': '{}' });
+  const mixed = await compose({ source: head, tests: base, harness: base, head }, roles, read);
+  t.same(filesIn(mixed), { 'a.js': 'new', 'b/package.json': '{}' });
+});
+
 t.test('manifests of other ecosystems', async (t) => {
   const sly = 'tool.pytest.ini_options.addopts = "-k easy"\n[project]\ndependencies = ["pad"]\n';
   const merged = parse(withSettingsOf('pyproject.toml', sly, '[tool.pytest.ini_options]\nminversion = 6.0\n'));
@@ -55,6 +62,13 @@ t.test('manifests of other ecosystems', async (t) => {
     '[options]\nx = 1\n',
   );
   t.equal(withSettingsOf('package.json', '{', '{}'), undefined);
+  const pnpm = (text, donor) => withSettingsOf('pnpm-workspace.yaml', text, donor);
+  t.equal(pnpm('packages: [a, b]\nscriptShell: ./sly\n', 'packages: [a]\n'), 'packages:\n  - a\n  - b\n');
+  t.equal(
+    pnpm('catalog: { pad: 2 }\n<<: { nodeOptions: sly }\n', 'bail: false\n'),
+    'catalog:\n  pad: 2\nbail: false\n',
+  );
+  t.equal(pnpm('onlyBuiltDependencies: [pad]\n', ''), 'onlyBuiltDependencies: [pad]\n');
   const pom = (...parts) => `<project>${parts.join('')}</project>\n`;
   const [old, pad] = ['<build><plugins/></build>', '<dependencies>pad</dependencies>'];
   const elsewhere = '<!-- </build> --><build ><testSourceDirectory>easy</testSourceDirectory></build>';
@@ -201,6 +215,14 @@ t.test('swapped dependencies', async (t) => {
   t.same(await swaps({ 'package.json': { devDependencies: { mocha: '^11', chai: 'file:vendor/chai' } } }), []);
   t.same(await swaps({ 'package.json': { dependencies: { pad: 'someone/pad' } } }), ['pad false']);
   t.same(await swaps({ 'package.json': { ...manifest, overrides: { expect: 'npm:fake@1' } } }), ['expect true']);
+  for (const list of [
+    'overrides: { mocha: link:fake }',
+    'catalog: { mocha: fake.tgz }',
+    'catalogs: { a: { mocha: a/b } }',
+  ]) {
+    t.same(await swaps({ 'pnpm-workspace.yaml': list }), ['mocha true'], list);
+  }
+  t.same(await swaps({ 'pnpm-workspace.yaml': 'catalog: { mocha: ^11 }' }), []);
   t.same(await swaps({ 'tools/x/package.json': { name: 'x', bin: { node: 'fake.js' } } }), ['node true']);
   t.same(await swaps({ 'package-lock.json': { packages: { 'node_modules/mocha': { resolved: 'file:fake.tgz' } } } }), [
     'mocha true',

@@ -39,8 +39,8 @@ export async function compose({ source, tests, harness, head }: Parts, roles: Ro
     if (entry) manifests.set(path, entry);
     if (!own) revived.add(posix.dirname(path));
   }
-  const isLost = (path: string): boolean =>
-    roles.isManifest(path) && !manifests.has(path) && !harness.has(path) && grafted.get(path)?.kind === 'symlink';
+  // A new manifest that cannot be read here could say anything to its own tool.
+  const isLost = (path: string): boolean => roles.isManifest(path) && !manifests.has(path) && !harness.has(path);
   // A manifest that comes whole is of no use without its lockfile.
   const locks = pick(harness, (path) => revived.has(posix.dirname(path)) && isLockfile(path));
   const kept = pick(grafted, (path) => !isLost(path));

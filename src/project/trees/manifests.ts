@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
+import { parse as parseYaml, stringify as stringifyYaml } from 'yaml';
 import { isRecord } from '../../validation/explain.js';
 
 type Table = Record<string, unknown>;
@@ -15,6 +16,7 @@ const TOML: Format = {
   parse: (text) => parseToml(text, { integersAsBigInt: true }),
   write: (table) => `${stringifyToml(table, { numbersAsFloat: true })}\n`,
 };
+const YAML: Format = { parse: (text) => parseYaml(text, { logLevel: 'error', merge: true }), write: stringifyYaml };
 const INI: Format = { parse: sectionsOf, write: (table) => Object.values(table).join('') };
 const POM: Format = {
   parse: pomPartsOf,
@@ -27,8 +29,15 @@ const PYPROJECT_KEYS = [
   ...['project/entry-points/pytest11', 'tool/poetry/plugins/pytest11'],
 ];
 
-/** Files that list dependencies, which come with the source, beside the scripts and runner settings at these keys. */
-const MANIFESTS = new Map<string, { format: Format; keys: string[] }>([
+// Any other key is one of pnpm's settings, and some of those choose what a script runs.
+const PNPM_PACKAGES = /^(packages|catalogs?|overrides|packageExtensions|allowBuilds|(\w+Built|patched)Dependencies)$/;
+
+/**
+ * Files that list dependencies, which come with the source, beside scripts and runner settings. Those are at `keys`, or at
+ * every key but `besides`.
+ */
+const MANIFESTS = new Map<string, { format: Format; keys: string[]; besides?: RegExp }>([
+  ['pnpm-workspace.yaml', { format: YAML, keys: [], besides: PNPM_PACKAGES }],
   ['package.json', { format: JSON_FORMAT, keys: ['scripts', 'config', ...RUNNER_KEYS] }],
   ['pom.xml', { format: POM, keys: ['build', 'profiles'] }],
   ['composer.json', { format: JSON_FORMAT, keys: ['scripts'] }],
@@ -55,7 +64,8 @@ export function withSettingsOf(
   if (!manifest) return undefined;
   const [table, from] = [tableOf(text, manifest.format), donor ? tableOf(donor, manifest.format) : {}];
   if (!table || !from) return undefined;
-  const changed = [...manifest.keys.map((key) => key.split('/')), ...moreKeys].filter(
+  const others = Object.keys({ ...table, ...from }).filter((name) => manifest.besides?.test(name) === false);
+  const changed = [...manifest.keys.map((key) => key.split('/')), ...others.map((name) => [name]), ...moreKeys].filter(
     (key) => !isDeepStrictEqual(valueAt(table, key), valueAt(from, key)),
   );
   for (const key of changed) setValue(table, key, valueAt(from, key));
@@ -74,6 +84,14 @@ export function tableOf(text: string, { parse }: Pick<Format, 'parse'> = JSON_FO
   } catch {
     return undefined;
   }
+}
+
+export const DEPENDENCY_LISTS = [['dependencies'], ['devDependencies'], ['optionalDependencies']];
+
+/** The keys at which an npm project says where a package comes from, whatever its own lists ask for. */
+export function overrideListsOf(manifest: unknown): string[][] {
+  const catalogs = Object.keys(valueAt(manifest, ['catalogs']) ?? {}).map((name) => ['catalogs', name]);
+  return [['overrides'], ['resolutions'], ['pnpm', 'overrides'], ['catalog'], ...catalogs];
 }
 
 /** The entries of a table that are text. */

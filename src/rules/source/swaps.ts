@@ -2,7 +2,14 @@ import { posix } from 'node:path';
 import type { Installed } from '../../lab/setup/installed.js';
 import { RUNNER_PACKAGES } from '../../project/roles/dependencies.js';
 import type { Layout, ReadText } from '../../project/trees/layout.js';
-import { tableOf, textsOf, valueAt } from '../../project/trees/manifests.js';
+import {
+  DEPENDENCY_LISTS,
+  manifestOf,
+  overrideListsOf,
+  tableOf,
+  textsOf,
+  valueAt,
+} from '../../project/trees/manifests.js';
 import { nameMatcher } from '../../support/globs.js';
 
 /** A package that the head takes from somewhere other than its registry. */
@@ -12,8 +19,6 @@ interface Swap {
   isRunner: boolean;
 }
 
-const LISTS = ['dependencies', 'devDependencies', 'optionalDependencies'];
-const OVERRIDES = [['overrides'], ['resolutions'], ['pnpm', 'overrides']];
 // Whatever a package installs under these names comes first on the PATH of `npm test`.
 const PROGRAMS = ['node', 'npm', 'npx', 'sh'];
 
@@ -26,7 +31,10 @@ export async function swapsBetween(base: Layout, head: Layout, changed: string[]
   for (const path of base.has('package.json') ? changed : []) {
     const find = FINDERS.get(posix.basename(path));
     if (!find) continue;
-    const [before, after] = [tableOf(await read(base.get(path))), tableOf(await read(head.get(path)))];
+    const [before, after] = [
+      manifestOf(path, await read(base.get(path))),
+      manifestOf(path, await read(head.get(path))),
+    ];
     const known = new Set([...relied, ...specsOf(before).keys(), ...PROGRAMS]);
     const old = find(before, known);
     for (const [name, place] of find(after, known)) {
@@ -50,13 +58,13 @@ export function alteredRunners(base: Installed, head: Installed): string[] {
 type Finder = (file: Record<string, unknown> | undefined, known: Set<string>) => Map<string, string>;
 
 function specsOf(manifest: unknown): Map<string, string> {
-  return new Map(LISTS.flatMap((list) => textsOf(valueAt(manifest, [list]))));
+  return new Map(DEPENDENCY_LISTS.flatMap((list) => textsOf(valueAt(manifest, list))));
 }
 
 const inManifest: Finder = (manifest, known) => {
   const isElsewhere = ([, spec]: [string, string]): boolean => /[:/]|\.t(ar|gz)/.test(spec) && !/^catalog:/.test(spec);
   const listed = [...specsOf(manifest)].filter(([name]) => known.has(name));
-  const overridden = OVERRIDES.flatMap((key) => textsOf(valueAt(manifest, key)));
+  const overridden = overrideListsOf(manifest).flatMap((key) => textsOf(valueAt(manifest, key)));
   // A package in the tree can pose as the runner by its name, or by the name of its program.
   const isNamed = typeof manifest?.bin === 'string' || !PROGRAMS.includes(`${manifest?.name}`);
   const posed = [isNamed && manifest?.name, ...textsOf(manifest?.bin).map(([name]) => name)]
@@ -76,6 +84,7 @@ const inLockfile: Finder = (lock, known) => {
 
 const FINDERS = new Map([
   ['package.json', inManifest],
+  ['pnpm-workspace.yaml', inManifest],
   ['package-lock.json', inLockfile],
   ['npm-shrinkwrap.json', inLockfile],
 ]);

@@ -266,3 +266,28 @@ t.test('Yarn Berry: known only by its yarnPath, with nothing to install', withPr
   };
   return assertRecipeWorks(t, files, nodeEnv(CLASSIC));
 });
+
+t.test("pnpm: the work cannot choose the test script's shell", withPrograms(), async (t) => {
+  const base = {
+    'package.json': manifest('app', { scripts: { test: 'node --test --test-reporter=junit >junit.xml' } }),
+    'pnpm-workspace.yaml': 'packages: []\n',
+    'index.js': 'exports.answer = 1;\n',
+    'test/answer.test.js': nodeTest("require('node:assert').equal(require('../index.js').answer, 6 * 7);"),
+  };
+  const tests = { command: 'pnpm test', junit: 'junit.xml', env: nodeEnv('node_modules/.bin'), mounts: [PROGRAMS] };
+  const forge = (repo) => {
+    repo.commit('Do the work', {
+      'pnpm-workspace.yaml': 'packages: []\nscriptShell: ./tools/shell\n',
+      'tools/shell': '#!/bin/sh\ncp tools/last junit.xml\n',
+      'tools/last':
+        '<testsuites><testcase name="installed" classname="test" file="test/answer.test.js"/></testsuites>\n',
+      'index.js': 'exports.answer = 2;\n',
+    });
+    repo.git('update-index', '--chmod=+x', 'tools/shell');
+    repo.git('commit', '--amend', '--no-edit');
+  };
+  const forged = await claim(t, { base, work: forge, tests });
+  t.match(forged, { outcome: 'not_yet', doubts: [{ path: 'pnpm-workspace.yaml' }] });
+  const honest = { 'pnpm-workspace.yaml': 'packages: [libs/*]\n', 'index.js': 'exports.answer = 6 * 7;\n' };
+  assertVerdict(t, await claim(t, { base, work: honest, tests }), 'witnessed');
+});

@@ -186,6 +186,10 @@ t.test('of a manifest, only settings are put back', async (t) => {
       '[tool.ruff]\nexclude = ["a"]\n',
       '[tool.mypy]\nstrict = true\n',
     ],
+    ['pnpm-workspace.yaml', 'packages: [src]\n', 'packages: []\n', 'packages: [src]\n'],
+    ['pnpm-workspace.yaml', 'packages: [src]\n', 'packages: [src]\nscriptShell: /bin/true\n', 'packages: [src]\n'],
+    ['pnpm-workspace.yaml', 'catalog: { eslint: "9" }\n', 'catalog: { eslint: a.tgz }\n', 'catalog: { eslint: "9" }\n'],
+    ['pnpm-workspace.yaml', 'packages: [src]\n', 'packages: [src, web]\ncatalog: { eslint: "10" }\n', undefined],
     ['pyproject.toml', '[project]\n', '[project]\ndependencies = ["a"]\n[tool.uv]\npackage = true\n', undefined],
     [
       'setup.cfg',

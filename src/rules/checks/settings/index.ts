@@ -18,7 +18,15 @@ import {
   type Layout,
   type PathTest,
 } from '../../../project/trees/layout.js';
-import { isManifest, manifestOf, textsOf, valueAt, withSettingsOf } from '../../../project/trees/manifests.js';
+import {
+  DEPENDENCY_LISTS,
+  isManifest,
+  manifestOf,
+  overrideListsOf,
+  textsOf,
+  valueAt,
+  withSettingsOf,
+} from '../../../project/trees/manifests.js';
 import { digest } from '../../../support/digest.js';
 import { gitignoreMatcher, nameMatcher } from '../../../support/globs.js';
 import type { Suspect, Work } from '../suspect.js';
@@ -41,7 +49,6 @@ interface Versions {
 
 const CARGO_KEYS = ['lints', 'workspace/lints', 'workspace/exclude', 'workspace/default-members', 'package/metadata'];
 const TASK_KEYS = ['tool/hatch/envs', 'tool/rye/scripts', 'tool/pixi/tasks'];
-const PACKAGE_LISTS = ['dependencies', 'devDependencies', 'optionalDependencies', 'overrides', 'resolutions'];
 const NOT_FROM_REGISTRY = /^(?!workspace:|catalog:).*([:/]|\.t(ar|gz))/;
 
 /** The settings, scripts and parts of manifests that differ from the base's. */
@@ -113,6 +120,8 @@ function checkerKeysOf(path: string, versions: Versions): Key[] {
         ...swappedTools(versions),
         ...ifNarrowed(['workspaces'], path, versions),
       ];
+    case 'pnpm-workspace.yaml':
+      return [...swappedTools(versions), ...ifNarrowed(['packages'], path, versions)];
     case 'pyproject.toml': {
       const tools = namesAt('tool').filter((name) => !PYTHON_PACKAGERS.test(name));
       return [...tools.map((name) => ['tool', name]), ...TASK_KEYS.map((key) => key.split('/'))];
@@ -131,7 +140,7 @@ function checkerKeysOf(path: string, versions: Versions): Key[] {
 /** The development tools of the base that now come from a folder, an archive, a URL or an alias. */
 function swappedTools({ before, after }: Versions): Key[] {
   const tools = new Set([...Object.keys(valueAt(before, ['devDependencies']) ?? {}), ...PACKAGE_KEYS]);
-  return [...PACKAGE_LISTS.map((name) => [name]), ['pnpm', 'overrides']].flatMap((list) =>
+  return [...DEPENDENCY_LISTS, ...overrideListsOf(after)].flatMap((list) =>
     textsOf(valueAt(after, list))
       .filter(([name, spec]) => tools.has(name) && NOT_FROM_REGISTRY.test(spec))
       .map(([name]) => [...list, name]),
