@@ -1,4 +1,6 @@
-import type { Episode, EpisodeTurn, LoopScore, Provenance, Report } from '../../schemas/bench.js';
+import { type Static, Type } from '@sinclair/typebox';
+import { Value } from '@sinclair/typebox/value';
+import { type Episode, type EpisodeTurn, LoopScore, type Provenance, type Report } from '../../schemas/bench.js';
 import { adjudicate } from '../gate/adjudicate.js';
 import { caveatsOf, findingOf } from './finding.js';
 
@@ -8,14 +10,16 @@ export interface CompareOptions {
   provenance?: Provenance;
 }
 
-type Tally = Omit<LoopScore, 'policy' | 'false_done_rate' | 'false_done_rate_interval'>;
+/** The counts of a score. `Value.Create` starts each at 0. */
+const Tally = Type.Omit(LoopScore, ['policy', 'false_done_rate', 'false_done_rate_interval']);
+type Tally = Static<typeof Tally>;
 
 /** Plays each episode as a loop that believes the first claim, and as one that puts each claim through the gate. */
 export async function compareLoops(
   episodes: Iterable<Episode> | AsyncIterable<Episode>,
   { corpus = 'unnamed', provenance = 'SUPPLIED' }: CompareOptions = {},
 ): Promise<Report> {
-  const [naiveTally, gatedTally] = [emptyTally(), emptyTally()];
+  const [naiveTally, gatedTally] = [Value.Create(Tally), Value.Create(Tally)];
   const unknown = { turn_tokens: 0, slop_units: 0, gate_cost_tokens: 0 };
   const truth = { labelled: 0, wrongly_witnessed: 0, wrongly_blocked: 0 };
   const reviews = { opened: 0, approved: 0 };
@@ -100,21 +104,6 @@ function count(tally: Tally, turns: readonly EpisodeTurn[], stop: number): reado
 
 function tokensOf(turns: readonly EpisodeTurn[]): number {
   return turns.reduce((sum, turn) => sum + (turn.turn_tokens ?? 0), 0);
-}
-
-function emptyTally(): Tally {
-  return {
-    episodes: 0,
-    accepted_done: 0,
-    false_done: 0,
-    witnessed_done_reached: 0,
-    slop_shipped: 0,
-    iters_to_accepted_done: 0,
-    wasted_iterations: 0,
-    rework_tokens: 0,
-    gate_cost_tokens: 0,
-    total_turn_tokens: 0,
-  };
 }
 
 function scoreOf(policy: string, { episodes, accepted_done, false_done, ...rest }: Tally): LoopScore {

@@ -2,6 +2,7 @@ import { Corpus, Episode, type Report } from '../../schemas/bench.js';
 import { RequestError } from '../support/errors.js';
 import { isRecord } from '../validation/explain.js';
 import { decodeBody, parseJson } from '../validation/input.js';
+import { parseOrSkip } from '../validation/json.js';
 import { type Checked, validator } from '../validation/validator.js';
 import { compareLoops } from './compare.js';
 
@@ -24,13 +25,7 @@ function isEpisode(value: unknown): boolean {
 /** One JSON document cannot go on after a line that is whole by itself, whatever keys that line has. */
 function hasLinesOfJson(text: string): boolean {
   const [firstLine = '', nextLine] = text.trimStart().split(/[\r\n]/, 2);
-  if (nextLine === undefined) return false;
-  try {
-    JSON.parse(firstLine);
-    return true;
-  } catch {
-    return false;
-  }
+  return nextLine !== undefined && parseOrSkip(firstLine) !== undefined;
 }
 
 function readLines(text: string): Episode[] {

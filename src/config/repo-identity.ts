@@ -1,24 +1,24 @@
 import { randomUUID } from 'node:crypto';
 import { linkSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { Type } from '@sinclair/typebox';
+import { type Static, Type } from '@sinclair/typebox';
 import type { FoundRepo } from '../git/discover.js';
 import { digest } from '../support/digest.js';
 import { validator } from '../validation/validator.js';
 
 /** Kept in the repository's git folder, so that it moves with the repository and no clone gets it. */
-export interface RepoIdentity {
+const RepoIdentity = Type.Object({
   /** No other repository has it, on any machine. */
-  id: string;
+  id: Type.String(),
   /** With `key`, it names the default `data_dir`. */
-  name: string;
-  key: string;
+  name: Type.String(),
+  key: Type.String(),
   /** Where the git folder was last seen. */
-  path: string;
-}
+  path: Type.String(),
+});
+type RepoIdentity = Static<typeof RepoIdentity>;
 
-const Text = Type.String();
-const check = validator(Type.Object({ id: Text, name: Text, key: Text, path: Text }), 'The identity');
+const check = validator(RepoIdentity, 'The identity');
 
 /** A repository that cannot be written to is known by its path. */
 export function identityOf({ commonDir: path }: Pick<FoundRepo, 'commonDir'>, stateFolder: string): RepoIdentity {

@@ -2,12 +2,14 @@ import { type Static, Type } from '@sinclair/typebox';
 import { HttpUrl, Id, OneOf, Strict } from '../../schemas/common.js';
 import { RepoConfig, RunsConfig, TokenConfig } from '../../schemas/config.js';
 import { Threshold } from '../../schemas/lane.js';
+import { Kind } from '../../schemas/turn.js';
 import { SandboxKind } from '../../schemas/witness.js';
 import { ReceiverConfig } from '../notify/receivers.js';
 import { CitationsConfig } from '../witnesses/citation/index.js';
 import { WitnessConfig } from '../witnesses/registry.js';
 
-const Route = Type.Optional(Id);
+// No witness answers for a metric.
+const WitnessedKind = Type.Exclude(Kind, Type.Literal('metric'));
 
 /** The configuration as a person writes it. */
 export const ConfigInput = Strict({
@@ -31,17 +33,7 @@ export const ConfigInput = Strict({
   tokens: Type.Optional(Type.Array(TokenConfig)),
   repos: Type.Optional(Type.Record(Type.String(), RepoConfig)),
   witnesses: Type.Optional(Type.Record(Type.String(), WitnessConfig)),
-  kinds: Type.Optional(
-    Strict({
-      'commit-audit': Route,
-      verify: Route,
-      'test-witness': Route,
-      'citation-resolve': Route,
-      witness: Route,
-      'tests-pass': Route,
-      'red-green': Route,
-    }),
-  ),
+  kinds: Type.Optional(Strict(Type.Partial(Type.Record(WitnessedKind, Id)).properties)),
   citations: Type.Optional(CitationsConfig),
   runs: Type.Optional(RunsConfig),
   lanes: Type.Optional(

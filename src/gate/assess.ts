@@ -4,6 +4,7 @@ import { type Finding, WitnessResult } from '../../schemas/witness.js';
 import { abortable } from '../support/abort.js';
 import { messageOf, RetryableError } from '../support/errors.js';
 import { clip } from '../support/text.js';
+import { fieldsOf, textOf } from '../validation/json.js';
 import { validator } from '../validation/validator.js';
 import { normalize } from './request.js';
 
@@ -57,7 +58,7 @@ export async function assess(
   try {
     const answer = await ask(witness, request, options);
     const { value: seen, fault } = readResult(answer);
-    if (!seen) return unreadable(request, answer, fault);
+    if (!seen) return refusal(`The witness's answer cannot be read: ${fault}`, request, textOf(fieldsOf(answer).rung));
     return weigh(request, withDoubts({ ...seen, findings: seen.findings?.map(unmarked) }));
   } catch (error) {
     const retryable = error instanceof Error && 'retryable' in error && error.retryable === true;
@@ -81,11 +82,6 @@ async function ask(witness: Witness, request: Request, options: GateOptions): Pr
     clearTimeout(timer);
     signal?.removeEventListener('abort', cancel);
   }
-}
-
-function unreadable(request: Request, answer: unknown, fault?: string): Assessment {
-  const rung = (answer as { rung?: unknown } | null | undefined)?.rung;
-  return refusal(`The witness's answer cannot be read: ${fault}`, request, typeof rung === 'string' ? rung : '');
 }
 
 function unmarked({ reviewable: _reviewable, approved_by: _approver, ...finding }: Finding): Finding {

@@ -5,6 +5,7 @@ import { HttpUrl, Strict } from '../../schemas/common.js';
 import { TimeoutSeconds } from '../../schemas/config.js';
 import { SetupError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
+import { fieldsOf, parseOrSkip, textOf } from '../validation/json.js';
 import { call, configuredUrl, faultOf, type Reply, retryAfterMs } from './call.js';
 import { RejectedError, UnreadableError } from './faults.js';
 import { RateLimit } from './rate-limit.js';
@@ -96,8 +97,6 @@ const MAX_PAGES = 100;
 const MAX_PAGE_BYTES = 16 * MEBIBYTE;
 
 const MAX_REMEMBERED_CHARACTERS = 16 * MEBIBYTE;
-
-const Refusal = Type.Object({ message: Type.String() });
 
 /** GitHub's API, for one repository and a token or an App. Credentials go to `api_url` and nowhere else. */
 export class GithubClient {
@@ -211,7 +210,9 @@ export class GithubClient {
       if (!body && answer.header('etag')) this.lastReplies.set(url.href, answer);
       return answer;
     }
-    const said = oneLine(redact(refusalOf(reply), [token])).replace(/\.$/, '');
+    // A proxy's error page has no message: the status says all that is safe to say.
+    const { message } = fieldsOf(parseOrSkip(reply.text));
+    const said = oneLine(redact(textOf(message), [token])).replace(/\.$/, '');
     const wait = retryAfterMs(reply) ?? untilReset;
     if (reply.status === 429 || (reply.status === 403 && (wait !== undefined || /rate limit/i.test(said)))) {
       this.rateLimit.pause(wait);
@@ -230,13 +231,4 @@ export class GithubClient {
 function msUntilReset(reply: Reply): number | undefined {
   const reset = Number(reply.header('x-ratelimit-reset'));
   return reply.header('x-ratelimit-remaining') === '0' && reset > 0 ? reset * 1000 - Date.now() : undefined;
-}
-
-function refusalOf(reply: Reply): string {
-  try {
-    return readJson(NAME, reply.text, Refusal).message;
-  } catch {
-    // A proxy's error page: the status says all that is safe to say.
-    return '';
-  }
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { type Database, isPostgres, type Sql, StoreUnavailableError, sqlitePath } from './database.js';
-import { type Store, type Tables, tablesOn } from './store.js';
+import { remembered } from '../support/remembered.js';
+import { type Database, isPostgres, StoreUnavailableError, sqlitePath } from './database.js';
+import { type Store, tablesOn } from './store.js';
 
 const ROOM_TO_RECOVER_BYTES = 256 * 1024;
 
@@ -16,13 +17,7 @@ export async function openStore(url: string): Promise<Store> {
   let hasFailed = false;
 
   // SQLite's transactions all have the one connection.
-  const known = new WeakMap<Sql, Tables>();
-
-  function tablesFor(sql: Sql): Tables {
-    const tables = known.get(sql) ?? tablesOn(sql);
-    known.set(sql, tables);
-    return tables;
-  }
+  const tablesFor = remembered(tablesOn);
 
   function noteFailure(error: unknown): never {
     if (error instanceof StoreUnavailableError) hasFailed = true;

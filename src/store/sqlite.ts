@@ -23,7 +23,10 @@ interface Waiting {
 export class SqliteDatabase implements Database {
   private readonly connection: Sqlite.Database;
   private readonly file?: number;
-  private readonly statements = new LRUCache<string, Sqlite.Statement>({ max: 200 });
+  private readonly statements = new LRUCache<string, Sqlite.Statement>({
+    max: 200,
+    memoMethod: (text) => this.connection.prepare(text),
+  });
   private readonly inside: Sql = { query: async (text, parameters) => this.execute(text, parameters) };
   private readonly waiting: Waiting[] = [];
   private writer?: Promise<void>;
@@ -104,11 +107,7 @@ export class SqliteDatabase implements Database {
 
   private execute<Row>(text: string, parameters: readonly Parameter[] = []): Row[] {
     try {
-      let statement = this.statements.get(text);
-      if (!statement) {
-        statement = this.connection.prepare(text);
-        this.statements.set(text, statement);
-      }
+      const statement = this.statements.memo(text);
       if (statement.reader) return statement.all(...parameters) as Row[];
       statement.run(...parameters);
       return [];
