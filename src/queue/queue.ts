@@ -23,9 +23,9 @@ export interface JobQueue {
 }
 
 /** Whose a place in the queue is. Each token has a share for each repository. */
-export interface Share {
-  caller?: string;
-  repo?: string;
+interface Share {
+  caller: string | null;
+  repo: string | null;
 }
 
 type Place = Share & { position: number };

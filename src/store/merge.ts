@@ -27,8 +27,7 @@ const NAMES = {
 export function mergeStoreOnce(from: string, into: string): string[] | undefined {
   makeDataFolder(dirname(into));
   // A lock that the system lifts when its process dies.
-  const lock = new Sqlite(`${into}.lock`, { timeout: WAIT_FOR_OTHERS_MS });
-  return closing(lock, () => {
+  return closing(new Sqlite(`${into}.lock`, { timeout: WAIT_FOR_OTHERS_MS }), (lock) => {
     lock.exec('BEGIN EXCLUSIVE');
     if (wasMerged(from, into)) return undefined;
     const copy = `${into}.incoming`;
@@ -40,25 +39,23 @@ export function mergeStoreOnce(from: string, into: string): string[] | undefined
       snapshot(from, copy);
       // Opening brings it up to today's format.
       openSqliteFile(copy).close();
-      const target = openSqliteFile(into);
-      return closing(target, () => merge(target, copy, from));
+      return closing(openSqliteFile(into), (target) => merge(target, copy, from));
     } finally {
       removeCopy();
     }
   });
 }
 
-function closing<T>(connection: Sqlite.Database, use: () => T): T {
+function closing<T>(connection: Sqlite.Database, use: (connection: Sqlite.Database) => T): T {
   try {
-    return use();
+    return use(connection);
   } finally {
     connection.close();
   }
 }
 
 function wasMerged(from: string, into: string): boolean {
-  const target = new Sqlite(into);
-  return closing(target, () => {
+  return closing(new Sqlite(into), (target) => {
     const hasMerged = target.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'merged_stores'").get();
     return Boolean(hasMerged && target.prepare('SELECT 1 FROM merged_stores WHERE path = ?').get(from));
   });
@@ -67,8 +64,7 @@ function wasMerged(from: string, into: string): boolean {
 /** With what is still in its log. What a running service wrote after the copy would be lost, so there must be none. */
 function snapshot(from: string, copy: string): void {
   inspectSqliteFile(from);
-  const source = new Sqlite(from, { timeout: 0 });
-  closing(source, () => {
+  closing(new Sqlite(from, { timeout: 0 }), (source) => {
     try {
       source.pragma('locking_mode = EXCLUSIVE');
       source.exec('BEGIN EXCLUSIVE; COMMIT');

@@ -1,9 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Page, PageQuery } from '../../../schemas/common.js';
 import type { CycleRecord, LaneQuery, Outcome } from '../../../schemas/lane.js';
 import { attentionSince, type Lane, silentAt } from '../../lanes/lane.js';
 import { digest } from '../../support/digest.js';
-import type { Parameter } from '../database.js';
-import { allOf, type Condition, containing, type Listed, matching, type Scope, Table } from './table.js';
+import { allOf, type Condition, containing, type Listed, matching, type Row, type Scope, Table } from './table.js';
 
 const CYCLES_KEPT = 200;
 const NEEDING_ATTENTION = 'SELECT id FROM lane_alarms WHERE escalated = 1 OR silent = 1';
@@ -28,14 +28,9 @@ export class LanesTable extends Table {
     );
     // Apart from the lanes, whose memories are large, so that looking for alarms reads little.
     const alarms = alarmsOf(lane);
-    if (before && String(alarmsOf(before)) === String(alarms)) return;
+    if (before && isDeepStrictEqual(alarmsOf(before), alarms)) return;
     if (!alarms) return this.run('DELETE FROM lane_alarms WHERE id = ?', lane.id);
-    return this.run(
-      `INSERT INTO lane_alarms VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET escalated = excluded.escalated,
-       silent = excluded.silent, silent_at = excluded.silent_at, period_ms = excluded.period_ms, raised_at = excluded.raised_at`,
-      lane.id,
-      ...alarms,
-    );
+    return this.upsert('lane_alarms', { id: lane.id }, alarms);
   }
 
   /** By id, unless the query names an order. */
@@ -111,18 +106,17 @@ function unpack(stored: StoredLane): Lane {
 }
 
 /** The lane's row of `lane_alarms`, where it has one. */
-function alarmsOf(lane: Lane): Parameter[] | undefined {
+function alarmsOf(lane: Lane): Row | undefined {
   const { escalation, silent, watch } = lane;
   if (!escalation && !watch) return undefined;
-  const periodMs = watch ? watch.seconds * 1000 : null;
   const raised = attentionSince(lane);
-  return [
-    Number(escalation !== null),
-    Number(silent),
-    silentAt(lane) ?? null,
-    periodMs,
-    raised ? Date.parse(raised) : null,
-  ];
+  return {
+    escalated: Number(escalation !== null),
+    silent: Number(silent),
+    silent_at: silentAt(lane),
+    period_ms: watch && watch.seconds * 1000,
+    raised_at: raised ? Date.parse(raised) : null,
+  };
 }
 
 interface LaneRow {

@@ -21,14 +21,14 @@ export interface PendingTurn {
 }
 
 /** A turn that was queued in format 1 has only its id and lane. */
-export interface QueueEntry {
+interface QueueEntry {
   id: string;
   /** The lowest runs first. */
   position: number;
-  caller?: string;
-  repo?: string;
-  lane?: string;
-  goal?: string;
+  caller: string | null;
+  repo: string | null;
+  lane: string | null;
+  goal: string | null;
 }
 
 export class PendingTable extends Table {
@@ -53,18 +53,8 @@ export class PendingTable extends Table {
   }
 
   /** By position, then oldest first. */
-  async all(): Promise<QueueEntry[]> {
-    const rows = await this.sql.query<QueueEntry>(
-      'SELECT id, position, caller, repo, lane, goal FROM pending_turns ORDER BY position, seq',
-    );
-    return rows.map(({ id, position, caller, repo, lane, goal }) => ({
-      id,
-      position,
-      caller: caller ?? undefined,
-      repo: repo ?? undefined,
-      lane: lane ?? undefined,
-      goal: goal ?? undefined,
-    }));
+  all(): Promise<QueueEntry[]> {
+    return this.sql.query('SELECT id, position, caller, repo, lane, goal FROM pending_turns ORDER BY position, seq');
   }
 
   allIds(): Promise<string[]> {

@@ -5,7 +5,7 @@ import type { Parameter, Sql } from '../database.js';
 /** A piece of a WHERE clause, then its parameters. */
 export type Condition = readonly [sql: string, ...parameters: Parameter[]];
 
-type Row = Record<string, Parameter | undefined>;
+export type Row = Record<string, Parameter | undefined>;
 type Order = 'id' | 'seq' | 'cycle';
 
 /** A row of a list: its value in the list's column, and its cursor where that is something else. */
