@@ -8,7 +8,7 @@ export interface Style {
   maxItems: number;
 }
 
-export interface Message {
+interface Message {
   headline: string;
   /** Each is `Label: value`. The last says what to do. */
   facts: string[];

@@ -28,7 +28,7 @@ export interface SharedBundles {
 export interface Source {
   readonly gitDir: string;
   /** Brings `gitDir` up to date, and gives a word that changes when git must be started anew. Throws where it is gone. */
-  locate?: () => string;
+  locate: () => string;
   /** Called when `gitDir` has been replaced, so that a process that reads it can be started anew. */
   onRebuilt?: () => void;
   /**

@@ -12,7 +12,7 @@ export interface Doubt extends Pick<Finding, 'code' | 'subject' | 'detail' | 'pa
   withheld?: { subject: string; output: string; path?: string; text?: string };
 }
 
-export const DOUBT_CODES: readonly string[] = [
+const DOUBT_CODES: readonly string[] = [
   'BASE_TEST_FAILED',
   'BASE_TEST_MISSING',
   'BASE_TEST_SKIPPED',

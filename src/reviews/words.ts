@@ -12,7 +12,7 @@ const MAX_NAME = 100;
 
 type Place = Pick<Doubt, 'code' | 'subject' | 'path'>;
 
-export interface Situation {
+interface Situation {
   hasGoal: boolean;
   hasAppealed: boolean;
   /** Nothing but doubts stands in the way. */

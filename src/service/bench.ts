@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import PQueue from 'p-queue';
 import type { Episode, LiveQuery, Report } from '../../schemas/bench.js';
 import { compareLoops } from '../bench/compare.js';
 import { episodeOf, isRefusedClaim } from '../bench/live.js';
@@ -76,8 +77,6 @@ function leftOutText({ open_goals, labels_without_goal }: LiveFigures): string {
 function noFigures(): LiveFigures {
   return { open_goals: 0, refused_claims: 0, labels_without_goal: 0, gate_seconds: 0 };
 }
-
-import PQueue from 'p-queue';
 
 const SMALL_BYTES = 64 * 1024;
 const HEAP_MEGABYTES = 768;

@@ -51,17 +51,6 @@ export async function diffsOfPaths(
 }
 
 async function compare(git: GitRepository, changes: readonly Change[], signal: AbortSignal): Promise<Comparison[]> {
-  const loaded = await loadVersions(git, changes, signal);
-  const texts = loaded.filter((file) => Array.isArray(file));
-  const compared = texts.length > 0 ? await compareInWorker(texts, signal) : [];
-  return loaded.map((file) => (Array.isArray(file) ? (compared.shift() ?? {}) : file));
-}
-
-async function loadVersions(
-  git: GitRepository,
-  changes: readonly Change[],
-  signal: AbortSignal,
-): Promise<(Versions | Comparison)[]> {
   let bytesRead = 0;
 
   async function load({ before, after }: Change): Promise<Versions | Comparison> {
@@ -80,7 +69,9 @@ async function loadVersions(
     signal.throwIfAborted();
     loaded.push(await load(change));
   }
-  return loaded;
+  const texts = loaded.filter((file) => Array.isArray(file));
+  const compared = texts.length > 0 ? await compareInWorker(texts, signal) : [];
+  return loaded.map((file) => (Array.isArray(file) ? (compared.shift() ?? {}) : file));
 }
 
 async function contentOf(git: GitRepository, entry?: TreeEntry): Promise<Buffer | undefined> {

@@ -16,7 +16,7 @@ import { judgeForLane, runsJudgedCode } from './judge.js';
 import { locate, type Plan, planTurn } from './plan.js';
 import { recordTurn, turnLocks } from './record.js';
 
-export interface Asking {
+interface Asking {
   idempotencyKey?: string;
   /** The caller would rather have a pending answer than wait for a test run. */
   respondAsync: boolean;
