@@ -23,6 +23,8 @@ export function parseJson(text: string, what = 'The body'): unknown {
 /** Milliseconds since 1970. The schema checks a time's shape, and this that it is on the calendar. */
 export function parseTime(text: string, field: string): number {
   const time = Date.parse(text);
-  if (Number.isNaN(time)) throw new RequestError(400, `${field} is not a real date and time.`);
+  // `Date.parse` reads the 31st of February as a day in March.
+  const isRealDay = new Date(text.slice(0, 10)).getUTCDate() === Number(text.slice(8, 10));
+  if (Number.isNaN(time) || !isRealDay) throw new RequestError(400, `${field} is not a real date and time.`);
   return time;
 }

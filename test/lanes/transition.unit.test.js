@@ -106,4 +106,5 @@ t.test('silence is counted from the last word, the end of a pause, or the waking
   t.equal(silentAt(pausedUntil('2030-01-01T02:00:00+01:00')), start + 3_660_000);
   t.throws(() => pausedUntil('2030-01-08T00:00:01Z'), /at most 7 days/);
   t.throws(() => pausedUntil('2030-13-01T00:00:00Z'), /not a real date/);
+  t.throws(() => pausedUntil('2029-02-29T00:00:00Z'), /not a real date/);
 });
