@@ -48,12 +48,12 @@ export class AgentOutput {
     this.errors = (this.errors + chunk).slice(-TAIL_CHARACTERS);
   }
 
-  end(exitCode: number | null): TurnReport {
+  async end(exitCode: number | null): Promise<TurnReport> {
     if (this.held && !this.readEvents(this.held)) this.passOn(this.held);
     if (this.isInTextLine) this.show('\n');
     // Gemini CLI's `json` format spreads one object over many lines.
     if (!this.reader) this.readEvents(this.text.slice(this.text.search(/^\{$/m)));
-    const report = this.reader?.end(exitCode) ?? { lastMessage: this.text, fault: this.faultAtStart(exitCode) };
+    const report = (await this.reader?.end(exitCode)) ?? { lastMessage: this.text, fault: this.faultAtStart(exitCode) };
     return this.hopeless.aborted ? { ...report, fault: this.hopeless.reason as Fault } : report;
   }
 

@@ -1,12 +1,15 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
-import { TEXT_COMMANDS } from './allowed-commands.js';
+
+/** For reading and writing files. Claude Code allows these by itself. */
+const TEXT_COMMANDS = ['cat', 'echo', 'printf', 'sed', 'grep', 'head', 'tail', 'ls', 'cp', 'mkdir', 'touch'];
 
 /** What an agent needs in order to edit, run the tests and commit. */
 export interface Rights {
   /** The first words of each shell command that it may run. */
   commands: string[];
+  /** The checkout's git folder, and the common one where it is a linked worktree. */
   gitDirs: string[];
   /** The top of the checkout, where the agent is started below it. */
   root?: string;

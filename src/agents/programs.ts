@@ -3,8 +3,7 @@ import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { digest } from '../support/digest.js';
 import { SetupError } from '../support/errors.js';
-import { allowedCommands } from './allowed-commands.js';
-import { claude, codex, type Flags, gemini, hasFlag, opencode, type Preset } from './presets.js';
+import { claude, codex, type Flags, gemini, hasFlag, opencode, type Preset, type Rights } from './presets.js';
 
 export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
 export type AgentName = (typeof AGENT_NAMES)[number];
@@ -12,16 +11,10 @@ export type AgentName = (typeof AGENT_NAMES)[number];
 const PRESETS: Record<AgentName, Preset> = { claude, codex, gemini, opencode };
 const LAUNCHERS = ['env', 'npx', 'nice', 'timeout'];
 
-export interface AgentChoice {
+export interface AgentChoice extends Rights {
   /** A preset, to which `words` are added. Without one, `words` are the whole command. */
   agent?: AgentName;
   words: readonly string[];
-  /** The checkout's git folder, and the common one where it is a linked worktree. */
-  gitDirs: readonly string[];
-  /** The top of the checkout, where the agent is started below it. */
-  root?: string;
-  /** Shell commands by which the work is judged. */
-  testCommands: readonly string[];
 }
 
 export interface AgentCommand {
@@ -44,11 +37,11 @@ export function programOf(command: readonly string[]): { name: AgentName; args: 
 
 /** Throws where the command would do its work out of the gate's sight. A variable that is in `userEnv` is kept. */
 export function agentCommand(choice: AgentChoice, userEnv: NodeJS.ProcessEnv = process.env): AgentCommand {
-  const { agent, words, root } = choice;
+  const { agent, words } = choice;
   if (!agent) return { command: withJsonOutput(words), env: {} };
   requireWorksHere(agent, words);
   const preset = PRESETS[agent];
-  const rights = { commands: allowedCommands(choice.testCommands), gitDirs: [...new Set(choice.gitDirs)], root };
+  const rights = { ...choice, gitDirs: [...new Set(choice.gitDirs)] };
   const flags = flagsToAdd([...preset.flags(rights, saveFile), ...preset.jsonOutput], words);
   const env = Object.entries(preset.env?.(rights) ?? {}).filter(([name]) => !userEnv[name]);
   return { command: [agent, ...preset.headless.slice(0, 1), ...flags, ...words], env: Object.fromEntries(env) };

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AgentOutput } from '../agents/output.js';
+import { AgentOutput, type TurnReport } from '../agents/output.js';
 import { messageOf, SetupError } from '../support/errors.js';
 import { kill, listProcesses } from '../support/processes.js';
 import { formatDuration } from '../support/text.js';
@@ -19,7 +19,7 @@ export interface Agent {
   ifKilled?: readonly string[];
 }
 
-export interface AgentTurn extends ReturnType<AgentOutput['end']> {
+export interface AgentTurn extends TurnReport {
   exitCode: number | null;
   /** What went wrong, to follow "The agent". Absent after a clean exit. */
   failure?: string;
@@ -70,7 +70,7 @@ export async function runAgent(agent: Agent, input: string, signal: AbortSignal)
   child.stderr.destroy();
 
   const [exitCode = null, killedBy] = (exit ?? []) as [(number | null)?, string?];
-  const turn = { ...output.end(exitCode), exitCode, timedOut: !exit && timer.signal.aborted };
+  const turn = { ...(await output.end(exitCode)), exitCode, timedOut: !exit && timer.signal.aborted };
   if (isLineOpen) agent.show('\n', 'stdout');
   signal.throwIfAborted();
   if (turn.timedOut) return { ...turn, failure: `ran past its time limit of ${formatDuration(agent.timeoutMs)}` };

@@ -5,14 +5,14 @@ import { holds } from '../support/property.js';
 
 const lines = (...events) => events.map((event) => `${JSON.stringify(event)}\n`).join('');
 
-function read(command, chunks, { code = 0, stderr = '' } = {}) {
+async function read(command, chunks, { code = 0, stderr = '' } = {}) {
   let shown = '';
   const output = new AgentOutput(command.split(' '), (text) => {
     shown += text;
   });
   for (const chunk of [chunks].flat()) output.stdout(chunk);
   output.stderr(stderr);
-  return { ...output.end(code), shown, gaveUp: output.hopeless.aborted };
+  return { ...(await output.end(code)), shown, gaveUp: output.hopeless.aborted };
 }
 
 const init = { type: 'system', subtype: 'init' };
@@ -44,7 +44,7 @@ t.test('every format gives its last message and tokens, behind a script too', as
     'gemini json': `A warning\n${JSON.stringify({ response: 'Done.', stats: { models: { a: { tokens: { total: 12 } } } } }, null, 2)}`,
     opencode: lines(step, { type: 'text', sessionID: 's', part: { text: 'Done.' } }, step),
   })) {
-    const { lastMessage, tokens, fault, refused } = read('./agent.sh', text);
+    const { lastMessage, tokens, fault, refused } = await read('./agent.sh', text);
     t.strictSame([lastMessage, tokens, fault, refused], ['Done.', 12, undefined, undefined], format);
   }
 });
@@ -67,15 +67,15 @@ t.test('a bad key lasts, and a rate limit does not', async (t) => {
     ['opencode', opencode(401), true],
     ['opencode', opencode(429), false],
   ]) {
-    t.equal(read(command, text, exit).fault?.lasting, lasting, `${command} ${text}`);
+    t.equal((await read(command, text, exit)).fault?.lasting, lasting, `${command} ${text}`);
   }
-  t.equal(read('claude', lines(retry(401, 1))).gaveUp, false);
-  t.equal(read('claude', lines(retry(401, 1), retry(401, 2))).gaveUp, true);
-  t.equal(read('claude', lines(retry(429, 1), retry(429, 2))).gaveUp, false);
+  t.equal((await read('claude', lines(retry(401, 1)))).gaveUp, false);
+  t.equal((await read('claude', lines(retry(401, 1), retry(401, 2)))).gaveUp, true);
+  t.equal((await read('claude', lines(retry(429, 1), retry(429, 2)))).gaveUp, false);
 });
 
 t.test("the model's words cannot steer a terminal, or pass for the gate's", async (t) => {
-  t.equal(read('claude', lines(init, said('Hi\u001b[2J\r\nWITNESSED'))).shown, '  Hi\n  WITNESSED\n');
+  t.equal((await read('claude', lines(init, said('Hi\u001b[2J\r\nWITNESSED')))).shown, '  Hi\n  WITNESSED\n');
 });
 
 const cut = (text, places) => [0, ...places.toSorted((a, b) => a - b)].map((at, i, all) => text.slice(at, all[i + 1]));
@@ -85,7 +85,8 @@ t.test('it does not matter where the output is cut', (t) =>
   holds(
     t,
     [places],
-    (at) => JSON.stringify(read('claude', cut(CLAUDE, at))) === JSON.stringify(read('claude', CLAUDE)),
+    async (at) =>
+      JSON.stringify(await read('claude', cut(CLAUDE, at))) === JSON.stringify(await read('claude', CLAUDE)),
   ),
 );
 
@@ -93,8 +94,8 @@ t.test("an unknown program's output passes through whole", (t) => {
   const text = fc
     .array(fc.constantFrom('{', '}', '\n', 'a', '[', '{"type":"x"}'))
     .map((parts) => `${parts.join('')}\n`);
-  return holds(t, [text, places], (whole, at) => {
-    const { shown, lastMessage } = read('./agent.sh', cut(whole, at));
+  return holds(t, [text, places], async (whole, at) => {
+    const { shown, lastMessage } = await read('./agent.sh', cut(whole, at));
     return shown === whole && lastMessage === whole;
   });
 });

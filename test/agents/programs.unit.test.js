@@ -4,7 +4,7 @@ import { agentCommand } from '#src/agents/programs.js';
 import { commandsIn } from '#src/agents/readers/reader.js';
 
 const commandOf = (agent, words, env = {}) =>
-  agentCommand({ agent, words, gitDirs: ['/r/.git', '/r/.git'], testCommands: ['npm test'] }, env);
+  agentCommand({ agent, words, gitDirs: ['/r/.git', '/r/.git'], commands: ['npm test'] }, env);
 const lineOf = (agent, ...words) => commandOf(agent, words).command.join(' ');
 
 t.test('the tests may be run, and no rule allows just anything', async (t) => {
@@ -15,25 +15,29 @@ t.test('the tests may be run, and no rule allows just anything', async (t) => {
     ['cd app && make check > out.txt; rm -f lock', ['make check']],
     ['cargo nextest run --profile ci', ['cargo nextest run', 'cargo test']],
     ['sh run-tests.sh', ['sh run-tests.sh']],
+    ['make check 2>&1', ['make check']],
+    ['(make lint) &&\nif [ -d app ]; then make check; fi', ['make lint', 'make check']],
+    ['export CI=1; ./check $(git ls-files)', ['./check']],
     [`sh -c 'a b'`, []],
     ['bash "$SCRIPT"', []],
     ['', []],
   ]) {
     t.same(
-      allowedCommands([command]).filter((one) => !one.startsWith('git ')),
+      (await allowedCommands([command])).filter((one) => !one.startsWith('git ')),
       allowed,
       command,
     );
   }
-  t.notOk(allowedCommands([]).some((one) => /^git( push| config| reset)?$/.test(one)));
+  t.notOk((await allowedCommands([])).some((one) => /^git( push| config| reset)?$/.test(one)));
 });
 
 t.test('a refused line is split as a shell would', async (t) => {
-  t.same(commandsIn(['sed -i "s/a;/b;/" a.js && git commit -am x', 'echo ${', 'node -e 1']), [
+  t.same(await commandsIn(['sed -i "s/a;/b;/" a.js && git commit -am x', 'echo ${', 'node -e 1']), [
     'sed',
     'git commit',
     'node',
   ]);
+  t.same(await commandsIn(["cat > a.js <<'EOF'\nrm x\nEOF\ngit add a.js"]), ['cat', 'git add']);
 });
 
 t.test("the user's words come last, and take the place of a preset's flag", async (t) => {

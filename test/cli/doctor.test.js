@@ -54,6 +54,16 @@ t.test('it finds each hook that would not be loaded, and none once the remedies 
   t.match(unknown.problems, [/^goal: typo.*unknown/]);
 });
 
+t.test("it reads a hook's command as a shell does", async (t) => {
+  const { env } = await service(t, project());
+  const problemsWith = async (program) => {
+    const settings = HOOKS['.claude/settings.json'].replace('loopgate', program);
+    return (await doctor(project({ '.claude/settings.json': settings }).dir, { env })).problems.join();
+  };
+  t.notMatch(await problemsWith('$CLAUDE_PROJECT_DIR/tools/loopgate'), 'not found');
+  t.match(await problemsWith('CI=1 no-loopgate'), 'The hook runs no-loopgate, which is not found.');
+});
+
 t.test('it finds a plugin that cannot work', async (t) => {
   const files = {
     '.claude/settings.json': '{"enabledPlugins": {"loopgate@loopgate": true}, "disableAllHooks": true}',

@@ -26,11 +26,11 @@ export class ClaudeReader extends Reader {
     else if (event.subtype === 'permission_denied') this.context.show(`! refused: ${textOf(event.tool_name)}`);
   }
 
-  end(): TurnReport {
+  async end(): Promise<TurnReport> {
     return {
       ...this.report,
       tokens: this.report.tokens ?? sumOf([...this.tokensByMessage.values()]),
-      refused: this.refusal('Claude Code', `Add ${this.lackingFlags()} to its command (after --).`),
+      refused: this.refusal('Claude Code', `Add ${await this.lackingFlags()} to its command (after --).`),
       mayCommit: this.mayCommit(),
     };
   }
@@ -63,11 +63,11 @@ export class ClaudeReader extends Reader {
     if (this.report.fault.lasting && attempt !== 1) this.context.giveUp(this.report.fault);
   }
 
-  private lackingFlags(): string {
+  private async lackingFlags(): Promise<string> {
     const tools = new Set(this.denied.map(({ tool }) => textOf(tool)));
     const acceptsEdits = this.context.args?.some((word) => word.endsWith('acceptEdits'));
     const others = [...tools].filter((tool) => tool !== 'Bash' && (acceptsEdits || !EDIT_TOOLS.includes(tool)));
-    const lacking = this.deniedCommands()
+    const lacking = (await this.deniedCommands())
       .map((command) => `Bash(${command} *)`)
       .filter((rule) => !this.context.args?.includes(rule));
     const rules = [...lacking.map((rule) => `'${rule}'`), ...others];

@@ -33,10 +33,10 @@ export class GeminiReader extends Reader {
     else if (event.stats || event.error) this.readResult(event);
   }
 
-  end(exitCode: number | null): TurnReport {
+  async end(exitCode: number | null): Promise<TurnReport> {
     this.finishMessage();
     const fault = this.error === undefined ? undefined : apiFault(this.error, STATUS_OF_EXIT[exitCode ?? 0]);
-    return { ...this.report, refused: fault ? undefined : this.refused(), mayCommit: this.mayCommit(), fault };
+    return { ...this.report, refused: fault ? undefined : await this.refused(), mayCommit: this.mayCommit(), fault };
   }
 
   /** A message arrives in pieces, and is whole once anything else follows. */
@@ -61,13 +61,13 @@ export class GeminiReader extends Reader {
     this.error = error ? textOf(fieldsOf(error).message) : undefined;
   }
 
-  private refused(): string | undefined {
+  private async refused(): Promise<string | undefined> {
     const { args } = this.context;
     // A model that is not offered a tool does not ask for it, so nothing is seen to be denied.
     if (args && !hasFlag(args, RIGHTS_FLAGS) && !this.hasWorked) {
       return 'Gemini CLI edited and ran nothing, and by default it is offered no tool for either. Add --yolo to its command (after --), or use --agent gemini.';
     }
-    const rules = this.deniedCommands().map((command) => `run_shell_command(${command})`);
+    const rules = (await this.deniedCommands()).map((command) => `run_shell_command(${command})`);
     const flag = rules.length > 0 ? `--allowed-tools '${rules.join(',')}'` : '--approval-mode auto_edit';
     return this.refusal('Gemini CLI', `Add ${flag} to its command (after --), or --yolo for every tool.`);
   }

@@ -1,6 +1,5 @@
 import { oneLine } from '../../support/text.js';
 import { type Fields, fieldsOf, textOf } from '../../validation/json.js';
-import { simpleCommands } from '../allowed-commands.js';
 
 export interface Fault {
   /** Waiting will not mend it, as with a bad key or an untrusted folder. */
@@ -38,14 +37,14 @@ export abstract class Reader {
   constructor(protected readonly context: ReaderContext) {}
 
   abstract read(event: Fields): void;
-  abstract end(exitCode: number | null): TurnReport;
+  abstract end(exitCode: number | null): TurnReport | Promise<TurnReport>;
 
   protected say(text: string): void {
     this.report.lastMessage = text;
     this.context.show(text);
   }
 
-  protected deniedCommands(): string[] {
+  protected deniedCommands(): Promise<string[]> {
     return commandsIn(this.denied.map(({ input }) => commandOf(input)));
   }
 
@@ -76,8 +75,10 @@ export function describeCall(tool: unknown, input: unknown): string {
 }
 
 /** The first words of each command in refused lines of shell, which is what a rule must name to allow them. */
-export function commandsIn(lines: readonly string[]): string[] {
-  const commands = lines.flatMap((line) => simpleCommands(line.split('\n')[0] ?? ''));
+export async function commandsIn(lines: readonly string[]): Promise<string[]> {
+  // The hooks import this file too, and must start fast.
+  const { commandsWritten } = await import('../../project/commands/trace.js');
+  const commands = (await Promise.all(lines.map(commandsWritten))).flat();
   const starts = commands.map((words) => /^([\w./-]+(?: [a-z][\w-]*(?= |$))?)/.exec(words.join(' '))?.[1]);
   return [...new Set(starts.filter((start) => start !== undefined))].slice(0, 6);
 }

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
-import { parse as parseShell } from 'shell-quote';
 import type { Checkout } from '../../client/checkout.js';
+import { commandsWritten } from '../../project/commands/trace.js';
 import { shellLine } from '../../support/shell.js';
 import { setting } from '../environment.js';
 import { DEFAULT_URL } from '../hook/session.js';
@@ -46,7 +46,9 @@ async function checkTool(tool: ToolName, checkout: Checkout, mainRoot: string): 
     return isInstalled ? [warning('It has no loopgate hook, so only `loopgate run` gates it.', install)] : [];
   }
   const found = [
-    ...(hasPlugin ? [await checkProgram('loopgate')] : await checkProjectHook(tool, checkout, command ?? '', install)),
+    ...(hasPlugin
+      ? [await checkProgram(['loopgate'])]
+      : await checkProjectHook(tool, checkout, command ?? '', install)),
     ...((await particular?.obstacles(places, hasPlugin)) ?? []),
     await checkDaemon(tool),
   ].filter((result) => result !== false);
@@ -65,7 +67,7 @@ async function checkProjectHook(
   const committed = await checkout.read(['show', `HEAD:${settings}`]).catch(() => '');
   const isInSubfolder = TOOL_CHECKS[tool]?.needsRoot && process.cwd() !== checkout.root;
   return [
-    await checkProgram(command),
+    await checkProgram((await commandsWritten(command)).flat()),
     Boolean(isInSubfolder) &&
       problem(`Started in this subfolder, it does not load ${settings}.`, `Start it in ${checkout.root}.${or}`),
     !hookCommandIn(parseJsonc(committed), tool) &&
@@ -76,8 +78,7 @@ async function checkProjectHook(
   ];
 }
 
-async function checkProgram(command: string): Promise<Result | false> {
-  const words = parseShell(command).filter((word) => typeof word === 'string');
+async function checkProgram(words: readonly string[]): Promise<Result | false> {
   const [program = ''] = words;
   const missingFile = words.find((word) => word.startsWith('/') && !existsSync(word));
   const missing = missingFile ?? (/^[\w-]+$/.test(program) && !(await isOnPath(program)) ? program : undefined);

@@ -1,6 +1,7 @@
 import { access, constants, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { Criterion } from '../../../schemas/turn.js';
+import { allowedCommands } from '../../agents/allowed-commands.js';
 import { type AgentName, agentCommand, isAgentName } from '../../agents/programs.js';
 import { Checkout } from '../../client/checkout.js';
 import { findRepo } from '../../client/share.js';
@@ -181,10 +182,10 @@ async function setUpIfNew({ options, checkout, out }: Run): Promise<Criterion[] 
 /** The agent's and the examiner's commands. One that the user did not type is printed. */
 async function programsOf(run: Run, connection: Connection): Promise<Pick<LoopOptions, 'agent' | 'examiner'>> {
   const { words, options, checkout, out } = run;
-  const testCommands = await testCommandsOf(run, connection);
+  const commands = await allowedCommands(await testCommandsOf(run, connection));
   const isAtTop = checkout.root === process.cwd();
   const commandAt = (root: string, gitDirs: string[]): Program =>
-    agentCommand({ agent: options.agent, words, gitDirs, root: isAtTop ? undefined : root, testCommands });
+    agentCommand({ agent: options.agent, words, gitDirs, root: isAtTop ? undefined : root, commands });
   const inWorkspace: Program['inWorkspace'] = ({ root, gitDir }) => commandAt(root, [gitDir]);
   const agent =
     options.tasks === undefined
@@ -195,7 +196,7 @@ async function programsOf(run: Run, connection: Connection): Promise<Pick<LoopOp
   const name = options.examiner?.trim();
   if (name === undefined) return { agent };
   if (!isAgentName(name)) return { agent, examiner: { command: ['sh', '-c', name] } };
-  const examiner = agentCommand({ agent: name, words: [], gitDirs: [], testCommands });
+  const examiner = agentCommand({ agent: name, words: [], gitDirs: [], commands });
   out.line(`Examiner: ${describe(examiner)}`);
   return { agent, examiner };
 }

@@ -4,7 +4,7 @@ import { quote } from '../../support/text.js';
 import { isInstalled } from '../roles/dependencies.js';
 import { MODULE_ENDINGS } from '../syntax/imports.js';
 import { foldersAbove } from '../trees/layout.js';
-import type { Project } from '../trees/project.js';
+import { Project } from '../trees/project.js';
 import { makeRun } from './make.js';
 import { fileRunBy, INTERPRETER, isShellScript, programOf, SHELL, wrappedBy } from './programs.js';
 import { type ScriptCall, scriptCallIn, scriptsIn, workspacePackages } from './scripts.js';
@@ -89,6 +89,14 @@ export async function trace(command: string, project: Project, folder = '.'): Pr
   const shell: Shell = { folder, variables: new Map([['@', '']]), functions: new Map() };
   await tracer.read({ text: command }, shell);
   return tracer.steps;
+}
+
+/** The words of each command in a line itself, but for those in a `$(…)`. None where the line does not parse. */
+export async function commandsWritten(line: string): Promise<string[][]> {
+  const steps = await trace(line, new Project([], async () => ''));
+  const own = steps.filter(({ caller, position }) => !caller && position !== 'substitution');
+  if (own.some(({ words, gap }) => gap && words.length === 0)) return [];
+  return own.map(({ words }) => words).filter((words) => words.length > 0);
 }
 
 /** A sentence that names the steps that could not be followed, if there are any. */
