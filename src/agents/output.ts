@@ -8,8 +8,6 @@ import { GeminiReader } from './readers/gemini.js';
 import { OpencodeReader } from './readers/opencode.js';
 import type { Fault, Reader, TurnReport } from './readers/reader.js';
 
-export type { Fault, TurnReport };
-
 const READERS = [ClaudeReader, CodexReader, GeminiReader, OpencodeReader];
 const TAIL_CHARACTERS = 256 * 1024;
 const LONGEST_EVENT = 32 * 2 ** 20;

@@ -1,7 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AgentOutput, type TurnReport } from '../agents/output.js';
+import { AgentOutput } from '../agents/output.js';
+import type { TurnReport } from '../agents/readers/reader.js';
 import { messageOf, SetupError } from '../support/errors.js';
 import { kill, listProcesses } from '../support/processes.js';
 import { formatDuration } from '../support/text.js';
@@ -45,11 +46,7 @@ export async function runAgent(agent: Agent, input: string, signal: AbortSignal)
   const tree = new ProcessTree(child.pid, agent.ifKilled);
   const closed = once(child, 'close');
 
-  let isLineOpen = false;
-  const output = new AgentOutput(agent.command, (text) => {
-    if (text) isLineOpen = !text.endsWith('\n');
-    agent.show(text, 'stdout');
-  });
+  const output = new AgentOutput(agent.command, (text) => agent.show(text, 'stdout'));
   child.stdout.setEncoding('utf8').on('data', (text: string) => output.stdout(text));
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
     output.stderr(text);
@@ -71,7 +68,6 @@ export async function runAgent(agent: Agent, input: string, signal: AbortSignal)
 
   const [exitCode = null, killedBy] = (exit ?? []) as [(number | null)?, string?];
   const turn = { ...(await output.end(exitCode)), exitCode, timedOut: !exit && timer.signal.aborted };
-  if (isLineOpen) agent.show('\n', 'stdout');
   signal.throwIfAborted();
   if (turn.timedOut) return { ...turn, failure: `ran past its time limit of ${formatDuration(agent.timeoutMs)}` };
   if (turn.fault) return { ...turn, failure: `failed (${turn.fault.message.replace(/\.$/, '')})` };

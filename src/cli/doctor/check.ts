@@ -1,3 +1,5 @@
+import type { Fields } from '../../validation/json.js';
+
 /** One thing that was looked at. A warning matters only for some ways of starting the agent. */
 export interface Check {
   subject: string;
@@ -23,8 +25,6 @@ export function problem(detail: string, remedy: string): Result {
 export function about(subject: string, ...results: (Result | false | undefined)[]): Check[] {
   return results.flatMap((result) => (result ? [{ subject, ...result }] : []));
 }
-
-import type { Fields } from '../../validation/json.js';
 
 /** Where loopgate's hook stands in a tool's settings. */
 export interface HookPlaces {

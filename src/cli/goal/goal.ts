@@ -58,7 +58,7 @@ export async function createGoal(id: string | undefined, options: CommonOptions 
       max_turns: options.maxTurns,
       allow_test_changes: options.allowTestChanges,
     });
-    printGoal(out, goal, options);
+    printGoal(goal, options);
     if (!options.json) out.line(`\nTo gate an agent by it: export LOOPGATE_GOAL=${goal.id}`);
   });
 }
@@ -78,13 +78,13 @@ export function showGoal(id: string | undefined, options: CommonOptions): Promis
   const name = namedGoal(id);
   return withService(options, async ({ client }) => {
     const goal = await client.getGoal(name);
-    printGoal(out, goal, options);
+    printGoal(goal, options);
     if (options.json) return;
     const { items } = await client.listDecisions({ goal: name, limit: 200 });
     if (items.length > 0) out.line();
     for (const one of items.slice(0, TURNS_SHOWN).reverse()) out.verdict(one, `${minuteOf(one.created_at)}  `);
     const lastClaim = items.find(({ claimed_done, waiting }) => claimed_done && !waiting);
-    if (lastClaim && goal.status !== 'witnessed') printBlockers(out, lastClaim);
+    if (lastClaim && goal.status !== 'witnessed') printBlockers(lastClaim);
   });
 }
 
@@ -146,7 +146,7 @@ export function amendGoal(
     const [, ...further] = allowTestChanges ?? [];
     for (const word of id ? [] : further) await refuseGoalAsGlob(client, word);
     const amendment = { allow_test_changes: allowTestChanges, max_turns: maxTurns, accept_rules: acceptRules };
-    printGoal(out, await client.amendGoal(name, amendment), options);
+    printGoal(await client.amendGoal(name, amendment), options);
   });
 }
 
@@ -159,12 +159,12 @@ async function refuseGoalAsGlob(client: LoopgateClient, word: string): Promise<v
 
 export function cancelGoal(id: string | undefined, options: CommonOptions): Promise<void> {
   const name = namedGoal(id);
-  return withService(options, async ({ client }) => printGoal(out, await client.cancelGoal(name), options));
+  return withService(options, async ({ client }) => printGoal(await client.cancelGoal(name), options));
 }
 
 const BLOCKERS_SHOWN = 20;
 
-function printGoal(out: Printer, goal: Goal, options: CommonOptions): void {
+function printGoal(goal: Goal, options: CommonOptions): void {
   if (options.json) {
     out.json(goal);
     return;
@@ -199,7 +199,7 @@ function printGoal(out: Printer, goal: Goal, options: CommonOptions): void {
 }
 
 /** The tests and files that stood in the way of a claim. */
-function printBlockers(out: Printer, { findings = [], commit }: Decision): void {
+function printBlockers({ findings = [], commit }: Decision): void {
   const blockers = findings.filter(({ blocking }) => blocking);
   if (blockers.length === 0) return;
   out.line(`\nWhat blocks the last claim${commit ? `, at ${shortId(commit)}` : ''}:`);

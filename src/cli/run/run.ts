@@ -5,7 +5,7 @@ import { allowedCommands } from '../../agents/allowed-commands.js';
 import { type AgentName, agentCommand, isAgentName } from '../../agents/programs.js';
 import { Checkout } from '../../client/checkout.js';
 import { findRepo } from '../../client/share.js';
-import type { Config } from '../../config/schema.js';
+import { loadConfig } from '../../config/load.js';
 import type { RunOutcome } from '../../loop/ending.js';
 import { readHoldoutFolder } from '../../loop/holdout/files.js';
 import type { LoopOptions, Program } from '../../loop/options.js';
@@ -43,7 +43,7 @@ export interface RunOptions extends CommonOptions, CriteriaOptions, LoopFlags, G
   wait?: number;
 }
 
-export interface Run {
+interface Run {
   /** What followed `--`. */
   words: string[];
   options: RunOptions;
@@ -173,7 +173,6 @@ function requireAgent(words: readonly string[], { agent, examiner }: RunOptions)
 /** With --agent, a repository that has no config gets one as from `init`. Gives the criteria that fit its base. */
 async function setUpIfNew({ options, checkout, out }: Run): Promise<Criterion[] | undefined> {
   if (!options.agent || options.config || setting('LOOPGATE_URL') || setting(INSIDE_RUN)) return undefined;
-  const { loadConfig } = await import('../../config/load.js');
   if ((await loadConfig()).file) return undefined;
   const { setUpConfig } = await import('../init/set-up.js');
   return setUpConfig(checkout, out);
@@ -209,15 +208,9 @@ function describe({ command, env = {} }: Program): string {
 /** A remote service does not tell its commands, so the checkout's own config stands in for it. */
 async function testCommandsOf({ options, checkout }: Run, connection: Connection): Promise<string[]> {
   if (!options.agent && !options.examiner) return [];
-  const config = connection.config ?? (await localConfig());
-  if (!config) return [];
+  const config = connection.config ?? (await loadConfig().catch(() => undefined));
+  if (!config || (!connection.config && !config.file)) return [];
   const repo = options.repo ?? (await findRepo(connection.client, checkout, config.repos));
   const checks = Object.values(config.witnesses ?? {}).flatMap((one) => (one.type === 'command' ? one.command : []));
   return [config.repos[repo]?.tests?.command ?? [], checks].flat();
-}
-
-async function localConfig(): Promise<Config | undefined> {
-  const { loadConfig } = await import('../../config/load.js');
-  const config = await loadConfig().catch(() => undefined);
-  return config?.file ? config : undefined;
 }

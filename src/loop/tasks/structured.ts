@@ -126,7 +126,7 @@ const checkPrd = validator(
 const PRIORITY_WORDS = ['critical', 'high', 'medium', 'low'];
 
 /** The prd.json of ralph loops. The lowest priority number comes first, and stories with none come last. */
-export function readPrd(document: unknown): WrittenList {
+function readPrd(document: unknown): WrittenList {
   const { value, fault } = checkPrd(document);
   if (!value) throw new SetupError(fault);
   const title = typeof value.project === 'string' ? value.project : undefined;
