@@ -1,6 +1,7 @@
+import type { Goal } from '../../schemas/goal.js';
 import type { Criterion } from '../../schemas/turn.js';
 import { messageOf, SetupError } from '../support/errors.js';
-import { quote } from '../support/text.js';
+import { quote, shortId } from '../support/text.js';
 import type { LoopgateClient } from './client.js';
 
 export class NoCriteriaError extends SetupError {
@@ -59,6 +60,10 @@ export function formatCriterion(criterion: Criterion): string {
 
 export function formatCriteria(criteria: readonly Criterion[]): string {
   return criteria.map(formatCriterion).join(' + ');
+}
+
+export function formatTerms({ criteria, base }: Goal): string {
+  return `${formatCriteria(criteria)}, from ${shortId(base)}`;
 }
 
 export function sameCriteria(some: readonly Criterion[], others: readonly Criterion[]): boolean {

@@ -17,10 +17,14 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is Loopg
   return error instanceof LoopgateError && statuses.includes(error.status ?? 0);
 }
 
-/** For `catch`: a 404 becomes `undefined`. */
-export function absent(error: unknown): undefined {
-  if (!hasStatus(error, 404)) throw error;
+/** For `catch`: an answer with one of these statuses becomes `undefined`. */
+export function ignoring(...statuses: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasStatus(error, ...statuses)) throw error;
+  };
 }
+
+export const absent = ignoring(404);
 
 /** The checkout's work cannot be put before the service, for a cause that whoever works in it can remove. */
 export class UnsendableError extends Error {}

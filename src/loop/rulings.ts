@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Review } from '../../schemas/review.js';
-import { hasStatus } from '../client/errors.js';
+import { ignoring } from '../client/errors.js';
 import { allPages } from '../support/pages.js';
 import type { Session } from './session.js';
 
@@ -57,8 +57,5 @@ async function ask(session: Session, review: Review, isOver: () => Promise<boole
     return undefined;
   };
   const ruling = await Promise.race([options.askForRuling?.(review, signal), watch()]).finally(() => answered.abort());
-  if (!ruling) return;
-  await client.ruleOnReview(review.id, ruling).catch((error: unknown) => {
-    if (!hasStatus(error, 409)) throw error;
-  });
+  if (ruling) await client.ruleOnReview(review.id, ruling).catch(ignoring(409));
 }

@@ -1,10 +1,9 @@
 import type { Goal } from '../../schemas/goal.js';
-import { formatCriteria } from '../client/criterion.js';
+import { formatTerms } from '../client/criterion.js';
 import { absent } from '../client/errors.js';
 import { termsOf } from '../client/goal.js';
 import { StateFile } from '../client/state-file.js';
 import { SetupError } from '../support/errors.js';
-import { shortId } from '../support/text.js';
 import type { Session } from './session.js';
 
 /** A checkout's last run. It is kept beside the store, which may be in memory, or in a folder that `git clean` removes. */
@@ -58,9 +57,8 @@ export async function findUnfinished(
 }
 
 export function describeUnfinished(goal: Goal): string {
-  const state = `${goal.status}, ${formatCriteria(goal.criteria)}, from ${shortId(goal.base)}`;
   return (
-    `This checkout has an unfinished goal, ${goal.id} (${state}). ` +
+    `This checkout has an unfinished goal, ${goal.id} (${goal.status}, ${formatTerms(goal)}). ` +
     'A new goal would take what its agent did as the base, unchecked.'
   );
 }

@@ -11,6 +11,7 @@ import { newGoalId } from '../../client/goal.js';
 import { locateBase } from '../../client/judge-checkout.js';
 import { findRepo } from '../../client/share.js';
 import { readHoldoutFolder, requireTestCriterion, requireUsable } from '../../loop/holdout/files.js';
+import { isUnfinished } from '../../loop/unfinished.js';
 import { SetupError } from '../../support/errors.js';
 import { clip, counted, oneLine, shortId } from '../../support/text.js';
 import { type CommonOptions, type CriteriaOptions, namedCriteria } from '../commands/options.js';
@@ -170,13 +171,12 @@ function printGoal(goal: Goal, options: CommonOptions): void {
     return;
   }
   const acceptRules = commandLine(['goal', 'amend', goal.id, '--accept-rules'], options);
-  const isUnfinished = goal.status === 'open' || goal.status === 'exhausted';
   const rows = [
     ['goal', goal.id],
     ['task', oneLine(goal.task ?? '', 100)],
     ['status', `${goal.status}, ${goal.turns} of ${goal.max_turns} turns used`],
     ['review', goal.review && `pending: ${rulingCommands(goal.review.id, options).show}`],
-    ['rules', goal.rules_changed && isUnfinished && `the config has changed. Read it, and then: ${acceptRules}`],
+    ['rules', goal.rules_changed && isUnfinished(goal) && `the config has changed. Read it, and then: ${acceptRules}`],
     ['criteria', formatCriteria(goal.criteria)],
     ['base', `${shortId(goal.base)} of ${goal.repo}`],
     ['witnessed', goal.witnessed_commit && shortId(goal.witnessed_commit)],

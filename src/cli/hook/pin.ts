@@ -6,7 +6,7 @@ import type { Criterion } from '../../../schemas/turn.js';
 import { MARKER_INSTRUCTIONS } from '../../agents/markers.js';
 import type { Checkout } from '../../client/checkout.js';
 import type { LoopgateClient } from '../../client/client.js';
-import { formatCriteria, NoCriteriaError } from '../../client/criterion.js';
+import { formatTerms, NoCriteriaError } from '../../client/criterion.js';
 import { absent } from '../../client/errors.js';
 import { termsOf } from '../../client/goal.js';
 import { describeUncommitted } from '../../client/judge-checkout.js';
@@ -16,7 +16,7 @@ import { Planner } from '../../loop/plan.js';
 import { openSession } from '../../loop/session.js';
 import { lastRunFile } from '../../loop/unfinished.js';
 import { messageOf, SetupError } from '../../support/errors.js';
-import { oneLine, shortId } from '../../support/text.js';
+import { oneLine } from '../../support/text.js';
 import { configFileOf, setUpConfig } from '../init/set-up.js';
 import { Printer } from '../output.js';
 import type { HookCall } from './event.js';
@@ -64,7 +64,7 @@ export async function obeyPinCommand(
     const { notes } = planner;
     const uncommitted = goal.turns === 0 && (await describeUncommitted(checkout));
     if (uncommitted) notes.push(`There are ${uncommitted}, which can pass for the agent's work.`);
-    const pinned = `loopgate: this session works on the goal ${goal.id}: ${describe(goal)}.`;
+    const pinned = `loopgate: this session works on the goal ${goal.id}: ${formatTerms(goal)}.`;
     const status = `\`loopgate goal status ${goal.id}\` exits 0 only once it is witnessed.`;
     const context = [briefing(goal, command, snapshot), review?.feedback].filter(Boolean).join('\n\n');
     return { message: [pinned, ...notes, status].join(' '), context };
@@ -92,14 +92,10 @@ async function cancel(call: HookCall, session: HookSession, token?: string): Pro
   return { block: `${outcome} This session is no longer gated.` };
 }
 
-function describe({ criteria, base }: Goal): string {
-  return `${formatCriteria(criteria)}, from ${shortId(base)}`;
-}
-
 function briefing(goal: Goal, { task }: PinCommand, snapshot?: boolean): string {
   const judged = snapshot ? 'the files as you leave them' : 'what you have committed, so commit your work';
   return [
-    `loopgate has pinned the goal ${goal.id} (${describe(goal)}) to this session.`,
+    `loopgate has pinned the goal ${goal.id} (${formatTerms(goal)}) to this session.`,
     task ? 'The task is the text after the command and its options.' : `The task: ${goal.task ?? 'go on with it.'}`,
     `Each time you stop, a gate checks ${judged}.`,
     MARKER_INSTRUCTIONS,

@@ -1,8 +1,8 @@
 import { Writable } from 'node:stream';
 import type { Decision } from '../../../schemas/decision.js';
-import { formatCriteria, formatCriterion } from '../../client/criterion.js';
+import { formatCriterion, formatTerms } from '../../client/criterion.js';
 import type { Emit, LoopEvent } from '../../loop/events.js';
-import { oneLine, shortId } from '../../support/text.js';
+import { oneLine } from '../../support/text.js';
 import { indent, Printer } from '../output.js';
 import { describeRuling, rulingCommands } from '../review/print.js';
 import type { RunOptions } from './run.js';
@@ -83,7 +83,7 @@ function presenter(out: Printer, errors: Writable, warned: Set<string>, options:
         out.line(`\n== Task ${oneLine(event.id)} (${event.position} of ${event.total}): ${oneLine(event.title)}`);
         break;
       case 'goal_started':
-        out.line(`Goal ${event.goal.id}: ${formatCriteria(event.goal.criteria)}, from ${shortId(event.goal.base)}`);
+        out.line(`Goal ${event.goal.id}: ${formatTerms(event.goal)}`);
         break;
       case 'turn_started':
         out.line(`\nTurn ${event.goal.turns + 1} of ${event.goal.max_turns}`);

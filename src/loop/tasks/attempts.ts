@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { type Goal, type GoalSpec, MAX_TASK_LENGTH } from '../../../schemas/goal.js';
 import type { Attempt, ListedTask } from '../../../schemas/list.js';
 import { runsTests } from '../../client/criterion.js';
-import { absent, hasStatus } from '../../client/errors.js';
+import { absent, ignoring } from '../../client/errors.js';
 import { locateBase } from '../../client/judge-checkout.js';
 import { clip, oneLine, shortId } from '../../support/text.js';
 import { type Ending, endingAfter } from '../ending.js';
@@ -93,9 +93,7 @@ export async function record(run: ListRun, task: ListedTask, next: NewAttempt): 
 
 /** Unless it is witnessed, or gone. */
 export async function cancel({ session }: ListRun, goal: string): Promise<void> {
-  await session.patientClient.cancelGoal(goal).catch((error: unknown) => {
-    if (!hasStatus(error, 404, 409)) throw error;
-  });
+  await session.patientClient.cancelGoal(goal).catch(ignoring(404, 409));
 }
 
 /** Judges a task's work as it stands on a new base, under a goal of its own. No agent runs, and no turn is spent. */

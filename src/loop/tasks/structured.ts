@@ -7,6 +7,7 @@ import { Criterion } from '../../../schemas/turn.js';
 import { asCriterion } from '../../client/criterion.js';
 import { SetupError, withKey } from '../../support/errors.js';
 import { oneLine, quote } from '../../support/text.js';
+import { isRecord } from '../../validation/explain.js';
 import { validator } from '../../validation/validator.js';
 import { paragraphs, splitTitle, type Task, type WrittenList } from './task.js';
 
@@ -79,7 +80,7 @@ function readOwnList(document: unknown): WrittenList {
 
 function inFullForm(entry: unknown): unknown {
   if (typeof entry === 'string') return { task: entry };
-  if (entry === null || typeof entry !== 'object' || Array.isArray(entry)) return entry;
+  if (!isRecord(entry)) return entry;
   const widen = ([key, value]: [string, unknown]): [string, unknown] =>
     LIST_KEYS.includes(key) && value !== null ? [key, [value].flat()] : [key, value];
   return Object.fromEntries(Object.entries(entry).map(widen));

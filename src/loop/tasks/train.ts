@@ -1,6 +1,6 @@
 import type { ListedTask } from '../../../schemas/list.js';
 import { runsTests } from '../../client/criterion.js';
-import { absent, hasStatus } from '../../client/errors.js';
+import { absent, ignoring } from '../../client/errors.js';
 import { locateBase, namePaths } from '../../client/judge-checkout.js';
 import { type Move, movesOf, stackOf } from '../../lists/train.js';
 import { oneLine, shortId } from '../../support/text.js';
@@ -103,12 +103,10 @@ export class Train {
     const { goal, head, pending_decision } = lastAttempt(task);
     const onWait = (what: string): void => emit({ type: 'waiting', what });
     if (!pending_decision) this.tried.add(nameOfMove(task));
+    // A 409 says that the service was first to judge it again.
     const decision = pending_decision
       ? await client.awaitDecision(pending_decision, onWait).catch(absent)
-      : await client.adjudicate({ claimed_done: true, goal, head_ref: head }, { onWait }).catch((error: unknown) => {
-          // The service was first to judge it again.
-          if (!hasStatus(error, 409)) throw error;
-        });
+      : await client.adjudicate({ claimed_done: true, goal, head_ref: head }, { onWait }).catch(ignoring(409));
     if (decision) emit({ type: 'caught_up', decision });
   }
 
