@@ -1,3 +1,4 @@
+import { wrappedBy } from '../project/commands/programs.js';
 import { commandsWritten } from '../project/commands/trace.js';
 
 const GIT_COMMANDS = ['add', 'commit', 'rm', 'mv', 'restore', 'revert', 'status', 'diff', 'log', 'show'];
@@ -15,8 +16,7 @@ const USUAL_FORMS: [runner: RegExp, commands: string[]][] = [
   [/\bcargo\b/, ['cargo test']],
   [/\b(gotestsum|go test)\b/, ['go test']],
 ];
-/** Allowed with no further word, these would run anything. */
-const RUNS_ANYTHING = /(^|\/)(sh|bash|env|node|npm|npx|pnpm|yarn|uv|python[\d.]*|ruby|perl)( (run|exec))?$/;
+const RUNS_ANYTHING = /(^|\/)(sh|bash|eval|node|npm|uv|python[\d.]*|ruby|perl)( (run|exec))?$/;
 const NOT_A_RUNNER = /^(cd|rm|mv|cp|mkdir|set|exit|true|echo|cat)$/;
 
 /** The first words of each command that an agent needs to run `testCommands` and to commit. */
@@ -31,14 +31,20 @@ export async function allowedCommands(testCommands: readonly string[]): Promise<
 function runnerOf(command: string[]): string | undefined {
   const words: string[] = [];
   for (const word of command) {
-    const isNamed = words.length > 0 && !RUNS_ANYTHING.test(words.join(' '));
+    const isNamed = words.length > 0 && !runsAnything(words);
     // Each program has its own signs for patterns and lists, so a word with any sign ends the rule.
     if (!/^[\w@./:=+-]+$/.test(word) || (isNamed && word.startsWith('-') && namesProgram(words))) break;
     words.push(word);
   }
-  const runner = words.join(' ');
-  const isUseful = words.length > 0 && !NOT_A_RUNNER.test(words[0] ?? '') && !RUNS_ANYTHING.test(runner);
-  return isUseful && namesProgram(words) ? runner : undefined;
+  const isUseful = words.length > 0 && !NOT_A_RUNNER.test(words[0] ?? '') && !runsAnything(words);
+  return isUseful && namesProgram(words) ? words.join(' ') : undefined;
+}
+
+/** Whether the words, if they were allowed, would run whatever follows them. */
+function runsAnything(words: string[]): boolean {
+  const inner = wrappedBy(words);
+  if (inner) return runsAnything(inner);
+  return RUNS_ANYTHING.test(words.join(' ')) || wrappedBy([...words, 'sh']) !== undefined;
 }
 
 /** `sh -c` and `python -m` still lack what they are to run. */

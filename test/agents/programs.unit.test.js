@@ -20,6 +20,11 @@ t.test('the tests may be run, and no rule allows just anything', async (t) => {
     ['export CI=1; ./check $(git ls-files)', ['./check']],
     [`sh -c 'a b'`, []],
     ['bash "$SCRIPT"', []],
+    ['timeout 60 sh -c "$SCRIPT"', []],
+    ['timeout --foreground 60 ./check', ['timeout --foreground 60 ./check']],
+    ['eval "$CHECK"', []],
+    ['poetry run "$CHECK"', []],
+    ['yarn lint --quiet', ['yarn lint', 'yarn test']],
     ['', []],
   ]) {
     t.same(
