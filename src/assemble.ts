@@ -111,7 +111,7 @@ function makeDataDir(folder: string): void {
 
 function sharedBundlesIn(store: Store): SharedBundles {
   return {
-    add(repo, _heads, bytes, id = createHash('sha256').update(bytes).digest('hex')) {
+    add(repo, bytes, id = createHash('sha256').update(bytes).digest('hex')) {
       return store.transact([], ({ bundles }) => bundles.add(repo, id, bytes, Date.now()));
     },
     list: (repo) => store.bundles.list(repo),

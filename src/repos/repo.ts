@@ -18,7 +18,7 @@ export interface Trunk {
 /** Where replicas leave bundles for each other. */
 export interface SharedBundles {
   /** Durable once it resolves. The same bytes may come again. With no `id`, it is made from them. */
-  add(repo: string, heads: string[], bytes: Buffer, id?: string): Promise<void>;
+  add(repo: string, bytes: Buffer, id?: string): Promise<void>;
   /** Bundle ids, oldest first. An id is never used again for other commits. */
   list(repo: string): Promise<string[]>;
   read(repo: string, id: string): Promise<Buffer | undefined>;

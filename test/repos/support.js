@@ -8,7 +8,7 @@ export function memorySharedBundles() {
   const sharedBundles = {
     stored,
     reads: 0,
-    add: async (_repo, _heads, bytes) => void stored.push(bytes),
+    add: async (_repo, bytes) => void stored.push(bytes),
     list: async () => stored.map((_, index) => `b${index}`),
     async read(_repo, id) {
       sharedBundles.reads++;

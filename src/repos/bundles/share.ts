@@ -46,7 +46,7 @@ export async function shareWork(sharing: Sharing, base: string): Promise<boolean
 
 async function leave({ git, shared, repo, commit }: Sharing, id: string, prerequisites: string[]): Promise<boolean> {
   const bytes = await bundleOf(git, commit, prerequisites);
-  if (bytes) await shared.add(repo, [commit], bytes, id);
+  if (bytes) await shared.add(repo, bytes, id);
   return bytes !== undefined;
 }
 

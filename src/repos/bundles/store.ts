@@ -50,7 +50,7 @@ export class BundleStore {
   /** Verifies a bundle whose prerequisites are here, shares it and keeps its objects. Gives its head commits. */
   async receive(bundle: Bundle): Promise<string[]> {
     if (this.queue.size >= MAX_WAITING) throw new RequestError(503, 'Too many bundles are waiting to be checked.', 5);
-    return this.queue.add(() => this.take(bundle, (heads) => this.sharedBundles.add(this.repo, heads, bundle.bytes)));
+    return this.queue.add(() => this.take(bundle, () => this.sharedBundles.add(this.repo, bundle.bytes)));
   }
 
   share(git: GitLocation, commit: string, base?: string): Promise<boolean> {
@@ -97,7 +97,7 @@ export class BundleStore {
     this.settled.add(digest(id));
   }
 
-  private async take(bundle: Bundle, onVerified?: (heads: string[]) => Promise<void>): Promise<string[]> {
+  private async take(bundle: Bundle, onVerified?: () => Promise<void>): Promise<string[]> {
     this.closing.signal.throwIfAborted();
     const { format, ownerObjects } = await this.describeOwner();
     if (bundle.format !== format) throw badBundle(`has ${bundle.format} ids, and the repository has ${format} ids`);
@@ -106,7 +106,7 @@ export class BundleStore {
     // Nothing else reads the scratch repository, and whatever is not moved out of it is gone afterwards.
     return withScratchRepo(this.folder, format, async (scratch) => {
       const { heads, stem } = await verifyPack(bundle, scratch, [ownerObjects, this.objectDir]);
-      await onVerified?.(heads);
+      await onVerified?.();
       await mkdir(join(this.objectDir, 'pack'), { recursive: true });
       // The index goes last, since git finds a pack by it.
       for (const file of [`${stem}.pack`, `${stem}.idx`])
