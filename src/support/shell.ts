@@ -3,7 +3,7 @@ export function shellLine(words: readonly string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : singleQuoted(word))).join(' ');
 }
 
-// shell-quote escapes `!` as an interactive bash needs, and sh would keep that backslash.
+// Quoting libraries escape `!` as an interactive bash needs, and sh would keep that backslash.
 export function singleQuoted(text: string): string {
   return `'${text.replaceAll("'", "'\\''")}'`;
 }
