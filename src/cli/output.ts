@@ -3,7 +3,7 @@ import { styleText } from 'node:util';
 import type { Decision } from '../../schemas/decision.js';
 import type { Finding } from '../../schemas/witness.js';
 import { shellLine } from '../support/shell.js';
-import { formatDuration, oneLine } from '../support/text.js';
+import { firstLines, formatDuration, oneLine } from '../support/text.js';
 
 export type Colour = 'bold' | 'cyan' | 'green' | 'red' | 'yellow';
 
@@ -31,8 +31,8 @@ export class Printer {
   /** The first few blockers, and every note. */
   findings({ findings = [], summary }: Decision): void {
     const blockers = findings.filter(({ blocking, subject, detail }) => blocking && (subject || detail !== summary));
-    for (const finding of blockers.slice(0, BLOCKERS_SHOWN)) this.line(`  - ${describeFinding(finding)}`);
-    if (blockers.length > BLOCKERS_SHOWN) this.line(`  - and ${blockers.length - BLOCKERS_SHOWN} more`);
+    const lines = blockers.map((finding) => `- ${describeFinding(finding)}`);
+    for (const line of firstLines(lines, BLOCKERS_SHOWN)) this.line(`  ${line}`);
     for (const finding of findings) if (!finding.blocking) this.line(`  note: ${describeFinding(finding)}`);
   }
 

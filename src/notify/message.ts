@@ -1,5 +1,5 @@
 import type { Notification, NotificationData, NotificationType } from '../../schemas/notification.js';
-import { counted, oneLine } from '../support/text.js';
+import { counted, firstFew, oneLine } from '../support/text.js';
 
 /** How a receiver shows a message. */
 export interface Style {
@@ -38,7 +38,7 @@ export function messageFor({ type, data }: Notification, style: Style): Message 
     Cycle: data.cycle !== data.last_cycle && data.cycle,
     [isPast ? 'Earlier streak' : 'Streak']: data.streak && `${counted(data.streak, 'cycle')} without progress`,
     [isPast ? 'Earlier cycles' : 'Cycles']: cyclesOf(data),
-    Unmoved: listOf(data.unmoved ?? [], style.maxItems, show),
+    Unmoved: firstFew((data.unmoved ?? []).map(show), style.maxItems),
     'Last heard': data.last_heard_at,
     'Silence allowed': data.silent_after_seconds && counted(data.silent_after_seconds, 'second'),
     List: show(data.list),
@@ -57,8 +57,4 @@ export function messageFor({ type, data }: Notification, style: Style): Message 
 
 function cyclesOf({ first_cycle: first, last_cycle: last }: NotificationData): string {
   return [...new Set([first, last])].filter((cycle) => cycle !== undefined).join(' to ');
-}
-
-function listOf(ids: readonly string[], limit: number, show: (id: string) => string): string {
-  return ids.slice(0, limit).map(show).join(', ') + (ids.length > limit ? ` and ${ids.length - limit} more` : '');
 }

@@ -1,5 +1,5 @@
 import type { Review } from '../../schemas/review.js';
-import { oneLine, quote } from '../support/text.js';
+import { firstLines, oneLine, quote } from '../support/text.js';
 import type { Doubt } from './doubt.js';
 
 // No line here starts with the marker, so an agent that repeats its feedback does not appeal by accident.
@@ -51,8 +51,7 @@ export function rulingInWords({ status, question, note }: Review): string {
 
 export function whatToUndo(doubts: readonly Place[]): string {
   const lines = [...new Set(doubts.map(undoing))];
-  const more = lines.length > MAX_LISTED ? [`- and ${lines.length - MAX_LISTED} more`] : [];
-  return ['Do this, commit, and claim done again:', ...lines.slice(0, MAX_LISTED), ...more].join('\n');
+  return ['Do this, commit, and claim done again:', ...firstLines(lines, MAX_LISTED)].join('\n');
 }
 
 function undoing({ code, subject, path }: Place): string {

@@ -27,6 +27,16 @@ export function formatDuration(milliseconds: number): string {
   return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
 }
 
+/** `a, b and 2 more` */
+export function firstFew(items: readonly string[], most: number): string {
+  return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
+}
+
+/** A line for each of the first items, and one that counts the rest. */
+export function firstLines(lines: readonly string[], most: number): string[] {
+  return lines.length > most ? [...lines.slice(0, most), `- and ${lines.length - most} more`] : [...lines];
+}
+
 /** `"a" and 2 others` */
 export function firstOf([first = '', ...rest]: readonly string[], other: string): string {
   return rest.length > 0 ? `${quote(first)} and ${counted(rest.length, other)}` : quote(first);

@@ -13,7 +13,7 @@ import { findRepo } from '../../client/share.js';
 import { readHoldoutFolder, requireTestCriterion, requireUsable } from '../../loop/holdout/files.js';
 import { isUnfinished } from '../../loop/unfinished.js';
 import { SetupError } from '../../support/errors.js';
-import { clip, counted, oneLine, shortId } from '../../support/text.js';
+import { clip, counted, firstLines, oneLine, shortId } from '../../support/text.js';
 import { type CommonOptions, type CriteriaOptions, namedCriteria } from '../commands/options.js';
 import { type Connection, withService } from '../connect.js';
 import { namedGoal } from '../environment.js';
@@ -203,8 +203,6 @@ function printBlockers({ findings = [], commit }: Decision): void {
   const blockers = findings.filter(({ blocking }) => blocking);
   if (blockers.length === 0) return;
   out.line(`\nWhat blocks the last claim${commit ? `, at ${shortId(commit)}` : ''}:`);
-  for (const finding of blockers.slice(0, BLOCKERS_SHOWN)) {
-    out.line(indent(`- ${finding.reviewable ? 'doubt: ' : ''}${describeFinding(finding)}`));
-  }
-  if (blockers.length > BLOCKERS_SHOWN) out.line(indent(`- and ${blockers.length - BLOCKERS_SHOWN} more`));
+  const lines = blockers.map((finding) => `- ${finding.reviewable ? 'doubt: ' : ''}${describeFinding(finding)}`);
+  for (const line of firstLines(lines, BLOCKERS_SHOWN)) out.line(indent(line));
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { shellLine } from '../../support/shell.js';
-import { quote } from '../../support/text.js';
+import { firstFew, quote } from '../../support/text.js';
 import { isInstalled } from '../roles/dependencies.js';
 import { MODULE_ENDINGS } from '../syntax/imports.js';
 import { foldersAbove } from '../trees/layout.js';
@@ -105,8 +105,7 @@ export async function notFollowed(command: string, project: Project): Promise<st
     `${quote(text, 60)}${file ? ` in ${quote(file, 60)}` : ''} (${gap})`;
   const named = [...new Set((await trace(command, project)).filter(({ gap }) => gap).map(describe))];
   if (named.length === 0) return undefined;
-  const more = named.length > MAX_NAMED ? ` and ${named.length - MAX_NAMED} more` : '';
-  return `Could not follow ${named.slice(0, MAX_NAMED).join(', ')}${more}, so a script that runs there may be unguarded.`;
+  return `Could not follow ${firstFew(named, MAX_NAMED)}, so a script that runs there may be unguarded.`;
 }
 
 /** A step and those that led to it. */

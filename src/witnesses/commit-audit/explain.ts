@@ -1,7 +1,7 @@
 import type { Finding } from '../../../schemas/witness.js';
 import { CHANGE_KINDS, type ChangeKind, type Sighting } from '../../changes/change-kinds.js';
 import type { Commit } from '../../git/objects.js';
-import { quote, shortId } from '../../support/text.js';
+import { firstFew, quote, shortId } from '../../support/text.js';
 import type { SubjectClaim } from './claims/claim.js';
 
 interface Problem {
@@ -113,10 +113,8 @@ function summary(seen: readonly Sighting[]): string {
   if (seen.length === 0) return 'is empty';
   const kinds = new Set(seen.map(({ kind }) => kind).filter((kind) => kind !== 'rewording'));
   const parts = [...kinds].map((kind) => {
-    const paths = seen.filter((one) => one.kind === kind).map(({ path }) => path);
-    const more = paths.length > 2 ? ` and ${paths.length - 2} more` : '';
-    const named = paths.slice(0, 2).map((path) => quote(path, 100));
-    return `${CHANGE_KINDS[kind]} (${named.join(', ')}${more})`;
+    const paths = seen.filter((one) => one.kind === kind).map(({ path }) => quote(path, 100));
+    return `${CHANGE_KINDS[kind]} (${firstFew(paths, 2)})`;
   });
   return `holds only ${parts.join('; ')}`;
 }

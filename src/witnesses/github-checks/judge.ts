@@ -1,6 +1,6 @@
 import type { Finding } from '../../../schemas/witness.js';
 import { nameMatcher } from '../../support/globs.js';
-import { counted, oneLine, quote } from '../../support/text.js';
+import { counted, firstFew, oneLine, quote } from '../../support/text.js';
 import type { Evidence } from '../backend.js';
 
 /** A check run or a commit status. */
@@ -124,6 +124,6 @@ function keyOf({ name }: Check): string {
 }
 
 function listed(names: readonly string[]): string {
-  const shown = names.slice(0, MAX_NAMES).map((name) => quote(name, 100));
-  return shown.join(', ') + (names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : '');
+  const quoted = names.map((name) => quote(name, 100));
+  return firstFew(quoted, MAX_NAMES);
 }
