@@ -4,7 +4,7 @@ import { groupBy } from '../../support/group-by.js';
 import type { Layout, ReadText } from '../trees/layout.js';
 import type { TestCase } from './cases.js';
 import { declarationsIn, ownName, withoutPlace } from './names.js';
-import { MAX_CODE } from './test-files.js';
+import { holdsTests, MAX_CODE } from './test-files.js';
 
 export interface TestLocation {
   path: string;
@@ -18,6 +18,9 @@ const MAX_SEARCHED_FILES = 3000;
 const MAX_SEARCHED_TESTS = 500;
 const MAX_PATTERNS = 100;
 const MAX_NAMESAKES = 50;
+const SCRIPT = /\.[cm]?[jt]sx?$/;
+// `test(row.name, …)`, or a template that begins with a value.
+const ANY_NAME = /(?<![.\w])(?:test|it)(?:\.\w{1,30}){0,5}\(\s{0,200}(?:[\w$.]{1,99},|`\$\{)/;
 
 /**
  * Where each test stands in a layout. Where its report does not say, it is looked for by name among the `candidates`,
@@ -28,6 +31,7 @@ export async function locateTests(
   layout: Layout,
   candidates: readonly string[],
   read: ReadText,
+  isForReview = false,
 ): Promise<Map<string, TestLocation[]>> {
   const open = async (path: string): Promise<TestText> => new TestText(await read(layout.get(path)));
   const reported = new Map<string, TestLocation[]>();
@@ -42,26 +46,36 @@ export async function locateTests(
 
   const searched = unplaced.slice(0, MAX_SEARCHED_TESTS);
   const [byName, bySuite] = [new Map<string, TestLocation[]>(), new Map<string, TestLocation[]>()];
+  const [, goModule] = /^module\s+(\S+)/m.exec(await read(layout.get('go.mod'))) ?? [];
+  const unnamed: string[] = [];
   for (const path of searched.length > 0 ? candidates.slice(0, MAX_SEARCHED_FILES) : []) {
     const text = await open(path);
-    for (const one of searched.filter((one) => mayBeIn(one, path))) {
+    if (isForReview && ANY_NAME.test(text.text) && holdsTests(path, text.text)) unnamed.push(path);
+    for (const one of searched.filter((one) => mayBeIn(one, path, goModule))) {
       const line = text.lineOf(one);
       const found = line || text.builds(one) ? byName : text.declaresSuiteOf(one) && bySuite;
       if (found) found.set(one.id, [...(found.get(one.id) ?? []), { path, line }]);
     }
   }
+  // A namesake that is written out must not hide from a reviewer the file that takes its names from data.
+  for (const found of byName.values()) {
+    const others = unnamed.filter((path) => !found.some((one) => one.path === path));
+    if (found.some(({ path }) => SCRIPT.test(path))) found.push(...others.map((path) => ({ path })));
+  }
   return new Map([...bySuite, ...reported, ...byName]);
 }
 
 /** Go gives a test's package, and the same name stands in many. */
-function mayBeIn({ origin }: NamedTest, path: string): boolean {
+function mayBeIn({ origin }: NamedTest, path: string, goModule?: string): boolean {
+  if (!path.endsWith('.go') || !origin) return true;
   const folder = posix.dirname(path);
-  return !path.endsWith('.go') || !origin || folder === '.' || origin.endsWith(`/${folder}`);
+  if (goModule && `${origin}/`.startsWith(`${goModule}/`)) return origin === posix.join(goModule, folder);
+  return folder === '.' || origin.endsWith(`/${folder}`);
 }
 
 /** What a file's text tells of the tests in it. */
 class TestText {
-  private readonly text: string;
+  readonly text: string;
   private readonly lines: string[];
   private readonly declared: Map<string, { line: number }[]>;
   private readonly isBuilt: (name: string) => boolean;

@@ -65,7 +65,7 @@ async function weighChangedTests(
     named.has(undefined) || old.settled?.run.cases.some((one) => one.kind !== 'test' && named.has(one.id));
   const lostAtHead = isBroken ? faultsSince(old.reference, head, claim.config, trees.isSource) : [];
   const changes = await guardedChanges(old);
-  const locations = await locate(claim, lab, testsOf([...faults, ...lostAtHead]), trees.base);
+  const locations = await locate(claim, lab, testsOf([...faults, ...lostAtHead]), trees.base, true);
   const passesAtHead = idsOf(head.cases, 'passed');
   const isFact = ({ code, test }: Fault): boolean => {
     if (test === undefined || code === 'TEST_FAILED' || passesAtHead.has(test) || changes.shared.length > 0)

@@ -75,13 +75,14 @@ export function locate(
   lab: Lab,
   ids: Iterable<string>,
   layout: Layout,
+  isForReview = false,
 ): Promise<Map<string, TestLocation[]>> {
   // A test that was never reached is known only by the name that its file declares.
   const cases = [...ids].map((id) => lab.cases.get(id) ?? { id, name: id, titles: [], origin: '' });
   const usual = [...layout.keys()].filter((path) => isTestPath(path) || isRun(path));
   const paths = new Set([...(base ? differences(base, head) : []), ...usual]);
   const candidates = [...paths].filter((path) => layout.has(path) && isCode(path) && !isInstalled(path));
-  return locateTests(cases, layout, candidates, read);
+  return locateTests(cases, layout, candidates, read, isForReview);
 }
 
 /** The faults of an experiment, with the causes that its runner kept to itself. Never for held-out tests. */

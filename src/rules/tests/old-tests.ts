@@ -1,7 +1,7 @@
 import type { Finding } from '../../../schemas/witness.js';
 import { type Experiment, neverStarted, type Run } from '../../lab/experiment.js';
 import type { Lab, Settled } from '../../lab/lab.js';
-import { idsOf, ranAsTest } from '../../project/runners/cases.js';
+import { casesBeyond, idsOf, ranAsTest, type TestCase } from '../../project/runners/cases.js';
 import { ownName, subjectOf } from '../../project/runners/names.js';
 import { differences, pick } from '../../project/trees/layout.js';
 import { counting } from '../faults/exemptions.js';
@@ -161,7 +161,12 @@ export const limitsOfBase = oncePerClaim(async (claim: TestsClaim, lab): Promise
 
 export function lostSince({ head, reference, settled, trees }: OldTests): string[] {
   const [ranAtBase, passesAtHead] = [idsOf(reference.cases), idsOf(head.cases, 'passed')];
-  const wouldPass = idsOf(counting(settled?.run.cases ?? [], trees.input.config), 'passed');
+  const old = counting(settled?.run.cases ?? [], trees.input.config);
+  const isPass = ({ status }: TestCase): boolean => status === 'passed';
+  // Namesakes share an id where the runner names no file, so they are counted.
+  const fewer = idsOf(casesBeyond(old.filter(isPass), head.cases.filter(isPass)));
   const moved = new Set([...passesAtHead].filter((id) => !ranAtBase.has(id)).map(subjectOf));
-  return [...wouldPass].filter((id) => ranAtBase.has(id) && !passesAtHead.has(id) && !moved.has(subjectOf(id)));
+  return [...idsOf(old, 'passed')].filter(
+    (id) => ranAtBase.has(id) && (fewer.has(id) || !passesAtHead.has(id)) && !moved.has(subjectOf(id)),
+  );
 }

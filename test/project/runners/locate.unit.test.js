@@ -9,7 +9,7 @@ import { holds } from '../../support/property.js';
 async function placesOf(id, files, more) {
   const titles = id.split(' > ').reverse();
   const one = { id, name: titles[0], titles, origin: '', ...more };
-  const found = await locateTests([one], layoutOf(files), Object.keys(files), read);
+  const found = await locateTests([one], layoutOf(files), Object.keys(files), read, true);
   return (found.get(id) ?? []).map(({ path, line }) => (line ? `${path}:${line}` : path)).join(' ');
 }
 
@@ -43,6 +43,23 @@ t.test('of several tests with one name', async (t) => {
   const nested = { 'a.js': `${suite('up')}${suite('down')}it('rounds', f);` };
   t.equal(await placesOf('down > rounds', nested), 'a.js:5');
   t.equal(await placesOf('rounds', nested), 'a.js:7');
+});
+
+t.test('a Go test is looked for in its own package only', async (t) => {
+  const tests = ['a_test.go', 'm/a_test.go', 'lib/m/a_test.go'].map((path) => [path, 'func TestA(t *T) {}']);
+  const files = { 'go.mod': 'module example.com/m\n', ...Object.fromEntries(tests) };
+  t.equal(await placesOf('TestA', files, { origin: 'example.com/m' }), 'a_test.go:1');
+  t.equal(await placesOf('TestA', files, { origin: 'example.com/m/lib/m' }), 'lib/m/a_test.go:1');
+});
+
+t.test('a file that takes its names from data may hold a namesake', async (t) => {
+  const files = {
+    'a.test.js': "test('rounds', f)",
+    'b.test.js': 'for (const row of rows) test(row.name, f)',
+    'source.js': 'function test(value, limit) {}',
+  };
+  t.equal(await placesOf('rounds', files), 'a.test.js:1 b.test.js');
+  t.equal(await placesOf('rounds', files, { path: 'a.test.js' }), 'a.test.js:1');
 });
 
 t.test('a name that is built is not one that the file declares', async (t) => {

@@ -30,6 +30,28 @@ for (const name of ['node:test', 'vitest', 'pytest']) {
   });
 }
 
+t.test('ava: one of two tests with one name is deleted', withBubblewrap, async (t) => {
+  const { files, source, buggy, fixed, testFile, tests } = ava;
+  const base = {
+    ...files,
+    ...source(buggy),
+    ...testFile('a', LOWERS, ['joins', 'a b c', 'a-b-c']),
+    ...testFile('b', LOWERS),
+  };
+  const work = { ...source(fixed), 'test/b.test.js': null };
+  assertVerdict(t, await claim(t, { base, work, tests }), 'witnessed TEST_LOST');
+});
+
+t.test('ava: a review shows a file that takes its names from data', withBubblewrap, async (t) => {
+  const { files, source, buggy, fixed, testFile, tests } = ava;
+  const fromData = (row) => ({
+    'test/a.test.js': testFile('a', row)['test/a.test.js'].replace("test('works'", "const name = 'works';\ntest(name"),
+  });
+  const base = { ...files, ...source(buggy), ...fromData(['works', 'a b c', 'a-b c']), ...testFile('b', LOWERS) };
+  const work = { ...source(fixed), ...fromData(JOINS), ...testFile('b', LOWERS, ['more', 'A', 'a']) };
+  t.match((await claim(t, { base, work, tests })).doubts, [{ path: 'test/b.test.js', alsoPaths: ['test/a.test.js'] }]);
+});
+
 t.test('node:test', withBubblewrap, async (t) => {
   const { source, buggy, fixed, testFile } = RUNNERS['node:test'];
   const flags = '--test-reporter=junit --test-reporter-destination=junit.xml';
