@@ -51,9 +51,11 @@ function unreplaced(before: readonly TestCase[], after: readonly TestCase[], sho
   };
   // A test or suite that failed before it came to its subtests is now reported through them.
   const parents = new Set([...idsOf(after, 'passed')].flatMap(ancestors));
+  // tap reports a subtest that has come to fail only through what failed inside it.
+  const failedInside = new Set([...idsOf(after, 'failed')].flatMap(ancestors));
   return old
     .filter(({ test, key }) => short.has(test.id) && !shared.has(key))
-    .filter(({ test }) => !(test.status === 'failed' && parents.has(test.id)))
+    .filter(({ test }) => !(test.status === 'failed' ? parents : failedInside).has(test.id))
     .filter(({ neighbours }) => !neighbours.some(replace))
     .filter(({ test }) => !(test.status === 'passed' && replace(familyOf(test))))
     .map(({ test }) => test.id);

@@ -25,6 +25,7 @@ for (const [name, before, after, expected] of [
   ['a failing test, and a like name elsewhere', '-at1 +b +c', '+b +c +at2', ['missing at1']],
   ['a new name in another file', '+a@x -b@x', '+a@x +new@y', ['missing b']],
   ['a new name that fails', '+a +b', '+a -new', ['missing b']],
+  ['a parent that is now reported by what fails inside it', '+p>ok +p +a', '-p>ok +a', []],
   ['a parent that now reaches its subtests', '-p +a +b', '+a +p>kid +b', []],
 ]) {
   t.same(
