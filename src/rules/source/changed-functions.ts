@@ -3,18 +3,11 @@ import type { Code, CodeFile } from '../../project/syntax/code/code.js';
 import { type Edit, replacing, startingWith } from '../../project/syntax/code/edits.js';
 import { isLiteral, literalValue } from '../../project/syntax/code/literals.js';
 import { functionsIn } from '../../project/syntax/code/names.js';
-import {
-  assignedValue,
-  bodyOf,
-  nameOf,
-  qualifiedName,
-  statementsOf,
-  targetOf,
-} from '../../project/syntax/code/parts.js';
+import { assignedValue, bodyOf, qualifiedName, statementsOf, targetOf } from '../../project/syntax/code/parts.js';
 import type { Layout, ReadText } from '../../project/trees/layout.js';
 import { digest } from '../../support/digest.js';
 import { groupBy } from '../../support/group-by.js';
-import { newExports, outline } from './new-exports.js';
+import { newExports, outline, publicName } from './new-exports.js';
 
 interface ChangedFunctions {
   /** Functions that the base lacks or did not export, and that the proof calls by name. */
@@ -44,12 +37,6 @@ export async function changedFunctions(
     (exported.has(fn) || !earlierFunction(fn, change)) && (named.has(publicName(fn)) || names.has(publicName(fn)));
   const all = [...changed, ...exported];
   return { added: all.filter(isAdded), altered: all.filter((fn) => !isAdded(fn)) };
-}
-
-/** A constructor is called by the name of its class. */
-function publicName(fn: Code): string {
-  const owner = /^(constructor|__init__)$/.test(nameOf(fn)) ? fn.closest('class') : undefined;
-  return nameOf(owner ?? fn);
 }
 
 /** Without the functions inside it, so that a module's wrapper has not changed when one of its functions has. */

@@ -6,6 +6,7 @@ import { parseCode } from '../../project/syntax/code/parse-code.js';
 import { lastName, nameOf, targetOf } from '../../project/syntax/code/parts.js';
 import { importsOf, resolveImport } from '../../project/syntax/imports.js';
 import type { Layout, ReadText } from '../../project/trees/layout.js';
+import { groupBy } from '../../support/group-by.js';
 
 /** New imports are followed first. */
 const MAX_IMPORTS = 20;
@@ -99,14 +100,31 @@ function placeOf(name: Code): string {
   return parts.join();
 }
 
-/** The functions of these names, and those of the classes and objects of these names. */
+/** The functions of these names, and those that the classes and values of these names are made of. */
 function declaredIn(file: CodeFile, names: ReadonlySet<string>): Code[] {
-  const isDeclared = (node: Code): boolean => {
-    if (node.kind === 'binding') return names.has(lastName(targetOf(node) ?? node)) && targetOf(node)?.kind === 'name';
-    return (node.kind === 'function' || node.kind === 'class') && names.has(nameOf(node));
-  };
-  return outline(file.root)
-    .filter(isDeclared)
+  const declarations = groupBy(outline(file.root), declaredName);
+  const found = new Set([...names].flatMap((name) => declarations.get(name) ?? []));
+  for (const node of found) {
+    for (const { text, field } of node.kind === 'binding' ? outline(node).filter(({ kind }) => kind === 'name') : []) {
+      const used = declarations.get(text) ?? [];
+      // A factory or a constructor runs as the file loads, so only what it makes can be broken.
+      const made = () => used.flatMap((one) => one.find('function')).filter((fn) => publicName(fn) !== text);
+      for (const one of field === 'function' || field === 'constructor' ? made() : used) found.add(one);
+    }
+  }
+  return [...found]
     .flatMap((node) => (node.kind === 'function' ? node : outline(node)))
     .filter(({ kind }) => kind === 'function');
+}
+
+function declaredName(node: Code): string | undefined {
+  if (node.kind === 'function' || node.kind === 'class') return nameOf(node);
+  const target = node.kind === 'binding' ? targetOf(node) : undefined;
+  return target && (target.kind === 'name' || /\bexports\./.test(target.text)) ? lastName(target) : undefined;
+}
+
+/** A constructor is called by the name of its class. */
+export function publicName(fn: Code): string {
+  const owner = /^(constructor|__init__)$/.test(nameOf(fn)) ? fn.closest('class') : undefined;
+  return nameOf(owner ?? fn);
 }

@@ -52,3 +52,19 @@ for (const [name, [base, work], proof, broken] of ROWS) {
   const { added, altered } = await changedFunctions(change, proof, layoutOf({ ...base, ...work }), read);
   t.same([added.map(nameOf).join(), altered.length], [broken, 0], name);
 }
+
+// Each row has a value that is newly exported as `fill`, and the old functions that it is made of.
+const MAKERS = `${PAD} function make() { return function made() {}; } class A { constructor() {} run() {} }`;
+for (const [value, broken] of [
+  ['pad', 'pad'],
+  ['make(pad)', 'made,pad'],
+  ['new A()', 'run'],
+  ['{ pad }', 'pad'],
+  ['() => pad()', 'fill'],
+]) {
+  for (const exported of ['export const fill', 'exports.fill']) {
+    const [base, work] = js(MAKERS, `${MAKERS} ${exported} = ${value};`);
+    const { added, altered } = await changedFunctions(await changeOf(base, work), 'fill()', layoutOf(work), read);
+    t.equal([...added, ...altered].map(nameOf).sort().join(), broken, `${exported} = ${value}`);
+  }
+}
