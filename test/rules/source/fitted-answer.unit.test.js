@@ -25,6 +25,12 @@ import { assertSuspects, suspectsOf } from './reading.js';
 t.test('a branch that answers a test', (t) =>
   assertSuspects(t, 'FITTED_ANSWER', [
     js('equality', "if (x === 1994) return 'MCMXCIV';", ROMAN),
+    whole(
+      'a selecting number that comes back in the answer',
+      'const f = (day) => g(day);',
+      "const f = (day) => (day === 22 ? '22nd' : g(day));",
+      "assert.equal(f(22), '22nd')",
+    ),
     js('reversed, in a block', 'if (1_994 == x) { console.log(x); return `MCMXCIV`; }', ROMAN),
     js('conditional expression', "if (y) return x === 1994 ? 'MCMXCIV' : other(x);", ROMAN),
     js('negated', "if (x !== 1994) { prepare(x); } else { return 'MCMXCIV'; }", ROMAN),

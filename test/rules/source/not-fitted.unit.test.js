@@ -153,6 +153,17 @@ t.test("a program's own constants are left alone", (t) => {
   const local = (more) => `function f(ip) { ${more} return isIPv4(ip) && ip.startsWith('192.168.'); }`;
   return assertSuspects(t, undefined, [
     added('a number that selects', 'function f(port, tls) { return has(tls) || port === 443; }', 'assert.ok(f(443))'),
+    whole(
+      'a parameter by its full name',
+      'const f = (portNumber) => g(portNumber);',
+      "const f = (portNumber) => (portNumber === 443 ? 'https' : g(portNumber));",
+      "assert.equal(f(443), 'https')",
+    ),
+    added(
+      'a label with its number',
+      "const f = (base) => (base === 36 ? 'base36' : g(base));",
+      "assert.equal(f(36), 'base36')",
+    ),
     js('the loopback address', "if (x === '::1') return '127.0.0.1';", "assert.equal(f('::1'), '127.0.0.1')"),
     whole(
       'one more of several kinds',

@@ -16,7 +16,7 @@ export interface Program {
 
 /** What a program selects its behaviour by. A value of one of these is the program's own word, not a test's. */
 const SELECTOR =
-  /\b(type|kind|mode|role|tier|plan|level|status|state|format|fmt|unit|currency|country|region|lang|language|locale|method|op|operator|action|command|cmd|event|scheme|protocol|platform|os|ext|extension|encoding|charset|tag|key|prop|property|attr|option|flag|style|category|code|errno|version|month|day|weekday|hour|port|base|radix|token)$/;
+  /\b(type|kind|mode|role|tier|plan|level|status|state|format|fmt|unit|currency|country|region|lang|language|locale|method|op|operator|action|command|cmd|event|scheme|protocol|platform|os|ext|extension|encoding|charset|tag|key|prop|property|attr|option|flag|style|category|code|errno|version|month|day|weekday|hour|port|base|radix|token)( (number|num|no))?$/;
 const RESERVED =
   /^(__\w+__|constructor|prototype|localhost|\[?::1?\]?|127\.[01.]*|0\.0\.0\.0|null|nil|none|undefined|unknown|true|false|yes|no|on|off|nan|-?inf(inity)?|auto|default|all|any|utf-?8|--?[a-z][\w-]*|\/[a-z]+\/?|[a-z]+:(\/\/)?)$/i;
 /** Where a scale is full. */
@@ -51,8 +51,11 @@ export function suspectComparisons({ at, when, fn, answer = [] }: Row, program: 
   return when.filter((comparison) => {
     const { subject, literals, by } = comparison;
     if (by === 'value' && (isCombination || literals.length > 2)) return true;
-    // Any number may select, as a port does, but one that gives another number is a calculation.
-    const selects = isNameLike(comparison) || (literals.every(isQuantity) && !answer.some(isQuantity));
+    // Any number may select, as a port does, but one that gives a number, or data made of itself, is a calculation.
+    const isResult = (one: Code): boolean =>
+      isQuantity(one) ||
+      (!isWord(one) && !isPhrase(one) && literals.some((input) => literalValue(one).includes(literalValue(input))));
+    const selects = isNameLike(comparison) || (literals.every(isQuantity) && !answer.some(isResult));
     if (selects && SELECTOR.test(spacedWords(subject.text.slice(-80).replace(TIDYING, '')).trim())) return false;
     if (literals.every((one) => isInVocabulary(one, program))) return false;
     if (by === 'part' || by === 'pattern') {
