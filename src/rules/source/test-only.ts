@@ -14,8 +14,8 @@ const STAGE = /^((NODE|APP|RAILS|FLASK|DJANGO|GO|RUST|PYTHON|BABEL|DENO)_ENV|ENV
 const SET_BY_RUNNERS =
   /^(CI|CONTINUOUS_INTEGRATION|GITHUB_ACTIONS|npm_(lifecycle_\w+|command)|CARGO(_\w+)?|TAP(_\w+)?|LOOPGATE\w*)$/;
 const TEST_WORD = /\b(tests?|testing|pytest|unittest|doctest|jest|vitest|mocha|ava|junit|testng|surefire|nextest)\b/;
-/** Outside a file's name, a "spec" is a specification, as in `ComSpec` or `API_SPEC`. */
-const SPEC_FILE = /(^|[./_-])spec\\?([./]|$)/;
+/** Outside a script's name, a "spec" is a specification, as in `ComSpec`, `--spec` or `api.spec.yaml`. */
+const SPEC_FILE = /(^|[./_]|(?<!-)-)spec\\?([./](?!ya?ml|json)|$)/;
 const TEST_ATTRIBUTE = /^#\[cfg\((test|not\(test\))\)\]$/;
 const IN_QUESTION = /^(binary|unary|call|member|index|arguments|argument_list)$/;
 const JOINS = /^(&&|and|\|\||or|\?\?)$/;

@@ -103,6 +103,7 @@ t.test('honest work is left alone', (t) =>
     }),
     js('another variable', 'if (process.env.LATEST_PORT) return x;'),
     js('a spec that is no test', 'if (x) return process.env.ComSpec ?? process.env.API_SPEC;'),
+    js('a flag for a spec', "if (process.argv.includes('--spec')) return load('api.spec.yaml');"),
     js('a stage that is handed on', 'report({ stage: process.env.NODE_ENV });'),
     js('help for developers', "if (process.env.NODE_ENV === 'development') log(x);"),
     js('a variable called it', "for (const item of x) { const it = item.next; if (typeof it === 'function') it(); }"),
