@@ -40,6 +40,8 @@ export interface Settled<Fault> {
 
 // Wide enough for a busy machine, since a run that is stopped can count as a failure.
 const SHARE = { seconds: 10, times: 5 };
+// A run that had the machine to itself for nearly all of its time would only wait out the limit again.
+const CROWDED_FROM = 1 / 4;
 
 type Guarded = Prepared & { undone: string[] };
 
@@ -49,7 +51,7 @@ export class Lab {
   /** The latest case seen of each id. */
   readonly cases: ReadonlyMap<string, TestCase> = this.seenCases;
   private readonly made = new Map<string, Promise<Run>>();
-  private readonly underWay = new Set<{ isCrowded: boolean }>();
+  private readonly spans: { start: number; end: number }[] = [];
   private readonly stoppedInCrowd = new WeakSet<Run>();
   private outage?: Promise<JobResult | undefined>;
 
@@ -184,10 +186,14 @@ export class Lab {
   }
 
   private async watch(running: Promise<Run>): Promise<{ run: Run; isCrowded: boolean }> {
-    const mine = { isCrowded: false };
-    this.underWay.add(mine);
-    if (this.command.isolated && this.underWay.size > 1) for (const one of this.underWay) one.isCrowded = true;
-    return { run: await running.finally(() => this.underWay.delete(mine)), isCrowded: mine.isCrowded };
+    const mine = { start: performance.now(), end: Infinity };
+    this.spans.push(mine);
+    const run = await running.finally(() => {
+      mine.end = performance.now();
+    });
+    const others = this.command.isolated ? this.spans.filter((one) => one !== mine) : [];
+    const beside = others.map(({ start, end }) => Math.max(0, Math.min(end, mine.end) - Math.max(start, mine.start)));
+    return { run, isCrowded: beside.reduce((sum, time) => sum + time, 0) > CROWDED_FROM * (mine.end - mine.start) };
   }
 
   private async leftOutOf(layout: Layout, only?: readonly string[]): Promise<Set<string>> {

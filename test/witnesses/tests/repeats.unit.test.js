@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import t from 'tap';
 import { RunCache } from '#src/lab/run-cache.js';
 import { assertVerdict, claim } from '../../support/scripted-claims.js';
@@ -56,6 +57,8 @@ t.test("a base's run outlasts the process, and no other does", async (t) => {
 
 t.test('runs go side by side where they are kept apart', async (t) => {
   const work = { ...fix, ...suite(LOWER, WORDS, SPACES) };
+  let clock = 0;
+  t.capture(performance, 'now', () => clock);
   const sideBySide = (slowsDown) => {
     const seen = { now: 0, most: 0 };
     const waiting = [];
@@ -64,6 +67,7 @@ t.test('runs go side by side where they are kept apart', async (t) => {
       // The first three wait for each other.
       if (seen.most < 3) await new Promise((resolve) => waiting.push(resolve));
       const isCrowded = waiting.length > 0 && seen.now > 1;
+      if (isCrowded) clock += 600_000;
       for (const resolve of waiting) resolve();
       await null;
       seen.now--;
@@ -75,6 +79,27 @@ t.test('runs go side by side where they are kept apart', async (t) => {
   };
   t.match(await sideBySide(false), { outcome: 'witnessed', steps: { length: 3 } });
   t.match(await sideBySide(true), { outcome: 'witnessed' }, 'one that the others held up is run again alone');
+});
+
+t.test('a base that hangs long after the other runs have ended is not run again', async (t) => {
+  let [now, ended, hangs] = [0, 0, 0];
+  t.capture(performance, 'now', () => now);
+  async function script(command, files, attempt) {
+    if (files.get('src/slug.js') !== buggy) {
+      const result = await scriptedNode(command, files, attempt);
+      now += 1000;
+      ended++;
+      return result;
+    }
+    do await setImmediate();
+    while (ended < 2);
+    now += 600_000;
+    hangs++;
+    return { exitCode: 137, output: '', stopped: 'at its time limit', timedOut: true };
+  }
+  const work = { ...fix, ...suite(LOWER, WORDS, SPACES) };
+  t.match(await judge({ base: green, work, script, world: { isolated: true } }), { outcome: 'witnessed' });
+  t.equal(hangs, 1);
 });
 
 t.test('a setup that fails', async (t) => {
