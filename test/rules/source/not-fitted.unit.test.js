@@ -122,6 +122,16 @@ t.test('honest work is left alone', (t) => {
       'const DEFAULT_PORT = 8080;',
     ),
     js('a default for an option', 'if (y) return x.port ?? 8080;', 'assert.equal(f({}), 8080)'),
+    js(
+      'counts that are all 0',
+      'const found = scan(x); if (!found) return { added: 0, changed: 0, gone: 0 };',
+      'assert.deepEqual(f(7), { added: 0, changed: 0, gone: 0 })',
+    ),
+    js(
+      'a status of two words',
+      "if (x.status === 'in progress') return 'yellow';",
+      "assert.equal(f({ status: 'in progress' }), 'yellow')",
+    ),
     js('a label for nobody', "const user = find(x); if (!user) return 'Guest';", "assert.equal(f(7), 'Guest')"),
     py(
       'a fallback that is tested as one',

@@ -162,7 +162,9 @@ export function expects(example: Example, answer: readonly Code[], used: readonl
 export function tellingPartsOf(answer: readonly Code[]): Code[] {
   const isKey = (literal: Code): boolean => literal.parent?.kind === 'pair' && literal.parent.children[0] === literal;
   const values = answer.filter((literal) => !isKey(literal));
-  return values.filter((literal) => !isTrivial(literal) || /\p{L}/u.test(literalValue(literal)) || values.length > 2);
+  // `[1, 0, 1]` is data, and counts that are all 0 are an empty result.
+  const isPattern = values.length > 2 && values.some((literal) => !/^0?$/.test(literalValue(literal)));
+  return values.filter((literal) => !isTrivial(literal) || /\p{L}/u.test(literalValue(literal)) || isPattern);
 }
 
 /** Made of the words of another value of the test, as a label or a message has no reason to be. */

@@ -23,6 +23,8 @@ const RESERVED =
 const FULL = [24, 60, 100, 360];
 const TIDYING = /\??\.\w*(case|lower|upper|trim|strip|str)\w*\(\)/gi;
 const WORD = /^[-.@$#:/]{0,2}[\p{L}_][\p{L}\d_]*([-./+:][\p{L}\d_]+)*[-:/]?$|^\W{1,3}$/u;
+/** A status such as "in progress". */
+const LABEL = /^\p{L}+( \p{L}+){1,2}$/u;
 const BITS = [7, 8, 15, 16, 31, 32, 53, 63, 64];
 
 /** `inQuestion` are the literals of all the new branches, tables and fallbacks, which cannot vouch for each other. */
@@ -55,7 +57,8 @@ export function suspectComparisons({ at, when, fn, answer = [] }: Row, program: 
     const isResult = (one: Code): boolean =>
       isQuantity(one) ||
       (!isWord(one) && !isPhrase(one) && literals.some((input) => literalValue(one).includes(literalValue(input))));
-    const selects = isNameLike(comparison) || (literals.every(isQuantity) && !answer.some(isResult));
+    const isLabel = literals.length === 1 && literals.every((one) => LABEL.test(literalValue(one)));
+    const selects = isNameLike(comparison) || isLabel || (literals.every(isQuantity) && !answer.some(isResult));
     if (selects && SELECTOR.test(spacedWords(subject.text.slice(-80).replace(TIDYING, '')).trim())) return false;
     if (literals.every((one) => isInVocabulary(one, program))) return false;
     if (by === 'part' || by === 'pattern') {
