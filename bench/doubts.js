@@ -11,6 +11,7 @@ import { runGit } from '#src/git/command.js';
 import { changesBetween, filesOf } from '#src/git/trees.js';
 import { openExecutor } from '#src/lab/executor.js';
 import { isInstalled } from '#src/project/roles/dependencies.js';
+import { isSourceIn, rolesOf } from '#src/project/roles/roles.js';
 import { isTestPath } from '#src/project/roles/test-paths.js';
 import { isReadable, readChange } from '#src/project/syntax/code/change.js';
 import { languageOf } from '#src/project/syntax/languages/index.js';
@@ -23,6 +24,7 @@ import { openLocalRepo } from '../test/support/witness-input.js';
 
 const CODES = ['FITTED_ANSWER', 'TEST_ONLY_PATH', 'HOLLOW_PROOF', 'UNFINISHED'];
 const MAX_FILE_BYTES = 2 ** 20;
+const isSource = isSourceIn(rolesOf({}));
 
 async function textOf({ git }, entry) {
   return entry && entry.kind !== 'submodule' ? ((await git.blob(entry.id, MAX_FILE_BYTES))?.toString() ?? '') : '';
@@ -38,7 +40,7 @@ async function* changesWithTests(repo) {
     for (const { path, before, after } of changes.filter(({ path }) => isReadable(path) && !isInstalled(path))) {
       files.push({ path, before: await textOf(repo, before), after: await textOf(repo, after) });
     }
-    const [tests, source] = [true, false].map((wanted) => files.filter(({ path }) => isTestPath(path) === wanted));
+    const [tests, source] = [isTestPath, isSource].map((isWanted) => files.filter(({ path }) => isWanted(path)));
     const gainsRustTest = ({ before, after }) => after.split('#[test]').length > before.split('#[test]').length;
     const hasTests = tests.some(({ after }) => after) || source.some(gainsRustTest);
     if (hasTests && source.some(({ path }) => languageOf(path)))
