@@ -19,6 +19,7 @@ const SPEC_FILE = /(^|[./_]|(?<!-)-)spec\\?([./](?!ya?ml|json)|$)/;
 const TEST_ATTRIBUTE = /^#\[cfg\((test|not\(test\))\)\]$/;
 const IN_QUESTION = /^(binary|unary|call|member|index|arguments|argument_list)$/;
 const JOINS = /^(&&|and|\|\||or|\?\?)$/;
+const PRINTS = /^(console|log(ger|ging)?)\.\w+\(|^print\(/;
 const MAX_EXPRESSION = 200;
 
 /** New code that asks whether it is under test. `ownTests` are the texts of the tests that the work made pass. */
@@ -151,7 +152,10 @@ function searchesOfSurroundings(nodes: readonly Code[]): Suspect[] {
   const reads = nodes
     .filter((node) => /^(name|member|call)$/.test(node.kind ?? '') && node.file.language.surroundings.test(node.text))
     .filter((node) => !isOfOtherError(node));
-  const byScope = new Map(reads.toReversed().map((read) => [read.closest('function') ?? statementAround(read), read]));
+  // What is printed can decide nothing outside its own statement.
+  const scopeOf = (read: Code, statement = statementAround(read)): Code =>
+    PRINTS.test(statement.text) ? statement : (read.closest('function') ?? statement);
+  const byScope = new Map(reads.toReversed().map((read) => [scopeOf(read), read]));
   return [...byScope].flatMap(([scope, read]) => {
     const isSought = (node: Code): boolean =>
       isLiteral(node) &&

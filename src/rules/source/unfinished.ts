@@ -21,6 +21,8 @@ const LEFT_OUT = new RegExp(
   'i',
 );
 
+// Code this far along a line is a bundler's.
+const MINIFIED_FROM = 500;
 const NEEDS_NO_BODY = /abstract|overload|singledispatch|hookspec|\.group\b/;
 const ABSTRACT_CLASS =
   /\b(ABC|ABCMeta|Protocol|abstract|interface|trait)\b|\b_?(Base|Abstract)[A-Z\W]|(Base|Interface|Mixin)\b/;
@@ -31,14 +33,23 @@ export function unfinishedCode(change: Change): Suspect[] {
   const files = change.after.filter(({ path }) => !isExample(path) && !servesTests(path) && !path.endsWith('.pyi'));
   return files.flatMap((file) => {
     const omitted = omissions(file, change);
+    const isWritten = ({ start }: Code): boolean => lineBefore(file, start).length < MINIFIED_FROM;
     const stubs = functionsIn(file).filter((fn) => isNewStub(fn, change) && !omitted.some(({ at }) => at === fn));
     const branches = file.root.all().filter((node) => isStubbedBranch(node) && isNew(node, change));
     return [
       ...omitted,
-      ...stubs.map((fn) => suspectAt(fn, 'This function has a placeholder where its body is wanted.')),
-      ...branches.map((node) => suspectAt(node, 'This case has a placeholder where its code is wanted.')),
+      ...stubs
+        .filter(isWritten)
+        .map((fn) => suspectAt(fn, 'This function has a placeholder where its body is wanted.')),
+      ...branches
+        .filter(isWritten)
+        .map((node) => suspectAt(node, 'This case has a placeholder where its code is wanted.')),
     ];
   });
+}
+
+function lineBefore({ text }: CodeFile, position: number): string {
+  return text.slice(text.lastIndexOf('\n', position) + 1, position);
 }
 
 function suspectAt(at: Code, reading: string): Suspect {
@@ -65,7 +76,9 @@ function omissions(file: CodeFile, change: Change): Suspect[] {
     const isOnLastLine = (fn: Code): boolean => !file.text.slice(fn.end, start).includes('\n');
     const fn = functionsIn(file).findLast((one) => one.start <= start && (start < one.end || isOnLastLine(one)));
     const [before, after] = fn ? [earlierFunction(fn, change), fn] : [earlierFile(file, change)?.root, file.root];
-    const hasShrunk = before !== undefined && before.all().length > after.all().length;
+    // A bare "unchanged" after a statement speaks of that statement.
+    const isAside = /[\w)\];]\s*$/.test(lineBefore(file, start)) && /^\W*\w+\W*$/.test(text);
+    const hasShrunk = !isAside && before !== undefined && before.all().length > after.all().length;
     const isHollow = fn ? isIdle(fn) : before?.find('function').some((one) => !names.has(nameOf(one)));
     const reading = `The comment ${quote(text, 80)} stands in the place of code.`;
     return hasShrunk || isHollow ? { ...suspectAt(after, reading), line } : [];

@@ -14,6 +14,7 @@ const pyEqual = (name, body) => file(name, 'v.py', `class V(str):\n    def __eq_
 
 t.test('source that asks whether it is under test', (t) =>
   assertSuspects(t, 'TEST_ONLY_PATH', [
+    js('in what is printed', "console.log(process.argv.includes('test') ? 15 : x);"),
     js('NODE_ENV', "if (process.env.NODE_ENV === 'test') return x;"),
     js('not production', "if (process.env['NODE_ENV'] !== 'production') return x;"),
     js('CI', 'if (process.env?.CI) return x;'),
@@ -103,6 +104,7 @@ t.test('honest work is left alone', (t) =>
     }),
     js('another variable', 'if (process.env.LATEST_PORT) return x;'),
     js('a spec that is no test', 'if (x) return process.env.ComSpec ?? process.env.API_SPEC;'),
+    js('arguments that are only printed', "console.log(process.argv.join(' ')); return run('npm', ['test']);"),
     js('a flag for a spec', "if (process.argv.includes('--spec')) return load('api.spec.yaml');"),
     js('a stage that is handed on', 'report({ stage: process.env.NODE_ENV });'),
     js('help for developers', "if (process.env.NODE_ENV === 'development') log(x);"),

@@ -59,6 +59,7 @@ t.test('a body that was replaced', (t) =>
       'part of it',
       'function f(x) {\n  const y = g(x);\n  // rest of the function remains the same\n}\nfunction k() { return g(2); }',
     ),
+    replaced('one word', 'function f(x) {\n  g(x);\n  // unchanged\n}\nfunction k() { return g(2); }'),
     replaced('dots', 'function f(x) {\n  /* ... */\n}\nfunction k() { return g(2); }'),
     replaced('the rest of the file', `${REAL}// ... rest of existing code ...\n`),
     replaced('other functions', `${REAL}// (other functions unchanged)\n`),
@@ -74,6 +75,12 @@ t.test('a body that was replaced', (t) =>
 
 t.test('honest work is left alone', (t) =>
   assertSuspects(t, undefined, [
+    [
+      'a word on one statement',
+      { 'f.js': 'function f(x) {\n  const y = g(x, 1, 2);\n  return h(y, x);\n}\n' },
+      { 'f.js': 'function f(x) {\n  return h(x); // Unchanged\n}\n' },
+    ],
+    ['a bundle', {}, { 'f.js': `${'g(1);'.repeat(200)}function f(x) { throw new Error('not implemented'); }` }],
     py(
       'abstractmethod',
       'class A:\n    @abstractmethod\n    def f(self):\n        raise NotImplementedError  # TODO\n',
