@@ -86,7 +86,7 @@ t.doesNotThrow(() => fc.assert(layered, { seed: 4 }), 'no overlay leaves a path 
 t.test('the files that a harness calls, and no source', async (t) => {
   const files = layoutOf({
     'package.json': { scripts: { start: 'node -r ./index.js', test: 'cp -r lib out && node tools/go.js' } },
-    'tools/go.js': "spawn('mocha --require ./tools/boot')",
+    'tools/go.js': "require('../index.js'); spawn('mocha --require ./tools/boot')",
     'jest.config.js': "module.exports = { reporters: 'x', main: './index.js', setupFiles: ['<rootDir>/env.js'] };",
     'conftest.py': "import shop\npytest_plugins = ['plugins.db']",
     ...Object.fromEntries(
@@ -122,6 +122,10 @@ t.test('a script is harness however it is reached, and whether or not its runner
     ['poe go', { 'pyproject.toml': '[tool.poe.tasks]\ngo = "bash ci/run.sh"' }],
     ['node go.js', { 'go.js': "execSync('bash ci/run.sh')" }],
     ['sh link'],
+    ['./link'],
+    ['./ci/go', { 'ci/go': "#!/usr/bin/env node\nexecSync('bash ci/run.sh')" }],
+    ['node ci/go.js', { 'ci/go.js': "require('./lib/a')", 'ci/lib/a.js': "execSync('bash ci/run.sh')" }],
+    ['python ci/go.py', { 'ci/go.py': 'import steps', 'ci/steps.py': "run('bash ci/run.sh')" }],
   ]) {
     const layout = layoutOf({ 'ci/run.sh': 'mocha', ...files }).set('link', entryOf('ci/run.sh', 'symlink'));
     t.ok((await calledFiles(layout, command, roles, read)).includes('ci/run.sh'), command);

@@ -6,7 +6,7 @@ import { isShellScript, runnerIn } from '../commands/programs.js';
 import { namesIn } from '../commands/shell.js';
 import { type Step, trace, wayTo } from '../commands/trace.js';
 import { holdsTests } from '../runners/test-files.js';
-import { resolveModule } from '../syntax/imports.js';
+import { importsOf, resolveModule } from '../syntax/imports.js';
 import type { Layout, ReadText } from '../trees/layout.js';
 import { RUNNER_KEYS, tableOf, textsOf } from '../trees/manifests.js';
 import { Project } from '../trees/project.js';
@@ -78,9 +78,20 @@ export async function calledFiles(layout: Layout, command: string, roles: Roles,
     for (const name of namesIn(text).filter((one) => MAY_BE_SHELL.test(one))) {
       const path = find(folder, name.replace(/^.*[$}][^/]*\//, ''));
       if (!path || traced.has(path) || traced.size > MAX_FILES) continue;
+      // A link, or a script in another language, has yet to be read.
+      if (layout.get(path)?.kind === 'symlink' || !isShellScript(path, await project.text(path))) continue;
       traced.add(path);
-      const steps = isShellScript(path, await project.text(path)) ? await trace(shellLine(['sh', path]), project) : [];
+      const steps = await trace(shellLine(['sh', path]), project);
       if (steps.some(({ runs }) => runnerIn(runs))) await takeFromSteps(steps);
+    }
+  }
+
+  /** A wrapper may be split into modules, and may import the product as well. */
+  async function takeToolsImported(path: string, text: string): Promise<void> {
+    for (const name of importsOf(path, text)) {
+      const file = path.endsWith('.py') ? `${name.replace(/^\./, '').replaceAll('.', '/')}.py` : name;
+      const module = find(posix.dirname(path), file);
+      if (module && isTool(module) && !BUILDS.test(module)) await take(module);
     }
   }
 
@@ -102,7 +113,10 @@ export async function calledFiles(layout: Layout, command: string, roles: Roles,
       await takeFromText(folder, `${calls}\n${JSON.stringify(runnerSettings, null, 1)}`);
       for (const runner of localRunners(manifest, `${command} ${calls}`)) found.add(posix.join(folder, runner));
     } else if (roles.isManifest(path)) await takeScriptsNamedIn(folder, text);
-    else await takeFromText(folder, text);
+    else {
+      await takeFromText(folder, text);
+      if (found.has(path) && isTool(path)) await takeToolsImported(path, text);
+    }
   }
   return [...found].filter((path) => path !== '.');
 }
@@ -132,6 +146,10 @@ function harnessRule(steps: readonly Step[], project: Project, roles: Roles): (s
     // A test that is written in shell runs the product, under any name.
     return runners.length > 0 ? step.isShellScript === true || afterRunners.has(step) : !source.file || !!source.task;
   };
+}
+
+function isTool(path: string): boolean {
+  return TOOL_FOLDER.test(path) && !SOURCE_FOLDER.test(path.replace(TOOLS_LIBRARY, ''));
 }
 
 function hooksIn(text: string): string[] {
