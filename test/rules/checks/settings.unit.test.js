@@ -61,6 +61,10 @@ const REACHED = [
     ['tools/a.sh', 'tools/b.sh'],
     ['de.txt'],
   ],
+  ['if a; then S=a.sh; else S=b.sh; fi; sh "$S"', {}, ['a.sh', 'b.sh'], []],
+  ['F=a.sh; F=b.sh; sh lint.sh $F', {}, ['lint.sh'], ['a.sh', 'b.sh']],
+  ['tox', { 'tox.ini': '[testenv]\ncommands = sh {toxinidir}/ci/a.sh' }, ['ci/a.sh'], []],
+  ['node ci/a.js', { 'ci/a.js': "run(join(__dirname, 'b.sh'), './src/rules.js')" }, ['ci/b.sh'], ['src/rules.js']],
   ['CI=1 ./ci/run && echo ok', {}, ['ci/run'], []],
   ['cd web && node --no-warnings size.mjs', {}, ['web/size.mjs'], []],
   [

@@ -77,7 +77,11 @@ class Walk {
       for (const path of makefiles) this.found.add(path);
       if (script && step.isShellScript && !step.gap) this.seen.add(script);
       if (script) await this.follow({ name: script, use: 'script' }, ['.'], 'script');
-      const named = [...settingsNamedIn(`${step.text} ${lineOf(step)}`), ...mayRun(step)];
+      const named = [
+        ...settingsNamedIn(`${step.text} ${lineOf(step)}`),
+        ...mayRun(step),
+        ...otherBranchesOf(step, steps),
+      ];
       for (const one of named) await this.follow(one, [folder, posix.dirname(source.file ?? '.'), '.'], 'script');
     }
   }
@@ -93,7 +97,9 @@ class Walk {
     for (const reference of referencesInFile(path, text)) await this.follow(reference, [folder, '.'], role);
     const holdsCommands = role === 'script' || HOLDS_COMMANDS.test(path);
     for (const { name, use } of holdsCommands ? [...scriptsNamedIn(text), ...settingsNamedIn(text)] : []) {
-      if (TOOLING.test(name) && NAMED_FOR_CHECKS.test(name)) await this.follow({ name, use }, [folder, '.'], role);
+      const beside = posix.join(folder, name);
+      const isTool = TOOLING.test(this.work.base.has(beside) ? beside : name);
+      if (isTool && NAMED_FOR_CHECKS.test(name)) await this.follow({ name, use }, [folder, '.'], role);
     }
   }
 
@@ -122,6 +128,15 @@ function mayRun({ text, runs, gap, script }: Step): Reference[] {
   if (gap) return scriptsNamedIn(text);
   const isTool = ({ name }: Reference): boolean => TOOLING.test(name) && /\.(ba)?sh$/.test(name);
   return script || READS_SCRIPTS.test(runs.join(' ')) ? [] : scriptsNamedIn(runs.join(' ')).filter(isTool);
+}
+
+/** Where a variable names the script, only its last value was followed, and a condition may have left another. */
+function otherBranchesOf({ text, script, words }: Step, steps: readonly Step[]): Reference[] {
+  const name = /\$\{?(\w+)/.exec(text)?.[1];
+  if (!script || !name) return [];
+  const values = steps.flatMap(({ variables }) => (Object.hasOwn(variables, name) ? (variables[name] ?? []) : []));
+  const isRun = (value: string): boolean => words.includes(value) && `/${script}`.endsWith(posix.join('/', value));
+  return values.some(isRun) ? values.map((value) => ({ name: value, use: 'script' })) : [];
 }
 
 /** A check may also run, load or name the very code that it checks. */
@@ -162,7 +177,9 @@ function scriptsNamedIn(text: string): Reference[] {
     INTERPRETER.test(before) ||
     (before === 'run' && name.includes('/'));
   const names = namesIn(text).filter((name) => !name.startsWith('-'));
-  return names.filter((name, at) => isScript(name, names[at - 1])).map((name) => ({ name, use: 'script' }));
+  return names
+    .filter((name, at) => isScript(name, names[at - 1]))
+    .map((name) => ({ name: name.replace(/^\{\w+\}\//, ''), use: 'script' }));
 }
 
 /** What a settings file or a script builds on. */
