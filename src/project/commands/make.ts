@@ -23,6 +23,8 @@ interface Rule {
   /** Only in a justfile. */
   parameters: string[];
   needs: string[];
+  /** The middle of `targets: pattern: needs`. */
+  pattern?: string;
   lines: string[];
 }
 
@@ -43,19 +45,22 @@ const BUILT_IN = { MAKE: 'make', CURDIR: '$$CURDIR', PWD: '$$CURDIR', HOME: '$$H
 const ASSIGNMENT = /^(?:(?:export|override|alias) )?([\w.-]+)\s*(:{0,2}|[?+!])=(.*)/;
 const INCLUDE = /^(?:[-s]?include|import\??) (.*)/;
 const DIRECTIVE = /^(ifn?eq|ifn?def|else|endif|set|\[.*\])(\s|\(|$)|^$/;
-const RULE = /^@?((?:[^:'"]|'[^']*'|"[^"]*")+)::?([^;]*)(?:;(.*))?$/;
+const RULE = /^@?((?:[^:'"]|'[^']*'|"[^"]*")+)::?(?:(?=[^:]*%)([^:;=]*):(?!=))?([^;]*)(?:;(.*))?$/;
 // With brackets inside it, two deep.
 const MAKE_REFERENCE = /\$(?:\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)|\{([^{}]*)\}|(.))/g;
 const MAX_FILES = 100;
+const MAX_PATTERN = 200;
 const MAX_LINES = 10_000;
 const MAX_COMPARISONS = 500_000;
 const MAX_EXPANSIONS = 50_000;
 const MAX_DEPTH = 50;
+const MAX_BRANCHES = 10;
 
 export async function makeRun(
   [program = '', ...given]: readonly string[],
   placeOf: (name: string) => string,
   project: Project,
+  environment: ReadonlyMap<string, string>,
 ): Promise<MakeRun> {
   const isJust = program.endsWith('just');
   const { files, fileFlag, folderFlag } = isJust ? JUST : MAKE;
@@ -66,7 +71,7 @@ export async function makeRun(
   const named = valuesOf(args, fileFlag).map((name) => (/^\//.test(name) ? placeOf(name) : posix.join(start, name)));
   const [main = ''] = [...named, ...usual].filter((path) => project.has(path));
   const operands = operandsOf(args, VALUED_FLAG).filter((word) => isJust || !/^\d+$|^\$/.test(word));
-  const makefile = new Makefile(project, isJust, isJust ? posix.dirname(main) : start, operands);
+  const makefile = new Makefile(project, isJust, isJust ? posix.dirname(main) : start, operands, environment);
   for (const path of named.length > 0 ? named : [main]) await makefile.read(path);
   const targets = operands.filter((word) => !word.includes('='));
   if (!main) makefile.run.gap = 'its Makefile or justfile is not in the repository';
@@ -79,7 +84,13 @@ export async function makeRun(
 class Makefile {
   readonly run: MakeRun;
   private readonly rules: Rule[] = [];
-  private readonly variables = new Map<string, string>(Object.entries(BUILT_IN));
+  private readonly variables: Map<string, string>;
+  /** The values that an assignment under a condition replaced. */
+  private readonly replaced = new Map<string, string[]>();
+  /** What `target: NAME = value` sets, by target. */
+  private readonly targetVariables = new Map<string, [string, string][]>();
+  private readonly lookedUp = new Set<string>();
+  private conditions = 0;
   private readonly overrides: Map<string, string>;
   private readonly made = new Set<string>();
   private expansions = 0;
@@ -89,7 +100,13 @@ class Makefile {
     private readonly isJust: boolean,
     folder: string,
     operands: readonly string[],
+    environment: ReadonlyMap<string, string>,
   ) {
+    const inherited = [...environment].filter(
+      ([name, value]) => !isJust && /^[a-z]/i.test(name) && !value.includes('$'),
+    );
+    const MAKECMDGOALS = operands.filter((word) => !word.includes('=')).join(' ');
+    this.variables = new Map([...inherited, ...Object.entries({ ...BUILT_IN, MAKECMDGOALS })]);
     this.run = { folder, files: [], lines: [], size: 0 };
     const assignments = operands.map((word) => ASSIGNMENT.exec(word) ?? []);
     this.overrides = new Map(assignments.flatMap(([, name, , value = '']) => (name ? [[name, value]] : [])));
@@ -112,6 +129,7 @@ class Makefile {
         defined = line.split(/[\s:=]+/)[1] ?? '';
         this.variables.set(defined, '');
       } else if (!DIRECTIVE.test(line)) rule = await this.readLine(line, file);
+      else if (/^(if|endif)/.test(line)) this.conditions += line.startsWith('if') ? 1 : -1;
     }
   }
 
@@ -127,13 +145,27 @@ class Makefile {
           for (const one of path.includes('*') ? pathsMatching(path, this.project.files) : [path]) await this.read(one);
       }
     } else {
-      const [, head, needs = '', first] = RULE.exec(this.expand(line)) ?? [];
-      // `target: NAME = value` sets a variable.
-      if (!head || (!this.isJust && needs.includes('='))) return undefined;
+      if (/\$[({]eval\s/.test(line)) this.run.gap = 'it computes some of its rules';
+      const [, head, pattern, needs = '', first] = RULE.exec(this.expand(line)) ?? [];
+      if (!head) return undefined;
       const names = wordsIn(head);
+      if (!this.isJust && needs.includes('=')) {
+        const [, key = '', sign, own = ''] = ASSIGNMENT.exec(needs.trim()) ?? [];
+        const whole = `${sign === '+' ? (this.variables.get(key) ?? '') : ''}${own}`.trim().replaceAll('$', '$$$$');
+        for (const one of names)
+          this.targetVariables.set(one, [...(this.targetVariables.get(one) ?? []), [key, whole]]);
+        return undefined;
+      }
       const parameters = this.isJust ? names.splice(1) : [];
       const lines = first ? [first] : [];
-      this.rules.push({ file, names, parameters, needs: needs.match(/[^\s()|&]+/g) ?? [], lines });
+      this.rules.push({
+        file,
+        names,
+        parameters,
+        pattern: pattern?.trim(),
+        needs: needs.match(/[^\s()|&]+/g) ?? [],
+        lines,
+      });
       return this.rules.at(-1);
     }
     return undefined;
@@ -141,6 +173,9 @@ class Makefile {
 
   private assign(name: string, operator: string | undefined, value: string): void {
     const before = this.variables.get(name);
+    if (before !== undefined && this.conditions > 0 && operator !== '+') {
+      this.replaced.set(name, [...(this.replaced.get(name) ?? []), before].slice(-MAX_BRANCHES));
+    }
     if (this.isJust) this.variables.set(name, /^("[^"]*"|'[^']*'|[\w-]+)$/.test(value) ? unquoted(value) : UNKNOWN);
     else if (operator === '+') this.variables.set(name, `${before ?? ''} ${value}`.slice(0, MAX_VALUE));
     else if (operator === '!') this.variables.set(name, `$(shell ${value})`);
@@ -175,7 +210,8 @@ class Makefile {
       const hasRecipe = exact.some(({ lines }) => lines.length > 0);
       const rules = hasRecipe ? exact : [...exact, ...closest];
       if (rules.length === 0 && way.length === 0) this.run.gap = 'its target was not found';
-      for (const rule of rules) this.runRule(rule, task, stemOf(rule), args, way);
+      if (task.includes(UNKNOWN)) this.run.gap = 'a prerequisite is computed';
+      for (const rule of rules) this.runRule(rule, task, stemIn(task, rule.pattern ?? '') ?? stemOf(rule), args, way);
     }
   }
 
@@ -183,14 +219,35 @@ class Makefile {
     const needs = rule.needs.map((need) => need.replace('%', stem));
     for (const need of needs) this.runTarget(need, [], [...way, rule]);
     const own = new Map(Object.entries({ '@': task, '<': needs[0] ?? '', '^': needs.join(' '), '*': stem }));
+    // A target's variables hold for its prerequisites too.
+    for (const target of [...way.flatMap(({ names }) => names), task]) {
+      for (const [name, value] of this.targetVariables.get(target) ?? [])
+        if (!this.overrides.has(name)) own.set(name, value);
+    }
     for (const [at, parameter] of rule.parameters.entries()) {
       const [, sign, name = '', fallback = ''] = /^([*+]?)\$?([\w-]*)=?(.*)/.exec(parameter) ?? [];
       own.set(name, args.slice(at, sign ? undefined : at + 1).join(' ') || unquoted(fallback));
     }
-    const lines = rule.lines.map((line) => this.expand(line, own).replace(/^[ \t@+-]+/gm, ''));
+    const lines = rule.lines
+      .flatMap((line) => this.readings(line, own))
+      .map((line) => line.replace(/^[ \t@+-]+/gm, ''));
     const isOneScript = lines[0]?.startsWith('#!') || this.rules.some(({ names }) => names[0] === '.ONESHELL');
     if (/^#!(?!.*sh\b)/.test(lines[0] ?? '')) return;
+    // A script of the project may stand in for the shell.
+    const shell = this.isJust || lines.length === 0 ? '' : this.expand('$(SHELL)', own).replace('$CURDIR', '.');
+    if (this.project.has(posix.join(this.run.folder, shell)))
+      this.run.lines.push({ file: rule.file, task, text: shell });
     for (const text of isOneScript ? [lines.join('\n')] : lines) this.run.lines.push({ file: rule.file, task, text });
+  }
+
+  /** The line once more for each other value that a condition may leave in one of its variables. */
+  private readings(line: string, own: ReadonlyMap<string, string>): string[] {
+    this.lookedUp.clear();
+    const usual = this.expand(line, own);
+    const others = [...this.lookedUp].flatMap((name) =>
+      (this.replaced.get(name) ?? []).map((value) => this.expand(line, new Map([[name, value], ...own]))),
+    );
+    return [...new Set([...others.slice(0, MAX_BRANCHES), usual])];
   }
 
   /** The text as the shell gets it. A variable that nothing sets is empty, as it is to make. */
@@ -203,7 +260,16 @@ class Makefile {
       if (depth > MAX_DEPTH || ++this.expansions > MAX_EXPANSIONS) return UNKNOWN;
       const inner = this.expand(round ?? curly ?? single, own, depth + 1);
       const [, name, rest = ''] = /^([\w-]+)\s(.*)/s.exec(inner) ?? [];
-      if (!name) return inner.includes(':') ? UNKNOWN : this.expand(lookUp(inner) ?? '', own, depth + 1);
+      if (!name) {
+        const [variable = '', from, to = ''] = inner.split(/[:=]/);
+        if (!this.overrides.has(variable)) this.lookedUp.add(variable);
+        const value = this.expand(lookUp(variable) ?? '', own, depth + 1);
+        if (from === undefined) return value;
+        return from.includes('%') ? substituted(from, to, value) : substituted(`%${from}`, `%${to}`, value);
+      }
+      const [first = '', second = '', third = ''] = rest.split(',');
+      if (name === 'patsubst') return substituted(first.trim(), second.trim(), third);
+      if (name === 'addprefix') return substituted('%', `${first.trim()}%`, second);
       if (name === 'shell') return `$(${rest})`;
       if (/^(info|warning|error)$/.test(name)) return '';
       if (name !== 'call') return /^(wildcard|abspath|realpath|strip)$/.test(name) ? rest : UNKNOWN;
@@ -219,6 +285,16 @@ function stemIn(name: string, pattern: string): string | undefined {
   const [before = '', after] = pattern.split('%');
   const fits = after !== undefined && name.startsWith(before) && name.endsWith(after);
   return fits ? name.slice(before.length, name.length - after.length) : undefined;
+}
+
+/** Make's `patsubst`. */
+function substituted(from: string, to: string, text: string): string {
+  if (text.includes('$(') || to.length > MAX_PATTERN) return UNKNOWN;
+  const replace = (word: string): string => {
+    const stem = stemIn(word, from);
+    return stem === undefined ? word : to.replace('%', () => stem);
+  };
+  return wordsIn(text).map(replace).join(' ');
 }
 
 function wordsIn(text: string): string[] {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { isInstalled } from '../roles/dependencies.js';
-import { globs } from '../runners/file-patterns.js';
+import { globs, untrustedExpression } from '../runners/file-patterns.js';
 import { listOf, settingsIn } from '../runners/settings.js';
 import { tableOf, valueAt } from '../trees/manifests.js';
 import type { Project } from '../trees/project.js';
@@ -59,7 +59,8 @@ function managerCall(manager: string, words: string[], scripts: ReadonlyMap<stri
     else if (ALL_PACKAGES.test(word)) call.inWorkspace = true;
     else if (!word.startsWith('-') && !/^(run|run-script|foreach)$/.test(word)) {
       if (call.names.length > 0) call.args.push(word);
-      else call.names.push(word === 't' ? 'test' : word);
+      // A number is a flag's value, as in `--workspace-concurrency 1`.
+      else if (!/^\d+$/.test(word)) call.names.push(word === 't' ? 'test' : word);
     }
   }
   const [name = manager === 'yarn' ? 'install' : ''] = call.names;
@@ -69,7 +70,13 @@ function managerCall(manager: string, words: string[], scripts: ReadonlyMap<stri
   if (manager === 'bun' && words[0] === 'test') return undefined;
   // The others run a program of that name where there is no such script.
   const mustBeScript = manager === 'npm' && (name === 'test' || words.includes('run'));
-  return call.inWorkspace || call.folder || mustBeScript || scripts.has(name) ? call : undefined;
+  const isScript = scriptsMeantBy(name, scripts).some((one) => scripts.has(one));
+  return call.inWorkspace || call.folder || mustBeScript || isScript ? call : undefined;
+}
+
+/** pnpm also takes a regular expression between slashes. */
+export function scriptsMeantBy(name: string, scripts: ReadonlyMap<string, string>): string[] {
+  return /^\/.+\/$/.test(name) ? [...scripts.keys()].filter(untrustedExpression(name.slice(1, -1))) : [name];
 }
 
 /** Composer also takes a list of lines, in which `@name` is another script. */

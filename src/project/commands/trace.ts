@@ -7,7 +7,7 @@ import { foldersAbove } from '../trees/layout.js';
 import { Project } from '../trees/project.js';
 import { makeRun } from './make.js';
 import { fileRunBy, INTERPRETER, isShellScript, programOf, SHELL, wrappedBy } from './programs.js';
-import { type ScriptCall, scriptCallIn, scriptsIn, workspacePackages } from './scripts.js';
+import { type ScriptCall, scriptCallIn, scriptsIn, scriptsMeantBy, workspacePackages } from './scripts.js';
 import {
   BETWEEN_WORDS,
   type Expander,
@@ -78,6 +78,8 @@ const CHAIN = /^(program|list|pipeline|redirected_statement|negated_command|\w+_
 /** Long scripts that a tool wrote, which only start that tool. */
 const GENERATED = /(^|\/)(mvnw|gradlew|configure)$/;
 const TAKES_NAMES = /^(echo|printf|which|type|command|hash|test|grep|rm|cp|mv|ln|mkdir)$/;
+/** These run commands from files that are not read here. */
+const TASK_RUNNER = /^(tox|nox|task|poe|run-parts)$/;
 const COMPUTED = 'its program or script is computed';
 
 /**
@@ -226,9 +228,11 @@ class Tracer {
     else if (name === '.' || name === 'source') await this.runFile(step, args, shell, 'sourced');
     else if (step.call) await this.runScripts(step, step.call, shell);
     else if (/^(g?make|just)$/.test(program)) await this.runMake(step, words, shell);
-    else if (program === 'concurrently') {
-      for (const line of args) await inline(line.replace(/^p?npm:(.*)/, "run-s '$1'"), forked(shell));
-    } else if (SHELL.test(program)) await this.runShell(step, args, shell);
+    else if (/^conc(urrently)?$/.test(program)) {
+      for (const line of args)
+        await inline(line.replace(/^(?:p?npm|yarn|bun|node):([^(]*).*/, "run-s '$1'"), forked(shell));
+    } else if (TASK_RUNNER.test(program) && !name.includes('/')) step.gap = 'the commands inside it are not read';
+    else if (SHELL.test(program)) await this.runShell(step, args, shell);
     else if (INTERPRETER.test(program)) {
       const file = fileRunBy(args);
       if (file) await this.runFile(step, [file], shell, 'interpreter');
@@ -298,13 +302,14 @@ class Tracer {
   private async runScripts(step: Step, call: ScriptCall, shell: Shell): Promise<void> {
     const top = await this.packageAt(placeOf(step.folder, call.folder ?? '.'), step.runs);
     const members = call.inWorkspace ? await workspacePackages(this.project.within(top.folder)) : ['.'];
+    if (call.inWorkspace && step.words.includes('--include-workspace-root')) members.unshift('.');
     const before = this.steps.length;
     if (call.inWorkspace) this.work += SEARCH;
     for (const member of members) {
       const { folder, file, scripts } = await this.packageAt(posix.join(top.folder, member), step.runs);
       const run = (text: string, task?: string): Promise<void> =>
         this.read({ text, file, task }, { ...forked(shell, { '@': '', npm_execpath: 'npm' }), folder }, step);
-      for (const name of call.names) {
+      for (const name of call.names.flatMap((one) => scriptsMeantBy(one, scripts))) {
         if (name === 'exec' && !scripts.has(name)) await run(shellLine(call.args));
         for (const task of [`pre${name}`, name, `post${name}`].filter((one) => scripts.has(one))) {
           await run(`${scripts.get(task)} ${shellLine(task === name ? call.args : [])}`.trim(), task);
@@ -312,7 +317,7 @@ class Tracer {
       }
     }
     const isMissing = this.steps.length === before && !call.names.some((name) => top.scripts.has(name));
-    if (call.names.some((name) => name.includes('$'))) step.gap = COMPUTED;
+    if (call.names.some((name) => /\$(?!\/$)/.test(name))) step.gap = COMPUTED;
     else if (isMissing && !call.isOptional) step.gap = 'its script was not found';
   }
 
@@ -320,7 +325,7 @@ class Tracer {
     const key = `make in ${shell.folder}\0${words.join(' ')}`;
     if (this.open.has(key)) return;
     const place = (name: string): string => placeOf(shell.folder, name);
-    const { folder, files, lines, size, gap } = await makeRun(words, place, this.project);
+    const { folder, files, lines, size, gap } = await makeRun(words, place, this.project, shell.variables);
     [step.makefiles, step.gap] = [files, gap];
     this.work += SEARCH + size;
     this.open.add(key);
