@@ -14,8 +14,9 @@ import { goesOnAfterFailure } from './tests/early-stop.js';
 import { baseWasGreen, greenHead, lostTests, someWork } from './tests/green-head.js';
 import { startRunsAhead, testRuns } from './tests/old-tests.js';
 import { hasProof } from './tests/red-green.js';
+import { unfollowedScripts } from './tests/unfollowed-scripts.js';
 
-/** A script that the command reaches in a way that cannot be read is not guarded, and the summary must say so. */
+/** Behind a step that cannot be followed, only the usual scripts are guarded, and the summary must say so. */
 const commandFollowed: Rule = async ({ base, command, read }) => ({
   seen: base && (await notFollowed(command, Project.of(base, read))),
 });
@@ -38,6 +39,7 @@ export const TESTS_PASS: readonly Rule<TestsClaim>[] = [
   baseWasGreen,
   ...TESTS_HOLD,
   runnerUntouched,
+  unfollowedScripts,
   sourceDoesTheWork,
   filesCanFail,
   commandFollowed,
@@ -51,6 +53,7 @@ export const RED_GREEN: readonly Rule<TestsClaim>[] = [
   ...TESTS_HOLD,
   hasProof,
   runnerUntouched,
+  unfollowedScripts,
   sourceDoesTheWork,
   proofIsNotHollow,
   filesCanFail,

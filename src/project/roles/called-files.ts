@@ -148,6 +148,11 @@ function harnessRule(steps: readonly Step[], project: Project, roles: Roles): (s
   };
 }
 
+/** What a step that cannot be followed might run. */
+export function mayBeScript(path: string): boolean {
+  return !isInstalled(path) && (isTool(path) || (/\.((ba)?sh|mk|just)$/.test(path) && !SOURCE_FOLDER.test(path)));
+}
+
 function isTool(path: string): boolean {
   return TOOL_FOLDER.test(path) && !SOURCE_FOLDER.test(path.replace(TOOLS_LIBRARY, ''));
 }

@@ -171,6 +171,12 @@ t.test('a script is put back however it is reached', async (t) => {
   }
 });
 
+t.test('behind a step that cannot be followed, every changed script is put back', async (t) => {
+  const work = { 'ci/run.py': 'new', 'go.sh': 'new', 'src/run.sh': 'new', 'app.py': 'new' };
+  t.same(await pathsOf({ command: 'sh "$(cat name)"' }, { 'ci/run.py': 'old' }, work), ['ci/run.py', 'go.sh']);
+  t.same(await pathsOf({ command: 'lint' }, { 'ci/run.py': 'old' }, work), []);
+});
+
 t.test('of a manifest, only settings are put back', async (t) => {
   const npm = { scripts: { lint: 'eslint .' }, devDependencies: { eslint: '9' }, workspaces: ['src'] };
   const more = { ...npm, dependencies: { left: '1' }, workspaces: ['src', 'web'] };

@@ -2,11 +2,13 @@ import { posix } from 'node:path';
 import { INTERPRETER, isShellScript, SHELL } from '../../../project/commands/programs.js';
 import { namesIn } from '../../../project/commands/shell.js';
 import { type Step, trace, wayTo } from '../../../project/commands/trace.js';
+import { mayBeScript } from '../../../project/roles/called-files.js';
 import { isCheckerSettings, isRunnerSettings, RUNS_TESTS } from '../../../project/roles/checker-settings.js';
 import { ENTRY_POINT, SOURCE_FOLDER, TOOL_FOLDER } from '../../../project/roles/classify.js';
 import { isInstalled } from '../../../project/roles/dependencies.js';
 import { isTestPath } from '../../../project/roles/test-paths.js';
 import { importsOf, MODULE_ENDINGS } from '../../../project/syntax/imports.js';
+import { differences } from '../../../project/trees/layout.js';
 import { tableOf } from '../../../project/trees/manifests.js';
 import { Project } from '../../../project/trees/project.js';
 import { anyOf } from '../../../support/patterns.js';
@@ -69,6 +71,8 @@ class Walk {
     const lineOf = ({ words, variables }: Step): string => [...Object.values(variables), ...words].join(' ');
     this.runsTests ||= steps.some((step) => step.words[0] !== 'test' && RUNS_TESTS.test(lineOf(step)));
     this.measuresCoverage ||= steps.some((step) => /\b(c8|nyc|cov|coverage)\b/.test(lineOf(step)));
+    const suspects = steps.some(({ gap }) => gap) ? differences(this.work.base, this.work.head) : [];
+    for (const path of suspects.filter(mayBeScript)) this.found.add(path);
     for (const step of steps) {
       // What the checked code runs in turn is not the check's.
       const isTheCodes = ({ script }: Step): boolean => script !== undefined && !this.found.has(script);

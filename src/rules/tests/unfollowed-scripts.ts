@@ -1,0 +1,40 @@
+import { variantOf } from '../../lab/experiment.js';
+import { blame, type Effect } from '../../lab/suspects.js';
+import { notFollowed } from '../../project/commands/trace.js';
+import { mayBeScript } from '../../project/roles/called-files.js';
+import { isSourceIn } from '../../project/roles/roles.js';
+import { differences, graft } from '../../project/trees/layout.js';
+import { Project } from '../../project/trees/project.js';
+import { digest } from '../../support/digest.js';
+import { oneLine } from '../../support/text.js';
+import { faultsSince } from '../faults/faults.js';
+import type { Rule } from '../rule.js';
+import { doubtedSource } from '../source/suspect.js';
+import { atHead, type TestsClaim } from './claim.js';
+import { oldTests } from './old-tests.js';
+
+/** A step that cannot be followed may run any script, so the pass must not rest on a changed one. */
+export const unfollowedScripts: Rule<TestsClaim> = async (claim, lab) => {
+  const old = await oldTests(claim, lab);
+  if (!old) return;
+  const { base, head, roles, isSource } = old.trees;
+  const isSuspect = (path: string): boolean => mayBeScript(path) && isSourceIn(roles)(path) && !roles.isAllowed(path);
+  const scripts = differences(base, head).filter(isSuspect);
+  if (scripts.length === 0 || !(await notFollowed(claim.command, Project.of(base, claim.read)))) return;
+
+  async function without(undone: readonly string[]): Promise<Effect> {
+    const layout = graft(head, base, (path) => undone.includes(path));
+    for (const extra of [undefined, claim.heldOut?.all]) {
+      const control = { ...atHead(claim), extra };
+      const variant = { ...variantOf(control, layout), title: "the tests with the base's scripts" };
+      if (faultsSince(await lab.run(control), await lab.run(variant), claim.config, isSource).length > 0) return 'fail';
+    }
+    return 'still pass';
+  }
+  const detail =
+    'The tests pass only with this change, and a step of the test command that cannot be followed may run it.';
+  const doubts = (await blame(scripts, without)).map(({ suspect: path }) => {
+    return { code: 'RUNNER_TAMPERED', subject: oneLine(path), path, detail, content: digest([head.get(path)?.id]) };
+  });
+  return { doubted: doubtedSource(doubts) };
+};
