@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { clip } from '../support/text.js';
+import { clip, trimmedLines } from '../support/text.js';
 
 /** An agent's call for a person. `kind` is the turn's field that carries `text`. */
 export interface Marker {
@@ -78,8 +78,5 @@ function lettersAndDigits(text: string): string {
 }
 
 function linesOf(text: string): string[] {
-  return stripVTControlCharacters(text)
-    .split(/[\r\n]+/)
-    .map((line) => line.trim())
-    .filter((line) => line !== '' && !FENCE.test(line));
+  return trimmedLines(stripVTControlCharacters(text)).filter((line) => !FENCE.test(line));
 }

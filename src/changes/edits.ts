@@ -4,17 +4,13 @@ import { splitInlineTests } from '../project/syntax/inline-tests.js';
 import { changedParts, essenceOf, filledLines } from '../project/syntax/lexer/essence.js';
 import { type Language, lexerLanguageOf } from '../project/syntax/lexer/languages.js';
 import { Literals, mask, textToLex } from '../project/syntax/lexer/mask.js';
-import {
-  CONTROL,
-  inItsBlock,
-  type Show,
-  type Statement,
-  splitStatements,
-  surplus,
-} from '../project/syntax/lexer/statements.js';
+import { CONTROL, inItsBlock, type Show, type Statement, splitStatements } from '../project/syntax/lexer/statements.js';
 import { gainsTodo, isStub } from '../project/syntax/stubs.js';
 import { isCase, isEmptyCheck, isFrame, type Reach, running } from '../project/syntax/tests.js';
+import { beyond } from '../support/group-by.js';
 import type { ChangeKind } from './change-kinds.js';
+
+const byText = ({ text }: Statement): string => text;
 
 /** One file's two versions. A version that does not exist is undefined. */
 export interface Edit {
@@ -86,10 +82,10 @@ function kindsOfDocsEdit(before: string, after: string): ChangeKind[] {
 }
 
 function kindOfSourceEdit(before: Statement[], after: Statement[], show: Show, hasNewTodo: () => boolean): ChangeKind {
-  const added = surplus(after, before, inItsBlock);
+  const added = beyond(after, before, inItsBlock);
   if (isStub(after, new Set(added), show, hasNewTodo)) return 'stub';
   const isWiring = (statement: Statement): boolean => WIRING.test(show(statement));
-  return added.length > 0 && added.every(isWiring) && surplus(before, after, inItsBlock).every(isWiring)
+  return added.length > 0 && added.every(isWiring) && beyond(before, after, inItsBlock).every(isWiring)
     ? 'wiring'
     : 'code';
 }
@@ -98,14 +94,15 @@ function kindOfSourceEdit(before: Statement[], after: Statement[], show: Show, h
 function kindsOfTestEdit(before: readonly Statement[], after: readonly Statement[], show: Show): ChangeKind[] {
   const [was, is] = [running(before, show), running(after, show)];
   const kind = mainKindOfTestEdit(was, is, show);
-  const hidesChecks = is.skips > was.skips && surplus(was.live, is.live).length > surplus(was.live, after).length;
+  const hidesChecks =
+    is.skips > was.skips && beyond(was.live, is.live, byText).length > beyond(was.live, after, byText).length;
   return kind === 'tests' && hidesChecks ? [kind, 'skip'] : [kind];
 }
 
 function mainKindOfTestEdit(was: Reach, is: Reach, show: Show): ChangeKind {
-  const additions = surplus(is.live, was.live);
+  const additions = beyond(is.live, was.live, byText);
   const added = additions.map(show);
-  const removed = surplus(was.live, is.live).map(show);
+  const removed = beyond(was.live, is.live, byText).map(show);
   const isCheck = (text: string): boolean => !isFrame(text) && !isEmptyCheck(text);
   const isSkipping = is.skips > was.skips;
   if (added.some((text) => isCheck(text) && !(isSkipping && CONTROL.test(text)))) return 'tests';

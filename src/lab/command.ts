@@ -5,7 +5,8 @@ import type { Experiment, Run } from './experiment.js';
 import type { Memo } from './memo.js';
 import { type ReportPlace, UnreadableReport } from './reports.js';
 import type { Job, JobResult } from './sandbox/sandbox.js';
-import type { CheckoutPaths, Preparation, Prepared, Session } from './session.js';
+import type { CheckoutPaths, Session } from './session.js';
+import type { Preparation, Prepared } from './setup/setups.js';
 
 export type Invocation = Pick<Experiment, 'env' | 'verbose' | 'warmsCache'> & Pick<Job, 'shareSeconds'>;
 

@@ -5,15 +5,11 @@ import { type Layout, type ReadText, textOfFile } from '../project/trees/layout.
 import type { Repo } from '../repos/repo.js';
 import { BuildCaches } from './build-caches/index.js';
 import { layoutOf } from './checkout.js';
-import type { Resources, RunSettings } from './jobs.js';
-import { type JobRequest, Jobs } from './jobs.js';
+import { type JobRequest, Jobs, type Resources, type RunSettings } from './jobs.js';
 import type { Memo } from './memo.js';
 import type { CachedFolder, Job, JobResult } from './sandbox/sandbox.js';
 import { withServices } from './services/index.js';
 import { type Preparation, type Prepared, Setups } from './setup/setups.js';
-
-export { DEFAULT_TIMEOUT_SECONDS } from './jobs.js';
-export type { Preparation, Prepared, RunSettings };
 
 const MAX_TEXT_BYTES = 16 * 2 ** 20;
 

@@ -8,6 +8,11 @@ export function oneLine(text: string, limit = 200): string {
   return clip(flat.trim(), limit);
 }
 
+/** Without blank lines, and without space at either end of a line. */
+export function trimmedLines(text: string): string[] {
+  return text.split(/[\r\n]+/).flatMap((line) => line.trim() || []);
+}
+
 export function quote(text: string, limit = 200): string {
   return JSON.stringify(oneLine(text, limit));
 }

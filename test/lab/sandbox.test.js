@@ -109,7 +109,7 @@ t.test('a missing bubblewrap is named, with the way round it', async (t) => {
 t.test('of the home folder, only toolchains are shown', async (t) => {
   const home = '/home/dev';
   const PATH = ['.pyenv/shims', '.cargo/bin', '.nvm/versions/node/v22/bin', 'bin', ''].map((name) => join(home, name));
-  const { folders, env } = await findToolchains({ PATH: `${PATH.join(':')}:.:` }, home);
+  const { folders, env } = findToolchains({ PATH: `${PATH.join(':')}:.:` }, home);
   const shown = (path) => folders.some((folder) => `${join(home, path)}/`.startsWith(`${folder}/`));
   for (const path of ['.pyenv/versions', '.rustup', '.nvm/versions/node/v22/lib', 'bin']) t.ok(shown(path), path);
   for (const path of ['.ssh', '.cargo/credentials.toml', '.npmrc', 'lib']) t.notOk(shown(path), path);
@@ -120,7 +120,7 @@ t.test(
   "a variable that names the system's certificates passes, and one that names another file does not",
   async (t) => {
     const bundle = '/etc/ssl/certs/ca-certificates.crt';
-    const { env } = await findToolchains({
+    const { env } = findToolchains({
       NODE_EXTRA_CA_CERTS: bundle,
       SSL_CERT_FILE: '/etc/ssl/certs/../private/a.pem',
     });

@@ -1,4 +1,5 @@
 import { execFile, spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
@@ -11,7 +12,7 @@ import { copyCachedFolders } from '../disk.js';
 import { describeProblem, problemOf, type SandboxFault, type SandboxProblem } from './problems.js';
 import type { Job, JobResult, Sandbox } from './sandbox.js';
 import { environmentOf, LIMITED_SHELL, supervise } from './supervise.js';
-import { exists, findToolchains } from './toolchains.js';
+import { findToolchains } from './toolchains.js';
 import { usageOf } from './usage.js';
 import { viewArguments } from './view.js';
 
@@ -67,7 +68,7 @@ export class Bubblewrap implements Sandbox {
       async usage() {
         // Until the sandbox is set up, its root is still the machine's own.
         const root = `/proc/${firstProcess()}/root`;
-        const pids = (await exists(`${root}${ROOM}/checkout`)) ? await processesIn(`${root}/proc`) : [];
+        const pids = existsSync(`${root}${ROOM}/checkout`) ? await processesIn(`${root}/proc`) : [];
         return usageOf(`${root}/proc`, pids, job.memoryMegabytes);
       },
       async end() {
@@ -81,7 +82,7 @@ export class Bubblewrap implements Sandbox {
   }
 
   private async argumentsFor(job: Job): Promise<string[]> {
-    const toolchains = await findToolchains();
+    const toolchains = findToolchains();
     const env = { ...toolchains.env, ...environmentOf(job, `${ROOM}/home`, '/tmp') };
     await mkdir(join(job.jobDir, 'shm'));
     return [

@@ -26,7 +26,7 @@ async function run(job: Job): Promise<JobResult> {
   await copyCachedFolders(job);
   const mark = randomUUID();
   const env = {
-    ...(await findToolchains()).env,
+    ...findToolchains().env,
     // A home folder can be a repository, which git would find from the checkout.
     GIT_CEILING_DIRECTORIES: job.jobDir,
     ...environmentOf(job, join(job.jobDir, 'home'), join(job.jobDir, 'tmp')),

@@ -1,4 +1,4 @@
-import { access } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 
@@ -41,14 +41,7 @@ export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
 
-export function exists(path: string): Promise<boolean> {
-  return access(path).then(
-    () => true,
-    () => false,
-  );
-}
-
-export async function findToolchains(env = process.env, home = homedir()): Promise<Toolchains> {
+export function findToolchains(env = process.env, home = homedir()): Toolchains {
   const listed = [...(env.PATH ?? '/usr/bin:/bin').split(delimiter), dirname(process.execPath)];
   const path = [...new Set(listed.filter((folder) => isAbsolute(folder)).map((folder) => resolve(folder)))];
   const found: Toolchains = { folders: [...path], env: { PATH: path.join(delimiter) } };
@@ -64,8 +57,8 @@ export async function findToolchains(env = process.env, home = homedir()): Promi
   }
   for (const prefix of path.filter((folder) => basename(folder) === 'bin').map((folder) => dirname(folder))) {
     if (isWithin(prefix, home)) continue;
-    const signs = await Promise.all(WHOLE_INSTALLATION_SIGNS.map((sign) => exists(join(prefix, sign))));
-    found.folders.push(...(signs.includes(true) ? [prefix] : BESIDE_BIN.map((name) => join(prefix, name))));
+    const isWhole = WHOLE_INSTALLATION_SIGNS.some((sign) => existsSync(join(prefix, sign)));
+    found.folders.push(...(isWhole ? [prefix] : BESIDE_BIN.map((name) => join(prefix, name))));
   }
   return { ...found, folders: found.folders.filter((folder) => !isWithin(folder, home)) };
 }

@@ -8,8 +8,7 @@ import { SetupError } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
 import { removeFolder } from '../disk.js';
 import type { JobRequest } from '../jobs.js';
-import type { JobResult } from '../sandbox/sandbox.js';
-import { endingOf, lastWords } from '../sandbox/sandbox.js';
+import { endingOf, type JobResult, lastWords } from '../sandbox/sandbox.js';
 import { RECIPES, type Service } from './recipes.js';
 import { ALL_READY, scriptFor } from './script.js';
 

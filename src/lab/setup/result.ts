@@ -6,8 +6,7 @@ import { isInstalled } from '../../project/roles/dependencies.js';
 import { EMPTY_FOLDER, type Entry, foldersAbove, type Layout, type PathTest } from '../../project/trees/layout.js';
 import { onDisk } from '../../support/bytes.js';
 import { bytesIn, namesIn, unlock } from '../disk.js';
-import type { Installed } from './installed.js';
-import { installedRunners } from './installed.js';
+import { type Installed, installedRunners } from './installed.js';
 
 /** How `setup` changed its job folder. */
 export interface SetupResult {

@@ -181,7 +181,7 @@ async function runSetup(session: Session, setup: string, variables: TestsConfig[
   // It is kept for its caches, and since installed packages can point into it.
   const home = join(stateFolder(), 'setup-homes', checkoutIdOf(checkout));
   await mkdir(home, { recursive: true });
-  const toolchains = await findToolchains(session.env);
+  const toolchains = findToolchains(session.env);
   const env = { ...toolchains.env, LANG: session.env.LANG, HOME: home, CI: 'true', ...variables };
   let said = '';
   const show = (text: string): void => {

@@ -1,3 +1,4 @@
+import { beyond } from '../../support/group-by.js';
 import { clip } from '../../support/text.js';
 
 export interface TestCase {
@@ -85,7 +86,5 @@ export function asFile(one: TestCase, message = one.message): TestCase {
 
 /** The cases that a run has over and above the `known` ones. Ids repeat, so they are counted. */
 export function casesBeyond(cases: readonly TestCase[], known: readonly TestCase[]): TestCase[] {
-  const left = new Map<string, number>();
-  for (const { id } of known) left.set(id, (left.get(id) ?? 0) + 1);
-  return cases.filter(({ id }) => (left.set(id, (left.get(id) ?? 0) - 1).get(id) ?? 0) < 0);
+  return beyond(cases, known, ({ id }) => id);
 }

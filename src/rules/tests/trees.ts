@@ -27,8 +27,9 @@ import {
   type ReadText,
 } from '../../project/trees/layout.js';
 import { followMoves, type Moves, movesBetween } from '../../project/trees/moves.js';
+import { remembered } from '../../support/remembered.js';
 
-const ROLES = new WeakMap<TestsConfig, Roles>();
+const usualRoles = remembered(rolesOf);
 const PATHS_AT_ONCE = 200;
 const EMPTY_FILE = entryOf('');
 
@@ -63,8 +64,7 @@ export class Trees {
 
   static async of(input: TreesInput): Promise<Trees> {
     const { base, head, config, isAllowed, isRun, read } = input;
-    const usual = ROLES.get(config) ?? rolesOf(config);
-    ROLES.set(config, usual);
+    const usual = usualRoles(config);
     // A large tree's first sorting takes seconds, which other requests must not wait for.
     for (const [index, path] of [...base.keys(), ...head.keys()].entries()) {
       usual.isTest(path);

@@ -3,6 +3,7 @@ import type { Commit, TreeEntry } from '../../git/objects.js';
 import { type Change, changesBetween, entryAt } from '../../git/trees.js';
 import { isSame } from '../../project/trees/layout.js';
 import type { Repo } from '../../repos/repo.js';
+import { trimmedLines } from '../../support/text.js';
 
 /** What has become of a change: it is all still there, it is all as it was before, or later work has built over it. */
 type Fate = 'intact' | 'undone' | 'reworked';
@@ -83,8 +84,10 @@ export class TrunkWork {
 
   /** The lines that a change brought in and that could be known again in another file. */
   private async newLinesOf({ before, after }: Change): Promise<string[]> {
-    const old = new Set(linesOf((await this.text(before)) ?? ''));
-    return linesOf((await this.text(after)) ?? '').filter((line) => line.length >= TELLING_LENGTH && !old.has(line));
+    const old = new Set(trimmedLines((await this.text(before)) ?? ''));
+    return trimmedLines((await this.text(after)) ?? '').filter(
+      (line) => line.length >= TELLING_LENGTH && !old.has(line),
+    );
   }
 
   /** Empty for a file that is absent, and undefined for one that cannot be compared by its lines. */
@@ -119,11 +122,7 @@ export function fateOfText(before: string, after: string, now: string): Fate {
   return 'reworked';
 }
 
-function linesOf(text: string): string[] {
-  return text.split('\n').flatMap((line) => line.trim() || []);
-}
-
 function pairsOf(text: string): Set<string> {
-  const lines = linesOf(text);
+  const lines = trimmedLines(text);
   return new Set([...lines, ''].map((line, index) => `${lines[index - 1] ?? ''}\n${line}`));
 }

@@ -107,22 +107,6 @@ export function itemEnd(statements: readonly Statement[], index: number): number
   return end > header + 1 && CLOSER.test(statements[end]?.text ?? '') ? end + 1 : end;
 }
 
-/** The statements of `these` that `those` lack, wherever they stand. */
-export function surplus(
-  these: readonly Statement[],
-  those: readonly Statement[],
-  keyOf = ({ text }: Statement): string => text,
-): Statement[] {
-  const counts = new Map<string, number>();
-  for (const key of those.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
-  return these.filter((statement) => {
-    const key = keyOf(statement);
-    const count = counts.get(key) ?? 0;
-    if (count > 0) counts.set(key, count - 1);
-    return count === 0;
-  });
-}
-
 /** A key by which the same statement in another block is another statement. */
 export function inItsBlock({ text, parent }: Statement): string {
   return `${parent?.text.slice(0, 100) ?? ''}\n${text}`;
