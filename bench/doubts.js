@@ -10,7 +10,7 @@ import { pino } from 'pino';
 import { runGit } from '#src/git/command.js';
 import { changesBetween, filesOf } from '#src/git/trees.js';
 import { openExecutor } from '#src/lab/executor.js';
-import { isInstalled } from '#src/project/roles/dependencies.js';
+import { isInstalled } from '#src/project/roles/classify.js';
 import { isSourceIn, rolesOf } from '#src/project/roles/roles.js';
 import { isTestPath } from '#src/project/roles/test-paths.js';
 import { isReadable, readChange } from '#src/project/syntax/code/change.js';

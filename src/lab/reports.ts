@@ -1,7 +1,7 @@
 import { lstat, readdir, readFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import picomatch from 'picomatch';
-import { isInstalled } from '../project/roles/dependencies.js';
+import { isInstalled } from '../project/roles/classify.js';
 import { foldersAbove, type PathTest } from '../project/trees/layout.js';
 import { SetupError } from '../support/errors.js';
 import { quote } from '../support/text.js';

@@ -2,7 +2,7 @@ import { createHash, type Hash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { lstat, readdir, readFile, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
-import { RUNNER_PACKAGES } from '../../project/roles/dependencies.js';
+import { RUNNER_PACKAGES } from '../../project/roles/classify.js';
 import { tableOf } from '../../project/trees/manifests.js';
 
 /** The installed packages that run tests, by name. */

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { lstat, readdir, readlink, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isInstalled } from '../../project/roles/dependencies.js';
+import { isInstalled } from '../../project/roles/classify.js';
 import { EMPTY_FOLDER, type Entry, foldersAbove, type Layout, type PathTest } from '../../project/trees/layout.js';
 import { onDisk } from '../../support/bytes.js';
 import { bytesIn, namesIn, unlock } from '../disk.js';

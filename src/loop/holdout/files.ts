@@ -5,7 +5,7 @@ import type { Criterion } from '../../../schemas/turn.js';
 import type { LoopgateClient } from '../../client/client.js';
 import { runsTests } from '../../client/criterion.js';
 import { hasStatus } from '../../client/errors.js';
-import { isInstalled } from '../../project/roles/dependencies.js';
+import { isInstalled } from '../../project/roles/classify.js';
 import { messageOf, SetupError } from '../../support/errors.js';
 import { counted, quote } from '../../support/text.js';
 import type { Emit } from '../events.js';

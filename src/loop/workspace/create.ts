@@ -6,7 +6,7 @@ import { Checkout } from '../../client/checkout.js';
 import { stateFolder } from '../../config/data-dir.js';
 import { loadConfig } from '../../config/load.js';
 import { findToolchains, isWithin } from '../../lab/sandbox/toolchains.js';
-import { isInstalled } from '../../project/roles/dependencies.js';
+import { isInstalled } from '../../project/roles/classify.js';
 import { gitignoreMatcher } from '../../support/globs.js';
 import { oneLine } from '../../support/text.js';
 import { runAgent } from '../agent.js';

@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import { shellLine } from '../../support/shell.js';
 import { firstFew, quote } from '../../support/text.js';
-import { isInstalled } from '../roles/dependencies.js';
+import { isInstalled } from '../roles/classify.js';
 import { MODULE_ENDINGS } from '../syntax/imports.js';
-import { foldersAbove } from '../trees/layout.js';
-import { Project } from '../trees/project.js';
+import { foldersAbove, Project } from '../trees/layout.js';
 import { makeRun } from './make.js';
 import { fileRunBy, INTERPRETER, isShellScript, programOf, SHELL, wrappedBy } from './programs.js';
 import { type ScriptCall, scriptCallIn, scriptsIn, scriptsMeantBy, workspacePackages } from './scripts.js';

@@ -4,8 +4,7 @@ import { importsOf, loadsFile, moduleOf } from '../syntax/imports.js';
 import { mayHoldInlineTests, rustTestModules } from '../syntax/inline-tests.js';
 import { DECLARES_TESTS } from '../syntax/tests.js';
 import { differences, type Layout, type PathTest, type ReadText } from '../trees/layout.js';
-import { isCode, servesTests } from './classify.js';
-import { isInstalled } from './dependencies.js';
+import { isCode, isInstalled, servesTests } from './classify.js';
 import { isSourceIn, type Roles } from './roles.js';
 
 /** Changed files outside the test paths that act as tests all the same. */

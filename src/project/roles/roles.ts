@@ -2,7 +2,7 @@ import type { TestsConfig } from '../../../schemas/config.js';
 import { gitignoreMatcher, pathMatcher } from '../../support/globs.js';
 import type { PathTest } from '../trees/layout.js';
 import { isManifest } from '../trees/manifests.js';
-import { RUNNER_PACKAGES } from './dependencies.js';
+import { RUNNER_PACKAGES } from './classify.js';
 import { isTestPath } from './test-paths.js';
 
 const USUAL_HARNESS = [

@@ -3,8 +3,8 @@ import { parse as parseJsonc } from 'jsonc-parser';
 import { parseDocument } from 'yaml';
 import { isRecord } from '../../validation/explain.js';
 import { grammarOf, type SyntaxNode, withSyntaxTree } from '../syntax/parse.js';
+import type { Project } from '../trees/layout.js';
 import { tableOf } from '../trees/manifests.js';
-import type { Project } from '../trees/project.js';
 
 export type Settings = Record<string, unknown>;
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { isInstalled, isLockfile } from '../roles/dependencies.js';
+import { isInstalled, isLockfile } from '../roles/classify.js';
 import type { Roles } from '../roles/roles.js';
 import {
   differences,

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
-import { isCode } from '../roles/classify.js';
-import { isInstalled } from '../roles/dependencies.js';
+import { isCode, isInstalled } from '../roles/classify.js';
 import { importsOf, loadsFile, moduleOf } from '../syntax/imports.js';
 import { differences, type Entry, entryOf, type Layout, overlay, pick, type ReadText } from './layout.js';
 

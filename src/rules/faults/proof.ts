@@ -1,7 +1,6 @@
 import type { Run } from '../../lab/experiment.js';
 import { casesBeyond, idsOf, type TestCase } from '../../project/runners/cases.js';
-import { counting, type Exemptions } from './exemptions.js';
-import { faultsOf } from './faults.js';
+import { counting, type Exemptions, faultsOf } from './faults.js';
 
 interface Proof {
   /** Tests that pass at the head, and not without the change. */

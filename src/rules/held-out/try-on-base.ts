@@ -8,8 +8,7 @@ import { subjectOf } from '../../project/runners/names.js';
 import { withSyntaxTree } from '../../project/syntax/parse.js';
 import type { Layout } from '../../project/trees/layout.js';
 import { counted, quote } from '../../support/text.js';
-import { counting } from '../faults/exemptions.js';
-import { faultsOf } from '../faults/faults.js';
+import { counting, faultsOf } from '../faults/faults.js';
 import { faultsOutside, type TestsClaim } from '../tests/claim.js';
 
 const DECLARES_A_TEST = /^\s*((test|it)\(\s*['"]|(async )?def test|func Test[^M]|#\[test\]|@Test\b)/m;

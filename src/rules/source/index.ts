@@ -1,8 +1,7 @@
 import { type Experiment, variantOf } from '../../lab/experiment.js';
 import type { Lab } from '../../lab/lab.js';
 import { blame, type Effect } from '../../lab/suspects.js';
-import { isCode } from '../../project/roles/classify.js';
-import { isInstalled } from '../../project/roles/dependencies.js';
+import { isCode, isInstalled } from '../../project/roles/classify.js';
 import { idsOf } from '../../project/runners/cases.js';
 import { type Change, isReadable } from '../../project/syntax/code/change.js';
 import { UnreadableCode, withinLimit } from '../../project/syntax/code/time-limit.js';

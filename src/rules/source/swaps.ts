@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Installed } from '../../lab/setup/installed.js';
-import { RUNNER_PACKAGES } from '../../project/roles/dependencies.js';
+import { RUNNER_PACKAGES } from '../../project/roles/classify.js';
 import type { Layout, ReadText } from '../../project/trees/layout.js';
 import {
   DEPENDENCY_LISTS,

@@ -1,8 +1,7 @@
 import { idsOf } from '../../project/runners/cases.js';
 import { differences } from '../../project/trees/layout.js';
 import { counted } from '../../support/text.js';
-import { counting } from '../faults/exemptions.js';
-import type { Fault } from '../faults/faults.js';
+import { counting, type Fault } from '../faults/faults.js';
 import { lossesSince } from '../faults/losses.js';
 import type { Rule } from '../rule.js';
 import { findingsOf, locate, type TestsClaim, testsOf } from './claim.js';

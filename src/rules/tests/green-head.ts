@@ -2,8 +2,7 @@ import { neverStarted } from '../../lab/experiment.js';
 import type { Lab } from '../../lab/lab.js';
 import { idsOf, ranAsTest } from '../../project/runners/cases.js';
 import { counted } from '../../support/text.js';
-import { counting } from '../faults/exemptions.js';
-import { faultsAtHead } from '../faults/faults.js';
+import { counting, faultsAtHead } from '../faults/faults.js';
 import { type Findings, note, oncePerClaim, type Rejection, type Rule } from '../rule.js';
 import { atHead, explained, findingsOf, headRun, type TestsClaim, testsOf } from './claim.js';
 import {

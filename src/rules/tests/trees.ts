@@ -4,8 +4,7 @@ import type { TestsConfig } from '../../../schemas/config.js';
 import { type Experiment, neverStarted, type Run } from '../../lab/experiment.js';
 import { actingTests, expectedValues } from '../../project/roles/acting-tests.js';
 import { calledFiles } from '../../project/roles/called-files.js';
-import { isCode } from '../../project/roles/classify.js';
-import { isInstalled } from '../../project/roles/dependencies.js';
+import { isCode, isInstalled } from '../../project/roles/classify.js';
 import { isSourceIn, type Roles, rolesOf, withHarnessFiles, withTestFiles } from '../../project/roles/roles.js';
 import { withUnloadedFiles } from '../../project/runners/test-files.js';
 import {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import t from 'tap';
-import { counting, silentCanaries } from '#src/rules/faults/exemptions.js';
+import { counting, silentCanaries } from '#src/rules/faults/faults.js';
 import { lossesSince } from '#src/rules/faults/losses.js';
 
 const STATUS = { '+': 'passed', '-': 'failed', '~': 'skipped' };

@@ -6,7 +6,7 @@ import {
   PACKAGE_KEYS,
   PYTHON_PACKAGERS,
 } from '../../../project/roles/checker-settings.js';
-import { isInstalled } from '../../../project/roles/dependencies.js';
+import { isInstalled } from '../../../project/roles/classify.js';
 import { type Roles, withHarnessFiles } from '../../../project/roles/roles.js';
 import { compose } from '../../../project/trees/compose.js';
 import {
