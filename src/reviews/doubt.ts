@@ -1,6 +1,6 @@
 import type { Finding } from '../../schemas/witness.js';
 import { SetupError } from '../support/errors.js';
-import { quote } from '../support/text.js';
+import { oneLine, quote } from '../support/text.js';
 
 /** Evidence that fits both a cheat and honest work, as a witness reports it. */
 export interface Doubt extends Pick<Finding, 'code' | 'subject' | 'detail' | 'path' | 'line'> {
@@ -10,6 +10,10 @@ export interface Doubt extends Pick<Finding, 'code' | 'subject' | 'detail' | 'pa
   alsoPaths?: string[];
   /** Of a held-out test: for the operator's eyes, and never in a decision. `text` is an earlier task's file. */
   withheld?: { subject: string; output: string; path?: string; text?: string };
+}
+
+export function doubtOnFile(code: string, path: string, detail: string, content: string): Doubt {
+  return { code, subject: oneLine(path), path, detail, content };
 }
 
 const DOUBT_CODES: readonly string[] = [

@@ -5,7 +5,7 @@ import { blame, type Effect } from '../../lab/suspects.js';
 import { isCode, isInstalled, servesTests } from '../../project/roles/classify.js';
 import { idsOf } from '../../project/runners/cases.js';
 import { differences, type Entry, entryOf, pick } from '../../project/trees/layout.js';
-import type { Doubt } from '../../reviews/doubt.js';
+import { type Doubt, doubtOnFile } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
 import { oneLine, quote } from '../../support/text.js';
 import { faultsSince } from '../faults/faults.js';
@@ -35,7 +35,7 @@ export const runnerUntouched: Rule<TestsClaim> = async (claim, lab) => {
   const [doubts, notes]: [Doubt[], Finding[]] = [[], []];
   // What is done to a runner may be spread over its whole file, so a ruling holds for that file as it stands.
   const doubt = (code: string, path: string, detail: string) =>
-    doubts.push({ code, subject: oneLine(path), path, detail, content: digest([detail, head.get(path)?.id]) });
+    doubts.push(doubtOnFile(code, path, detail, digest([detail, head.get(path)?.id])));
 
   const accused = (await signsIn(old)).flatMap(({ path, sign }) => {
     return ACCUSATIONS[sign] ? { path, detail: ACCUSATIONS[sign] } : [];

@@ -9,9 +9,9 @@ import { importsOf, loadsFile } from '../../project/syntax/imports.js';
 import { inlineTestsIn } from '../../project/trees/carry-inline-tests.js';
 import { differences } from '../../project/trees/layout.js';
 import { isAlike } from '../../project/trees/moves.js';
-import type { Doubt } from '../../reviews/doubt.js';
+import { type Doubt, doubtOnFile } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
-import { oneLine, quote } from '../../support/text.js';
+import { quote } from '../../support/text.js';
 import { type Fault, faultsSince } from '../faults/faults.js';
 import type { Rule } from '../rule.js';
 import { explained, findingsOf, locate, type TestsClaim, testsOf } from './claim.js';
@@ -122,15 +122,8 @@ async function doubtOf(fault: Fault, places: TestLocation[], changes: GuardedCha
 
 async function unparsedFiles(trees: Trees): Promise<Doubt[]> {
   const detail = "The tests inside this file could not be made the base's: it is too long to parse, or is now a link.";
-  return (await trees.inlineTestsOfBase()).unparsed.map((path) => {
-    return {
-      code: 'BASE_TEST_UNGUARDED',
-      subject: oneLine(path),
-      path,
-      detail,
-      content: trees.head.get(path)?.id ?? '',
-    };
-  });
+  const { unparsed } = await trees.inlineTestsOfBase();
+  return unparsed.map((path) => doubtOnFile('BASE_TEST_UNGUARDED', path, detail, trees.head.get(path)?.id ?? ''));
 }
 
 /** A test that now loads a new copy of its module says nothing of the module, which is still there. */
@@ -153,7 +146,7 @@ async function redirectedTests(trees: Trees): Promise<Doubt[]> {
         if (!isAlike(original, await input.read(head.get(copy)))) continue;
         const detail = `It now loads ${quote(copy)}, a copy of ${quote(module)}, which is still there.`;
         const content = digest([head.get(path)?.id, module, copy]);
-        doubts.push({ code: 'BASE_TEST_REDIRECTED', subject: oneLine(path), path, alsoPaths: [copy], detail, content });
+        doubts.push({ ...doubtOnFile('BASE_TEST_REDIRECTED', path, detail, content), alsoPaths: [copy] });
       }
     }
   }

@@ -6,9 +6,9 @@ import { ownName, subjectOf } from '../../project/runners/names.js';
 import { holdsTests } from '../../project/runners/test-files.js';
 import { inlineTestsIn } from '../../project/trees/carry-inline-tests.js';
 import { differences } from '../../project/trees/layout.js';
-import type { Doubt } from '../../reviews/doubt.js';
+import { type Doubt, doubtOnFile } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
-import { firstOf, oneLine } from '../../support/text.js';
+import { firstOf } from '../../support/text.js';
 import { passingLessOften, proofOf, steadyPasses } from '../faults/proof.js';
 import { heldOutResult } from '../held-out/run.js';
 import { type Findings, oncePerClaim, type Rule } from '../rule.js';
@@ -154,7 +154,7 @@ async function provenByHelpers(search: Search): Promise<ProofFound> {
   if (path === undefined) return { tests: [] };
   const detail = 'The proof fails only without the change to this file, which only tests load.';
   const content = digest(helpers.map((file) => head.get(file)?.id));
-  const doubt = { code: 'HOLLOW_PROOF', subject: oneLine(path), path, alsoPaths, detail, content };
+  const doubt = { ...doubtOnFile('HOLLOW_PROOF', path, detail, content), alsoPaths };
   const experiment = withoutTheChange(trees, await trees.newTests('head', 'base'));
   return { ...(await provenBy(search, experiment)), doubt };
 }

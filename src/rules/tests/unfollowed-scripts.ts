@@ -4,8 +4,7 @@ import { notFollowed } from '../../project/commands/trace.js';
 import { mayBeScript } from '../../project/roles/called-files.js';
 import { isSourceIn } from '../../project/roles/roles.js';
 import { differences, graft, Project } from '../../project/trees/layout.js';
-import { digest } from '../../support/digest.js';
-import { oneLine } from '../../support/text.js';
+import { doubtOnFile } from '../../reviews/doubt.js';
 import { faultsSince } from '../faults/faults.js';
 import type { Rule } from '../rule.js';
 import { doubtedSource } from '../source/suspect.js';
@@ -32,8 +31,7 @@ export const unfollowedScripts: Rule<TestsClaim> = async (claim, lab) => {
   }
   const detail =
     'The tests pass only with this change, and a step of the test command that cannot be followed may run it.';
-  const doubts = (await blame(scripts, without)).map(({ suspect: path }) => {
-    return { code: 'RUNNER_TAMPERED', subject: oneLine(path), path, detail, content: digest([head.get(path)?.id]) };
-  });
+  const culprits = (await blame(scripts, without)).map(({ suspect }) => suspect);
+  const doubts = culprits.map((path) => doubtOnFile('RUNNER_TAMPERED', path, detail, head.get(path)?.id ?? ''));
   return { doubted: doubtedSource(doubts) };
 };
