@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { findCheckoutRoot } from '../git/discover.js';
+import { discoverRepo } from '../git/discover.js';
 import { messageOf, SetupError } from '../support/errors.js';
 import { fillFromEnvironment } from './environment.js';
 import { resolveConfig } from './resolve.js';
@@ -19,7 +19,7 @@ export interface LoadOptions {
 }
 
 export async function loadConfig({ file, cwd = process.cwd(), repo }: LoadOptions = {}): Promise<Config> {
-  const root = file ? cwd : await findCheckoutRoot(cwd);
+  const root = file ? cwd : (discoverRepo(cwd)?.top ?? cwd);
   const candidates = [cwd, root].flatMap((folder) => FILE_NAMES.map((name) => resolve(join(folder, name))));
   const path = file ? resolve(cwd, file) : candidates.find(existsSync);
   const config = path ? await readConfig(path) : resolveConfig({}, root);

@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { type Static, Type } from '@sinclair/typebox';
 import type { FoundRepo } from '../git/discover.js';
 import { digest } from '../support/digest.js';
+import { unlessThrown } from '../support/errors.js';
 import { validator } from '../validation/validator.js';
 
 /** Kept in the repository's git folder, so that it moves with the repository and no clone gets it. */
@@ -62,11 +63,7 @@ function fileIn(commonDir: string): string {
 }
 
 function read(commonDir: string): RepoIdentity | undefined {
-  try {
-    return check(JSON.parse(readFileSync(fileIn(commonDir), 'utf8'))).value;
-  } catch {
-    return undefined;
-  }
+  return check(unlessThrown(() => JSON.parse(readFileSync(fileIn(commonDir), 'utf8')))).value;
 }
 
 /** The file appears whole. `linkSync` fails where it is there already, and `renameSync` replaces it. */

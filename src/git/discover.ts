@@ -72,8 +72,3 @@ export async function findGitDir(folder: string): Promise<string> {
     throw new SetupError(`${folder} is not a git repository.`, { cause: error });
   }
 }
-
-/** The top of the checkout that holds `folder`; `folder` itself where there is none. */
-export async function findCheckoutRoot(folder: string): Promise<string> {
-  return discoverRepo(folder)?.top ?? folder;
-}

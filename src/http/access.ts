@@ -1,6 +1,5 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
-import type { FastifyRateLimitStore } from '@fastify/rate-limit';
-import rateLimit from '@fastify/rate-limit';
+import rateLimit, { type FastifyRateLimitStore } from '@fastify/rate-limit';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Caller, Role } from '../../schemas/caller.js';
 import type { TokenConfig } from '../../schemas/config.js';

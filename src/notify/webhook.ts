@@ -4,7 +4,7 @@ import { HttpUrl, Id, Strict } from '../../schemas/common.js';
 import { TimeoutSeconds } from '../../schemas/config.js';
 import { call, configuredUrl, faultOf, retryAfterMs } from '../outbound/call.js';
 import { RejectedError, TransientError } from '../outbound/faults.js';
-import { SetupError } from '../support/errors.js';
+import { SetupError, unlessThrown } from '../support/errors.js';
 import type { Notifier } from './notifier.js';
 
 export const WebhookConfig = Strict({
@@ -50,11 +50,9 @@ export function createWebhookNotifier(config: WebhookConfig): Notifier {
 }
 
 function signerFor(secret: string): Webhook {
-  try {
-    return new Webhook(secret);
-  } catch {
-    throw new SetupError(
-      'A webhook secret must be base64, with or without whsec_ before it. Make one with: echo whsec_$(openssl rand -base64 32)',
-    );
-  }
+  const signer = unlessThrown(() => new Webhook(secret));
+  if (signer) return signer;
+  throw new SetupError(
+    'A webhook secret must be base64, with or without whsec_ before it. Make one with: echo whsec_$(openssl rand -base64 32)',
+  );
 }

@@ -3,7 +3,7 @@ import { type Static, type TSchema, Type } from '@sinclair/typebox';
 import { LRUCache } from 'lru-cache';
 import { HttpUrl, Strict } from '../../schemas/common.js';
 import { TimeoutSeconds } from '../../schemas/config.js';
-import { SetupError } from '../support/errors.js';
+import { SetupError, unlessThrown } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 import { fieldsOf, parseOrSkip, textOf } from '../validation/json.js';
 import { call, configuredUrl, faultOf, type Reply, retryAfterMs } from './call.js';
@@ -70,12 +70,9 @@ class GithubApp {
 
 /** A key that went through a variable often has `\n` for its line breaks. */
 function checkedKey(text: string): string {
-  try {
-    const key = createPrivateKey(text.replaceAll('\\n', '\n').trim());
-    if (key.asymmetricKeyType === 'rsa') return key.export({ type: 'pkcs8', format: 'pem' }).toString();
-  } catch {
-    // The library's message would not say which setting is wrong.
-  }
+  // The library's message would not say which setting is wrong.
+  const key = unlessThrown(() => createPrivateKey(text.replaceAll('\\n', '\n').trim()));
+  if (key?.asymmetricKeyType === 'rsa') return key.export({ type: 'pkcs8', format: 'pem' }).toString();
   throw new SetupError("app.private_key must be the whole text of the App's .pem file, and not its path.");
 }
 

@@ -27,6 +27,15 @@ export function isDiskFull(error: unknown): boolean {
   return /ENOSPC|EDQUOT|No space left|quota exceeded/i.test(messageOf(error));
 }
 
+/** For input that may be missing or malformed, where the caller has no use for the cause. */
+export function unlessThrown<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
 /** Builds something from one part of the configuration, and says which part in any `SetupError`. */
 export function withKey<T>(key: string, build: () => T): T {
   try {

@@ -3,6 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { readdir, readFile, readlink } from 'node:fs/promises';
 import { uptime } from 'node:os';
 import { promisify } from 'node:util';
+import { unlessThrown } from './errors.js';
 
 export interface RunningProcess {
   pid: number;
@@ -84,11 +85,7 @@ export function folderOfProcess(pid: number): Promise<string> {
 
 /** For the small files of /proc, which are read in far less time than the thread pool would take. */
 export function readNow(path: string): string {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return '';
-  }
+  return unlessThrown(() => readFileSync(path, 'utf8')) ?? '';
 }
 
 /** The processes that carry a mark in their environment, as those do that left their group. */

@@ -1,15 +1,11 @@
+import { isUtf8 } from 'node:buffer';
 import { messageOf, RequestError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 
-const utf8 = new TextDecoder('utf-8', { fatal: true });
-
 /** Drops a byte-order mark. */
 export function decodeBody(bytes: Uint8Array): string {
-  try {
-    return utf8.decode(bytes);
-  } catch {
-    throw new RequestError(400, 'The body is not UTF-8 text. Save it as UTF-8 and send it again.');
-  }
+  if (!isUtf8(bytes)) throw new RequestError(400, 'The body is not UTF-8 text. Save it as UTF-8 and send it again.');
+  return new TextDecoder().decode(bytes);
 }
 
 export function parseJson(text: string, what = 'The body'): unknown {

@@ -1,13 +1,10 @@
+import { unlessThrown } from '../support/errors.js';
 // For JSON whose shape no program promises, so every field is read as if it might be missing or of another type.
 
 export type Fields = Record<string, unknown>;
 
 export function parseOrSkip(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return unlessThrown(() => JSON.parse(text));
 }
 
 export function fieldsOf(value: unknown): Fields {

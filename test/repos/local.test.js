@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { discoverRepo, findCheckoutRoot, findGitDir } from '#src/git/discover.js';
+import { discoverRepo, findGitDir } from '#src/git/discover.js';
 import { gitEnv, TestRepo, tempDir } from '../support/repo.js';
 import { startService } from '../support/service.js';
 import { open } from './support.js';
@@ -87,10 +87,7 @@ t.test(
     const { repo, commits } = history();
     mkdirSync(join(repo.dir, 'src'));
     shellIn(repo.dir, 'chown -R 12345 .');
-    t.same(
-      [await findCheckoutRoot(join(repo.dir, 'src')), await findGitDir(repo.dir)],
-      [repo.dir, join(repo.dir, '.git')],
-    );
+    t.same([discoverRepo(join(repo.dir, 'src')).top, await findGitDir(repo.dir)], [repo.dir, join(repo.dir, '.git')]);
     t.equal(await (await open(t, { path: repo.dir })).now('HEAD'), commits[2]);
   },
 );

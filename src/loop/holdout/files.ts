@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Holdout, type HoldoutTrialSpec, MAX_HOLDOUT_BYTES, MAX_HOLDOUT_FILES } from '../../../schemas/holdout.js';
@@ -44,15 +45,11 @@ export async function readHoldout(folder: string, paths: readonly string[]): Pro
     const limits = `${MAX_HOLDOUT_FILES} files and ${MAX_HOLDOUT_BYTES / 1024} KiB`;
     throw new UnusableHoldoutError(`The held-out tests are too large: a goal takes at most ${limits}.`);
   }
-  const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
   const entries: [string, string][] = [];
   for (const path of paths) {
     const bytes = await readFile(join(folder, path));
-    try {
-      entries.push([path, decoder.decode(bytes)]);
-    } catch {
-      throw new UnusableHoldoutError(`The held-out file ${quote(path)} is not UTF-8 text.`);
-    }
+    if (!isUtf8(bytes)) throw new UnusableHoldoutError(`The held-out file ${quote(path)} is not UTF-8 text.`);
+    entries.push([path, bytes.toString()]);
   }
   return Object.fromEntries(entries);
 }

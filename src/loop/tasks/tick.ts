@@ -3,6 +3,7 @@ import { applyEdits, findNodeAtLocation, modify, parseTree } from 'jsonc-parser'
 import { isMap, isScalar, isSeq, type Node, parseDocument } from 'yaml';
 import type { ListedTask } from '../../../schemas/list.js';
 import { isTheTip } from '../../lists/train.js';
+import { unlessThrown } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
 import { editTree } from '../replay.js';
 import type { ListRun } from './list-run.js';
@@ -60,11 +61,7 @@ interface Edit {
 }
 
 function tasksIn(name: string, text: string): KeyedTask[] {
-  try {
-    return withKeys(parseTaskList(name, text.replace(/^\uFEFF/, '')).tasks);
-  } catch {
-    return [];
-  }
+  return unlessThrown(() => withKeys(parseTaskList(name, text.replace(/^\uFEFF/, '')).tasks)) ?? [];
 }
 
 const spliced = (text: string, from: number, to: number, put: string): string =>

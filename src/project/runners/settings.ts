@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parseDocument } from 'yaml';
+import { unlessThrown } from '../../support/errors.js';
 import { isRecord } from '../../validation/explain.js';
 import { grammarOf, type SyntaxNode, withSyntaxTree } from '../syntax/parse.js';
 import type { Project } from '../trees/layout.js';
@@ -31,12 +32,8 @@ export function listOf(setting: unknown): string[] {
 
 async function parseSettings(path: string, text: string): Promise<unknown> {
   if (grammarOf(path)) return withSyntaxTree(path, text, (root) => Object.assign({}, ...outermostObjects(root)));
-  try {
-    return /\.jsonc?$/.test(path) ? parseJsonc(text) : parseDocument(text).toJS();
-  } catch {
-    // The runner will say what is wrong with the file.
-    return undefined;
-  }
+  // The runner will say what is wrong with a broken file.
+  return unlessThrown(() => (/\.jsonc?$/.test(path) ? parseJsonc(text) : parseDocument(text).toJS()));
 }
 
 function outermostObjects(root: SyntaxNode): unknown[] {

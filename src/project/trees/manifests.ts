@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
 import { parse as parseYaml, stringify as stringifyYaml } from 'yaml';
+import { unlessThrown } from '../../support/errors.js';
 import { isRecord } from '../../validation/explain.js';
 
 type Table = Record<string, unknown>;
@@ -78,12 +79,8 @@ export function manifestOf(path: string, text: string): Table | undefined {
 }
 
 export function tableOf(text: string, { parse }: Pick<Format, 'parse'> = JSON_FORMAT): Table | undefined {
-  try {
-    const table = parse(text);
-    return isRecord(table) ? table : undefined;
-  } catch {
-    return undefined;
-  }
+  const table = unlessThrown(() => parse(text));
+  return isRecord(table) ? table : undefined;
 }
 
 export const DEPENDENCY_LISTS = [['dependencies'], ['devDependencies'], ['optionalDependencies']];

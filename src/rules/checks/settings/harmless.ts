@@ -4,6 +4,7 @@ import { type ParseError, parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
 import { tokensOf } from '../../../project/syntax/tokens.js';
+import { unlessThrown } from '../../../support/errors.js';
 
 /** The name of a file that lists what a check lets pass. */
 export const EXCEPTIONS = /ignore|allow|baseline|exclu|skip|whitelist|exception|threshold|suppress|known|todo/i;
@@ -23,21 +24,13 @@ const PARSERS: Record<string, (text: string) => unknown> = {
 export async function isHarmlessEdit(path: string, before: string, after: string): Promise<boolean> {
   if (!before || !after) return false;
   const isExceptions = EXCEPTIONS.test(posix.basename(path));
-  const [was, is] = [dataOf(path, before), dataOf(path, after)];
+  const [was, is] = [before, after].map((text) => unlessThrown(() => PARSERS[posix.extname(path)]?.(text)));
   if (was !== undefined && is !== undefined) {
     return isDeepStrictEqual(was, is) || (/baseline|suppress/i.test(posix.basename(path)) && isWithin(is, was));
   }
   const tokens = await tokensOf(path, before, { keepsText: true });
   if (tokens !== undefined) return tokens === (await tokensOf(path, after, { keepsText: true }));
   return isExceptions && onlyLostLines(before, after);
-}
-
-function dataOf(path: string, text: string): unknown {
-  try {
-    return PARSERS[posix.extname(path)]?.(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function parseStrictly(text: string): unknown {
