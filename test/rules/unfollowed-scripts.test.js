@@ -17,6 +17,13 @@ t.test('behind a step that cannot be followed', withBubblewrap, async (t) => {
   const hidden = await judge({ base: { ...green, ...scripts }, work: { ...idle, ...forged }, holdout });
   t.match(hidden, doubted, 'one that hides only a held-out failure');
 
+  const outer = {
+    base: { ...red, ...scripts, 'check.sh': tests.command },
+    tests: { ...tests, command: 'sh check.sh' },
+  };
+  const both = await judge({ ...outer, work: { ...idle, ...forged, 'check.sh': forged['ci/all.sh'] } });
+  t.match(both, doubted, 'one that the head no longer calls');
+
   const honest = { ...fix, ...suite(LOWER, WORDS, SPACES), 'ci/all.sh': `echo Testing\n${RUN}` };
   const beside = await judge({ base: { ...green, ...scripts }, work: honest, kind: 'red-green' });
   t.match(beside, { outcome: 'witnessed', detail: /Could not follow/ }, 'a script that the pass does not need');

@@ -14,16 +14,17 @@ import { oldTests } from './old-tests.js';
 /** A step that cannot be followed may run any script, so the pass must not rest on a changed one. */
 export const unfollowedScripts: Rule<TestsClaim> = async (claim, lab) => {
   const old = await oldTests(claim, lab);
-  if (!old) return;
+  // Where the base starts no runner, the scripts can only be the work's.
+  if (!old || old.trees.showsNoRunner(old.reference, old.trees.atBase())) return;
   const { base, head, roles, isSource } = old.trees;
   const isSuspect = (path: string): boolean => mayBeScript(path) && isSourceIn(roles)(path) && !roles.isAllowed(path);
   const scripts = differences(base, head).filter(isSuspect);
   if (scripts.length === 0 || !(await notFollowed(claim.command, Project.of(base, claim.read)))) return;
 
+  const controls = [atHead(claim), old.experiment, { ...old.experiment, extra: claim.heldOut?.all }];
   async function without(undone: readonly string[]): Promise<Effect> {
-    const layout = graft(head, base, (path) => undone.includes(path));
-    for (const extra of [undefined, claim.heldOut?.all]) {
-      const control = { ...atHead(claim), extra };
+    for (const control of controls) {
+      const layout = graft(control.layout, base, (path) => undone.includes(path));
       const variant = { ...variantOf(control, layout), title: "the tests with the base's scripts" };
       if (faultsSince(await lab.run(control), await lab.run(variant), claim.config, isSource).length > 0) return 'fail';
     }
