@@ -1,6 +1,5 @@
 import { constants, copyFile, mkdir, readlink, rm, symlink, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import PQueue from 'p-queue';
 import type { GitRepository } from '../git/repository.js';
 import { filesOf } from '../git/trees.js';
 import { differences, EMPTY_FOLDER, type Entry, foldersAbove, isSame, type Layout } from '../project/trees/layout.js';
@@ -81,12 +80,15 @@ function foldersOf(entries: [string, Entry][]): Set<string> {
 
 /** Stops at the first fault, and settles only when nothing is being written any more. */
 async function inParallel<T>(items: T[], signal: AbortSignal, work: (item: T) => Promise<unknown>): Promise<void> {
-  const queue = new PQueue({ concurrency: WRITERS });
-  try {
-    await queue.addAll(items.map((item) => () => (signal.aborted ? undefined : work(item))));
-  } finally {
-    queue.clear();
-    await queue.onIdle();
+  const queue = items.values();
+  const faults: unknown[] = [];
+  async function worker(): Promise<void> {
+    for (const item of queue) {
+      if (faults.length > 0 || signal.aborted) return;
+      await work(item).catch((error) => faults.push(error));
+    }
   }
+  await Promise.all(Array.from({ length: WRITERS }, worker));
   signal.throwIfAborted();
+  if (faults.length > 0) throw faults[0];
 }

@@ -2,7 +2,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import t from 'tap';
-import { inputMatcher, setupInputs } from '#src/lab/setup/setups.js';
+import { inputMatcher, setupInputs } from '#src/lab/setup/inputs.js';
 import { notFollowed, trace } from '#src/project/commands/trace.js';
 import { Project } from '#src/project/trees/layout.js';
 import { shellLine } from '#src/support/shell.js';

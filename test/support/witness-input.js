@@ -1,4 +1,4 @@
-import { localSource } from '#src/repos/open.js';
+import { localSource } from '#src/repos/local.js';
 import { Repo } from '#src/repos/repo.js';
 
 /** It has no data folder, so it takes no bundles. */

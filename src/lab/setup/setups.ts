@@ -1,23 +1,12 @@
-import { join, posix } from 'node:path';
-import { namesIn } from '../../project/commands/shell.js';
-import { trace } from '../../project/commands/trace.js';
-import {
-  fingerprint,
-  foldersAbove,
-  type Layout,
-  overlay,
-  type PathTest,
-  Project,
-  pick,
-  type ReadText,
-} from '../../project/trees/layout.js';
+import { join } from 'node:path';
+import { fingerprint, type Layout, overlay, type PathTest, pick, type ReadText } from '../../project/trees/layout.js';
 import type { Repo } from '../../repos/repo.js';
 import { digest } from '../../support/digest.js';
-import { gitignoreMatcher } from '../../support/globs.js';
 import { removeFolder } from '../disk.js';
 import type { Jobs, Resources, RunSettings } from '../jobs.js';
 import type { Memo } from '../memo.js';
 import { type JobResult, succeeded } from '../sandbox/sandbox.js';
+import { inputMatcher, setupInputs } from './inputs.js';
 import { readSetupResult, type SetupResult } from './result.js';
 
 const WORKED_LIFETIME_MS = 90 * 24 * 3_600_000;
@@ -111,26 +100,4 @@ export class Setups {
       return jobs.execute({ command, jobDir, cachedFolders: [], network: true, env: this.settings.env ?? {} }, signal);
     });
   }
-}
-
-const INSTALLER_SETTINGS = ['.npmrc', '.yarnrc', '.yarnrc.yml', 'pnpm-workspace.yaml', '.python-version'];
-
-export function inputMatcher(globs: readonly string[]): PathTest {
-  return gitignoreMatcher([...INSTALLER_SETTINGS, ...globs]);
-}
-
-/**
- * The files that a shared `setup` is given: `setup_inputs`, and those that its steps or package.json name for it.
- * It sees no others, so its result cannot depend on a file that its cache key leaves out.
- */
-export async function setupInputs(layout: Layout, setup: string, isInput: PathTest, read: ReadText): Promise<Layout> {
-  const manifest = isInput('package.json') ? await read(layout.get('package.json')) : '';
-  const localPackages = [...manifest.matchAll(/"(?:file|link):([^"]{1,1000})"/g)].map(([, path = '']) => path);
-  const steps = await trace(setup, Project.of(layout, read));
-  const names = steps.flatMap(({ text, words, folder, source, script = '', makefiles = [] }) => [
-    ...[script, source.file ?? '', ...makefiles],
-    ...namesIn(`${text} ${words.join(' ')}`).map((name) => posix.join(folder, name)),
-  ]);
-  const named = new Set([...names, ...localPackages].map((name) => posix.normalize(name).replace(/\/\*?$/, '')));
-  return pick(layout, (path) => isInput(path) || [path, ...foldersAbove(path)].some((place) => named.has(place)));
 }
