@@ -7,7 +7,8 @@ import { SetupError, unlessThrown } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 import { fieldsOf, parseOrSkip, textOf } from '../validation/json.js';
 import { call, configuredUrl, faultOf, type Reply, retryAfterMs } from './call.js';
-import { RateLimit, RejectedError, UnreadableError } from './faults.js';
+import { RejectedError, UnreadableError } from './faults.js';
+import { RateLimit } from './rate-limit.js';
 import { MEBIBYTE, readJson } from './read.js';
 import { ApiToken, redact } from './secrets.js';
 

@@ -1,5 +1,5 @@
 import { notFollowed } from '../project/commands/trace.js';
-import { Project } from '../project/trees/layout.js';
+import { Project } from '../project/trees/project.js';
 import { type CheckClaim, checkPasses, notLoosened } from './checks/check.js';
 import { earlierTasksHold } from './held-out/guards.js';
 import { canariesFail, heldOutPass } from './held-out/run.js';

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import t from 'tap';
 import { inputMatcher, setupInputs } from '#src/lab/setup/inputs.js';
 import { notFollowed, trace } from '#src/project/commands/trace.js';
-import { Project } from '#src/project/trees/layout.js';
+import { Project } from '#src/project/trees/project.js';
 import { shellLine } from '#src/support/shell.js';
 import { layoutOf, read } from '../support/layout.js';
 import { needs } from '../support/needs.js';

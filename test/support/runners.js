@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { findRecipes } from '#src/project/runners/recipes/index.js';
-import { Project } from '#src/project/trees/layout.js';
+import { Project } from '#src/project/trees/project.js';
 import { needs } from './needs.js';
 import { buggy, fixed } from './slug.js';
 

@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Checkout } from '../../client/checkout.js';
 import type { Machine } from '../../project/runners/recipes/recipe.js';
-import { Project } from '../../project/trees/layout.js';
+import { Project } from '../../project/trees/project.js';
 
 /** The files of a working copy that git does not ignore. */
 export async function projectIn(checkout: Checkout): Promise<Project> {

@@ -12,7 +12,7 @@ import { loadConfig } from '../../config/load.js';
 import type { Config } from '../../config/schema.js';
 import { findSandboxProblem } from '../../lab/sandbox/bubblewrap.js';
 import { findRecipes } from '../../project/runners/recipes/index.js';
-import type { Project } from '../../project/trees/layout.js';
+import type { Project } from '../../project/trees/project.js';
 import { SetupError } from '../../support/errors.js';
 import { withTrialService } from '../connect.js';
 import { indent, type Printer } from '../output.js';

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { namesIn } from '../../project/commands/shell.js';
 import { trace } from '../../project/commands/trace.js';
-import { foldersAbove, type Layout, type PathTest, Project, pick, type ReadText } from '../../project/trees/layout.js';
+import { foldersAbove, type Layout, type PathTest, pick, type ReadText } from '../../project/trees/layout.js';
+import { Project } from '../../project/trees/project.js';
 import { gitignoreMatcher } from '../../support/globs.js';
 
 const INSTALLER_SETTINGS = ['.npmrc', '.yarnrc', '.yarnrc.yml', 'pnpm-workspace.yaml', '.python-version'];

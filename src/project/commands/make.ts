@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { operandsOf, valuesOf } from '../runners/file-patterns.js';
-import { foldersAbove, type Project } from '../trees/layout.js';
+import { foldersAbove } from '../trees/layout.js';
+import type { Project } from '../trees/project.js';
 import { MAX_VALUE, pathsMatching, UNKNOWN } from './shell.js';
 
 /** What a call of `make` or `just` comes to. */

@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import { isInstalled } from '../roles/classify.js';
 import { globs, untrustedExpression } from '../runners/file-patterns.js';
 import { listOf, settingsIn } from '../runners/settings.js';
-import type { Project } from '../trees/layout.js';
 import { tableOf, valueAt } from '../trees/manifests.js';
+import type { Project } from '../trees/project.js';
 import { programOf } from './programs.js';
 
 /** A command that runs scripts of package.json. */

@@ -7,8 +7,9 @@ import { namesIn } from '../commands/shell.js';
 import { type Step, trace, wayTo } from '../commands/trace.js';
 import { holdsTests } from '../runners/test-files.js';
 import { importsOf, resolveModule } from '../syntax/imports.js';
-import { type Layout, Project, type ReadText } from '../trees/layout.js';
+import type { Layout, ReadText } from '../trees/layout.js';
 import { RUNNER_KEYS, tableOf, textsOf } from '../trees/manifests.js';
+import { Project } from '../trees/project.js';
 import { ENTRY_POINT, isInstalled, RUNNER_PACKAGES, SOURCE_FOLDER, TOOL_FOLDER } from './classify.js';
 import type { Roles } from './roles.js';
 

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { type Context, createContext, Script } from 'node:vm';
 import picomatch from 'picomatch';
-import type { PathTest, Project } from '../trees/layout.js';
+import type { PathTest } from '../trees/layout.js';
+import type { Project } from '../trees/project.js';
 
 export const SCRIPT = '{js,jsx,mjs,cjs,ts,tsx,mts,cts}';
 

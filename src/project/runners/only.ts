@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { isCode, isInstalled } from '../roles/classify.js';
 import { isTestPath } from '../roles/test-paths.js';
-import { type Layout, type PathTest, type Project, pick } from '../trees/layout.js';
+import { type Layout, type PathTest, pick } from '../trees/layout.js';
+import type { Project } from '../trees/project.js';
 import { globs } from './file-patterns.js';
 import type { Runner } from './runner.js';
 import { holdsTests, MAX_CODE } from './test-files.js';

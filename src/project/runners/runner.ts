@@ -1,5 +1,6 @@
 import type { TestsConfig } from '../../../schemas/config.js';
-import type { Layout, PathTest, Project } from '../trees/layout.js';
+import type { Layout, PathTest } from '../trees/layout.js';
+import type { Project } from '../trees/project.js';
 import type { TestCase } from './cases.js';
 import type { Machine, Recipe, ScriptRecipe } from './recipes/recipe.js';
 import type { JunitReport } from './reports/junit-report.js';

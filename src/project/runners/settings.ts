@@ -4,8 +4,8 @@ import { parseDocument } from 'yaml';
 import { unlessThrown } from '../../support/errors.js';
 import { isRecord } from '../../validation/explain.js';
 import { grammarOf, type SyntaxNode, withSyntaxTree } from '../syntax/parse.js';
-import type { Project } from '../trees/layout.js';
 import { tableOf } from '../trees/manifests.js';
+import type { Project } from '../trees/project.js';
 
 export type Settings = Record<string, unknown>;
 

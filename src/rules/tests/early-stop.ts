@@ -1,6 +1,6 @@
 import { runnerIn } from '../../project/commands/programs.js';
 import { type Step, trace, wayTo } from '../../project/commands/trace.js';
-import { Project } from '../../project/trees/layout.js';
+import { Project } from '../../project/trees/project.js';
 import { quote } from '../../support/text.js';
 import type { Rule } from '../rule.js';
 import { headRun, type TestsClaim } from './claim.js';

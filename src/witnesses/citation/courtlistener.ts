@@ -1,7 +1,7 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { HttpUrl, Strict } from '../../../schemas/common.js';
 import { call, configuredUrl, faultOf, type Reply, retryAfterMs } from '../../outbound/call.js';
-import { RateLimit } from '../../outbound/faults.js';
+import { RateLimit } from '../../outbound/rate-limit.js';
 import { MEBIBYTE, readJson } from '../../outbound/read.js';
 import { ApiToken } from '../../outbound/secrets.js';
 import { Lookup } from './case-law.js';

@@ -3,7 +3,7 @@ import { stringify as toml } from 'smol-toml';
 import t from 'tap';
 import { packageManagerOf } from '#src/project/runners/recipes/package-manager.js';
 import { pythonSetup } from '#src/project/runners/recipes/python.js';
-import { Project } from '#src/project/trees/layout.js';
+import { Project } from '#src/project/trees/project.js';
 import { holds } from '../../support/property.js';
 
 const machine = { hasProgram: async () => true, hasPytest: async () => false };

@@ -9,7 +9,7 @@ import { promisify } from 'node:util';
 import { stringify as toml } from 'smol-toml';
 import t from 'tap';
 import { findRecipes } from '#src/project/runners/recipes/index.js';
-import { Project } from '#src/project/trees/layout.js';
+import { Project } from '#src/project/trees/project.js';
 import { assertVerdict, claim, withBubblewrap } from '../../support/claims.js';
 import { needs } from '../../support/needs.js';
 import { tempDir } from '../../support/repo.js';

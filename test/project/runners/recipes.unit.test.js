@@ -1,6 +1,6 @@
 import t from 'tap';
 import { findRecipes } from '#src/project/runners/recipes/index.js';
-import { Project } from '#src/project/trees/layout.js';
+import { Project } from '#src/project/trees/project.js';
 import { counterOf } from '#src/rules/checks/check.js';
 import { textOf } from '../../support/layout.js';
 

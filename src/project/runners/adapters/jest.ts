@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { isRecord } from '../../../validation/explain.js';
-import type { PathTest, Project } from '../../trees/layout.js';
+import type { PathTest } from '../../trees/layout.js';
+import type { Project } from '../../trees/project.js';
 import { asFile, type TestCase } from '../cases.js';
 import { globs, SCRIPT, untrustedExpression, valuesOf } from '../file-patterns.js';
 import { isJestJson, readJestJson } from '../reports/jest-json.js';

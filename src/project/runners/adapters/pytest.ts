@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
-import type { Project } from '../../trees/layout.js';
 import { tableOf, valueAt } from '../../trees/manifests.js';
+import type { Project } from '../../trees/project.js';
 import { asFile, type TestCase } from '../cases.js';
 import { globs, namedBy, operandsOf } from '../file-patterns.js';
 import { pythonSetup } from '../recipes/python.js';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import type { Project } from '../../trees/layout.js';
 import { valueAt } from '../../trees/manifests.js';
+import type { Project } from '../../trees/project.js';
 import { asFile, type TestCase } from '../cases.js';
 import { globs, SCRIPT, valuesOf } from '../file-patterns.js';
 import { caseOf, type JunitCase, suiteFailures } from '../reports/junit-report.js';

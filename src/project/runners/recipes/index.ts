@@ -1,4 +1,4 @@
-import type { Project } from '../../trees/layout.js';
+import type { Project } from '../../trees/project.js';
 import { RUNNERS } from '../registry.js';
 import { packageRecipe } from './node-package.js';
 import type { Machine, Recipe } from './recipe.js';

@@ -1,7 +1,7 @@
 import { messageOf, SetupError } from '../../../support/errors.js';
 import { scriptsIn, workspacePackages } from '../../commands/scripts.js';
-import type { Project } from '../../trees/layout.js';
 import { textsOf } from '../../trees/manifests.js';
+import type { Project } from '../../trees/project.js';
 import { RUNNERS } from '../registry.js';
 import { type PackageManager, packageManagerOf } from './package-manager.js';
 import { countFor, type PackagePlan, planOf } from './package-plan.js';

@@ -1,6 +1,6 @@
 import { shellLine } from '../../../support/shell.js';
-import type { Project } from '../../trees/layout.js';
 import { tableOf, textsOf } from '../../trees/manifests.js';
+import type { Project } from '../../trees/project.js';
 import type { Machine, Setup } from './recipe.js';
 
 /** How one project's packages are installed, and its scripts run. */

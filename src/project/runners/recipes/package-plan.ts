@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { shellLine } from '../../../support/shell.js';
-import type { Project } from '../../trees/layout.js';
+import type { Project } from '../../trees/project.js';
 import type { PackageManager } from './package-manager.js';
 import type { ScriptRecipe } from './recipe.js';
 import type { Link, TestLink } from './script-chain.js';

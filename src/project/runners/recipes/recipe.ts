@@ -1,5 +1,5 @@
 import type { TestsConfig } from '../../../../schemas/config.js';
-import type { Project } from '../../trees/layout.js';
+import type { Project } from '../../trees/project.js';
 
 /** How to run one project's tests, and what else its own test command checks. */
 export interface Recipe {

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { runnerIn } from '../../commands/programs.js';
 import { scriptsIn } from '../../commands/scripts.js';
 import { type Step, trace } from '../../commands/trace.js';
-import type { Project } from '../../trees/layout.js';
+import type { Project } from '../../trees/project.js';
 import { RUNNERS } from '../registry.js';
 import type { Runner } from '../runner.js';
 import { settingsIn } from '../settings.js';

@@ -7,8 +7,9 @@ import { isCheckerSettings, isRunnerSettings, RUNS_TESTS } from '../../../projec
 import { ENTRY_POINT, isInstalled, SOURCE_FOLDER, TOOL_FOLDER } from '../../../project/roles/classify.js';
 import { isTestPath } from '../../../project/roles/test-paths.js';
 import { importsOf, MODULE_ENDINGS } from '../../../project/syntax/imports.js';
-import { differences, Project } from '../../../project/trees/layout.js';
+import { differences } from '../../../project/trees/layout.js';
 import { tableOf } from '../../../project/trees/manifests.js';
+import { Project } from '../../../project/trees/project.js';
 import { anyOf } from '../../../support/patterns.js';
 import { shellLine } from '../../../support/shell.js';
 import type { Work } from '../suspect.js';
