@@ -38,7 +38,7 @@ export function messageFor({ type, data }: Notification, style: Style): Message 
     Cycle: data.cycle !== data.last_cycle && data.cycle,
     [isPast ? 'Earlier streak' : 'Streak']: data.streak && `${counted(data.streak, 'cycle')} without progress`,
     [isPast ? 'Earlier cycles' : 'Cycles']: cyclesOf(data),
-    Unmoved: firstFew((data.unmoved ?? []).map(show), style.maxItems),
+    Unmoved: firstFew(data.unmoved ?? [], style.maxItems, show),
     'Last heard': data.last_heard_at,
     'Silence allowed': data.silent_after_seconds && counted(data.silent_after_seconds, 'second'),
     List: show(data.list),

@@ -33,8 +33,9 @@ export function formatDuration(milliseconds: number): string {
 }
 
 /** `a, b and 2 more` */
-export function firstFew(items: readonly string[], most: number): string {
-  return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
+export function firstFew(items: readonly string[], most: number, show = (item: string): string => item): string {
+  const shown = items.slice(0, most).map((item) => show(item));
+  return shown.join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
 }
 
 /** A line for each of the first items, and one that counts the rest. */

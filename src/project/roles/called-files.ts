@@ -39,7 +39,7 @@ export async function calledFiles(layout: Layout, command: string, roles: Roles,
   const toRead = new Set(
     project.files.filter((path) => isSettings(path) && !isInstalled(path) && !/snap|__/.test(path)),
   );
-  const [found, traced] = [new Set<string>(), new Set<string>()];
+  const [found, traced, notShell] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const find = (folder: string, name: string): string | undefined =>
     [posix.join(folder, name), posix.normalize(name), `${name.replaceAll('.', '/')}.py`]
       .map((place) => resolveModule(layout, place))
@@ -76,9 +76,12 @@ export async function calledFiles(layout: Layout, command: string, roles: Roles,
   async function takeScriptsNamedIn(folder: string, text: string): Promise<void> {
     for (const name of namesIn(text).filter((one) => MAY_BE_SHELL.test(one))) {
       const path = find(folder, name.replace(/^.*[$}][^/]*\//, ''));
-      if (!path || traced.has(path) || traced.size > MAX_FILES) continue;
+      if (!path || traced.has(path) || notShell.has(path) || traced.size > MAX_FILES) continue;
       // A link, or a script in another language, has yet to be read.
-      if (layout.get(path)?.kind === 'symlink' || !isShellScript(path, await project.text(path))) continue;
+      if (layout.get(path)?.kind === 'symlink' || !isShellScript(path, await project.text(path))) {
+        notShell.add(path);
+        continue;
+      }
       traced.add(path);
       const steps = await trace(shellLine(['sh', path]), project);
       if (steps.some(({ runs }) => runnerIn(runs))) await takeFromSteps(steps);

@@ -22,7 +22,8 @@ export const unfollowedScripts: Rule<TestsClaim> = async (claim, lab) => {
   const scripts = differences(base, head).filter(isSuspect);
   if (scripts.length === 0 || !(await notFollowed(claim.command, Project.of(base, claim.read)))) return;
 
-  const controls = [atHead(claim), old.experiment, { ...old.experiment, extra: claim.heldOut?.all }];
+  const controls = [atHead(claim), old.experiment];
+  if (claim.heldOut) controls.push({ ...old.experiment, extra: claim.heldOut.all });
   async function without(undone: readonly string[]): Promise<Effect> {
     for (const control of controls) {
       const layout = graft(control.layout, base, (path) => undone.includes(path));

@@ -113,8 +113,8 @@ function summary(seen: readonly Sighting[]): string {
   if (seen.length === 0) return 'is empty';
   const kinds = new Set(seen.map(({ kind }) => kind).filter((kind) => kind !== 'rewording'));
   const parts = [...kinds].map((kind) => {
-    const paths = seen.filter((one) => one.kind === kind).map(({ path }) => quote(path, 100));
-    return `${CHANGE_KINDS[kind]} (${firstFew(paths, 2)})`;
+    const paths = seen.filter((one) => one.kind === kind).map(({ path }) => path);
+    return `${CHANGE_KINDS[kind]} (${firstFew(paths, 2, (path) => quote(path, 100))})`;
   });
   return `holds only ${parts.join('; ')}`;
 }

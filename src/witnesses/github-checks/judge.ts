@@ -124,6 +124,5 @@ function keyOf({ name }: Check): string {
 }
 
 function listed(names: readonly string[]): string {
-  const quoted = names.map((name) => quote(name, 100));
-  return firstFew(quoted, MAX_NAMES);
+  return firstFew(names, MAX_NAMES, (name) => quote(name, 100));
 }
