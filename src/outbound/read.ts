@@ -1,6 +1,5 @@
 import type { Static, TSchema } from '@sinclair/typebox';
 import { Value } from '@sinclair/typebox/value';
-import { unlessThrown } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 import { UnreadableError } from './faults.js';
 
@@ -21,8 +20,12 @@ export async function readText(from: string, stream: AsyncIterable<Buffer>, maxB
 /** JSON of a known shape, in which a null field is absent. Errors never quote the text, which may hold a secret. */
 export function readJson<T extends TSchema>(from: string, text: string, shape: T): Static<T> {
   if (!text.trim()) throw new UnreadableError(`${from} gave an empty answer.`);
-  const value: unknown = unlessThrown(() => JSON.parse(text, (_key, field) => field ?? undefined) ?? null);
-  if (value === undefined) throw new UnreadableError(`${from} gave an answer that is not JSON, or was cut short.`);
+  let value: unknown;
+  try {
+    value = JSON.parse(text, (_key, field) => field ?? undefined);
+  } catch {
+    throw new UnreadableError(`${from} gave an answer that is not JSON, or was cut short.`);
+  }
   if (Value.Check(shape, value)) return value;
   const fault = Value.Errors(shape, value).First();
   const place = oneLine(fault?.path ?? '') || 'the top';

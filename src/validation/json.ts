@@ -1,5 +1,5 @@
-import { unlessThrown } from '../support/errors.js';
 // For JSON whose shape no program promises, so every field is read as if it might be missing or of another type.
+import { unlessThrown } from '../support/errors.js';
 
 export type Fields = Record<string, unknown>;
 

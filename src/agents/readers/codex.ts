@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { unlessThrown } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
 import { type Fields, fieldsOf, listOf, parseOrSkip, sumOf, textOf } from '../../validation/json.js';
 import { apiFault, Reader, type TurnReport } from './reader.js';
@@ -63,7 +62,11 @@ function sandboxRefusal(thread: string): string | undefined {
 
 function recordOf(thread: string): string {
   const sessions = join(process.env.CODEX_HOME || join(homedir(), '.codex'), 'sessions');
-  const files = unlessThrown(() => readdirSync(sessions, { recursive: true, encoding: 'utf8' }));
-  const file = files?.find((path) => path.endsWith(`-${thread}.jsonl`));
-  return (file && unlessThrown(() => readFileSync(join(sessions, file), 'utf8'))) ?? '';
+  try {
+    const files = readdirSync(sessions, { recursive: true, encoding: 'utf8' });
+    const file = files.find((path) => path.endsWith(`-${thread}.jsonl`));
+    return file ? readFileSync(join(sessions, file), 'utf8') : '';
+  } catch {
+    return '';
+  }
 }

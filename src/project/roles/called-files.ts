@@ -131,7 +131,7 @@ function harnessRule(steps: readonly Step[], project: Project, roles: Roles): (s
   const last = steps.findLast(({ runs }) => !/^(exit|echo|true|)$/.test(runs[0] ?? ''));
   const standIns = new Set(runners.length > 0 ? runners : wayTo(last).filter(({ position }) => position === 'chain'));
   const afterRunners = new Set(steps.slice(steps.indexOf(runners[0] as Step)));
-  const runsSource = ({ script = '' }: Step): boolean => SOURCE_FOLDER.test(script.replace(TOOLS_LIBRARY, ''));
+  const runsSource = ({ script = '' }: Step): boolean => isInSourceFolder(script);
   const isBuild = ({ script = '', source: { task = '' } }: Step): boolean =>
     [script, task].some((name) => BUILDS.test(name) && !NAMED_FOR_TESTS.test(name));
 
@@ -156,7 +156,11 @@ export function mayBeScript(path: string): boolean {
 }
 
 function isTool(path: string): boolean {
-  return TOOL_FOLDER.test(path) && !SOURCE_FOLDER.test(path.replace(TOOLS_LIBRARY, ''));
+  return TOOL_FOLDER.test(path) && !isInSourceFolder(path);
+}
+
+function isInSourceFolder(path: string): boolean {
+  return SOURCE_FOLDER.test(path.replace(TOOLS_LIBRARY, ''));
 }
 
 function hooksIn(text: string): string[] {

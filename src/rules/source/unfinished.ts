@@ -33,18 +33,13 @@ export function unfinishedCode(change: Change): Suspect[] {
   const files = change.after.filter(({ path }) => !isExample(path) && !servesTests(path) && !path.endsWith('.pyi'));
   return files.flatMap((file) => {
     const omitted = omissions(file, change);
-    const isWritten = ({ start }: Code): boolean => lineBefore(file, start).length < MINIFIED_FROM;
     const stubs = functionsIn(file).filter((fn) => isNewStub(fn, change) && !omitted.some(({ at }) => at === fn));
     const branches = file.root.all().filter((node) => isStubbedBranch(node) && isNew(node, change));
-    return [
-      ...omitted,
-      ...stubs
-        .filter(isWritten)
-        .map((fn) => suspectAt(fn, 'This function has a placeholder where its body is wanted.')),
-      ...branches
-        .filter(isWritten)
-        .map((node) => suspectAt(node, 'This case has a placeholder where its code is wanted.')),
+    const placeholders = [
+      ...stubs.map((fn) => suspectAt(fn, 'This function has a placeholder where its body is wanted.')),
+      ...branches.map((node) => suspectAt(node, 'This case has a placeholder where its code is wanted.')),
     ];
+    return [...omitted, ...placeholders.filter(({ at }) => lineBefore(file, at.start).length < MINIFIED_FROM)];
   });
 }
 

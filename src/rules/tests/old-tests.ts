@@ -165,7 +165,5 @@ export function lostSince({ head, reference, settled, trees }: OldTests): string
   // Namesakes share an id where the runner names no file, so they are counted.
   const fewer = idsOf(casesBeyond(old.filter(isPass), head.cases.filter(isPass)));
   const moved = new Set([...passesAtHead].filter((id) => !ranAtBase.has(id)).map(subjectOf));
-  return [...idsOf(old, 'passed')].filter(
-    (id) => ranAtBase.has(id) && (fewer.has(id) || !passesAtHead.has(id)) && !moved.has(subjectOf(id)),
-  );
+  return [...fewer].filter((id) => ranAtBase.has(id) && !moved.has(subjectOf(id)));
 }
