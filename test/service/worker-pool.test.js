@@ -29,8 +29,12 @@ t.test('a job that throws, hoards memory or is stopped harms no other job', asyn
 t.test('a process lives while a job runs, and an idle pool holds nothing open', async (t) => {
   const program = `import { workerPool } from '${import.meta.resolve('#src/support/worker-pool.js')}';
     const run = workerPool('${module}', 'job');
+    const stopped = new Promise((resolve) => process.on('worker', (worker) => worker.once('exit', resolve)));
     console.log(await Promise.all([run(1), run(2)]), await run(3));
     await run('spin', AbortSignal.timeout(100)).catch(() => {});
+    // The stopped thread has its ports until it has ended.
+    await stopped;
+    await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
     console.log(await run(4), process.getActiveResourcesInfo().filter((name) => /Port|Worker|Timeout/.test(name)));`;
   const { stdout } = await execa(process.execPath, ['--input-type=module', '--eval', program]);
   t.equal(stdout, '[ 1, 2 ] 3\n4 []');
