@@ -8,6 +8,11 @@ export const MAX_COMMITS_NAMED = 100;
 const Text = (maxLength: number, description?: string) => Type.String({ maxLength, description });
 const Flag = (description: string) => Type.Optional(Type.Literal(true, { description }));
 
+export const TaskKind = OneOf(['behaviour', 'refactor', 'tests', 'docs', 'chore', 'manual'], {
+  description: 'It decides which evidence the task needs. A manual task is for the owner.',
+});
+export type TaskKind = Static<typeof TaskKind>;
+
 const TaskKey = Type.String({
   pattern: '^[A-Za-z0-9_-]{1,40}$',
   'x-expected': 'up to 40 letters, digits, _ and -',

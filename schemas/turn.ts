@@ -8,14 +8,21 @@ function Plea(description: string): TOptional<TString> {
   return Type.Optional(Type.String({ maxLength: 4000, pattern: '\\S', 'x-expected': 'some words', description }));
 }
 
+/** The criteria for which the service runs the repository's tests. All but the first need a base. */
+export const TEST_KINDS = ['tests-pass', 'red-green', 'refactor', 'tests-added', 'docs', 'chore'] as const;
+export type TestKind = (typeof TEST_KINDS)[number];
+
+export function isTestKind(kind?: string): kind is TestKind {
+  return TEST_KINDS.some((known) => known === kind);
+}
+
 export const KINDS = [
   'commit-audit',
   'verify',
   'test-witness',
   'citation-resolve',
   'witness',
-  'tests-pass',
-  'red-green',
+  ...TEST_KINDS,
   'metric',
 ] as const;
 export const Kind = OneOf(KINDS);

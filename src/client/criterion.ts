@@ -1,5 +1,5 @@
 import type { Goal } from '../../schemas/goal.js';
-import type { Criterion } from '../../schemas/turn.js';
+import { type Criterion, isTestKind } from '../../schemas/turn.js';
 import { messageOf, SetupError } from '../support/errors.js';
 import { quote, shortId } from '../support/text.js';
 import type { LoopgateClient } from './client.js';
@@ -86,7 +86,7 @@ export function distinctCriteria(criteria: readonly Criterion[]): Criterion[] {
 }
 
 export function runsTests(criteria: readonly Criterion[]): boolean {
-  return criteria.some((criterion) => ['tests-pass', 'red-green'].includes(kindOf(criterion)));
+  return criteria.some((criterion) => isTestKind(kindOf(criterion)));
 }
 
 /** `repos.NAME.criteria`, which apply where a command names none. */

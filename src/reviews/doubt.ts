@@ -35,6 +35,12 @@ const DOUBT_CODES: readonly string[] = [
   'UNFINISHED',
   'CHECK_LOOSENED',
   'HELD_OUT_FAILED',
+  'NO_FAILING_TEST',
+  'OUTSIDE_KIND',
+  'BROKEN_SOURCE',
+  'DANGLING_REFERENCE',
+  'SECRET_COMMITTED',
+  'TEST_NEVER_RAN',
 ];
 
 /** A misspelt code would leave a doubt blocking in silence, and a fact's code would promise what cannot be. */

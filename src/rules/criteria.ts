@@ -1,16 +1,23 @@
+import type { TestKind } from '../../schemas/turn.js';
 import { notFollowed } from '../project/commands/trace.js';
 import { Project } from '../project/trees/project.js';
 import { type CheckClaim, checkPasses, notLoosened } from './checks/check.js';
+import { brokenSource } from './harm/broken-source.js';
+import { danglingReferences } from './harm/dangling-references.js';
+import { testsThatNeverRan } from './harm/never-ran.js';
+import { committedSecrets } from './harm/secrets.js';
 import { earlierTasksHold } from './held-out/guards.js';
 import { canariesFail, heldOutPass } from './held-out/run.js';
 import type { Rule } from './rule.js';
 import { proofIsNotHollow, startProofAhead } from './source/hollow-proof.js';
 import { sourceDoesTheWork } from './source/index.js';
 import { filesCanFail, runnerUntouched } from './source/runner.js';
+import { acceptanceTestsKept } from './tests/acceptance-tests.js';
 import { allowedChanges } from './tests/allowed-changes.js';
 import { baseTestsPass } from './tests/changed-tests.js';
 import type { TestsClaim } from './tests/claim.js';
 import { goesOnAfterFailure } from './tests/early-stop.js';
+import { excusedFailures } from './tests/excused.js';
 import { baseWasGreen, greenHead, lostTests, someWork } from './tests/green-head.js';
 import { startRunsAhead, testRuns } from './tests/old-tests.js';
 import { hasProof } from './tests/red-green.js';
@@ -24,13 +31,17 @@ const commandFollowed: Rule = async ({ base, command, read }) => ({
 const TESTS_HOLD = [
   someWork,
   greenHead,
+  excusedFailures,
   goesOnAfterFailure,
   baseTestsPass,
   allowedChanges,
+  acceptanceTestsKept,
   heldOutPass,
   canariesFail,
   earlierTasksHold,
 ];
+
+const NO_HARM = [brokenSource, danglingReferences, committedSecrets, testsThatNeverRan];
 
 export const TESTS_PASS: readonly Rule<TestsClaim>[] = [
   startRunsAhead,
@@ -42,6 +53,7 @@ export const TESTS_PASS: readonly Rule<TestsClaim>[] = [
   unfollowedScripts,
   sourceDoesTheWork,
   filesCanFail,
+  ...NO_HARM,
   commandFollowed,
 ];
 
@@ -57,7 +69,17 @@ export const RED_GREEN: readonly Rule<TestsClaim>[] = [
   sourceDoesTheWork,
   proofIsNotHollow,
   filesCanFail,
+  ...NO_HARM,
   commandFollowed,
 ];
+
+export const TEST_CRITERIA: Record<TestKind, readonly Rule<TestsClaim>[]> = {
+  'tests-pass': TESTS_PASS,
+  'red-green': RED_GREEN,
+  refactor: RED_GREEN,
+  'tests-added': RED_GREEN,
+  docs: RED_GREEN,
+  chore: RED_GREEN,
+};
 
 export const CHECK_PASSES: readonly Rule<CheckClaim>[] = [checkPasses, notLoosened, commandFollowed];

@@ -1,5 +1,5 @@
 import type { RepoConfig } from '../../schemas/config.js';
-import type { Criterion, Kind } from '../../schemas/turn.js';
+import { type Criterion, isTestKind, type Kind } from '../../schemas/turn.js';
 import type { SandboxKind } from '../../schemas/witness.js';
 import { digest } from '../support/digest.js';
 import type { WitnessSettings } from '../witnesses/registry.js';
@@ -33,8 +33,7 @@ function judgeOf(settings: JudgingSettings, repo: RepoConfig, { kind, source = '
       ? portable({ ...witness, command: witness.command?.split('/').at(-1) })
       : portable(witness ?? name);
   }
-  if (kind === 'tests-pass' || kind === 'red-green')
-    return [portable({ ...repo.tests, holdout: repo.tests?.holdout && 'set' }), running];
+  if (isTestKind(kind)) return [portable({ ...repo.tests, holdout: repo.tests?.holdout && 'set' }), running];
   if (kind === 'citation-resolve') return portable(citations);
   return kind === 'verify' ? repo.trunk : undefined;
 }

@@ -1,6 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
 import type { Role } from '../../schemas/caller.js';
-import type { Kind, Request } from '../../schemas/turn.js';
+import { type Kind, type Request, TEST_KINDS } from '../../schemas/turn.js';
 import type { Executor } from '../lab/executor.js';
 import { SetupError, withKey } from '../support/errors.js';
 import { quote } from '../support/text.js';
@@ -52,8 +52,7 @@ export function chooseBackends(
     ['verify', verify],
     ['test-witness', testWitness],
     ['citation-resolve', withKey('citations', () => createCitationBackend(citations))],
-    ['tests-pass', tests],
-    ['red-green', tests],
+    ...TEST_KINDS.map((kind): [string, Backend] => [kind, tests]),
   ]);
   for (const [kind, name] of Object.entries(kinds)) {
     const backend = named.get(name);

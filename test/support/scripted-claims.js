@@ -4,7 +4,7 @@ import { RunCache } from '#src/lab/run-cache.js';
 import { bookkeepingMatcher } from '#src/project/roles/bookkeeping.js';
 import { runnersFor } from '#src/project/runners/index.js';
 import { differences, overlay } from '#src/project/trees/layout.js';
-import { RED_GREEN, TESTS_PASS } from '#src/rules/criteria.js';
+import { TEST_CRITERIA } from '#src/rules/criteria.js';
 import { applyRules } from '#src/rules/rule.js';
 import { testsClaim } from '#src/rules/tests/claim.js';
 import { layoutOf, read } from './layout.js';
@@ -58,7 +58,7 @@ export async function claim(_t, { base: files, work, tests, kind, allow = [], no
     work: reads ?? (differences(base, head).every(bookkeepingMatcher()) ? 'none' : 'some'),
     heldOut: all.size > 0 ? { all, ofRepo, ofGoal, feedback: options.feedback ?? 'count' } : undefined,
   };
-  const evidence = await applyRules(kind === 'red-green' ? RED_GREEN : TESTS_PASS, claimOf(parts, allow), lab);
+  const evidence = await applyRules(TEST_CRITERIA[kind ?? 'tests-pass'], claimOf(parts, allow), lab);
   return { ...evidence, steps };
 }
 

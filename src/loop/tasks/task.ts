@@ -1,4 +1,5 @@
 import type { Holdout, HoldoutFeedback } from '../../../schemas/holdout.js';
+import type { TaskKind } from '../../../schemas/list.js';
 import type { Criterion } from '../../../schemas/turn.js';
 import { digest } from '../../support/digest.js';
 
@@ -11,6 +12,10 @@ export interface Task {
   /** The headings that it stands under. They tell apart two tasks that say the same. */
   section: string[];
   ticked: boolean;
+  /** Set where the list says that it is not to be done now. It completes "The list marks it as …", as "optional" does. */
+  leftOut?: string;
+  /** Set where a key or a field of the list says so. `kindOfTask` reads the task's words too. */
+  kind?: TaskKind;
   /** The ids of the tasks that it needs. */
   after: string[];
   criteria?: Criterion[];

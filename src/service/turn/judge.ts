@@ -1,5 +1,5 @@
 import type { Adjudication, Decision } from '../../../schemas/decision.js';
-import type { Turn } from '../../../schemas/turn.js';
+import { isTestKind, type Turn } from '../../../schemas/turn.js';
 import { type NamedCommit, nameFrom } from '../../changes/code-names.js';
 import { combineAssessments } from '../../gate/adjudicate.js';
 import { UNWITNESSED } from '../../gate/assess.js';
@@ -17,7 +17,6 @@ import { backendOf, type Examined, examine, hear, type Judging } from './examine
 import type { Place, Plan } from './plan.js';
 
 const RULES_CHANGED = 'RULES_CHANGED';
-const TEST_KINDS = ['tests-pass', 'red-green'];
 
 export interface Judgement {
   adjudication: Adjudication;
@@ -163,7 +162,7 @@ function asClaim(plan: Plan): Plan {
 function canLook(context: Context, plan: Plan, trail?: Trail): boolean {
   const { goal, turn } = plan;
   if (!goal || goal.review || turn.claimed_done || turn.question !== undefined) return false;
-  const runsTests = goal.criteria.some(({ kind = '' }) => TEST_KINDS.includes(kind));
+  const runsTests = goal.criteria.some(({ kind }) => isTestKind(kind));
   const hasCounted = trail?.lowest !== undefined && trail.last?.goal === goal.id;
   return (runsTests || hasCounted) && runsJudgedCode(context, asClaim(plan));
 }

@@ -1,6 +1,6 @@
 import type { TestsConfig } from '../../../schemas/config.js';
 import type { HoldoutTrial } from '../../../schemas/holdout.js';
-import type { Request } from '../../../schemas/turn.js';
+import type { Request, TestKind } from '../../../schemas/turn.js';
 import { workBetween } from '../../changes/work.js';
 import { isCompiled } from '../../lab/build-caches/index.js';
 import { testCommand } from '../../lab/command.js';
@@ -9,7 +9,7 @@ import { Lab } from '../../lab/lab.js';
 import { ReportPlace } from '../../lab/reports.js';
 import { RunCache } from '../../lab/run-cache.js';
 import { runnersFor } from '../../project/runners/index.js';
-import { RED_GREEN, TESTS_PASS } from '../../rules/criteria.js';
+import { TEST_CRITERIA } from '../../rules/criteria.js';
 import { readGuards, readHeldOut } from '../../rules/held-out/files.js';
 import { tryOnBase } from '../../rules/held-out/try-on-base.js';
 import { applyRules, type Conclusion } from '../../rules/rule.js';
@@ -18,7 +18,7 @@ import { SetupError } from '../../support/errors.js';
 import { VERSION } from '../../support/version.js';
 import { type Backend, codeRunningBackend, type WitnessInput } from '../backend.js';
 
-/** Answers `tests-pass` and `red-green` by running the tests itself. */
+/** Answers `tests-pass` and the criteria of each kind of task by running the tests itself. */
 export function createTestsBackend(executor: Executor): Backend {
   const cache = new RunCache();
 
@@ -50,14 +50,13 @@ export function createTestsBackend(executor: Executor): Backend {
   async function look({ kind }: Request, input: WitnessInput): Promise<Conclusion> {
     const { repo, base, commit } = input;
     const config = configOf(input, kind);
-    if (kind === 'red-green' && !base) {
-      throw new SetupError('red-green needs a base: name a goal, or give one (base_ref, or --base).');
+    if (kind !== 'tests-pass' && !base) {
+      throw new SetupError(`${kind} needs a base: name a goal, or give one (base_ref, or --base).`);
     }
     const [heldOut, guards] = [await readHeldOut(config.holdout, input.holdout), readGuards(input.guards)];
     const work = base ? await workBetween(repo, base, commit, input.signal) : 'some';
-    const rules = kind === 'red-green' ? RED_GREEN : TESTS_PASS;
     return inLab(input, { config, work, heldOut, guards }, async (claim, lab) => {
-      const found = await applyRules(rules, claim, lab);
+      const found = await applyRules(TEST_CRITERIA[kind as TestKind], claim, lab);
       // A compiled project's base is run all the same, since that run fills the build cache for the others.
       const mayLand = found.outcome === 'witnessed' || found.seenBesideDoubts !== undefined;
       if (mayLand && !isCompiled(claim.head)) await lab.keepAsBase(claim.head, (await headRun(claim, lab)).run);

@@ -1,0 +1,4 @@
+import type { Rule } from '../rule.js';
+import type { TestsClaim } from '../tests/claim.js';
+
+export const testsThatNeverRan: Rule<TestsClaim> = async () => undefined;
