@@ -14,6 +14,14 @@ const Continues = Described(Id, 'The goal whose rulings and held-out tests it ta
 const Guards = Type.Array(Id, { maxItems: 1000, description: 'Goals whose held-out tests the work must not break.' });
 const Task = Type.String({ maxLength: MAX_TASK_LENGTH, description: 'What was asked. Only operators can read it.' });
 
+const ExcuseFailing = Type.Boolean({
+  description: 'A test that fails at the base need not pass, unless `task` asks for that. Not for tests-pass.',
+});
+const Acceptance = Type.Array(
+  Strict({ commit: CommitId, paths: Type.Array(Type.String({ maxLength: 4096 }), { maxItems: 1000 }) }),
+  { maxItems: 100, description: 'Tests that were written for it. They must pass as they are in that commit.' },
+);
+
 export const GoalStatus = OneOf(['open', 'witnessed', 'exhausted', 'cancelled']);
 export type GoalStatus = Static<typeof GoalStatus>;
 
@@ -33,6 +41,8 @@ export const GoalSpec = Strict({
     Described(CommitId, "That goal's work, replayed cleanly on this base. Judging it spends no turn."),
   ),
   guards: Type.Optional(Guards),
+  excuse_failing: Type.Optional(ExcuseFailing),
+  acceptance: Type.Optional(Acceptance),
 });
 export type GoalSpec = Static<typeof GoalSpec>;
 
@@ -62,6 +72,8 @@ export const Goal = Strict({
   list: Type.Optional(Id),
   continues: Type.Optional(Continues),
   guards: Type.Optional(Guards),
+  excuse_failing: Type.Optional(ExcuseFailing),
+  acceptance: Type.Optional(Acceptance),
   rules: Type.Optional(Type.String({ description: 'A digest of the settings that judge it.' })),
   rules_changed: Type.Optional(Type.Literal(true, { description: "This service's settings give another digest." })),
   status: GoalStatus,

@@ -10,7 +10,8 @@ const ROOM_FOR_OVERFLOW_NOTE = 30;
 export function feedbackOn(unmet: readonly Assessment[], closing?: string): string {
   const [first] = unmet;
   if (first?.result.verdict === 'NOT_YET' && !first.result.request) return `${first.result.summary} ${first.remedy}`;
-  const claim = first?.result.request?.claim;
+  // An appeal that was quoted here would pass for an echo when the agent makes it again.
+  const claim = first?.result.request?.claim?.split(/LOOPGATE[\p{Pd}_]/iu)[0]?.trim();
   const opening = `You claimed to be done${claim ? ` (${quote(claim)})` : ''}, but that is not witnessed.`;
   const ending = closing ? `\n\n${closing}` : '';
   const room = Math.floor((MAX_FEEDBACK - opening.length - ending.length) / unmet.length) - 2;

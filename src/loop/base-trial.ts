@@ -1,9 +1,11 @@
 import type { Decision } from '../../schemas/decision.js';
 import type { Goal } from '../../schemas/goal.js';
+import type { Criterion } from '../../schemas/turn.js';
 import { formatCriteria, formatCriterion, kindOf } from '../client/criterion.js';
 import { rolesOf } from '../project/roles/roles.js';
 import { SetupError } from '../support/errors.js';
-import { shortId } from '../support/text.js';
+import { oneLine, shortId } from '../support/text.js';
+import { isOfAKind } from './criteria.js';
 import type { Session } from './session.js';
 
 export interface BaseTrial extends Pick<Goal, 'repo' | 'base' | 'criteria'> {
@@ -27,15 +29,13 @@ export async function tryOnBase(session: Session, trial: BaseTrial): Promise<voi
     if (kind === 'metric') throw new SetupError('metric is never witnessed, so the agent was not started.');
     // The audit is about what comes after the base. Other kinds look beyond the commit, where work may have landed.
     if (kind === 'commit-audit' || (resumed && kind !== 'tests-pass')) continue;
-    const tried = kind === 'red-green' ? { kind: 'tests-pass' } : criterion;
+    const tried = asTried(criterion);
     const turn = { claimed_done: true, repo, criterion: tried, head_ref: base };
     const decision = await client.adjudicate(turn, { onWait: (what) => emit({ type: 'waiting', what }) });
     emit({ type: 'base_tried', criterion: tried, decision });
     if (decision.verdict === 'WITNESSED' && tried === criterion) met += 1;
-    if (decision.verdict === 'NOT_YET' && kind === 'witness' && criteria.length > 1) {
-      const text = `The agent will have to meet ${formatCriterion(criterion)} too. To leave it out, name the others with --criterion.`;
-      emit({ type: 'notice', text });
-    }
+    const text = decision.verdict === 'NOT_YET' && meaningOfFailure(criterion, decision, criteria.length > 1);
+    if (text) emit({ type: 'notice', text });
     if (decision.verdict !== 'REFUSED' || decision.retryable || resumed) continue;
     const refusal = `The gate cannot judge ${formatCriterion(criterion)} here, so the agent was not started.`;
     if (!neverStarted(decision)) throw new SetupError(refusal);
@@ -53,6 +53,23 @@ export async function tryOnBase(session: Session, trial: BaseTrial): Promise<voi
     );
   }
   emit({ type: 'notice', text: `${vacuous} The gate will show only that nothing broke.` });
+}
+
+/** With no work to judge, a kind's criterion can show only whether the tests run, and which of them fail. */
+export function asTried(criterion: Criterion): Criterion {
+  return isOfAKind(criterion) ? { kind: 'tests-pass' } : criterion;
+}
+
+function meaningOfFailure(criterion: Criterion, { findings = [] }: Decision, hasOthers: boolean): string | undefined {
+  const failing = findings.filter(({ code }) => code === 'TEST_FAILED').map(({ subject, detail }) => subject ?? detail);
+  if (isOfAKind(criterion) && failing.length > 0) {
+    const lines = failing.map((name) => `  - ${oneLine(name)}`);
+    return ['These tests fail already. A task need not make them pass, unless it asks for that:', ...lines].join('\n');
+  }
+  if (kindOf(criterion) !== 'witness' || !hasOthers) return undefined;
+  if (criterion.baseline === 'base')
+    return `The check ${criterion.source} fails already, so it must only not get worse.`;
+  return `The agent will have to meet ${formatCriterion(criterion)} too. To leave it out, name the others with --criterion.`;
 }
 
 function neverStarted({ findings = [] }: Decision): boolean {

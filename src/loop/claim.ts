@@ -12,16 +12,14 @@ export interface TurnAccount {
   note?: string;
 }
 
-const CLAIM_CHARACTERS = 500;
+// What an agent left undone is often said a few lines before the end.
+const LAST_WORDS = { lines: 20, characters: 2000 };
 
 export function readClaim(ran: AgentTurn, input: string, promise?: string): TurnAccount {
-  const lastLine = ran.lastMessage.trim().split('\n').at(-1) ?? '';
-  const said = { claim: clip(lastLine, CLAIM_CHARACTERS) || undefined, turn_tokens: ran.tokens };
+  const said = { claim: lastWordsOf(ran.lastMessage) || undefined, turn_tokens: ran.tokens };
   // Agents that call for a person often exit 1 as well. One that was cut off has not had its last word.
   const marker = ran.exitCode === null || ran.fault ? undefined : findMarker(ran.lastMessage, input);
-  if (marker) {
-    return { turn: { claimed_done: marker.kind === 'appeal', [marker.kind]: marker.text, turn_tokens: ran.tokens } };
-  }
+  if (marker) return { turn: { ...said, claimed_done: marker.kind === 'appeal', [marker.kind]: marker.text } };
   const claimless = { ...said, claimed_done: false };
   if (ran.failure) return { turn: claimless, note: `The agent ${ran.failure}, so the turn made no claim.` };
   if (promise && !hasPromised(promise, ran.lastMessage, input)) {
@@ -29,6 +27,13 @@ export function readClaim(ran: AgentTurn, input: string, promise?: string): Turn
     return { turn: claimless, note };
   }
   return { turn: { ...said, claimed_done: true } };
+}
+
+/** The whole lines that fit, from the end back. */
+function lastWordsOf(message: string): string {
+  const lines = trimmedLines(stripVTControlCharacters(message)).slice(-LAST_WORDS.lines);
+  while (lines.length > 1 && lines.join('\n').length > LAST_WORDS.characters) lines.shift();
+  return clip(lines.join('\n'), LAST_WORDS.characters);
 }
 
 export function callsPerson({ turn }: TurnAccount): boolean {

@@ -23,9 +23,8 @@ export interface LoopOptions {
   agent: Program;
   /** Writes each goal's held-out tests. */
   examiner?: Program;
-  /** Default: the repository's configured `criteria`. */
+  /** Default: the repository's configured `criteria`, with that of the task's kind in the place of `red-green`. */
   criteria?: Criterion[];
-  /** For a repository that has none configured. */
   defaultCriteria?: Criterion[];
   holdoutFeedback?: HoldoutFeedback;
   repo?: string;

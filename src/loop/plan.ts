@@ -1,19 +1,22 @@
 import { type Goal, type GoalSpec, MAX_TASK_LENGTH } from '../../schemas/goal.js';
 import type { Holdout } from '../../schemas/holdout.js';
 import type { Criterion } from '../../schemas/turn.js';
-import { configuredCriteria, formatCriteria, NoCriteriaError, sameCriteria } from '../client/criterion.js';
+import { formatCriteria, NoCriteriaError, sameCriteria } from '../client/criterion.js';
 import { absent } from '../client/errors.js';
 import { newGoalId } from '../client/goal.js';
 import { locateBase } from '../client/judge-checkout.js';
+import { kindOfTask } from '../lists/task-kind.js';
 import { digest } from '../support/digest.js';
 import { SetupError } from '../support/errors.js';
 import { clip, shortId } from '../support/text.js';
 import { tryOnBase } from './base-trial.js';
+import { criteriaForTask, isOfAKind, usualCriteria } from './criteria.js';
 import { holdoutFor } from './holdout/examiner.js';
 import { requireTestCriterion } from './holdout/files.js';
 import type { LoopOptions } from './options.js';
 import { reviewsOf } from './rulings.js';
 import { repoNameOf, type Session } from './session.js';
+import { splitTitle } from './tasks/task.js';
 import {
   acceptsNewRules,
   amendToOptions,
@@ -111,20 +114,35 @@ export class Planner {
       base,
       criteria,
       task: clip(options.task, MAX_TASK_LENGTH),
+      excuse_failing: criteria.some(isOfAKind) || undefined,
       lane: options.lane ?? kept.lane ?? session.ownLane,
       max_turns: options.maxTurns ?? kept.max_turns,
       allow_test_changes: [...new Set([...(kept.allow_test_changes ?? []), ...(options.allowTestChanges ?? [])])],
-      ...(await holdoutFor(session, { repo, base, task: options.task, holdout, feedback: kept.holdout_feedback })),
+      ...(await holdoutFor(session, {
+        repo,
+        base,
+        criteria,
+        task: options.task,
+        holdout,
+        feedback: kept.holdout_feedback,
+      })),
     };
     if (replaced && !replaced.lost) await client.cancelGoal(replaced.goal.id);
     return client.pinGoal(options.goal ?? newGoalId(), spec);
   }
 
   private async criteria(kept: Partial<Goal>, repo: string): Promise<Criterion[]> {
-    const { criteria, defaultCriteria = [], goal } = this.options;
-    const found = criteria ?? kept.criteria ?? (await configuredCriteria(this.session.client, repo)) ?? defaultCriteria;
-    if (found.length > 0) return found;
-    throw new NoCriteriaError(goal ? `There is no goal ${goal} to resume. ` : '');
+    const { criteria, goal, task, config } = this.options;
+    const given = criteria ?? (this.hasSameTask(kept) ? kept.criteria : undefined);
+    if (given) return given;
+    // Another task may be of another kind.
+    const usual =
+      kept.criteria?.map((one) => (isOfAKind(one) ? { kind: 'red-green' } : one)) ??
+      (await usualCriteria(this.session, repo));
+    if (usual.length === 0) throw new NoCriteriaError(goal ? `There is no goal ${goal} to resume. ` : '');
+    const kind = kindOfTask(splitTitle(task));
+    if (kind !== 'manual') return criteriaForTask(usual, { kind, text: task }, config);
+    throw new SetupError('The task reads as one for a person. To give it to an agent, reword it or add --criterion.');
   }
 
   private async keptHoldout(kept: Partial<Goal>): Promise<Holdout | undefined> {

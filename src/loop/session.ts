@@ -5,7 +5,9 @@ import { Checkout } from '../client/checkout.js';
 import type { LoopgateClient } from '../client/client.js';
 import { findRepo } from '../client/share.js';
 import { stateFolder } from '../config/data-dir.js';
+import { loadConfig } from '../config/load.js';
 import { identityOf } from '../config/repo-identity.js';
+import type { Config } from '../config/schema.js';
 import { discoverRepo } from '../git/discover.js';
 import { digest } from '../support/digest.js';
 import { SetupError } from '../support/errors.js';
@@ -28,6 +30,8 @@ export interface Session {
   env: NodeJS.ProcessEnv;
   /** The lane that is named after this checkout. */
   ownLane: string;
+  /** A remote service does not tell its settings, so the checkout's own config stands in for them. */
+  localConfig?: Config;
   /** The config file as it was at the start. */
   configDigest?: string;
   budget: Budget;
@@ -54,6 +58,7 @@ export async function openSession(given: LoopOptions): Promise<Session> {
     checkout,
     env,
     ownLane: `run-${name.slice(0, 60)}-${digest([hostname(), checkout.root], 6)}`,
+    localConfig: options.config ?? (await loadConfig({ cwd: options.folder }).catch(() => undefined)),
     configDigest: await digestConfig(options, checkout),
     budget: new Budget(options),
     agent: { hasWorked: false },

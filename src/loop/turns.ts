@@ -12,7 +12,7 @@ import { callsPerson, idleFailureOf, readClaim, type TurnAccount } from './claim
 import { type Ending, endingAfter, endingOfGoal, limitEnding } from './ending.js';
 import { INSIDE_RUN } from './environment.js';
 import type { Program } from './options.js';
-import { composePrompt } from './prompt.js';
+import { composePrompt, describeTerms } from './prompt.js';
 import { awaitRuling, rulingsOn } from './rulings.js';
 import type { Session } from './session.js';
 import { requireUntouched } from './unfinished.js';
@@ -115,7 +115,8 @@ export class Turns {
     emit({ type: 'turn_started', goal: this.goal });
     const { promise, snapshot } = options;
     const told = { feedback: this.feedback, rulings: this.rulings, note: this.note };
-    const input = composePrompt({ task: assignment.task, promise, snapshot, ...told });
+    const terms = describeTerms(this.goal, session.localConfig);
+    const input = composePrompt({ task: assignment.task, terms, promise, snapshot, ...told });
     const running = startProgram(session, place.agent, input, {
       cwd: place.cwd,
       env: { ...place.env, [INSIDE_RUN]: this.goal.id },

@@ -142,7 +142,7 @@ export async function pinGoal(
 ): Promise<{ goal: Goal; isNew: boolean }> {
   const { repo } = chooseRepo(context, caller, spec.repo);
   const { lane, max_turns = DEFAULT_MAX_TURNS, allow_test_changes = [], task, list } = spec;
-  const { continues, replay, guards } = spec;
+  const { continues, replay, guards, excuse_failing, acceptance } = spec;
   if (replay && !continues) throw new RequestError(400, 'replay needs continues: the goal whose work it is.');
   if (max_turns === 0 && !replay) throw new RequestError(400, 'max_turns must be at least 1.');
   const revision = spec.base?.trim() || 'HEAD';
@@ -153,10 +153,7 @@ export async function pinGoal(
   const holdout = spec.holdout ? checkedHoldout(spec.holdout) : kept;
   // Held-out tests that nothing runs would seem to have passed.
   if (holdout && !runsHoldout(context, criteria))
-    throw new RequestError(
-      400,
-      'holdout needs a criterion that runs it: tests-pass or red-green, by the built-in witness.',
-    );
+    throw new RequestError(400, 'holdout needs a criterion that runs it, such as red-green, by the built-in witness.');
   const holdout_feedback = holdout && (spec.holdout_feedback ?? earlier?.goal.holdout_feedback ?? 'count');
   const terms = {
     repo: repo.name,
@@ -169,6 +166,8 @@ export async function pinGoal(
     holdout_feedback,
     continues,
     guards,
+    excuse_failing,
+    acceptance,
   };
   const pinnedBy = digest({ ...terms, revision, holdout, replay });
 
@@ -185,6 +184,7 @@ export async function pinGoal(
   if (repeat) return { goal: await showGoal(context, caller, repeat), isNew: false };
   const base = await resolveBase(repo, revision);
   await shareBase(context, repo, base);
+  for (const { commit } of acceptance ?? []) await shareBase(context, repo, await resolveBase(repo, commit));
   const { record, isNew } = await context.store.transact([...goalLock(id), ...laneLock(lane)], async (tables) => {
     const raced = await pinnedAlready(tables);
     if (raced) return { record: raced, isNew: false };

@@ -1,4 +1,5 @@
 import type { Role } from '../../schemas/caller.js';
+import type { Goal } from '../../schemas/goal.js';
 import type { HoldoutTrial } from '../../schemas/holdout.js';
 import type { Request } from '../../schemas/turn.js';
 import type { SandboxKind } from '../../schemas/witness.js';
@@ -44,6 +45,10 @@ export interface WitnessInput {
   holdout?: HeldOutFiles;
   /** Those of earlier tasks, which the work must not break. */
   guards?: HeldOutFiles[];
+  /** The goal's task, where the tests that fail at the base are excused unless it asks for them. */
+  excusingFor?: string;
+  /** Tests that an earlier task wrote for this one. */
+  acceptance?: Goal['acceptance'];
   /** The file of the goal's task list, which is ticked between one task and the next. */
   listFile?: string;
   /** For `repo.resolve`. */

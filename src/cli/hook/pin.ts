@@ -2,17 +2,17 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { PassThrough } from 'node:stream';
 import type { Goal } from '../../../schemas/goal.js';
-import type { Criterion } from '../../../schemas/turn.js';
 import { MARKER_INSTRUCTIONS } from '../../agents/markers.js';
 import type { Checkout } from '../../client/checkout.js';
 import type { LoopgateClient } from '../../client/client.js';
-import { formatTerms, NoCriteriaError } from '../../client/criterion.js';
+import { formatTerms } from '../../client/criterion.js';
 import { absent } from '../../client/errors.js';
 import { termsOf } from '../../client/goal.js';
 import { describeUncommitted } from '../../client/judge-checkout.js';
 import type { Config } from '../../config/schema.js';
 import type { LoopEvent } from '../../loop/events.js';
 import { Planner } from '../../loop/plan.js';
+import { describeTerms } from '../../loop/prompt.js';
 import { openSession } from '../../loop/session.js';
 import { lastRunFile } from '../../loop/unfinished.js';
 import { messageOf, SetupError } from '../../support/errors.js';
@@ -66,7 +66,7 @@ export async function obeyPinCommand(
     if (uncommitted) notes.push(`There are ${uncommitted}, which can pass for the agent's work.`);
     const pinned = `loopgate: this session works on the goal ${goal.id}: ${formatTerms(goal)}.`;
     const status = `\`loopgate goal status ${goal.id}\` exits 0 only once it is witnessed.`;
-    const context = [briefing(goal, command, snapshot), review?.feedback].filter(Boolean).join('\n\n');
+    const context = [briefing(goal, command, snapshot, config), review?.feedback].filter(Boolean).join('\n\n');
     return { message: [pinned, ...notes, status].join(' '), context };
   });
 }
@@ -92,12 +92,13 @@ async function cancel(call: HookCall, session: HookSession, token?: string): Pro
   return { block: `${outcome} This session is no longer gated.` };
 }
 
-function briefing(goal: Goal, { task }: PinCommand, snapshot?: boolean): string {
+function briefing(goal: Goal, { task }: PinCommand, snapshot?: boolean, config?: Config): string {
   const judged = snapshot ? 'the files as you leave them' : 'what you have committed, so commit your work';
   return [
     `loopgate has pinned the goal ${goal.id} (${formatTerms(goal)}) to this session.`,
     task ? 'The task is the text after the command and its options.' : `The task: ${goal.task ?? 'go on with it.'}`,
     `Each time you stop, a gate checks ${judged}.`,
+    describeTerms(goal, config),
     MARKER_INSTRUCTIONS,
   ].join('\n');
 }
@@ -106,7 +107,6 @@ function briefing(goal: Goal, { task }: PinCommand, snapshot?: boolean): string 
 class PinPlanner {
   /** What the user should hear. */
   readonly notes: string[] = [];
-  private fitting?: Criterion[];
   private refusal?: string;
 
   constructor(
@@ -117,43 +117,27 @@ class PinPlanner {
 
   async ensureConfig(): Promise<void> {
     if (existsSync(configFileOf(this.checkout))) return;
-    await this.fittingCriteria();
+    // Standard output is the hook's answer.
+    await setUpConfig(this.checkout, new Printer(new PassThrough().resume())).catch((error: unknown) => {
+      throw new SetupError(`${messageOf(error)} \`loopgate init\` shows more.`);
+    });
     this.notes.push('loopgate.yaml was written for this repository.');
   }
 
   async plan(client: LoopgateClient, config?: Config): Promise<Goal> {
-    try {
-      return await this.planWith(client, config, this.command.criteria).catch(async (error: unknown) => {
-        // Criteria are worked out last, since a resumed goal or the config may have them.
-        if (!config || !(error instanceof NoCriteriaError) || !this.command.task) throw error;
-        return this.planWith(client, config, await this.fittingCriteria());
-      });
-    } catch (error) {
-      throw this.refusal ? new SetupError(`${messageOf(error)} ${this.refusal}`) : error;
-    }
-  }
-
-  private async planWith(client: LoopgateClient, config?: Config, criteria?: Criterion[]): Promise<Goal> {
     const { checkout, command, signal } = this;
     const onEvent = (event: LoopEvent): void => {
       if (event.type === 'notice' || event.type === 'warning') this.notes.push(event.text);
       if (event.type === 'base_tried' && event.decision.verdict === 'REFUSED') this.refusal = event.decision.summary;
     };
     const agent = { command: [] };
-    const options = { ...command, criteria, client, config, folder: checkout.root, agent, signal, onEvent };
+    const options = { ...command, client, config, folder: checkout.root, agent, signal, onEvent };
     const session = await openSession(options);
     const record = lastRunFile(session);
-    const goal = await new Planner(session, options, await record.read()).plan();
+    const goal = await new Planner(session, options, await record.read()).plan().catch((error: unknown) => {
+      throw this.refusal ? new SetupError(`${messageOf(error)} ${this.refusal}`) : error;
+    });
     if (goal.status === 'open') await record.write({ goal, config: session.configDigest });
     return goal;
-  }
-
-  private async fittingCriteria(): Promise<Criterion[]> {
-    // Standard output is the hook's answer.
-    const unseen = new Printer(new PassThrough().resume());
-    this.fitting ??= await setUpConfig(this.checkout, unseen).catch((error: unknown) => {
-      throw new SetupError(`${messageOf(error)} \`loopgate init\` shows more.`);
-    });
-    return this.fitting;
   }
 }

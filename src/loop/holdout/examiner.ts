@@ -5,7 +5,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { RepoConfig } from '../../../schemas/config.js';
 import type { GoalSpec } from '../../../schemas/goal.js';
 import type { Holdout, HoldoutFeedback } from '../../../schemas/holdout.js';
+import type { Criterion } from '../../../schemas/turn.js';
 import type { Checkout } from '../../client/checkout.js';
+import { kindOf } from '../../client/criterion.js';
 import { removeFolder } from '../../lab/disk.js';
 import { rolesOf } from '../../project/roles/roles.js';
 import { isTestPath } from '../../project/roles/test-paths.js';
@@ -24,7 +26,7 @@ import { isLitter, readHoldout, requireUsable, UnusableHoldoutError } from './fi
 /** A new goal's held-out tests, tried on its base: those given, or else the examiner's, or none. */
 export async function holdoutFor(
   session: Session,
-  { holdout, feedback, ...examination }: Examination & { holdout?: Holdout; feedback?: HoldoutFeedback },
+  { holdout, feedback, criteria, ...examination }: Examination & Given,
 ): Promise<Pick<GoalSpec, 'holdout' | 'holdout_feedback'>> {
   const { examiner, holdoutFeedback = feedback } = session.options;
   if (holdout) {
@@ -32,12 +34,19 @@ export async function holdoutFor(
     await requireUsable(session.patientClient, { repo, base, holdout }, session.emit);
     return { holdout, holdout_feedback: holdoutFeedback };
   }
-  if (!examiner) return {};
+  // Its tests must fail before the work, which none can where the task changes no behaviour.
+  if (!examiner || !criteria.some((one) => ['red-green', 'tests-pass'].includes(kindOf(one)))) return {};
   const written = await examine(session, examiner, examination).catch(async (error: unknown) => {
     if (!session.signal.aborted) await notifyOfEnding(session, { reason: 'examiner_failed' }, {});
     throw error;
   });
   return { holdout: written, holdout_feedback: holdoutFeedback ?? 'names' };
+}
+
+interface Given {
+  criteria: readonly Criterion[];
+  holdout?: Holdout;
+  feedback?: HoldoutFeedback;
 }
 
 interface Examination {

@@ -55,7 +55,7 @@ export async function readHoldout(folder: string, paths: readonly string[]): Pro
 }
 
 export function requireTestCriterion(criteria: readonly Criterion[]): void {
-  if (!runsTests(criteria)) throw new SetupError('Held-out tests are run only under tests-pass or red-green. Add one.');
+  if (!runsTests(criteria)) throw new SetupError('Held-out tests need a criterion that runs tests, such as red-green.');
 }
 
 /** Held-out tests that are not picked up, or that all pass before the work, would judge nothing. */

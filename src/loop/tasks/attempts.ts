@@ -45,7 +45,9 @@ export async function pin(
   const examination = { repo, base, task: assignment, env: { LOOPGATE_TASK: task.id } };
   const feedback = written.holdoutFeedback ?? earlier?.holdout_feedback;
   const heldOut =
-    runsTests(criteria) && !keepsHoldout && (await holdoutFor(session, { ...examination, holdout, feedback }));
+    runsTests(criteria) &&
+    !keepsHoldout &&
+    (await holdoutFor(session, { ...examination, criteria, holdout, feedback }));
   const guards = run.tasks
     .filter(({ key, state }) => key !== task.key && (state === 'landed' || behind.includes(key)))
     .map(lastAttempt)

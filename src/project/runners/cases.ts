@@ -68,6 +68,10 @@ export function idsOf(cases: readonly TestCase[], status?: TestCase['status']): 
   return ids;
 }
 
+export function failuresAmong(cases: readonly TestCase[]): TestCase[] {
+  return cases.filter(({ status }) => status === 'failed');
+}
+
 /** A file that failed as a whole may never have loaded, so it is not a test. */
 export function ranAsTest({ kind, status }: TestCase): boolean {
   return status === 'passed' || (status === 'failed' && kind === 'test');

@@ -2,7 +2,7 @@ import type { TestsConfig } from '../../../schemas/config.js';
 import type { Finding } from '../../../schemas/witness.js';
 import { neverStarted, type Run } from '../../lab/experiment.js';
 import { endingOf, lastWords, STACK_FRAME } from '../../lab/sandbox/sandbox.js';
-import { casesBeyond, idsOf, type TestCase } from '../../project/runners/cases.js';
+import { casesBeyond, failuresAmong, idsOf, type TestCase } from '../../project/runners/cases.js';
 import { lacksCause } from '../../project/runners/file-failures.js';
 import { subjectOf, withoutPlace } from '../../project/runners/names.js';
 import type { PathTest } from '../../project/trees/layout.js';
@@ -38,7 +38,7 @@ export function faultsOf(run: Run, exemptions: Exemptions): Fault[] {
   if (run.stopped) return whole('RUN_STOPPED', `The test command ${endingOf(run)}`);
   if (neverStarted(run)) return whole('RUNNER_NOT_STARTED', `The test command could not start: it ${endingOf(run)}`);
   if (run.noReport) return whole('NO_REPORT', `${run.noReport}. The test command ${endingOf(run)}`);
-  const failed = counting(run.cases, exemptions).filter(({ status }) => status === 'failed');
+  const failed = failuresAmong(counting(run.cases, exemptions));
   if (failed.length > 0) return toldApart(failed.map(failureOf), run.cases);
   if (run.exitCode === 0 || run.cases.some(({ status }) => status === 'failed')) return [];
   const idle = [...idsOf(run.cases, 'empty')].slice(0, 5).join(', ');
@@ -97,21 +97,26 @@ function failureOf(one: TestCase): Fault {
 
 /** The faults of a run that a run with fewer tests did not have. A further failure under a known name is one. */
 export function faultsBeyond(faults: Fault[], run: Run, known: Fault[], knownRun: Run): Fault[] {
-  const failures = ({ cases }: Run): TestCase[] => cases.filter(({ status }) => status === 'failed');
-  const further = idsOf(casesBeyond(failures(run), failures(knownRun)));
+  const further = idsOf(casesBeyond(failuresAmong(run.cases), failuresAmong(knownRun.cases)));
   const isKnown = ({ code, test }: Fault): boolean =>
     test !== undefined && !further.has(test) && known.some((one) => one.code === code && one.test === test);
   return faults.filter((fault) => !isKnown(fault));
 }
 
-export type Exemptions = Pick<TestsConfig, 'ignore' | 'must_fail'>;
+export interface Exemptions extends Pick<TestsConfig, 'ignore' | 'must_fail'> {
+  /** Failures from before the work. Each excuses one failure of that id, since a new test may share it. */
+  excused?: readonly TestCase[];
+}
 
-/** Leaves out the cases whose result does not count: those in `ignore`, and those that are meant to fail. */
-export function counting(cases: readonly TestCase[], { ignore = [], must_fail = [] }: Exemptions): TestCase[] {
+/** Leaves out the cases whose result does not count: those in `ignore`, those that are meant to fail, and excused failures. */
+export function counting(cases: readonly TestCase[], exemptions: Exemptions): TestCase[] {
+  const { ignore = [], must_fail = [], excused = [] } = exemptions;
   const isIgnored = nameMatcher(ignore);
   const ignored = cases.filter((one) => ignore.length > 0 && [...one.titles, ...fullNames(one)].some(isIgnored));
   const exempt = new Set([...ignored, ...must_fail.flatMap((pattern) => canaries(cases, pattern))]);
-  return cases.filter((one) => !exempt.has(one));
+  const counted = cases.filter((one) => !exempt.has(one));
+  const unexcused = new Set(casesBeyond(failuresAmong(counted), excused));
+  return counted.filter((one) => one.status !== 'failed' || unexcused.has(one));
 }
 
 /** The `must_fail` patterns that match no failing test. */

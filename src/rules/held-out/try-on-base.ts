@@ -2,7 +2,7 @@ import type { HoldoutTrial } from '../../../schemas/holdout.js';
 import type { Run } from '../../lab/experiment.js';
 import type { Lab } from '../../lab/lab.js';
 import { isCode } from '../../project/roles/classify.js';
-import { casesBeyond, idsOf } from '../../project/runners/cases.js';
+import { casesBeyond, failuresAmong, idsOf } from '../../project/runners/cases.js';
 import { locateTests } from '../../project/runners/locate.js';
 import { subjectOf } from '../../project/runners/names.js';
 import { withSyntaxTree } from '../../project/syntax/parse.js';
@@ -24,8 +24,7 @@ export async function tryOnBase(claim: TestsClaim, lab: Lab, extra: Layout): Pro
   const visible = await keptCases(claim, lab, without, extra);
   const own = counting(casesBeyond(run.cases, visible), config);
   // A new failure may share its name with a visible test, and so be either of the two.
-  const failed = ({ status }: { status: string }): boolean => status === 'failed';
-  const failures = counting(casesBeyond(run.cases.filter(failed), visible.filter(failed)), config);
+  const failures = counting(casesBeyond(failuresAmong(run.cases), failuresAmong(visible)), config);
   const names = (ids: Set<string>): string[] => [...ids].map(subjectOf);
   const [failing, passing] = [names(idsOf(failures)), names(idsOf(own, 'passed'))];
   const answer = (usable: boolean, detail: string): HoldoutTrial => ({ usable, detail, failing, passing });

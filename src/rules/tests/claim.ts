@@ -11,17 +11,19 @@ import { subjectOf } from '../../project/runners/names.js';
 import { differences, isSame, type Layout, type PathTest } from '../../project/trees/layout.js';
 import { gitignoreMatcher } from '../../support/globs.js';
 import { counted } from '../../support/text.js';
-import { type Fault, faultsAtHead, faultsOf } from '../faults/faults.js';
+import { type Exemptions, type Fault, faultsAtHead, faultsOf } from '../faults/faults.js';
 import type { Guard, HeldOut } from '../held-out/files.js';
 import { type Claim, oncePerClaim } from '../rule.js';
 
 const MAX_FINDINGS = 25;
 
 export interface TestsClaim extends Claim {
-  config: TestsConfig;
+  config: TestsConfig & Exemptions;
   work: Work;
   heldOut?: HeldOut;
   guards?: readonly Guard[];
+  /** The files that an earlier task wrote as this one's tests, as it wrote them. */
+  acceptance?: Layout;
   /** Files that the runner picks up as tests. */
   isRun: PathTest;
   /** The base's files that the goal's held-out tests take the place of. */

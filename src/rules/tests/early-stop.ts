@@ -7,7 +7,7 @@ import { headRun, type TestsClaim } from './claim.js';
 
 const BAILS = /^(--bail(=[1-9].*|=true)?|-b|--exitfirst|--maxfail(=[1-9].*)?|--?fail-?fast)$/;
 const LET_IT_GO_ON =
-  'Tell the operator: with `ignore` or `must_fail`, the test command must go on after a failure. Leave out flags ' +
+  'Tell the operator: where a failing test is excused, the test command must go on after it. Leave out flags ' +
   'such as `--bail` and `-x`, give Cargo `--no-fail-fast`, and do not join runners with `&&`.';
 
 /** A failure that is excused must not keep other tests from running. */

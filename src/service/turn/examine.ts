@@ -60,6 +60,8 @@ export async function examine(judging: Judging, claim: Turn): Promise<Examined> 
       repo,
       role: caller.role,
       allowTestChanges: goal?.allow_test_changes ?? claim.allow_test_changes ?? [],
+      excusingFor: goal?.excuse_failing ? (goal.task ?? '') : undefined,
+      acceptance: goal?.acceptance,
       ...(backend.tryHoldout && goal && (await storedFor(context, goal))),
       askedAt,
       signal,

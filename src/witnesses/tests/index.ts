@@ -9,11 +9,13 @@ import { Lab } from '../../lab/lab.js';
 import { ReportPlace } from '../../lab/reports.js';
 import { RunCache } from '../../lab/run-cache.js';
 import { runnersFor } from '../../project/runners/index.js';
+import { graft, type Layout } from '../../project/trees/layout.js';
 import { TEST_CRITERIA } from '../../rules/criteria.js';
 import { readGuards, readHeldOut } from '../../rules/held-out/files.js';
 import { tryOnBase } from '../../rules/held-out/try-on-base.js';
 import { applyRules, type Conclusion } from '../../rules/rule.js';
 import { headRun, type TestsClaim, testsClaim } from '../../rules/tests/claim.js';
+import { withExcusedFailures } from '../../rules/tests/excused.js';
 import { SetupError } from '../../support/errors.js';
 import { VERSION } from '../../support/version.js';
 import { type Backend, codeRunningBackend, type WitnessInput } from '../backend.js';
@@ -25,7 +27,7 @@ export function createTestsBackend(executor: Executor): Backend {
   function inLab<T>(
     { repo, commit, signal, report, ...input }: WitnessInput,
     parts: Pick<TestsClaim, 'config' | 'work' | 'heldOut' | 'guards'>,
-    work: (claim: TestsClaim, lab: Lab) => Promise<T>,
+    judge: (claim: TestsClaim, lab: Lab) => Promise<T>,
   ): Promise<T> {
     const { config } = parts;
     const reportPlace = new ReportPlace(config.junit);
@@ -40,10 +42,11 @@ export function createTestsBackend(executor: Executor): Backend {
       const isBookkeeping = (path: string): boolean => repo.isBookkeeping(path) || path === input.listFile;
       const options = { cache, scope: [VERSION, repo.name, config], base, isBookkeeping, log, report };
       const lab = new Lab(testCommand(session, config, reportPlace, runners), options);
-      return work(
-        testsClaim({ ...parts, head, base, isRun: runners.isTestFile, read, log }, input.allowTestChanges),
-        lab,
-      );
+      let acceptance: Layout | undefined;
+      for (const { commit, paths } of input.acceptance ?? [])
+        acceptance = graft(acceptance ?? new Map(), await session.layoutOf(commit), (path) => paths.includes(path));
+      const work = { ...parts, head, base, acceptance, isRun: runners.isTestFile, read, log };
+      return judge(testsClaim(work, input.allowTestChanges), lab);
     });
   }
 
@@ -55,7 +58,9 @@ export function createTestsBackend(executor: Executor): Backend {
     }
     const [heldOut, guards] = [await readHeldOut(config.holdout, input.holdout), readGuards(input.guards)];
     const work = base ? await workBetween(repo, base, commit, input.signal) : 'some';
-    return inLab(input, { config, work, heldOut, guards }, async (claim, lab) => {
+    return inLab(input, { config, work, heldOut, guards }, async (plain, lab) => {
+      const task = kind === 'tests-pass' ? undefined : input.excusingFor;
+      const claim = task === undefined ? plain : await withExcusedFailures(plain, lab, task);
       const found = await applyRules(TEST_CRITERIA[kind as TestKind], claim, lab);
       // A compiled project's base is run all the same, since that run fills the build cache for the others.
       const mayLand = found.outcome === 'witnessed' || found.seenBesideDoubts !== undefined;
