@@ -1,4 +1,6 @@
+// Every other kind asks for weaker evidence than `behaviour`, so each rule here gives way when it is in doubt.
 import type { TaskKind } from '../../schemas/list.js';
+import { anyOf } from '../support/patterns.js';
 
 export interface TaskWords {
   title: string;
@@ -7,23 +9,241 @@ export interface TaskWords {
   kind?: TaskKind;
 }
 
-/** The kind that a word such as `docs`, `fix` or `Manual` names. */
-export function kindNamed(word: string): TaskKind | undefined {
-  const kinds: Record<string, TaskKind> = {
-    behaviour: 'behaviour',
-    fix: 'behaviour',
-    feat: 'behaviour',
-    refactor: 'refactor',
-    test: 'tests',
-    tests: 'tests',
-    docs: 'docs',
-    chore: 'chore',
-    manual: 'manual',
-  };
-  return new Map(Object.entries(kinds)).get(word.trim().toLowerCase());
-}
+/** No pattern reads further into a clause than this, which keeps the time linear. */
+const MAX_CLAUSE = 300;
 
 /** What the list says, or else what the task's first words say beyond doubt, or else `behaviour`. */
-export function kindOfTask({ title, kind }: TaskWords): TaskKind {
-  return kind ?? kindNamed(/^(\w+):/.exec(title)?.[1] ?? '') ?? 'behaviour';
+export function kindOfTask({ title, detail = '', kind }: TaskWords): TaskKind {
+  if (kind) return kind;
+  const { stated, words } = readFront(title);
+  if (stated.length > 0) return stated.includes('behaviour') ? 'behaviour' : (stated[0] as TaskKind);
+  const [first = '', ...others] = clausesOf(`${words}\n${detail}`);
+  const reading = readingOf(first);
+  if (!reading || first.length > MAX_CLAUSE) return 'behaviour';
+  return others.some((clause) => asksForMore(clause.slice(0, MAX_CLAUSE), reading)) ? 'behaviour' : reading.kind;
+}
+
+// What the list says
+
+const NAMES: Record<TaskKind, string> = {
+  behaviour: 'behaviour, behavior, feat, feature, enhancement, fix, bugfix, hotfix, bug',
+  refactor: 'refactor, refactoring, perf',
+  tests: 'test, tests, testing, unit test, unit tests, integration test, integration tests, e2e test, e2e tests',
+  docs: 'doc, docs, documentation, readme, changelog',
+  chore: 'chore, ci, deps, deps-dev, maint, build, style, release',
+  manual: 'manual, manual test, manual testing, manual check, manual qa, manual verification',
+};
+const KIND_OF_NAME = new Map(
+  Object.entries(NAMES).flatMap(([kind, names]) => names.split(', ').map((name) => [name, kind as TaskKind])),
+);
+
+/** The kind that a word such as `docs`, `fix` or `Manual` names. */
+export function kindNamed(word: string): TaskKind | undefined {
+  return KIND_OF_NAME.get(word.trim().toLowerCase());
+}
+
+/** Parts of a product too, as in "Build: fix the crash". They count only as a commit writes them: `build:`. */
+const ALSO_AN_AREA = /^(build|style|perf|release|changelog|testing)$/i;
+/** Whatever is done in these scopes, as in `fix(ci):`, the project's tests cannot show it. */
+const CHORE_SCOPE = /^(ci|deps|deps-dev)$/i;
+const PREFIX = /^(?<name>[a-z][\w -]{0,20}?)!?(?:\((?<scope>[^()]{0,60})\))?!? ?[:：](?![:/])/i;
+const TAG = /^\[(?<name>[^\]]{0,40})\](?!\()/;
+const DECORATION = anyOf(
+  [
+    /^:[a-z_]{2,30}:/, // :memo:
+    /^(?:[\s#>•:.)|–—\p{Extended_Pictographic}\p{Cf}]|\uFE0F|[-+] )/u,
+    /^(?:task|step|phase|story) #?\d[\d.]*[a-z]?(?= ?[:.)–—-]| )/, // Task 2
+    /^(?:[a-z]{1,12}-|[a-z]{1,2})?\d[\d.]*[a-z]?(?:[:)]| (?!$))/, // 1.2, T003, US-003
+    /^\((?:[a-z]|p\d|optional)\)/,
+  ],
+  'iu',
+);
+
+/** Takes ids, tags and prefixes off the front of a line, and notes each kind that they state. */
+function readFront(line: string): { stated: TaskKind[]; words: string } {
+  const stated: TaskKind[] = [];
+  const plain = line.replace(/\*|(?<!\w)__?|__?(?!\w)/g, '').replace(/[^\S\n]+/g, ' ');
+  let words = plain.slice(0, MAX_CLAUSE);
+  for (;;) {
+    const prefix = PREFIX.exec(words);
+    const found = (kindNamed(prefix?.groups?.name ?? '') && prefix) || TAG.exec(words) || DECORATION.exec(words);
+    if (!found) return { stated, words: words + plain.slice(MAX_CLAUSE) };
+    const { name = '', scope = '' } = found.groups ?? {};
+    const kind = kindNamed(name);
+    const isArea = ALSO_AN_AREA.test(name) && !/^[a-z]|\(/.test(found[0]);
+    if (kind && CHORE_SCOPE.test(scope)) stated.push('chore');
+    else if (kind && !isArea) stated.push(found[0].includes('!') ? 'behaviour' : kind);
+    words = words.slice(found[0].length);
+  }
+}
+
+// What the first words say
+
+/** Phrases that the patterns below name in capitals. */
+const PHRASES: Record<string, RegExp> = {
+  WRITE: /add or update|add|write|create|update|improve|extend|expand/,
+  // A few words before a noun. With "for" or "to" among them, the task would be about something else.
+  SOME: /(?:(?!(?:for|to|in|on|of|from|with|and|or|when|that|by|as|via) )\S+ ){0,4}/,
+  // What shows that a noun has ended: "docs for", but not "docs endpoint".
+  END: /$|:| \(| - | (?:for|in|of|on|to|with|about|that|under|per|(?:cover|verify|prov|assert|explain|describ)ing)\b/,
+  CODE: /`[^` ]+`|\S+\(\)|\S*\w[_./]\w\S*/,
+  TIDY: /extract|move|split|inline|simplify|modularize|dedupe|deduplicate|consolidate|clean ?up|tidy(?: up)?/,
+  UNIT: /(?:helper|service|component|function|method|class|module|constant|variable|import)(?:e?s)?|util\w*|logic/,
+  LEVEL: /unit|integration|e2e|end-to-end|regression|contract|property(?:-based)?|snapshot|component|failing|missing/,
+  SUITE: /\S*(?:[._](?:test|spec)|\btest_\w+)\.\w+/,
+  PAGE: /readme|changelog|contributing|\S+\.(?:mdx?|rst)/,
+  TEXTS: /PAGE|docs|documentation|docstrings?|(?:js|ts|k|java)docs?|(?:code|doc|inline) comments?/,
+  TOOL: /ci(?:\/cd)?|github actions?|dependabot|renovate|eslint|prettier|biome|ruff|mypy|linter|linting|pre-commit/,
+  FILE: /\.(?:git|docker|npm|prettier)ignore|\.editorconfig|\.github\/\S+|tsconfig\S*|dockerfile|lock ?file|licen[sc]e/,
+  SETUP: /(?:TOOL|FILE)(?: (?:workflow|pipeline|job|config|configuration|file|hook)s?)?/,
+  DEPS: /(?:(?:the|all|dev|npm|project|required|outdated) ){0,3}(?:deps|dependencies)/,
+  VERSION: /v?\d+\.\d+\.\d\S*|v\d[\d.]*/,
+};
+
+function phrased(...patterns: RegExp[]): RegExp {
+  const names = new RegExp(Object.keys(PHRASES).join('|'), 'g');
+  return new RegExp(anyOf(patterns).source.replace(names, (name) => `(?:${phrased(PHRASES[name] as RegExp).source})`));
+}
+
+interface Reading {
+  kind: TaskKind;
+  /** A first clause that says so. It is read in lower case, with no backticks around a file's name. */
+  says: RegExp;
+  /** Words that put such a clause in doubt. */
+  unless: RegExp;
+  /** A later clause that speaks of this is part of the same work. */
+  topic: RegExp;
+}
+
+const READINGS: Reading[] = [
+  {
+    kind: 'manual',
+    says: phrased(
+      /^manually (?:verify|test|check|confirm|inspect|smoke.test)\b/,
+      /^(?:do |run |perform )?(?:a )?manual (?:smoke )?(?:test|tests|testing|qa)END/,
+      /^(?:verify|test|check) (?:it )?(?:manually|by hand)\b/,
+    ),
+    unless: /\b(?:button|endpoint|should)\b/,
+    topic: /\b(?:verify|check|confirm)/,
+  },
+  {
+    kind: 'tests',
+    says: phrased(
+      /^(?:WRITE|implement|develop) (?:LEVEL(?:,| and| &) )*SOME(?:tests|test (?:cases?|suite|coverage))END/,
+      /^WRITE (?:an? |one |SOMELEVEL )?test(?: file| case)?(?:END| CODE)/,
+      /^WRITE SUITEEND/,
+      /^(?:LEVEL(?:,| and| &) )*LEVEL tests?END/,
+      /^tests for |^test that |^cover .* with (?:LEVEL )?tests$/,
+      /^test .*SUITE/,
+      /^(?:increase|improve|raise) (?:the )?(?:LEVEL )?(?:test|code) coverageEND/,
+    ),
+    unless: /\b(?:a\/b|ab|lab|practice|speed|self|run|running|runner)\b[ -]tests?|tests? to (?:the|a) /,
+    topic: /\b(?:test|specs?\b|assert|mock|fixture|cover|cases?\b|scenario|expect)|^validate /,
+  },
+  {
+    kind: 'docs',
+    says: phrased(
+      /^document (?:(?:the|an?|all|each|every|our|how|why|what|when|which|that|new)\b|--\w|`|CODE)/,
+      /^document (?:.* )?(?:\w*commands|flags|usage|architecture|variables|behaviou?r|syntax|requirements)END/,
+      /^document (?:.* )?in SOMETEXTS\b/,
+      /^(?:WRITE|fix|correct|clarify|revise|rewrite|refresh) SOMETEXTS(?:END| section| examples?| and TEXTS)/,
+      /^WRITE SOME(?:user|usage|migration|upgrade|setup|install\w*|deployment|troubleshooting|developer) guideEND/,
+      /^(?:WRITE|fix|remove|mention|explain|describe|clarify) (?:(?!and )\S+ )+(?:in|to|from) (?:the )?PAGE$/,
+      /^(?:mention|explain|describe|clarify) .* in SOMETEXTS$/,
+      /^(?:fix|correct) SOME(?:typos?|spelling|grammar|links?) in SOMETEXTS$/,
+      /^TEXTS(?: updates?| updated| fixes)?$/,
+    ),
+    unless: anyOf([
+      /\b(?:swagger|openapi|support for|pars(?:e|er|ing)|render|emit|export|generat|automatically)/,
+      /\b(?:button|should|fails?|crash\w*)\b/,
+    ]),
+    topic: phrased(/\b(?:TEXTS|link|section|example|guide|note|diagram|instruction|screenshot|description)s?\b/),
+  },
+  {
+    kind: 'chore',
+    says: phrased(
+      /^(?:bump|upgrade|downgrade) (?:the )?\S+ (?:from \S+ )?to v?\d[\w.-]*(?:$| in )/,
+      /^(?:update|pin|bump|upgrade) SOME(?:from \S+ )?to VERSION$/,
+      /^(?:update|upgrade|bump|pin|install|remove unused) DEPS(?:$| in | to (?:the|their|latest))/,
+      /^(?:(?:prepare|cut|tag) (?:the )?)?(?:release |version )?VERSION(?: release)?$|^release v?\d[\d.]+$/,
+      /^(?:bump (?:the )?version|version bump)(?:$| to | from | in )/,
+      /^(?:WRITE|set ?up|configure|fix) (?:an? |the )?(?:SETUP,? (?:and )?){0,3}SETUPEND/,
+      /^(?:fix|resolve) (?:the |all )?(?:TOOL|lint|typescript) (?:error|warning|issue)s?END/,
+      /^add (?:missing )?type (?:hints|annotations)END/,
+      /^(?:create|set ?up) (?:the )?(?:project|directory|folder) structure(?:$| per )/,
+    ),
+    unless:
+      /\b(?:timeout|limit|size|max|min|retries|rate|count|price|fee|tax|default|ttl|api|schema|protocol|users?)\b/,
+    topic:
+      /\b(?:config|depend|lock|version|workflow|job|step|script|lint|format|ignore|changelog|director|folder|test)/,
+  },
+  {
+    kind: 'refactor',
+    says: phrased(
+      /^refactor\b/,
+      /^rename (?:\S+ to \S+$|CODE to |SOMEUNIT(?:$| (?:\S+ )?to | in ))/,
+      /^TIDY SOMEUNIT(?:$| (?:in|into|to|out of) )/,
+      /^(?:extract|move|split) .* (?:into|to) SOMEUNIT$/,
+      /^TIDY (?:\S+\(\)|`?\S+\.(?:[jt]sx?|py|go|rs|rb|java|kt)`?)(?:$| (?:into|to|from) )/,
+      /^(?:remove|delete) (?:the )?(?:unused|dead|unreachable|duplicated?) (?:code|SOMEUNIT)(?:$| (?:in|from) )/,
+    ),
+    unless: anyOf([
+      /(?:^| )[`'"]?(?:--?|\/)\w|["“]/, // A flag, a route or a label is there for users.
+      /^(?!refactor).*\b(?:flag|option|command|endpoint|route|url|api|key|column|field|setting|env)s?\b/,
+      /^(?!refactor).*\b(?:environment|button|label|tab|payment)s?\b/,
+      /\b(?:support|allow|enable|handle|fix|new|so|should|must|when|fails?|breaks?|crash\w*|adding|instead)\b/,
+      /^refactor.* to (?!use |reduce |share |remove dup|improve read|be more read)/,
+      /^refactor.* (?:for (?!readab|clarity|maintainab)|with )/,
+    ]),
+    topic: phrased(
+      /\b(?:tests?|exports|callers?|references|old|duplicat\w+|same|unchanged|identical|still|not change)\b/,
+      /^(?:create|update|remove|delete|replace) SOME(?:UNIT|CODE)(?!\S)/,
+    ),
+  },
+];
+
+function readingOf(clause: string): Reading | undefined {
+  const said = clause.slice(0, MAX_CLAUSE).replace(/`([^` ]*[./][^` ]*)`/g, '$1');
+  return READINGS.find(({ says, unless }) => says.test(said) && !unless.test(said));
+}
+
+// What the rest says
+
+const WORK =
+  'add|implement|fix|support|make|allow|let|enable|disable|handle|return|show|display|print|reject|accept|' +
+  'throw|change|introduce|build|expose|prevent|stop|send|cache|retry|validate|correct|resolve|address|enforce|' +
+  'integrate|wire|drop|create|update|remove|delete|replace';
+/** A known verb, or any word with an object after it, as in "round the total". */
+const ORDER = `(?:(?:${WORK}) |[a-z]+ (?:an?|the|it|them|any|new)\\b)`;
+const HARMLESS = anyOf([
+  /^(?:keep|leave|preserve|run|verify|check|confirm|test|document|explain|describe|mention|make sure)\b/,
+  /^(?:see|read|follow|use|move|extract|rename|split|put)\b/,
+  /^(?:as|in|on|at|of|to|for|from|with|if|when|after|before|all|both|is|are|has|that)\b/,
+]);
+const CLAUSE_BREAK = new RegExp(
+  `[\\n;]|[.!?] |(?:[,:] | (?:and|then|but|also|plus|[&+–—-]) | \\()(?=(?:also )?${ORDER})`,
+);
+const ASKS = new RegExp(`^${ORDER}|\\b(?:should|must|needs? to|has to|now|crash(?:es)?|bug)\\b`);
+/** These ask for behaviour even where they speak of the task's topic. */
+const ASKS_OUTRIGHT = anyOf([
+  /^fix (?!.*\b(?:typo|link|spelling|lint|format|import|type error)s?\b)/,
+  /^(?:make|implement|write) (?!sure).*\bpass$/,
+  /\b(?:should|must|will) (?:now|also|no longer)\b/,
+  /^as an? (?:user|customer|visitor)\b/,
+]);
+
+function clausesOf(text: string): string[] {
+  return text
+    .toLowerCase()
+    .replace(/[^\S\n]+/g, ' ')
+    .split(CLAUSE_BREAK)
+    .map((clause) => clause.trim().replace(/(?: \(#\d{1,9}\)|[.!])$/, ''));
+}
+
+function asksForMore(clause: string, { topic }: Reading): boolean {
+  const words = clause.replace(/\*/g, '').replace(/^(?:\[x\]|[\W\d]|(?:also|then|please|and|finally)\b)+/, '');
+  if (readingOf(words)) return false;
+  if (ASKS_OUTRIGHT.test(words)) return true;
+  // The topic must be what is asked for: "add coupons, with tests" is not about tests.
+  return ASKS.test(words) && !HARMLESS.test(words) && !topic.test(words.replace(/(?:,| with) .*/, ''));
 }
