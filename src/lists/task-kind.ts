@@ -43,7 +43,7 @@ export function kindNamed(word: string): TaskKind | undefined {
 }
 
 /** Parts of a product too, as in "Build: fix the crash". They count only as a commit writes them: `build:`. */
-const ALSO_AN_AREA = /^(build|style|perf|release|changelog|testing)$/i;
+const ALSO_AN_AREA = /^(build|style|perf|release|changelog|testing|doc)$/i;
 /** Whatever is done in these scopes, as in `fix(ci):`, the project's tests cannot show it. */
 const CHORE_SCOPE = /^(ci|deps|deps-dev)$/i;
 const PREFIX = /^(?<name>[a-z][\w -]{0,20}?)!?(?:\((?<scope>[^()]{0,60})\))?!? ?[:：](?![:/])/i;
@@ -83,9 +83,9 @@ function readFront(line: string): { stated: TaskKind[]; words: string } {
 const PHRASES: Record<string, RegExp> = {
   WRITE: /add or update|add|write|create|update|improve|extend|expand/,
   // A few words before a noun. With "for" or "to" among them, the task would be about something else.
-  SOME: /(?:(?!(?:for|to|in|on|of|from|with|and|or|when|that|by|as|via) )\S+ ){0,4}/,
+  SOME: /(?:(?!(?:for|to|in|on|of|from|with|and|or|when|that|by|as|via|per|see|using|following|matching|against) )\S+ ){0,4}/,
   // What shows that a noun has ended: "docs for", but not "docs endpoint".
-  END: /$|:| \(| - | (?:for|in|of|on|to|with|about|that|under|per|if|SHOWING)\b/,
+  END: /$|:| \(| [—-] | (?:for|in|of|on|to|with|about|that|under|per|if|SHOWING)\b/,
   SHOWING: /covering|verifying|proving|asserting|explaining|describing/,
   CODE: /`[^` ]+`|\S+\(\)|\S*\w[_./]\w\S*/,
   TIDY: /extract|move|split|inline|simplify|modularize|dedupe|deduplicate|consolidate|clean ?up|tidy(?: up)?/,
@@ -133,24 +133,24 @@ const READINGS: Reading[] = [
     says: phrased(
       /^(?:WRITE|implement|develop) (?:LEVEL(?:,| and| &) )*SOME(?:tests|test(?:ing)? (?:cases?|suite|coverage))END/,
       /^WRITE (?:an? |one |SOMELEVEL )?test(?: file| case)?(?:END| CODE)/,
-      /^WRITE SUITEEND/,
+      /^WRITE SUITEEND|^write SOMEtestEND/,
       /^(?:LEVEL(?:,| and| &) )*LEVEL tests?END/,
       /^tests for |^test that |^cover .* with (?:LEVEL )?tests$/,
       /^test .*(?:SUITE|(?:edge cases|scenarios|behaviou?r)$)/,
       /^(?:increase|improve|raise) (?:the )?(?:LEVEL )?(?:test|code) coverageEND/,
     ),
-    unless: /\b(?:a\/b|ab|lab|practice|speed|self|run|running|runner)\b[ -]tests?|tests? to (?:the|a) |\bfixing /,
+    unless: /\b(?:a\/b|ab|lab|practice|speed|self|run|running|runner)\b[ -]tests?|tests? to (?:the|a|ci) |\bfixing /,
     topic: /\b(?:test|specs?\b|assert|mock|fixture|cover|cases?\b|scenario|expect)|^validate /,
   },
   {
     kind: 'docs',
     says: phrased(
-      /^document (?:(?:the|an?|all|each|every|our|how|why|what|when|which|that|new)\b|--\w|`|CODE)/,
+      /^document (?:(?:the|an?|all|any|each|every|our|how|why|what|when|which|that|new)\b|--\w|`|CODE)/,
       /^document (?:.* )?(?:\w*commands|flags|usage|architecture|variables|behaviou?r|syntax|requirements)END/,
       /^document (?:.* )?in SOMETEXTS\b/,
       /^(?:WRITE|fix|correct|clarify|revise|rewrite|refresh) SOMETEXTS(?:END| section| examples?| and TEXTS)/,
       /^WRITE SOME(?:user|usage|migration|upgrade|setup|install\w*|deployment|troubleshooting|developer) guideEND/,
-      /^(?:WRITE|fix|remove|mention|explain|describe|clarify) (?:(?!and )\S+ )+(?:in|to|from) (?:the )?PAGE$/,
+      /^(?:(?:WRITE|fix) (?:(?!and )\S+ )+(?:in|to)|remove .* from) (?:the )?(?:readme|changelog)(?:\.md)?$/,
       /^add (?:(?!and )\S+ )*(?:usage|notes?|examples?|sections?|links?) (?:in|to) SOMETEXTS$/,
       /^(?:mention|explain|describe|clarify) .* in SOMETEXTS$/,
       /^(?:fix|correct) SOME(?:typos?|spelling|grammar|links?) in SOMETEXTS$/,
@@ -159,6 +159,7 @@ const READINGS: Reading[] = [
     unless: anyOf([
       /\b(?:swagger|openapi|support for|pars(?:e|er|ing)|render|emit|export|generat|automatically)/,
       /\b(?:button|should|fails?|crash\w*)\b/,
+      /(?:ed|shown|given) in | according to /, // "As described in the README" points to a page, and changes none.
     ]),
     topic: phrased(/\b(?:TEXTS|link|section|example|guide|note|diagram|instruction|screenshot|description)s?\b/),
   },
@@ -199,7 +200,7 @@ const READINGS: Reading[] = [
     ]),
     topic: phrased(
       /\b(?:tests?|exports|callers?|references|old|duplicat\w+|same|unchanged|identical|still|not change)\b/,
-      /^(?:create|update|remove|delete|replace) SOME(?:UNIT|CODE)(?!\S)/,
+      /^(?:create|update|remove|delete) SOME(?:UNIT|CODE)(?!\S)/,
     ),
   },
 ];
