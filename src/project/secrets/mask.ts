@@ -1,0 +1,49 @@
+import { UnreadableCode } from '../syntax/code/time-limit.js';
+import { partsOf, type Secret, secretsIn } from './find.js';
+import { looksGenerated } from './values.js';
+
+/** A text with no path is a message. */
+export interface Text {
+  path?: string;
+  text: string;
+}
+
+const WORD = /[\w+/-]{12,}/g;
+
+/**
+ * The texts with `[secret 1]` in place of each secret, and every line in its place. Equal secrets get equal numbers, so
+ * a diff still shows that one changed. Undefined stands for a text that could not be searched in time.
+ */
+export async function maskSecrets(texts: readonly Text[]): Promise<(string | undefined)[]> {
+  const found: (Secret[] | undefined)[] = [];
+  for (const { path = '', text } of texts) found.push(await secretsIn(path, text).catch(noneIfUnread));
+
+  const masks = new Map<string, string>();
+  const maskOf = (value: string): string => {
+    if (!masks.has(value)) masks.set(value, `[secret ${masks.size + 1}]`);
+    return masks.get(value) as string;
+  };
+  // A key that one text gives away may stand under no name in another. Words are not followed: they may be code.
+  const echoes = new Map<string, string>();
+  for (const secret of found.flatMap((secrets) => secrets ?? [])) {
+    const words = partsOf(secret).flatMap((part) => part.match(WORD) ?? []);
+    for (const word of words.filter(looksGenerated)) echoes.set(word, secret.value);
+  }
+  const withoutEchoes = (text: string): string =>
+    echoes.size === 0 ? text : text.replace(WORD, (word) => (echoes.has(word) ? maskOf(echoes.get(word) ?? '') : word));
+
+  return texts.map(({ text }, at) => {
+    const secrets = found[at];
+    if (!secrets) return undefined;
+    let [masked, done] = ['', 0];
+    for (const { index, value } of secrets) {
+      masked += withoutEchoes(text.slice(done, index)) + value.replace(/\S.*/g, maskOf(value));
+      done = index + value.length;
+    }
+    return masked + withoutEchoes(text.slice(done));
+  });
+}
+
+export function noneIfUnread(error: unknown): undefined {
+  if (!(error instanceof UnreadableCode)) throw error;
+}
