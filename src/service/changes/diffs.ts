@@ -53,7 +53,7 @@ export async function diffsOfPaths(
 async function compare(git: GitRepository, changes: readonly Change[], signal: AbortSignal): Promise<Comparison[]> {
   let bytesRead = 0;
 
-  async function load({ before, after }: Change): Promise<Versions | Comparison> {
+  async function load({ path, before, after }: Change): Promise<Versions | Comparison> {
     if (before?.id === after?.id) return { diff_omitted: 'unchanged' };
     if (bytesRead > MAX_TOTAL_BYTES) return { diff_omitted: 'over_limit' };
     const [old, next] = await Promise.all([contentOf(git, before), contentOf(git, after)]);
@@ -61,7 +61,7 @@ async function compare(git: GitRepository, changes: readonly Change[], signal: A
     if (!old || !next) return { diff_omitted: 'too_large' };
     // A NUL in a comment must not hide a source file's change from the reviewer.
     const isBinary = (bytes: Buffer): boolean => bytes.includes(0) && !isUtf8(bytes);
-    return isBinary(old) || isBinary(next) ? { diff_omitted: 'binary' } : [old.toString(), next.toString()];
+    return isBinary(old) || isBinary(next) ? { diff_omitted: 'binary' } : [old.toString(), next.toString(), path];
   }
 
   const loaded: (Versions | Comparison)[] = [];

@@ -4,6 +4,7 @@ import type { Decision } from '../../../schemas/decision.js';
 import { GitError } from '../../git/command.js';
 import { commitsBetween } from '../../git/history.js';
 import { type Change, changesBetween } from '../../git/trees.js';
+import { maskSecrets } from '../../project/secrets/mask.js';
 import type { Repo } from '../../repos/repo.js';
 import { RequestError } from '../../support/errors.js';
 import { clip } from '../../support/text.js';
@@ -63,11 +64,13 @@ async function changesOf(
     status: statusOf(change),
     ...compared[index],
   }));
+  const shown = commits ?? [head];
+  const subjects = await maskSecrets(shown.map(({ subject }) => ({ text: clip(subject, 2 * MAX_TEXT) })));
   const lacksDiff = files.some(({ diff_omitted: why }) => why === 'too_large' || why === 'over_limit');
   return {
     base,
     commit: head.id,
-    commits: (commits ?? [head]).map(({ id, subject }) => ({ id, subject: clip(subject, MAX_TEXT) })),
+    commits: shown.map(({ id }, at) => ({ id, subject: clip(subjects[at] ?? '', MAX_TEXT) })),
     files,
     total_files: changes.length,
     truncated: !commits || lacksDiff || listed.length < changes.length,
