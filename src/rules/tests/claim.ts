@@ -12,12 +12,13 @@ import { differences, isSame, type Layout, type PathTest } from '../../project/t
 import { gitignoreMatcher } from '../../support/globs.js';
 import { counted } from '../../support/text.js';
 import { type Exemptions, type Fault, faultsAtHead, faultsOf } from '../faults/faults.js';
+import type { SecretsClaim } from '../harm/secrets.js';
 import type { Guard, HeldOut } from '../held-out/files.js';
 import { type Claim, oncePerClaim } from '../rule.js';
 
 const MAX_FINDINGS = 25;
 
-export interface TestsClaim extends Claim {
+export interface TestsClaim extends Claim, Pick<SecretsClaim, 'history'> {
   config: TestsConfig & Exemptions;
   work: Work;
   heldOut?: HeldOut;

@@ -19,6 +19,7 @@ import { withExcusedFailures } from '../../rules/tests/excused.js';
 import { SetupError } from '../../support/errors.js';
 import { VERSION } from '../../support/version.js';
 import { type Backend, codeRunningBackend, type WitnessInput } from '../backend.js';
+import { versionsBetween, withoutSecrets } from './secrets.js';
 
 /** Answers `tests-pass` and the criteria of each kind of task by running the tests itself. */
 export function createTestsBackend(executor: Executor): Backend {
@@ -26,7 +27,7 @@ export function createTestsBackend(executor: Executor): Backend {
 
   function inLab<T>(
     { repo, commit, signal, report, ...input }: WitnessInput,
-    parts: Pick<TestsClaim, 'config' | 'work' | 'heldOut' | 'guards'>,
+    parts: Pick<TestsClaim, 'config' | 'work' | 'heldOut' | 'guards' | 'history'>,
     judge: (claim: TestsClaim, lab: Lab) => Promise<T>,
   ): Promise<T> {
     const { config } = parts;
@@ -58,14 +59,15 @@ export function createTestsBackend(executor: Executor): Backend {
     }
     const [heldOut, guards] = [await readHeldOut(config.holdout, input.holdout), readGuards(input.guards)];
     const work = base ? await workBetween(repo, base, commit, input.signal) : 'some';
-    return inLab(input, { config, work, heldOut, guards }, async (plain, lab) => {
+    const history = base ? () => versionsBetween(repo.git, base, commit, input.signal) : undefined;
+    return inLab(input, { config, work, heldOut, guards, history }, async (plain, lab) => {
       const task = kind === 'tests-pass' ? undefined : input.excusingFor;
       const claim = task === undefined ? plain : await withExcusedFailures(plain, lab, task);
       const found = await applyRules(TEST_CRITERIA[kind as TestKind], claim, lab);
       // A compiled project's base is run all the same, since that run fills the build cache for the others.
       const mayLand = found.outcome === 'witnessed' || found.seenBesideDoubts !== undefined;
       if (mayLand && !isCompiled(claim.head)) await lab.keepAsBase(claim.head, (await headRun(claim, lab)).run);
-      return found;
+      return withoutSecrets(found);
     });
   }
 
