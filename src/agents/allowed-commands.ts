@@ -1,7 +1,19 @@
 import { wrappedBy } from '../project/commands/programs.js';
 import { commandsWritten } from '../project/commands/trace.js';
 
-const GIT_COMMANDS = ['add', 'commit', 'rm', 'mv', 'restore', 'revert', 'status', 'diff', 'log', 'show'];
+const GIT_COMMANDS = [
+  'add',
+  'commit',
+  'rm',
+  'mv',
+  'restore',
+  'revert',
+  'reset --soft',
+  'status',
+  'diff',
+  'log',
+  'show',
+];
 
 /** The config's command writes a report. These are what an agent types to run the same tests. */
 const USUAL_FORMS: [runner: RegExp, commands: string[]][] = [

@@ -15,7 +15,7 @@ t.test('a review and the changes show where a key is, and never the key', async 
   );
 
   repo.commit(`Use ${stripe(2)}`, { 'src/shop.sh': `${source(10)}PAY=${stripe(2)}\n` });
-  const opened = await claim({ appeal: 'The task asks for it.' });
+  const opened = await claim({ claim: `I used ${stripe(2)}.`, appeal: `The task gave me ${stripe(2)}.` });
   const review = await read(`/reviews/${opened.review.id}`);
   t.match(review.items, [{ diff: '+PORT=80\n+DB_PASSWORD=[secret 1]\n' }, { diff: '+PAY=[secret 2]\n' }]);
   const changes = await read(`/decisions/${opened.id}/changes?since=previous`);
