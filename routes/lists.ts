@@ -1,6 +1,15 @@
 import { IdParams, PageOf } from '../schemas/common.js';
-import { LeaseRenewal, ListPlan, ListQuery, RunEnd, TaskList, TaskParams, TaskUpdate } from '../schemas/list.js';
-import { endRun, listLists, readList, renewLease, startList, updateTask } from '../src/service/lists.js';
+import {
+  LeaseRenewal,
+  ListPlan,
+  ListQuery,
+  OrderRequest,
+  RunEnd,
+  TaskList,
+  TaskParams,
+  TaskUpdate,
+} from '../schemas/list.js';
+import { endRun, listLists, orderTask, readList, renewLease, startList, updateTask } from '../src/service/lists.js';
 import { type Routes, route } from './route.js';
 
 export const listRoutes: Routes = async (app, { context }) => {
@@ -35,6 +44,12 @@ export const listRoutes: Routes = async (app, { context }) => {
     '/lists/:id/tasks/:key',
     route('operator', "Record a task's attempts", TaskList, { params: TaskParams, body: TaskUpdate }),
     ({ caller, params, body }) => updateTask(context, caller, params, body),
+  );
+
+  app.post(
+    '/lists/:id/tasks/:key/orders',
+    route('operator', 'Accept, reopen or drop a task', TaskList, { params: TaskParams, body: OrderRequest }),
+    ({ caller, params, body }) => orderTask(context, caller, params, body),
   );
 
   app.post(

@@ -22,12 +22,17 @@ const TaskKeys = Type.Array(TaskKey, { maxItems: MAX_TASKS });
 
 export const Obstacle = Strict(
   {
-    kind: OneOf(['conflict', 'in_the_way', 'no_progress', 'not_on_branch', 'unaccepted_on_branch']),
+    kind: OneOf(['conflict', 'in_the_way', 'no_progress', 'not_on_branch', 'unaccepted_on_branch', 'unmergeable']),
     detail: Text(2000),
   },
   { description: "What keeps an attempt from going on, where its goal's status does not say." },
 );
 export type Obstacle = Static<typeof Obstacle>;
+
+const Commits = Type.Array(Strict({ id: CommitId, subject: Text(200) }), {
+  maxItems: MAX_COMMITS_NAMED,
+  description: `Oldest first. Only the last ${MAX_COMMITS_NAMED} are named.`,
+});
 
 export const Attempt = Strict(
   {
@@ -35,10 +40,7 @@ export const Attempt = Strict(
     base: CommitId,
     head: Described(CommitId, 'Where its work ends. With no work, this is the base.'),
     uncommitted: Type.Optional(Described(CommitId, 'A child of the head, with what the agent left uncommitted.')),
-    commits: Type.Array(Strict({ id: CommitId, subject: Text(200) }), {
-      maxItems: MAX_COMMITS_NAMED,
-      description: `Oldest first. Only the last ${MAX_COMMITS_NAMED} are named.`,
-    }),
+    commits: Commits,
     branch: Type.Optional(Text(500, 'The branch that keeps its work until the task lands.')),
     behind: Described(TaskKeys, 'The tasks whose work is in its base, and had not landed.'),
     tried_without: Type.Optional(Described(TaskKeys, 'Its work was tried without these tasks, and did not hold.')),
@@ -46,8 +48,14 @@ export const Attempt = Strict(
       Type.Array(Text(4096), { description: 'The files in which its agent was given conflict markers.' }),
     ),
     obstacle: Type.Optional(Obstacle),
+    accepted: Type.Optional(
+      Strict(
+        { of: Described(CommitId, 'The commit that was accepted.'), base: CommitId, head: CommitId, commits: Commits },
+        { description: "What lands on a person's word, in place of witnessed work." },
+      ),
+    ),
     landed: Type.Optional(Described(CommitId, 'The latest tip of the branch that was seen to have its work.')),
-    dropped: Flag('The next attempt starts anew, with all its turns.'),
+    retired: Flag('The next attempt starts anew, with all its turns.'),
   },
   { description: 'One try at a task: one goal, from one base.' },
 );
@@ -57,10 +65,43 @@ export const PlannedTask = Strict({
   key: TaskKey,
   id: Text(200, "The task's name in the file."),
   title: Text(300, 'Only operators can read it.'),
+  kind: Type.Optional(TaskKind),
   after: TaskKeys,
+  left_out: Type.Optional(Text(200, 'What the list marks it as, such as `optional`. It is not started.')),
   ticked: Flag('A person had ticked it when the run started.'),
 });
 export type PlannedTask = Static<typeof PlannedTask>;
+
+export const OrderRequest = Strict({
+  action: OneOf(['accept', 'reopen', 'drop']),
+  note: Type.Optional(Text(4000, 'Only operators can read it. With `reopen`, the agent is told it.')),
+  commit: Type.Optional(
+    Type.String({
+      pattern: '^[0-9a-fA-F]{7,64}$',
+      'x-expected': "a commit's id, or at least its first 7 characters",
+      description: "With `accept`: the last commit to accept. Default: the agent's latest.",
+    }),
+  ),
+});
+export type OrderRequest = Static<typeof OrderRequest>;
+
+export const Order = Strict(
+  {
+    action: OrderRequest.properties.action,
+    note: OrderRequest.properties.note,
+    by: Type.String({ description: "The token's name." }),
+    time: Time,
+    attempts: Described(Count, 'How many attempts the task had by then.'),
+    work: Type.Optional(
+      Strict(
+        { base: CommitId, head: CommitId, uncommitted: Attempt.properties.uncommitted },
+        { description: 'What was accepted. A manual task has none.' },
+      ),
+    ),
+  },
+  { description: "A person's last word on a task." },
+);
+export type Order = Static<typeof Order>;
 
 const RunId = Described(Id, 'The run that holds the lease.');
 
@@ -102,7 +143,11 @@ export const TaskProgress = Strict({
 });
 export type TaskProgress = Static<typeof TaskProgress>;
 
-export const TaskUpdate = Strict({ run: RunId, ...TaskProgress.properties });
+export const TaskUpdate = Strict({
+  run: RunId,
+  orders_seen: Type.Optional(Described(Count, 'The update is refused unless the task has this many orders.')),
+  ...TaskProgress.properties,
+});
 export type TaskUpdate = Static<typeof TaskUpdate>;
 
 export const LeaseRenewal = Strict({ run: RunId });
@@ -119,14 +164,18 @@ export const TaskState = OneOf([
   'queued',
   'blocked',
   'landed',
+  'accepted',
+  'manual',
   'exhausted',
   'stuck',
   'ticked',
+  'dropped',
+  'left_out',
   'removed',
 ]);
 export type TaskState = Static<typeof TaskState>;
 
-export const TaskStatus = OneOf(['witnessed', 'awaiting_review', 'exhausted', 'skipped']);
+export const TaskStatus = OneOf(['witnessed', 'accepted', 'manual', 'awaiting_review', 'exhausted', 'skipped']);
 export type TaskStatus = Static<typeof TaskStatus>;
 
 export const ListedAttempt = Strict({
@@ -149,6 +198,9 @@ export const ListedTask = Strict({
   turns: Described(Count, 'Spent by agents, in all its attempts.'),
   turns_left: Count,
   attempts: Type.Array(ListedAttempt),
+  orders: Type.Optional(Type.Array(Order, { description: 'Oldest first.' })),
+  order: Type.Optional(Described(Order, 'The `accept` or `drop` that is in force.')),
+  stale_tick: Flag('Its tick is from before it was reopened, and counts for nothing.'),
 });
 export type ListedTask = Static<typeof ListedTask>;
 

@@ -65,6 +65,7 @@ function AttemptLine({ attempt }: { attempt: ListedAttempt }): VNode {
 function TaskLine({ task, inFull }: { task: ListedTask; inFull?: boolean }): VNode {
   const { tone, words } = TASK_LOOKS[task.state];
   const review = task.attempts.findLast((attempt) => attempt.review)?.review;
+  const note = task.orders?.at(-1)?.note;
   return (
     <li class="task">
       <Badge tone={tone}>{words}</Badge>
@@ -81,6 +82,11 @@ function TaskLine({ task, inFull }: { task: ListedTask; inFull?: boolean }): VNo
         {inFull && (
           <p>
             <Untrusted text={task.why} />
+          </p>
+        )}
+        {inFull && note && (
+          <p>
+            Note: <Untrusted text={note} />
           </p>
         )}
         {inFull && task.attempts.length > 0 && (

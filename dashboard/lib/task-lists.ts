@@ -8,6 +8,8 @@ const WORST_FIRST: Tone[] = ['bad', 'warn', 'info', 'plain', 'good'];
 /** In the order of a list's count. `afterNumber` is for words that would not read well there. */
 export const TASK_LOOKS: Record<TaskState, Look & { afterNumber?: string }> = {
   landed: { tone: 'good', words: 'witnessed' },
+  accepted: { tone: 'plain', words: 'accepted by a person' },
+  manual: { tone: 'warn', words: 'for a person to do' },
   asking: { tone: 'warn', words: 'has a question', afterNumber: 'with a question' },
   in_review: { tone: 'warn', words: 'in review' },
   blocked: { tone: 'warn', words: 'your edits are in the way', afterNumber: 'with your edits in the way' },
@@ -18,6 +20,8 @@ export const TASK_LOOKS: Record<TaskState, Look & { afterNumber?: string }> = {
   working: { tone: 'info', words: 'under way' },
   open: { tone: 'plain', words: 'to do' },
   ticked: { tone: 'plain', words: 'already ticked' },
+  dropped: { tone: 'plain', words: 'dropped' },
+  left_out: { tone: 'plain', words: 'left out' },
   removed: { tone: 'plain', words: 'removed' },
 };
 

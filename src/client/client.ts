@@ -8,7 +8,7 @@ import type { Decision, DecisionQuery, PendingDecision } from '../../schemas/dec
 import type { Amendment, Goal, GoalQuery, GoalSpec } from '../../schemas/goal.js';
 import type { Holdout, HoldoutTrial, HoldoutTrialSpec, StoredHoldout } from '../../schemas/holdout.js';
 import type { Cycle, CycleRecord, LaneDetail, LaneQuery, LaneSettings, LaneState } from '../../schemas/lane.js';
-import type { ListPlan, ListQuery, RunEnd, TaskList, TaskUpdate } from '../../schemas/list.js';
+import type { ListPlan, ListQuery, OrderRequest, RunEnd, TaskList, TaskUpdate } from '../../schemas/list.js';
 import type { GiveUp, Raised } from '../../schemas/notification.js';
 import type { QueuedTurn, QueueQuery } from '../../schemas/queue.js';
 import { BUNDLE_TYPE, type BundleReceipt, type RepoSummary } from '../../schemas/repo.js';
@@ -156,6 +156,12 @@ export class LoopgateClient {
 
   updateTask(list: string, key: string, update: TaskUpdate): Promise<TaskList> {
     return this.http.json({ method: 'PUT', path: `/lists/${segment(list)}/tasks/${segment(key)}`, json: update });
+  }
+
+  /** Accepts, reopens or drops a task. It needs no lease, and a run of the list carries it out. */
+  orderTask(list: string, key: string, order: OrderRequest): Promise<TaskList> {
+    const path = `/lists/${segment(list)}/tasks/${segment(key)}/orders`;
+    return this.http.json({ method: 'POST', path, json: order, unrepeatable: true });
   }
 
   releaseList(list: string, end: RunEnd): Promise<TaskList> {

@@ -1,4 +1,12 @@
-import { type ListPlan, MAX_TASKS, type PlannedTask, type RunEnd, type TaskProgress } from '../../schemas/list.js';
+import {
+  type ListPlan,
+  MAX_TASKS,
+  type Order,
+  type PlannedTask,
+  type RunEnd,
+  type TaskProgress,
+  type TaskUpdate,
+} from '../../schemas/list.js';
 import { RequestError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
 
@@ -7,6 +15,10 @@ const LIST_LEASE_MS = 60_000;
 export interface TaskRecord extends PlannedTask, TaskProgress {
   /** It has left the file. Its attempts are kept in case it comes back. */
   removed?: true;
+  /** Oldest first. A run never writes these. */
+  orders?: Order[];
+  /** It was done, and is reopened. Its tick counts again once a run has seen it unticked. */
+  stale_tick?: true;
 }
 
 /** A list as it is stored. A task's state is not here: it follows from this and from the attempts' goals. */
@@ -38,15 +50,19 @@ export function planned(before: ListRecord | undefined, id: string, plan: ListPl
     keys.add(key);
   }
   const earlier = before?.tasks ?? [];
-  const attempts = new Map(earlier.map((task) => [task.key, task.attempts]));
+  const known = new Map(earlier.map((task) => [task.key, task]));
+  const withHistory = (task: PlannedTask): TaskRecord => {
+    const { attempts = [], orders, stale_tick } = known.get(task.key) ?? {};
+    return { ...task, attempts, orders, ...(stale_tick && task.ticked && { stale_tick, ticked: undefined }) };
+  };
   const removed = earlier
-    .filter((task) => !keys.has(task.key) && task.attempts.length > 0)
+    .filter((task) => !keys.has(task.key) && (task.attempts.length > 0 || task.orders))
     .slice(0, MAX_TASKS)
-    .map(({ key, id, title, attempts }) => ({ key, id, title, attempts, after: [], removed: true as const }));
+    .map(({ working: _working, ...task }) => ({ ...task, after: [], removed: true as const }));
   return {
     ...terms,
     id,
-    tasks: [...tasks.map((task) => ({ ...task, attempts: attempts.get(task.key) ?? [] })), ...removed],
+    tasks: [...tasks.map(withHistory), ...removed],
     lease: { runner, until: Date.parse(time) + LIST_LEASE_MS },
     created_at: before?.created_at ?? time,
     updated_at: time,
@@ -59,12 +75,20 @@ export function renewed(list: ListRecord, run: string, time: string): ListRecord
   return { ...list, lease: { ...list.lease, until: Date.parse(time) + LIST_LEASE_MS }, updated_at: time };
 }
 
-export function withProgress(list: ListRecord, key: string, progress: TaskProgress): ListRecord {
+export function withProgress(list: ListRecord, key: string, update: Omit<TaskUpdate, 'run'>): ListRecord {
+  const { orders_seen, ...progress } = update;
+  return withTask(list, key, ({ working: _working, passed_over: _passedOver, ...kept }) => {
+    if (orders_seen !== undefined && orders_seen !== (kept.orders?.length ?? 0))
+      throw new RequestError(409, `A person has accepted, reopened or dropped the task ${key} meanwhile.`);
+    return { ...kept, ...progress };
+  });
+}
+
+export function withTask(list: ListRecord, key: string, change: (task: TaskRecord) => TaskRecord): ListRecord {
   const at = list.tasks.findIndex((task) => task.key === key);
   const task = list.tasks[at];
   if (!task) throw new RequestError(404, `The list ${list.id} has no task with the key ${key}.`);
-  const { working: _working, passed_over: _passedOver, ...kept } = task;
-  return { ...list, tasks: list.tasks.with(at, { ...kept, ...progress }) };
+  return { ...list, tasks: list.tasks.with(at, change(task)) };
 }
 
 export function released(list: ListRecord, { config, void_ticks }: RunEnd): ListRecord {

@@ -1,5 +1,6 @@
 import { DEFAULT_MAX_TURNS, type Goal } from '../../schemas/goal.js';
-import type { ListedTask, TaskState } from '../../schemas/list.js';
+import type { Attempt, ListedTask, Obstacle, Order, TaskState } from '../../schemas/list.js';
+import { oneLine } from '../support/text.js';
 import type { ListRecord, TaskRecord } from './list.js';
 
 export interface GoalFacts
@@ -14,7 +15,11 @@ type Standing = Pick<ListedTask, 'state' | 'status' | 'why' | 'lacks'>;
 
 /** The states of a task whose work is in the merge train. Later tasks start on top of that work. */
 export const IN_TRAIN: readonly TaskState[] = ['in_review', 'approved', 'queued', 'blocked'];
-export const DONE: readonly TaskState[] = ['landed', 'ticked'];
+/** The states of a task that loopgate has finished, and ticks. */
+export const LANDED: readonly TaskState[] = ['landed', 'accepted'];
+export const DONE: readonly TaskState[] = [...LANDED, 'ticked'];
+/** The states of a task that is not done, and that only its owner can move on. */
+export const WITH_OWNER: readonly TaskState[] = ['manual', 'dropped', 'left_out'];
 
 const forPerson = (state: TaskState, why: string): Standing => ({
   state,
@@ -28,42 +33,88 @@ const exhausted = (why: string): Standing => ({ state: 'exhausted', why, status:
 /** How each task stands. This is the one place that says so: the run, the report and the dashboard all read it. */
 export function listedTasks(list: ListRecord, goals: ReadonlyMap<string, GoalFacts>, isRunning: boolean): ListedTask[] {
   const listed = new Map<string, ListedTask>();
-  for (const task of list.tasks) {
+  for (const stored of list.tasks) {
+    const task = { ...stored, attempts: attemptsOf(stored), working: isRunning ? stored.working : undefined };
     const attempts = task.attempts.map((attempt) => {
       const { status, turns = 0, holdout_files, review, pending_decision } = goals.get(attempt.goal) ?? {};
       return { ...attempt, status, turns, held_out_files: holdout_files, review: review?.id, pending_decision };
     });
     const goal = goals.get(attempts.at(-1)?.goal ?? '');
     const turns = attempts.reduce((sum, attempt) => sum + attempt.turns, 0);
-    const turns_left = turnsLeft(task, goal, turns, list.max_turns);
-    const standing = standingOf({ ...task, working: isRunning ? task.working : undefined }, goal, turns_left);
-    const { key, id, title, after, ticked } = task;
-    listed.set(key, { key, id, title, after, ticked, ...standing, turns, turns_left, attempts });
+    const spent = sinceRestart(attempts).reduce((sum, attempt) => sum + attempt.turns, 0);
+    const turns_left = turnsLeft(task, goal, spent, list.max_turns);
+    const order = orderInForce(task);
+    const standing = standingOf(task, order, goal, turns_left);
+    const { removed: _removed, working: _working, passed_over: _passedOver, ...planned } = task;
+    listed.set(task.key, { ...planned, ...standing, turns, turns_left, attempts, order });
   }
   // In the order of work, so that a wait is passed on to the tasks that wait in their turn.
   for (const task of listed.values()) Object.assign(task, behindOthers(task, listed));
   return [...listed.values()];
 }
 
+/** Reopening a task retires the attempt that it had got to. */
+function attemptsOf({ attempts, orders = [] }: TaskRecord): Attempt[] {
+  const isReopened = (at: number): boolean => orders.some((one) => one.action === 'reopen' && one.attempts === at + 1);
+  return attempts.map((attempt, at) => (isReopened(at) ? { ...attempt, retired: true } : attempt));
+}
+
+/** The attempts since the task last started anew. */
+export function sinceRestart<T extends Attempt>(attempts: readonly T[]): T[] {
+  return attempts.slice(attempts.findLastIndex(({ retired }) => retired) + 1);
+}
+
+/** The latest attempt whose work waits on a branch. */
+export function lastKeptWork(attempts: readonly Attempt[]): Attempt | undefined {
+  const unlanded = attempts.slice(attempts.findLastIndex(({ landed }) => landed) + 1);
+  return unlanded.findLast(({ branch, base, head, uncommitted }) => branch && (uncommitted ?? head) !== base);
+}
+
+function orderInForce({ orders, attempts }: TaskRecord): Order | undefined {
+  const order = orders?.at(-1);
+  // `--fresh` can start an accepted task anew, where its work is not on the branch.
+  const isSpent = order?.work && attempts[order.attempts - 1]?.retired;
+  return order?.action === 'reopen' || isSpent ? undefined : order;
+}
+
 /** `maxTurns` is for a task in all its attempts, so the same command again gives a spent task no more. */
 function turnsLeft({ attempts }: TaskRecord, goal: GoalFacts | undefined, spent: number, maxTurns?: number): number {
-  if (!goal || goal.status === 'cancelled' || attempts.at(-1)?.dropped) return maxTurns ?? DEFAULT_MAX_TURNS;
+  if (!goal || goal.status === 'cancelled' || attempts.at(-1)?.retired) return maxTurns ?? DEFAULT_MAX_TURNS;
   return Math.max((maxTurns ?? 0) - spent, goal.max_turns - goal.turns);
 }
 
-function standingOf(task: TaskRecord, goal: GoalFacts | undefined, turns: number): Standing {
+function standingOf(task: TaskRecord, order: Order | undefined, goal: GoalFacts | undefined, turns: number): Standing {
   const last = task.attempts.at(-1);
-  const { landed, obstacle } = last && !last.dropped ? last : { landed: undefined, obstacle: undefined };
+  const { landed, obstacle } = last && !last.retired ? last : { landed: undefined, obstacle: undefined };
   if (task.removed) return { state: 'removed', status: 'skipped', why: 'It has left the list.' };
-  if (landed && !obstacle) return { state: 'landed', status: 'witnessed', why: 'Witnessed, and on the branch.' };
+  const by = oneLine(order?.by ?? 'a person');
+  if (landed && !obstacle) {
+    return last?.accepted
+      ? { state: 'accepted', status: 'accepted', why: `Accepted as it is by ${by}, and on the branch.` }
+      : { state: 'landed', status: 'witnessed', why: 'Witnessed, and on the branch.' };
+  }
+  const accepted = order?.action === 'accept' && !landed && acceptedStanding(order, obstacle);
+  // A tick ends the wait for work that its owner had to merge by hand.
+  if (accepted && !(task.ticked && accepted.state === 'stuck')) return accepted;
   if (task.ticked) return { state: 'ticked', status: 'skipped', why: 'Ticked at the start, so it was not checked.' };
+  if (order?.action === 'drop') return { state: 'dropped', status: 'skipped', why: `Dropped by ${by}.` };
+  if (task.left_out) return { state: 'left_out', status: 'skipped', why: `The list marks it as ${task.left_out}.` };
+  if (task.kind === 'manual')
+    return {
+      state: 'manual',
+      status: 'manual',
+      lacks: 'ruling',
+      why: 'It is for a person. Once it is done, tick it or accept it.',
+    };
   if (task.passed_over) return unfinished('stuck', task.passed_over);
   if (task.working) return unfinished('working', 'An agent is at work on it.');
   if (obstacle?.kind === 'not_on_branch' || obstacle?.kind === 'unaccepted_on_branch')
     return unfinished('stuck', obstacle.detail);
   if (obstacle?.kind === 'no_progress') return exhausted(obstacle.detail);
   if (!last) return unfinished('open', 'Not reached.');
-  if (!goal || goal.status === 'cancelled' || last.dropped)
+  if (last.retired && task.orders?.at(-1)?.action === 'reopen')
+    return unfinished('open', 'It is reopened. The next run starts it anew.');
+  if (!goal || goal.status === 'cancelled' || last.retired)
     return unfinished('open', 'Its goal was cancelled. The next run starts it anew.');
   // The work can no longer be put on the branch, so whatever was said of it is out of date.
   if (obstacle?.kind === 'conflict') return toBeWorkedOn(turns, `${obstacle.detail} `);
@@ -76,6 +127,14 @@ function standingOf(task: TaskRecord, goal: GoalFacts | undefined, turns: number
   return toBeWorkedOn(turns);
 }
 
+/** For a task that is accepted, and has not landed. */
+function acceptedStanding({ work, by }: Order, obstacle?: Obstacle): Standing {
+  if (!work) return { state: 'accepted', status: 'accepted', why: `Accepted as done by ${oneLine(by)}.` };
+  if (obstacle?.kind === 'unmergeable') return forPerson('stuck', obstacle.detail);
+  if (obstacle?.kind === 'in_the_way') return forPerson('blocked', obstacle.detail);
+  return unfinished('queued', `Its work is accepted by ${oneLine(by)}, and has yet to land. The next run lands it.`);
+}
+
 function toBeWorkedOn(turns: number, cause = ''): Standing {
   if (turns === 0) return exhausted(`${cause}Out of turns.`);
   return unfinished('open', `${cause}It is not finished. The next run takes it up.`);
@@ -86,15 +145,24 @@ function behindOthers(task: ListedTask, all: ReadonlyMap<string, ListedTask>): P
   const awaited = awaitedBy(task, [...all.values()]);
   if (awaited.length === 0) return {};
   const names = awaited.map(({ id }) => id).join(', ');
-  const why =
+  const wait =
     task.state === 'open'
       ? `It comes after ${names}, which is not done.`
       : `Its work is witnessed, and needs that of ${names}, which has not landed.`;
-  return awaited.every(({ lacks }) => lacks === 'ruling') ? forPerson(task.state, why) : { why };
+  const why = [wait, ...awaited.flatMap(whyWithOwner)].join(' ');
+  return awaited.some(({ lacks }) => lacks === 'work') ? { why } : forPerson(task.state, why);
 }
 
-/** The tasks that keep an open task from starting, or a queued one from landing. */
+function whyWithOwner({ id, state, left_out }: ListedTask): string[] {
+  const wayOn = 'or tick it to go on without it';
+  if (state === 'dropped') return [`Task ${id} is dropped: reopen it, ${wayOn}.`];
+  if (state === 'left_out') return [`The list marks task ${id} as ${left_out}: change that, ${wayOn}.`];
+  return state === 'manual' ? [`Task ${id} is for a person.`] : [];
+}
+
+/** The tasks that keep an open task from starting, or a queued one from landing. Accepted work waits for none. */
 export function awaitedBy(task: ListedTask, all: readonly ListedTask[]): ListedTask[] {
+  if (task.order) return [];
   const { behind = [] } = task.attempts.at(-1) ?? {};
   return all.filter(({ key, state }) => {
     const isInTrain = IN_TRAIN.includes(state);

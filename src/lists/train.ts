@@ -1,8 +1,12 @@
-import type { ListedTask } from '../../schemas/list.js';
-import { awaitedBy, DONE, IN_TRAIN } from './standing.js';
+import type { ListedTask, Order } from '../../schemas/list.js';
+import { awaitedBy, DONE, IN_TRAIN, LANDED } from './standing.js';
 
 /** What the merge train can do with a task, with no agent and no person. */
-export type Move = { task: ListedTask } & ({ kind: 'await' | 'restack' } | { kind: 'land'; without: string[] });
+export type Move = { task: ListedTask } & (
+  | { kind: 'await' | 'restack' }
+  | { kind: 'land'; without: string[] }
+  | { kind: 'accept'; work: NonNullable<Order['work']> }
+);
 
 export function movesOf(tasks: readonly ListedTask[]): Move[] {
   return tasks.flatMap((task) => moveOf(task, tasks) ?? []);
@@ -12,6 +16,10 @@ function moveOf(task: ListedTask, all: readonly ListedTask[]): Move | undefined 
   const { state, after } = task;
   const last = task.attempts.at(-1);
   if (!last || state === 'working') return undefined;
+  if (task.order) {
+    const { work } = task.order;
+    return work && task.lacks && !last.landed ? { kind: 'accept', task, work } : undefined;
+  }
   if (last.pending_decision || state === 'approved') return { kind: 'await', task };
   if (state === 'in_review')
     return last.behind.some((key) => hasLeft(key, all)) ? { kind: 'restack', task } : undefined;
@@ -25,7 +33,7 @@ function moveOf(task: ListedTask, all: readonly ListedTask[]): Move | undefined 
 
 function hasLeft(key: string, all: readonly ListedTask[]): boolean {
   const state = all.find((task) => task.key === key)?.state;
-  return state !== 'landed' && !(state && IN_TRAIN.includes(state));
+  return !(state && [...LANDED, ...IN_TRAIN].includes(state));
 }
 
 /** The work that a new task starts on top of, from the bottom up: what waits for a person, and what waits behind that. */

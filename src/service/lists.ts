@@ -1,12 +1,24 @@
 import type { Caller } from '../../schemas/caller.js';
 import type { Page } from '../../schemas/common.js';
-import type { ListPlan, ListQuery, RunEnd, TaskList, TaskUpdate } from '../../schemas/list.js';
-import { isRunning, type ListRecord, planned, released, renewed, withProgress } from '../lists/list.js';
-import { type GoalFacts, listedTasks } from '../lists/standing.js';
+import type {
+  ListedTask,
+  ListPlan,
+  ListQuery,
+  OrderRequest,
+  RunEnd,
+  TaskList,
+  TaskUpdate,
+} from '../../schemas/list.js';
+import { isRunning, type ListRecord, planned, released, renewed, withProgress, withTask } from '../lists/list.js';
+import { wasDelivered, withOrder } from '../lists/orders.js';
+import { type GoalFacts, listedTasks, sinceRestart } from '../lists/standing.js';
 import type { Tables } from '../store/store.js';
+import { RequestError } from '../support/errors.js';
 import { allPages } from '../support/pages.js';
 import { chooseRepo, found } from './access.js';
 import type { Context } from './context.js';
+import { labelDecision } from './decisions.js';
+import { cancelGoal } from './goals.js';
 
 export async function readList({ store }: Context, caller: Caller, id: string): Promise<TaskList> {
   return showList(store, caller, found(await store.lists.get(id), `list named ${id}`));
@@ -41,6 +53,44 @@ export function endRun(context: Context, caller: Caller, id: string, end: RunEnd
   return changeList(context, caller, id, (stored, time) => released(heldBy(end.run, stored, id, time), end));
 }
 
+/** Needs no lease. After a crash half way, the request can be sent again, and the next run cancels a goal that was left open. */
+export async function orderTask(
+  context: Context,
+  caller: Caller,
+  { id, key }: { id: string; key: string },
+  request: OrderRequest,
+): Promise<TaskList> {
+  const taskIn = ({ tasks }: TaskList): ListedTask =>
+    found(
+      tasks.find((task) => task.key === key),
+      `task with the key ${key} in the list ${id}`,
+    );
+  const isReopened = request.action === 'reopen';
+  if (request.commit && request.action !== 'accept') throw new RequestError(400, 'commit applies only to accept.');
+  if (isReopened) await labelAsWrong(context, taskIn(await readList(context, caller, id)));
+  const changed = await changeList(context, caller, id, async (stored, time, tables) => {
+    const list = found(stored, `list named ${id}`);
+    const listed = taskIn(await showList(tables, caller, list));
+    return withTask(list, key, (task) => withOrder(task, listed, request, { by: caller.name, time }));
+  });
+  const goal = taskIn(changed).attempts.at(-1)?.goal;
+  if (isReopened || !goal) return changed;
+  // This withdraws its review too. A goal that is witnessed, or gone, stays as it is.
+  await cancelGoal(context, caller, goal).catch((error: unknown) => {
+    if (!(error instanceof RequestError)) throw error;
+  });
+  return readList(context, caller, id);
+}
+
+/** Replayed work was witnessed more than once, and each of those decisions was wrong. */
+async function labelAsWrong(context: Context, task: ListedTask): Promise<void> {
+  if (task.state === 'removed' || !wasDelivered(task)) return;
+  for (const { goal } of sinceRestart(task.attempts)) {
+    const { items } = await context.store.decisions.list({ goal, verdict: 'WITNESSED' });
+    for (const { id } of items) await labelDecision(context, id, false);
+  }
+}
+
 /** Only the run that holds the lease can write, so one that wakes up after it was replaced changes nothing. */
 function heldBy(run: string, stored: ListRecord | undefined, id: string, time: string): ListRecord {
   return renewed(found(stored, `list named ${id}`), run, time);
@@ -50,11 +100,11 @@ async function changeList(
   { store }: Context,
   caller: Caller,
   id: string,
-  change: (stored: ListRecord | undefined, time: string) => ListRecord,
+  change: (stored: ListRecord | undefined, time: string, tables: Tables) => ListRecord | Promise<ListRecord>,
 ): Promise<TaskList> {
-  const changed = await store.transact([`list ${id}`], async ({ lists }) => {
-    const record = change(await lists.get(id), new Date().toISOString());
-    await lists.put(record);
+  const changed = await store.transact([`list ${id}`], async (tables) => {
+    const record = await change(await tables.lists.get(id), new Date().toISOString(), tables);
+    await tables.lists.put(record);
     return record;
   });
   return showList(store, caller, changed);
@@ -66,7 +116,12 @@ async function showList(tables: Tables, caller: Caller, record: ListRecord): Pro
   const tasks = listedTasks(record, await factsOfGoals(tables, record.id), running);
   const list = { ...terms, running, runner: lease?.runner, tasks };
   if (caller.role === 'operator') return list;
-  const untitled = tasks.map((task) => ({ ...task, title: undefined }));
+  const untitled = tasks.map(({ orders, order, ...task }) => ({
+    ...task,
+    title: undefined,
+    orders: orders?.map((one) => ({ ...one, note: undefined })),
+    order: order && { ...order, note: undefined },
+  }));
   return { ...list, file: undefined, place: undefined, runner: undefined, tasks: untitled };
 }
 

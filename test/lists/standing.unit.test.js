@@ -35,7 +35,7 @@ t.test('how a task stands', async (t) => {
       { goals: [WITNESSED], last: { landed: 'c', ...obstacle('not_on_branch') } },
       'stuck skipped work',
     ],
-    ['the same, with --fresh', { goals: [WITNESSED], last: { landed: 'c', dropped: true } }, 'open skipped work 3', 3],
+    ['the same, with --fresh', { goals: [WITNESSED], last: { landed: 'c', retired: true } }, 'open skipped work 3', 3],
     ['appealed', { goals: [APPEALED] }, 'in_review awaiting_review ruling'],
     ['asked', { goals: [ASKED] }, 'asking awaiting_review ruling'],
     ['rejected', { goals: [goal('open', 1)] }, 'open skipped work 1'],

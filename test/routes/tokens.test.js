@@ -65,6 +65,7 @@ const RULES = {
     'put /lists/{id}',
     'put /lists/{id}/lease',
     'put /lists/{id}/tasks/{key}',
+    'post /lists/{id}/tasks/{key}/orders',
     'post /lists/{id}/release',
     'put /lanes/{id}',
     'delete /lanes/{id}',

@@ -12,6 +12,8 @@ const NO_DIFF: Record<NonNullable<FileDiff['diff_omitted']>, string> = {
   shown_above: 'the diff is above',
 };
 const TASK_LINES = 12;
+const ONLY_PASSED_ON =
+  'An answer is only passed on to the agent. To land a task of a list as it is, use `loopgate task accept ID`.';
 
 export function rulingCommands(id: string, options: CommonOptions): Record<'show' | 'approve' | 'reject', string> {
   const command = (verb: string): string => commandLine(['review', verb, id], options);
@@ -37,6 +39,7 @@ export function printReview(out: Printer, review: Review): void {
   if (appeal) printQuoted(out, "The agent's reason", appeal);
   if (question) printQuoted(out, 'The agent asks', question);
   if (status !== 'pending') out.line(`\n${describeRuling(review)}`);
+  else if (question) out.line(`\n${ONLY_PASSED_ON}`);
 }
 
 function printItem(out: Printer, item: ReviewItem, number: string): void {

@@ -4,7 +4,7 @@ import type { GoalRun } from '../../loop/run-goal.js';
 import type { TaskResult } from '../../loop/tasks/report.js';
 import type { TasksRun } from '../../loop/tasks/run-tasks.js';
 import { shellLine } from '../../support/shell.js';
-import { counted, formatDuration, oneLine, shortId } from '../../support/text.js';
+import { counted, formatDuration, oneLine, quote, shortId } from '../../support/text.js';
 import { commandLine, describeFinding, indent, type Printer } from '../output.js';
 import { rulingCommands } from '../review/print.js';
 import type { RunOptions } from './run.js';
@@ -78,6 +78,9 @@ interface Need {
 
 const STATE_WORDS: Partial<Record<TaskResult['state'], string>> = {
   landed: 'witnessed',
+  accepted: 'accepted',
+  manual: 'for you to do',
+  dropped: 'dropped',
   asking: 'has a question',
   in_review: 'in review',
   approved: 'waits to land',
@@ -96,17 +99,24 @@ export function needsOf({ tasks, list, outcome }: TasksRun, options: RunOptions,
     const { id, title, why, needs_person, goal, review, branch, obstacle } = result;
     const task = `Task ${oneLine(id)} (${oneLine(title, 80)})`;
     const look = branch ? [shellLine(['git', 'log', '--patch', `HEAD..${branch}`])] : [];
+    const orders = orderCommands(result, options);
     if (review) {
       const { show, approve, reject } = rulingCommands(review.id, options);
       return review.question
-        ? { what: `${task} asks: ${oneLine(review.question, 600)}`, commands: [`${approve} --note 'YOUR ANSWER'`] }
-        : { what: `${task} appeals: ${oneLine(review.appeal ?? '', 600)}`, commands: [show, approve, reject] };
+        ? {
+            what: `${task} asks: ${oneLine(review.question, 600)}`,
+            commands: [`${approve} --note 'YOUR ANSWER'`, ...orders],
+          }
+        : {
+            what: `${task} appeals: ${oneLine(review.appeal ?? '', 600)}`,
+            commands: [show, approve, reject, ...orders],
+          };
     }
     if (!needs_person) return [];
     const show = goal ? [commandLine(['goal', 'show', goal], options)] : [];
     return {
       what: `${task}: ${why}${obstacle === 'no_progress' ? ' More turns will not help. Reword the task, or run again with --fresh.' : ''}`,
-      commands: [...show, ...look, ...(isOutOfTurns(result) ? [withMoreTurns] : [])],
+      commands: [...show, ...look, ...(isOutOfTurns(result) ? [withMoreTurns] : []), ...orders],
     };
   });
   if (tasks.some(({ status, held_out_files }) => status === 'witnessed' && held_out_files)) {
@@ -117,7 +127,19 @@ export function needsOf({ tasks, list, outcome }: TasksRun, options: RunOptions,
   return canGoOn ? [...needs, { what: 'To go on with the list:', commands: [resumeCommand(options, words)] }] : needs;
 }
 
+/** The ways in which the owner can settle a task. `--commit` keeps what an agent adds later from being accepted unseen. */
+function orderCommands({ id, state, acceptable, obstacle }: TaskResult, options: RunOptions): string[] {
+  const list = options.tasks === undefined ? [] : ['--tasks', options.tasks];
+  const command = (action: string, ...more: string[]): string =>
+    commandLine(['task', action, oneLine(id), ...list, ...more], options);
+  if (state === 'blocked') return [];
+  if (state === 'manual') return [command('accept'), command('drop')];
+  if (obstacle === 'unmergeable') return [command('reopen'), command('drop')];
+  return [...(acceptable ? [command('accept', '--commit', shortId(acceptable))] : []), command('drop')];
+}
+
 function statusOf({ state, obstacle }: TaskResult): string {
+  if (state === 'stuck' && obstacle === 'unmergeable') return 'cannot land';
   if (state === 'exhausted') return obstacle === 'no_progress' ? 'no progress' : 'out of turns';
   return STATE_WORDS[state] ?? 'skipped';
 }
@@ -133,7 +155,8 @@ function totalsOf({ why, tasks, seconds, tokens }: TasksRun): string {
 }
 
 /** What there is to say of a task, a line at a time. */
-function detailsOf({ status, why, branch, commits, evidence, held_out_files }: TaskResult): string[] {
+function detailsOf(task: TaskResult): string[] {
+  const { kind, status, why, order, branch, commits, evidence, last_words, held_out_files } = task;
   const findings = (evidence?.findings ?? []).map((finding) => {
     const label = finding.blocking ? 'Blocks' : 'Note';
     return `${finding.approved_by ? `Approved by ${finding.approved_by}` : label}: ${oneLine(describeFinding(finding), 300)}`;
@@ -143,11 +166,14 @@ function detailsOf({ status, why, branch, commits, evidence, held_out_files }: T
     lines.length > most ? [...lines.slice(0, most), `… and ${counted(lines.length - most, `more ${noun}`)}`] : lines;
   return [
     status !== 'witnessed' && why,
-    branch && `Its work is on the branch ${branch}`,
+    order?.note && `Note: ${quote(order.note, 1000)}`,
+    kind && `Kind: ${kind}`,
+    branch && `${status === 'accepted' ? 'What was not accepted' : 'Its work'} is on the branch ${branch}`,
     ...some(subjects, COMMITS_SHOWN, 'commit'),
     evidence && `Evidence: ${oneLine(evidence.summary, 1000)}`,
     held_out_files && `Held-out tests: ${counted(held_out_files, 'file')}`,
     ...some(findings, FINDINGS_SHOWN, 'finding'),
+    last_words && `The agent's last words: ${quote(last_words, 1000)}`,
   ].filter((line) => typeof line === 'string');
 }
 

@@ -24,10 +24,6 @@ export function hasWork({ base, head, uncommitted }: Kept): boolean {
   return (uncommitted ?? head) !== base;
 }
 
-export function lastKeptWork(attempts: readonly Attempt[]): Attempt | undefined {
-  return attempts.findLast((attempt) => attempt.branch && hasWork(attempt));
-}
-
 /** Keeps an attempt's commits. Where it has no work, no branch is made to show them. */
 export async function keepAside(checkout: Checkout, branch: string, work: Kept): Promise<void> {
   const commit = work.uncommitted ?? work.head;

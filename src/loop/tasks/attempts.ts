@@ -2,13 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { type Goal, type GoalSpec, MAX_TASK_LENGTH } from '../../../schemas/goal.js';
 import type { Attempt, ListedTask } from '../../../schemas/list.js';
 import { runsTests } from '../../client/criterion.js';
-import { absent, ignoring } from '../../client/errors.js';
+import { absent, hasStatus, ignoring } from '../../client/errors.js';
 import { locateBase } from '../../client/judge-checkout.js';
 import { clip, oneLine, shortId } from '../../support/text.js';
 import { type Ending, endingAfter } from '../ending.js';
 import { holdoutFor } from '../holdout/examiner.js';
+import { UnusableHoldoutError } from '../holdout/files.js';
 import { commitsOf, keepAside, newAsideName } from './aside.js';
-import { type ListRun, lastAttempt } from './list-run.js';
+import { type ListRun, lastAttempt, ordersOf } from './list-run.js';
 import { paragraphs, textOf } from './task.js';
 
 /** A commit to start from, and the tasks whose work it has that have not landed. */
@@ -40,8 +41,13 @@ export async function pin(
   const base = await locateBase(client, checkout, repo, commit);
   const criteria = written.criteria ?? run.terms.criteria;
   const holdout = run.terms.holdouts.get(task.id);
-  const keepsHoldout = more.replay || (earlier?.holdout_files && !holdout);
-  const assignment = paragraphs(written.introduction, textOf(written));
+  // Once some of the task's work has landed, its held-out tests may pass on the base, and so fail their trial.
+  const hasLanded = task.attempts.some(({ landed, obstacle }) => landed && !obstacle);
+  const keepsHoldout = more.replay || (earlier?.holdout_files && (!holdout || hasLanded));
+  if (written.holdout && !holdout && !keepsHoldout)
+    throw new UnusableHoldoutError('Its held-out tests were not read when this run began. The next run takes it up.');
+  const text = paragraphs(textOf(written), ...reopeningNotes(task));
+  const assignment = paragraphs(written.introduction, text);
   const examination = { repo, base, task: assignment, env: { LOOPGATE_TASK: task.id } };
   const feedback = written.holdoutFeedback ?? earlier?.holdout_feedback;
   const heldOut =
@@ -57,7 +63,7 @@ export async function pin(
     repo,
     base,
     criteria,
-    task: clip(textOf(written), MAX_TASK_LENGTH),
+    task: clip(text, MAX_TASK_LENGTH),
     list,
     lane: earlier?.lane,
     max_turns: task.turns_left,
@@ -69,6 +75,13 @@ export async function pin(
   });
 }
 
+/** What a person said on reopening the task, oldest first. It is part of the task from then on. */
+export function reopeningNotes({ orders = [] }: ListedTask): string[] {
+  return orders.flatMap(({ action, note }) =>
+    action === 'reopen' && note ? `A person reopened this task, and said: ${note}` : [],
+  );
+}
+
 export interface NewAttempt extends Pick<Attempt, 'uncommitted' | 'conflicts'> {
   goal: Goal;
   behind: string[];
@@ -78,7 +91,7 @@ export interface NewAttempt extends Pick<Attempt, 'uncommitted' | 'conflicts'> {
   working?: true;
 }
 
-/** Makes it the task's last attempt, and ends the goal of the one before. */
+/** Makes it the task's last attempt, and ends the goal of the one before. Refused where a person has overruled the task. */
 export async function record(run: ListRun, task: ListedTask, next: NewAttempt): Promise<void> {
   const { goal, isReplay, working, ...work } = next;
   const { checkout } = run.session;
@@ -88,7 +101,13 @@ export async function record(run: ListRun, task: ListedTask, next: NewAttempt): 
   const commits = await commitsOf(checkout, { base: goal.base, head: work.head });
   const attempt: Attempt = { ...work, goal: goal.id, base: goal.base, branch, commits };
   const givenUp = (one: Attempt): Attempt => (one.branch === inherited ? { ...one, branch: undefined } : one);
-  await run.update(task.key, (attempts) => ({ attempts: [...attempts.map(givenUp), attempt], working }));
+  const orders_seen = ordersOf(task);
+  await run
+    .update(task.key, (attempts) => ({ attempts: [...attempts.map(givenUp), attempt], working, orders_seen }))
+    .catch(async (error: unknown) => {
+      if (hasStatus(error, 409)) await cancel(run, goal.id);
+      throw error;
+    });
   await keepAside(checkout, branch, attempt);
   if (last) await cancel(run, last.goal);
 }

@@ -7,6 +7,8 @@ import type { Criterion } from '../../../schemas/turn.js';
 import { configuredCriteria, formatCriteria, NoCriteriaError } from '../../client/criterion.js';
 import { locateBase } from '../../client/judge-checkout.js';
 import { requireGit } from '../../git/discover.js';
+import { LANDED, WITH_OWNER } from '../../lists/standing.js';
+import { kindOfTask } from '../../lists/task-kind.js';
 import { digest } from '../../support/digest.js';
 import { SetupError, withKey } from '../../support/errors.js';
 import { allPages } from '../../support/pages.js';
@@ -30,6 +32,7 @@ import { Branch } from './branch.js';
 import { BranchCheck } from './branch-check.js';
 import { ListRun, lastAttempt } from './list-run.js';
 import { type ListFile, readHoldouts } from './read.js';
+import { findList } from './stored.js';
 import type { KeyedTask } from './task.js';
 import { type Journal, journalFile, upgradeList } from './upgrade.js';
 import { TaskWorkspace } from './workspace.js';
@@ -52,8 +55,7 @@ export async function beginList(session: Session, file: ListFile, ownFiles: read
     file: file.realPath,
     place: relative(checkout.root, file.realPath),
   };
-  const known = await allPages((page) => client.listLists({ ...page, checkout: where.checkout }));
-  const stored = known.find(({ place }) => place === where.place) ?? known.find((list) => list.file === where.file);
+  const stored = await findList(client, checkout, file.realPath);
   const journal = await journalFile(session, file.path).read();
   const id = stored?.id ?? journal?.list ?? `${nameOf(file)}-${digest([where.checkout, where.place], 6)}`;
   const replaces = await deadRunner(stored, journal);
@@ -78,7 +80,11 @@ export async function beginList(session: Session, file: ListFile, ownFiles: read
     emit({ type: 'warning', text: 'the store is in memory, so a second run would not know which tasks are done.' });
   }
   for (const task of voided.map((key) => written.get(key) as KeyedTask)) {
-    const text = `the task ${quote(task.id)} was ticked during a run, which counts for nothing. To skip it, take it off the list.`;
+    const wayOn =
+      kindOfTask(task) === 'manual'
+        ? 'If it is done, use `loopgate task accept`.'
+        : 'To skip it, take it off the list.';
+    const text = `the task ${quote(task.id)} was ticked during a run, which counts for nothing. ${wayOn}`;
     emit({ type: 'warning', text });
   }
   const { pid } = process;
@@ -106,6 +112,7 @@ export async function beginList(session: Session, file: ListFile, ownFiles: read
 interface Matched {
   tasks: PlannedTask[];
   written: Map<string, KeyedTask>;
+  /** Those that an agent may be given. */
   toDo: KeyedTask[];
   /** The keys of tasks whose tick does not count. */
   voided: string[];
@@ -123,9 +130,11 @@ function matchTasks(file: ListFile, stored?: TaskList, journal?: Journal): Match
     const after = [...new Set(task.after)].flatMap((id) => keysById.get(id) ?? []);
     keysById.set(task.id, key);
     matched.written.set(key, task);
-    matched.tasks.push({ key, id: task.id, title: oneLine(task.title, 300), after, ticked });
+    const [kind, left_out] = [kindOfTask(task), task.leftOut && oneLine(task.leftOut)];
+    matched.tasks.push({ key, id: task.id, title: oneLine(task.title, 300), kind, after, left_out, ticked });
     if (isVoid) matched.voided.push(key);
-    if (!ticked && before?.state !== 'landed') matched.toDo.push(task);
+    const isDone = (ticked && !before?.stale_tick) || before?.state === 'landed' || before?.order;
+    if (!isDone && !left_out && kind !== 'manual') matched.toDo.push(task);
   }
   return matched;
 }
@@ -146,7 +155,7 @@ async function deadRunner(stored?: TaskList, journal?: Journal): Promise<string 
 
 /** An agent may have made a tick that appeared during a run. After a kill, that is any tick that the run did not start with. */
 function isVoidTick(task: KeyedTask, before?: ListedTask, stored?: TaskList, journal?: Journal): boolean {
-  if (before?.attempts.at(-1)?.landed) return false;
+  if (before && (before.attempts.at(-1)?.landed || before.stale_tick || LANDED.includes(before.state))) return false;
   if (stored?.runner && !before?.ticked) return true;
   return task.keys.some((key) => (stored?.void_ticks ?? journal?.untrustedTicks)?.includes(key));
 }
@@ -189,14 +198,16 @@ export async function recover({ run, journal, hasMoreTurns }: Begun): Promise<vo
   await new BranchCheck(run).update();
   for (const task of run.tasks.filter(({ attempts }) => attempts.length > 0)) {
     const kind = lastAttempt(task).obstacle?.kind;
+    const wentNowhere = kind === 'no_progress' && task.state === 'exhausted';
     const startsAnew = options.fresh
-      ? ['open', 'stuck'].includes(task.state) || kind === 'no_progress'
-      : hasMoreTurns && kind === 'no_progress';
-    if (startsAnew) await run.updateLast(task.key, { dropped: true });
+      ? ['open', 'stuck'].includes(task.state) || wentNowhere
+      : hasMoreTurns && wentNowhere;
+    if (startsAnew) await run.updateLast(task.key, { retired: true });
     // The branch may have changed since, and a merge costs no turn.
     else if (kind === 'conflict') await run.updateLast(task.key, { obstacle: undefined });
   }
-  const isWanted = (task: ListedTask): boolean => task.state !== 'ticked' && !task.attempts.at(-1)?.dropped;
+  const isWanted = ({ state, order, attempts }: ListedTask): boolean =>
+    state !== 'ticked' && !WITH_OWNER.includes(state) && !order && !attempts.at(-1)?.retired;
   const wanted = new Set(run.tasks.filter(isWanted).map(({ attempts }) => attempts.at(-1)?.goal));
   const goals = await allPages((page) => client.listGoals({ ...page, list: run.list.id }));
   for (const goal of goals.filter(isUnfinished)) {

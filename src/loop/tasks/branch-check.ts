@@ -1,5 +1,6 @@
 import type { ListedTask, Obstacle } from '../../../schemas/list.js';
 import type { Checkout } from '../../client/checkout.js';
+import { LANDED } from '../../lists/standing.js';
 import { shortId } from '../../support/text.js';
 import { changesNothing, holdsWork, type Work } from '../replay.js';
 import { type ListRun, lastAttempt } from './list-run.js';
@@ -25,7 +26,7 @@ export class BranchCheck {
     this.tip = tip;
     for (const task of run.tasks) {
       const last = task.attempts.at(-1);
-      if (!last || last.dropped || checked.has(last.goal) || (task.state === 'landed' && hasOnlyGrown)) continue;
+      if (!last || last.retired || checked.has(last.goal) || (LANDED.includes(task.state) && hasOnlyGrown)) continue;
       if (last.landed) await checkLanded(run, task, last.landed, tip);
       else if (task.state === 'open' || last.obstacle?.kind === 'unaccepted_on_branch')
         await checkUnaccepted(run, task, tip);
@@ -37,12 +38,13 @@ export class BranchCheck {
 
 async function checkLanded(run: ListRun, task: ListedTask, landed: string, tip: string): Promise<void> {
   const last = lastAttempt(task);
+  const work = last.accepted ?? last;
   const isPlain = await run.session.checkout.isAncestor(landed, tip);
   if (isPlain && !last.obstacle) return;
   // Once its commits have been collected as garbage, there is nothing to compare.
-  if (isPlain || (await isRewritten(run, last, tip).catch(() => false)))
+  if (isPlain || (await isRewritten(run, work, tip).catch(() => false)))
     return run.updateLast(task.key, { landed: tip, obstacle: undefined });
-  const detail = `It landed as ${shortId(last.head)}, which this branch does not have. If it was merged in another form, tick it. To do it again, add --fresh.`;
+  const detail = `It landed as ${shortId(work.head)}, which this branch does not have. If it was merged in another form, tick it. To do it again, add --fresh.`;
   if (!last.obstacle) await run.updateLast(task.key, { obstacle: { kind: 'not_on_branch', detail } });
 }
 
@@ -55,8 +57,9 @@ async function isRewritten(run: ListRun, work: Work, tip: string): Promise<boole
   const marks = new Set(await marksUpTo(tip));
   if ((await marksUpTo(work.head)).every((mark) => marks.has(mark))) return true;
   // A squash also has the later tasks, which may have changed the same lines.
-  for (const { head, landed } of run.tasks.flatMap(({ attempts }) => attempts.slice(-1)).reverse()) {
-    const isLater = landed && head !== work.head && (await checkout.isAncestor(work.head, head));
+  for (const other of run.tasks.flatMap(({ attempts }) => attempts.slice(-1)).reverse()) {
+    const { head } = other.accepted ?? other;
+    const isLater = other.landed && head !== work.head && (await checkout.isAncestor(work.head, head));
     if (isLater && (await changesNothing(checkout, { base: work.base, head }, tip))) return true;
   }
   return false;
@@ -78,6 +81,6 @@ async function checkUnaccepted(run: ListRun, task: ListedTask, tip: string): Pro
 export function unacceptedOnBranch({ base, head }: Work): Obstacle {
   const detail =
     `Its work is on the branch, and was never accepted. Take that off, as with \`git revert ${shortId(base)}..${shortId(head)}\`, ` +
-    'and the task goes on from it. To keep it there unjudged, add --fresh or tick the task.';
+    'and the task goes on from it. To keep it there unjudged, accept the task, tick it, or add --fresh.';
   return { kind: 'unaccepted_on_branch', detail };
 }

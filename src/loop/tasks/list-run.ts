@@ -1,8 +1,9 @@
 import PQueue from 'p-queue';
 import type { RepoConfig } from '../../../schemas/config.js';
 import type { Holdout } from '../../../schemas/holdout.js';
-import type { Attempt, ListedAttempt, ListedTask, TaskList, TaskProgress } from '../../../schemas/list.js';
+import type { Attempt, ListedAttempt, ListedTask, TaskList, TaskUpdate } from '../../../schemas/list.js';
 import type { Criterion } from '../../../schemas/turn.js';
+import { hasStatus } from '../../client/errors.js';
 import { SetupError } from '../../support/errors.js';
 import type { Session } from '../session.js';
 import type { Branch } from './branch.js';
@@ -67,7 +68,7 @@ export class ListRun {
   }
 
   /** Changes a task's record. `working` and `passed_over` last only until its next change. */
-  update(key: string, change: (attempts: Attempt[]) => TaskProgress): Promise<void> {
+  update(key: string, change: (attempts: Attempt[]) => Omit<TaskUpdate, 'run'>): Promise<void> {
     return this.call(() => {
       const progress = change(this.task(key).attempts.map(asStored));
       return this.session.patientClient.updateTask(this.list.id, key, { run: this.terms.runId, ...progress });
@@ -81,6 +82,20 @@ export class ListRun {
     }));
   }
 
+  /** Whether a person has accepted, reopened or dropped the task since `seen` was read. */
+  isOverruled(seen: ListedTask): boolean {
+    return ordersOf(this.task(seen.key)) !== ordersOf(seen);
+  }
+
+  /** Waits for a step on a task. The service refuses one that a person's order has overtaken, which is no fault. */
+  async unlessOverruled<T>(seen: ListedTask, step: Promise<T>): Promise<T | undefined> {
+    return step.catch(async (error: unknown) => {
+      if (hasStatus(error, 409)) await this.renew();
+      if (hasStatus(error, 409) && this.isOverruled(seen)) return undefined;
+      throw error;
+    });
+  }
+
   private async call(request: () => Promise<TaskList>): Promise<void> {
     await this.calls.add(async () => {
       this.list = await request();
@@ -91,6 +106,10 @@ export class ListRun {
 /** For a task that has begun. */
 export function lastAttempt({ attempts }: ListedTask): ListedAttempt {
   return attempts.at(-1) as ListedAttempt;
+}
+
+export function ordersOf({ orders = [] }: ListedTask): number {
+  return orders.length;
 }
 
 function asStored(listed: ListedAttempt): Attempt {

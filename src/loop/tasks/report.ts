@@ -3,11 +3,14 @@ import type { Attempt, ListedTask, Obstacle } from '../../../schemas/list.js';
 import type { Review } from '../../../schemas/review.js';
 import type { Finding } from '../../../schemas/witness.js';
 import type { LoopgateClient } from '../../client/client.js';
+import { awaitedBy, lastKeptWork, sinceRestart, WITH_OWNER } from '../../lists/standing.js';
 import { allPages } from '../../support/pages.js';
-import { lastKeptWork } from './aside.js';
+import { oneLine } from '../../support/text.js';
+import { withUnacceptedWork } from './accepted.js';
 import type { ListRun } from './list-run.js';
 
-export interface TaskResult extends Pick<ListedTask, 'id' | 'state' | 'status' | 'why' | 'lacks' | 'turns'> {
+export interface TaskResult
+  extends Pick<ListedTask, 'id' | 'kind' | 'state' | 'status' | 'why' | 'lacks' | 'turns' | 'order'> {
   title: string;
   /** Another run alone would not move it on. */
   needs_person: boolean;
@@ -15,8 +18,12 @@ export interface TaskResult extends Pick<ListedTask, 'id' | 'state' | 'status' |
   goal?: string;
   /** Oldest first: those that landed, or else those of its last attempt. */
   commits: Attempt['commits'];
-  /** Where its work is, until it lands. */
+  /** Where its work is, until it lands. For an accepted task, where the rest of its work is. */
   branch?: string;
+  /** The commit that `task accept` would land it up to. */
+  acceptable?: string;
+  /** What its agent said at the end of its last turn. It is the agent's own text, and no evidence. */
+  last_words?: string;
   /** What keeps it from going on, besides its turns or a review. */
   obstacle?: Obstacle['kind'];
   /** What the gate said of its last claim. */
@@ -28,16 +35,21 @@ export interface TaskResult extends Pick<ListedTask, 'id' | 'state' | 'status' |
   tokens?: number;
 }
 
-const FOR_A_PERSON: readonly ListedTask['state'][] = ['asking', 'in_review', 'blocked', 'exhausted', 'stuck'];
+const FOR_A_PERSON: readonly ListedTask['state'][] = ['asking', 'in_review', 'blocked', 'exhausted', 'stuck', 'manual'];
+const LAST_WORDS_CHARACTERS = 1000;
 
 /** The stored list's tasks, with their evidence while the service can still be asked for it. */
 export async function resultsOf(run: ListRun): Promise<TaskResult[]> {
   const results: TaskResult[] = [];
   let isReachable = true;
   for (const task of run.tasks) {
-    const { id, state, status, why, lacks, turns, attempts } = task;
+    const { id, kind, state, status, why, lacks, turns, attempts, order } = task;
     const last = attempts.at(-1);
     const withWork = lastKeptWork(attempts);
+    const landed = last?.landed && !last.retired ? (last.accepted ?? last) : undefined;
+    const waitsForOwner =
+      (state === 'open' || state === 'queued') &&
+      awaitedBy(task, run.tasks).some((other) => WITH_OWNER.includes(other.state));
     const details: Details | undefined = isReachable
       ? await detailsOf(run.session.client, task).catch(() => undefined)
       : undefined;
@@ -45,16 +57,22 @@ export async function resultsOf(run: ListRun): Promise<TaskResult[]> {
     results.push({
       id,
       title: run.written(task.key).title,
+      kind,
       state,
       status,
       // The store may have been too full to hear that the run has ended.
       why: state === 'working' ? 'It was cut off. The next run takes it up.' : why,
       lacks,
-      needs_person: FOR_A_PERSON.includes(state),
+      needs_person: FOR_A_PERSON.includes(state) || waitsForOwner,
+      order,
       goal: last?.goal,
-      commits: (last?.landed ? last : withWork)?.commits ?? [],
-      branch: last?.landed ? undefined : withWork?.branch,
-      obstacle: last?.dropped ? undefined : last?.obstacle?.kind,
+      commits: (landed ?? withWork)?.commits ?? [],
+      branch: (landed ? withUnacceptedWork(task).at(-1) : withWork)?.branch,
+      acceptable:
+        lacks && !order && !last?.retired && kind !== 'manual'
+          ? (withWork?.commits.at(-1)?.id ?? withWork?.uncommitted)
+          : undefined,
+      obstacle: last?.retired || (order && state !== 'stuck' && state !== 'blocked') ? undefined : last?.obstacle?.kind,
       held_out_files: last?.held_out_files,
       turns,
       ...details,
@@ -63,18 +81,26 @@ export async function resultsOf(run: ListRun): Promise<TaskResult[]> {
   return results;
 }
 
-type Details = Pick<TaskResult, 'evidence' | 'review' | 'tokens'>;
+type Details = Pick<TaskResult, 'evidence' | 'last_words' | 'review' | 'tokens'>;
 
 async function detailsOf(client: LoopgateClient, { attempts, state }: ListedTask): Promise<Details> {
   const read = ({ goal }: Attempt): Promise<Decision[]> => allPages((page) => client.listDecisions({ ...page, goal }));
   const decisions = (await Promise.all(attempts.toReversed().map(read))).flat();
-  const lastClaim = decisions.find(({ claimed_done, waiting }) => claimed_done && !waiting);
+  const current = decisions.filter(({ goal }) => sinceRestart(attempts).some((attempt) => attempt.goal === goal?.id));
+  const lastClaim = current.find(({ claimed_done, waiting }) => claimed_done && !waiting);
+  const lastTurn = current.find(({ replay, after_review, waiting }) => !replay && !after_review && !waiting);
   const counts = decisions.flatMap(({ turn_tokens }) => turn_tokens ?? []);
   const pending = (state === 'asking' || state === 'in_review') && attempts.at(-1)?.review;
   const review = pending ? await client.getReview(pending) : undefined;
   return {
     evidence: lastClaim && { summary: lastClaim.summary ?? lastClaim.reason, findings: lastClaim.findings ?? [] },
+    last_words: lastTurn && wordsOf(lastTurn),
     review: review && { id: review.id, appeal: review.appeal, question: review.question },
     tokens: counts.length > 0 ? counts.reduce((sum, count) => sum + count) : undefined,
   };
+}
+
+function wordsOf({ claim, request, criteria = [], appeal, question }: Decision): string | undefined {
+  const words = [claim, request?.claim, ...criteria.map((one) => one.request?.claim), appeal, question].find(Boolean);
+  return words && oneLine(words, LAST_WORDS_CHARACTERS);
 }

@@ -3,6 +3,7 @@ import { statfs } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { hasStatus } from '../../client/errors.js';
 import { stateFolder } from '../../config/data-dir.js';
+import { LANDED } from '../../lists/standing.js';
 import { isDiskFull, messageOf, SetupError } from '../../support/errors.js';
 import { counted } from '../../support/text.js';
 import { type Ending, endingOf, limitEnding, notifyOfEnding } from '../ending.js';
@@ -103,12 +104,22 @@ async function finish(run: ListRun, stop: Ending | undefined, wasCutOff: boolean
 }
 
 function endingFor(tasks: readonly TaskResult[]): Ending {
-  const wanted = tasks.filter(({ status, lacks }) => lacks || status === 'witnessed');
-  const done = wanted.filter(({ lacks }) => !lacks).length;
-  if (wanted.length === 0)
-    return { outcome: 'witnessed', why: 'Every task was ticked, so nothing was done or checked.' };
-  const why = `${done} of ${counted(wanted.length, 'task')} ${done === 1 ? 'is' : 'are'} witnessed.`;
-  if (done === wanted.length) return { outcome: 'witnessed', why };
+  const wanted = tasks.filter(({ state, lacks }) => lacks || LANDED.includes(state));
+  const count = (state: TaskResult['state']): number => tasks.filter((task) => task.state === state).length;
+  const are = (number: number): string => (number === 1 ? 'is' : 'are');
+  const others = (['accepted', 'dropped', 'left_out'] as const)
+    .filter((state) => count(state) > 0)
+    .map(
+      (state) =>
+        ` ${count(state)} ${are(count(state))} ${state === 'accepted' ? 'accepted by a person' : state.replace('_', ' ')}.`,
+    )
+    .join('');
+  if (wanted.length === 0) {
+    const cause = others ? 'No task is open' : 'Every task was ticked';
+    return { outcome: 'witnessed', why: `${cause}, so nothing was done or checked.${others}` };
+  }
+  const why = `${count('landed')} of ${counted(wanted.length, 'task')} ${are(count('landed'))} witnessed.${others}`;
+  if (wanted.every(({ lacks }) => !lacks)) return { outcome: 'witnessed', why };
   return { outcome: tasks.some(({ lacks }) => lacks === 'work') ? 'exhausted' : 'awaiting_review', why };
 }
 
@@ -117,7 +128,7 @@ async function release(run: ListRun, isFinished: boolean): Promise<void> {
   const { session, terms, list } = run;
   const now = await readListFile(terms.file.path).catch(() => undefined);
   const wasDone = (key: string): boolean =>
-    run.tasks.some((task) => task.key === key && (task.ticked || task.state === 'landed'));
+    run.tasks.some((task) => task.key === key && (task.ticked || task.stale_tick || LANDED.includes(task.state)));
   const void_ticks =
     now?.tasks.flatMap(({ ticked, keys }) => (ticked && !keys.some(wasDone) ? keys[0] : [])) ?? list.void_ticks;
   const config = isFinished ? undefined : list.config;

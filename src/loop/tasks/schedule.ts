@@ -86,7 +86,7 @@ export class Schedule {
     const ready = (beneath: string[]): ListedTask[] =>
       startable(run.tasks, beneath).filter((task) => {
         const last = task.attempts.at(-1);
-        return !this.hasAgent(task) && (last?.status !== 'cancelled' || last.dropped || this.cancelled.has(last.goal));
+        return !this.hasAgent(task) && (last?.status !== 'cancelled' || last.retired || this.cancelled.has(last.goal));
       });
     if (this.stop || room() <= 0 || ready(stackOf(run.tasks).map(({ key }) => key)).length === 0) return false;
     this.stop = limitEnding(run.session);
@@ -121,7 +121,9 @@ export class Schedule {
     const pending = pendingNow();
     if (pending.length === 0) return false;
     if (!askForRuling) {
-      const hasChanged = (): Promise<boolean> => run.refresh().then(() => pendingNow().length < pending.length);
+      const seen = run.tasks;
+      const hasChanged = (): Promise<boolean> =>
+        run.refresh().then(() => pendingNow().length < pending.length || seen.some((task) => run.isOverruled(task)));
       return waitUntil(run.session, hasChanged, waitSeconds * 1000);
     }
     let hasRuling = false;

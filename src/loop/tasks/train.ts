@@ -1,20 +1,22 @@
-import type { ListedTask } from '../../../schemas/list.js';
+import type { ListedTask, Obstacle, Order } from '../../../schemas/list.js';
 import { runsTests } from '../../client/criterion.js';
 import { absent, ignoring } from '../../client/errors.js';
 import { locateBase, namePaths } from '../../client/judge-checkout.js';
+import { LANDED } from '../../lists/standing.js';
 import { type Move, movesOf, stackOf } from '../../lists/train.js';
 import { oneLine, shortId } from '../../support/text.js';
 import { notifyOfEnding } from '../ending.js';
 import { holdsWork, replay } from '../replay.js';
+import { acceptedOn, withUnacceptedWork } from './accepted.js';
 import { keptAside, removeAside } from './aside.js';
 import { cancel, type Footing, judgeReplay, record } from './attempts.js';
 import { BranchCheck, standsOn } from './branch-check.js';
-import { type ListRun, lastAttempt } from './list-run.js';
+import { type ListRun, lastAttempt, ordersOf } from './list-run.js';
 import { tickLanded } from './tick.js';
 
 /**
- * The merge train. Work lands in one way only: its goal is witnessed, that goal's base is the branch's tip, and the branch
- * is fast-forwarded to the witnessed commit. Every step can be taken again after a kill.
+ * The merge train. Work lands when its goal is witnessed, that goal's base is the branch's tip, and the branch is
+ * fast-forwarded to the witnessed commit. Only a person's `accept` lands anything else. Every step can be taken again after a kill.
  */
 export class Train {
   /** Moves that came to nothing, and are not made again until `retry`. */
@@ -44,10 +46,12 @@ export class Train {
   async tidy(): Promise<void> {
     const { run } = this;
     const { checkout } = run.session;
-    const landed = run.tasks.filter(({ state }) => state === 'landed');
+    const landed = run.tasks.filter(({ state }) => LANDED.includes(state));
     const theirs = new Set(landed.flatMap(({ attempts }) => attempts.map(({ branch }) => branch)));
     const inUse = new Set(
-      run.list.tasks.flatMap((task) => (landed.includes(task) ? [] : task.attempts.map(({ branch }) => branch))),
+      run.list.tasks.flatMap((task) =>
+        (landed.includes(task) ? withUnacceptedWork(task) : task.attempts).map(({ branch }) => branch),
+      ),
     );
     for (const branch of await keptAside(checkout, run.list.id))
       if (theirs.has(branch) && !inUse.has(branch)) await removeAside(checkout, branch);
@@ -56,12 +60,16 @@ export class Train {
 
   async make(move: Move): Promise<void> {
     const { task } = move;
-    if (move.kind === 'await') await this.awaitVerdict(task);
-    else if (move.kind === 'land') await this.land(task, move.without);
-    else await this.restack(task);
+    await this.run.unlessOverruled(task, this.step(move));
     const moved = this.run.task(task.key);
     if (moved.state !== 'exhausted') return;
     await notifyOfEnding(this.run.session, { reason: 'cannot_land' }, { goal: lastAttempt(moved).goal });
+  }
+
+  private step(move: Move): Promise<void> {
+    if (move.kind === 'land') return this.land(move.task, move.without);
+    if (move.kind === 'accept') return this.landAccepted(move.task, move.work);
+    return move.kind === 'await' ? this.awaitVerdict(move.task) : this.restack(move.task);
   }
 
   /** Where the next task starts: the tip, with the work that waits for a person on top of it. */
@@ -74,11 +82,12 @@ export class Train {
       const last = lastAttempt(task);
       const isLeftOut = (key: string): boolean => tasks.some((one) => one.key === key) && !top.behind.includes(key);
       if ([...last.behind, ...task.after].some(isLeftOut)) continue;
-      const commit = (await checkout.isAncestor(last.head, top.commit))
+      const work = task.order?.work ?? last;
+      const commit = (await checkout.isAncestor(work.head, top.commit))
         ? top.commit
-        : await replay(checkout, last, top.commit);
+        : await replay(checkout, work, top.commit);
       if (typeof commit !== 'string') continue;
-      isJudged = commit === top.commit ? isJudged : commit === last.head;
+      isJudged = commit === top.commit ? isJudged : commit === last.head && !task.order;
       top = { commit, behind: [...top.behind, task.key] };
     }
     // An agent that starts on a failing mixture would spend its turns on the faults of others.
@@ -133,6 +142,19 @@ export class Train {
     await this.keepWaiting(task, without);
   }
 
+  /** Nothing is judged. What is to land is recorded first, so that the next run knows it after a kill. */
+  private async landAccepted(task: ListedTask, work: NonNullable<Order['work']>): Promise<void> {
+    const { run } = this;
+    const tip = await run.terms.branch.tip();
+    const result = await acceptedOn(run.session.checkout, task, work, tip);
+    if ('fault' in result) {
+      const detail = `Its work is accepted, and cannot be put on the branch. ${result.fault} Reopen the task, so that an agent does it from the tip. Or take its work over by hand, and tick it.`;
+      return this.noteHeldUp(task, { kind: 'unmergeable', detail });
+    }
+    await run.updateLast(task.key, { accepted: result.accepted });
+    return result.isThere ? this.noteLanded(task, tip) : this.fastForward(task, tip, result.accepted.head);
+  }
+
   /** Appealed work, when a task beneath it has left the train. */
   private async restack(task: ListedTask): Promise<void> {
     const { run } = this;
@@ -148,21 +170,28 @@ export class Train {
   private async fastForward(task: ListedTask, tip: string, head: string): Promise<void> {
     const { run } = this;
     await run.renew();
+    if (run.isOverruled(task)) return;
     const result = await run.terms.branch.fastForward(tip, head);
     if (result === 'moved') return;
     if (result === 'landed') return this.noteLanded(task, head);
-    const { goal, branch, obstacle } = lastAttempt(task);
-    const detail = `Its work is witnessed, and waits on the branch ${branch}, since something in your checkout is in the way. Commit or move that, and run again. Git says: ${result.refusal}`;
-    await run.updateLast(task.key, { obstacle: { kind: 'in_the_way', detail } });
-    this.tried.add(nameOfMove(run.task(task.key)));
-    if (obstacle?.detail === detail) return;
-    this.tell(task, `cannot land. ${detail}`);
+    const detail = `Its work is ${task.order ? 'accepted' : 'witnessed'}, and waits on the branch ${lastAttempt(task).branch}, since something in your checkout is in the way. Commit or move that, and run again. Git says: ${result.refusal}`;
+    await this.noteHeldUp(task, { kind: 'in_the_way', detail });
+  }
+
+  /** For what only a person can clear away. The move is made again after `retry`. */
+  private async noteHeldUp(task: ListedTask, found: Obstacle): Promise<void> {
+    const { run } = this;
+    const { goal, obstacle } = lastAttempt(task);
+    await run.updateLast(task.key, { obstacle: found });
+    if (!run.isOverruled(task)) this.tried.add(nameOfMove(run.task(task.key)));
+    if (obstacle?.detail === found.detail) return;
+    this.tell(task, `cannot land. ${found.detail}`);
     await notifyOfEnding(run.session, { reason: 'cannot_land' }, { goal });
   }
 
   private async noteLanded(task: ListedTask, tip: string): Promise<void> {
     await this.run.updateLast(task.key, { landed: tip, obstacle: undefined });
-    this.tell(task, `has landed, at ${shortId(tip)}.`);
+    this.tell(task, `has landed${task.order ? ' as a person accepted it' : ''}, at ${shortId(tip)}.`);
     await this.tidy();
   }
 
@@ -183,5 +212,5 @@ export class Train {
 }
 
 function nameOfMove(task: ListedTask): string {
-  return `${lastAttempt(task).goal} ${task.state}`;
+  return `${lastAttempt(task).goal} ${task.state} ${ordersOf(task)}`;
 }

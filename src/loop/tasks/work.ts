@@ -1,15 +1,16 @@
 import type { Goal } from '../../../schemas/goal.js';
 import type { ListedAttempt, ListedTask, TaskState } from '../../../schemas/list.js';
 import { namePaths } from '../../client/judge-checkout.js';
+import { lastKeptWork, WITH_OWNER } from '../../lists/standing.js';
 import { oneLine } from '../../support/text.js';
 import { type Ending, notifyOfEnding } from '../ending.js';
 import { UnusableHoldoutError } from '../holdout/files.js';
-import { applyChange, replay } from '../replay.js';
+import { applyChange, holdsWork, replay } from '../replay.js';
 import { rulingsOn } from '../rulings.js';
 import { Turns } from '../turns.js';
 import { amendToOptions } from '../unfinished.js';
-import { hasWork, lastKeptWork, UNCOMMITTED } from './aside.js';
-import { cancel, type Footing, judgeReplay, type NewAttempt, pin, record } from './attempts.js';
+import { hasWork, UNCOMMITTED } from './aside.js';
+import { cancel, type Footing, judgeReplay, type NewAttempt, pin, record, reopeningNotes } from './attempts.js';
 import { standsOn } from './branch-check.js';
 import { type ListRun, lastAttempt } from './list-run.js';
 import { paragraphs, textOf } from './task.js';
@@ -37,10 +38,10 @@ export async function workOn(
 ): Promise<Ending | undefined> {
   const session = run.sessionFor(task);
   const { key, id } = task;
-  const toDo = run.tasks.filter(({ state }) => state !== 'ticked');
+  const toDo = run.tasks.filter(({ state }) => state !== 'ticked' && !WITH_OWNER.includes(state));
   const position = toDo.findIndex((one) => one.key === key) + 1;
   session.emit({ type: 'task_started', id, title: run.written(key).title, position, total: toDo.length });
-  const boarded = await board(run, task, footing, lane).catch(async (error: unknown) => {
+  const boarded = await run.unlessOverruled(task, board(run, task, footing, lane)).catch(async (error: unknown) => {
     if (!(error instanceof UnusableHoldoutError) || session.budget.whySpent()) throw error;
     session.emit({ type: 'notice', text: `${error.message} The task is skipped.` });
     const passed_over = `No turn was spent on it. ${oneLine(error.message, 600)}`;
@@ -53,8 +54,12 @@ export async function workOn(
   session.emit({ type: 'goal_started', goal });
   const prompt = await promptFor(run, run.task(key), carried);
   const place = await TaskWorkspace.open(run, run.task(key), goal);
-  const ending = await new Turns(session, goal, { task: prompt, place }).run();
+  const ending = await run.unlessOverruled(task, new Turns(session, goal, { task: prompt, place }).run());
   await place.close();
+  if (!ending || run.isOverruled(task)) {
+    session.emit({ type: 'notice', text: `Its turns have ended. ${run.task(key).why}` });
+    return undefined;
+  }
   if (!SETTLED.includes(ending.outcome)) return { ...ending, at: goal.id };
   if (ending.reason === 'no_progress') {
     await run.updateLast(key, { obstacle: { kind: 'no_progress', detail: ending.why } });
@@ -106,8 +111,8 @@ async function board(run: ListRun, task: ListedTask, footing: Footing, lane: str
 }
 
 /** An agent that spent its turns or went nowhere starts anew. */
-function isWorthCarrying({ status, turns, dropped, landed }: ListedAttempt): boolean {
-  if (dropped || landed || !status || status === 'cancelled') return false;
+function isWorthCarrying({ status, turns, retired, landed }: ListedAttempt): boolean {
+  if (retired || landed || !status || status === 'cancelled') return false;
   return status !== 'exhausted' || turns === 0;
 }
 
@@ -136,12 +141,25 @@ async function promptFor(run: ListRun, listed: ListedTask, carried?: Carried): P
     task.introduction,
     history.length > 0 && `## What became of earlier tasks\n\n${history.join('\n')}`,
     `## Your task\n\n${textOf(task)}`,
+    ...reopeningNotes(listed),
+    await describeLanded(run, listed),
     'Do this task and no other, and keep earlier work and its tests as they are. Do not edit the file of tasks: loopgate ticks it.',
     'The current folder is a workspace for this task alone. Work and commit here: loopgate merges your commits later.',
     branch && `An earlier attempt at this task was set aside on the branch ${branch}. Take from it what is of use.`,
     carried && `## Your earlier work\n\n${describeCarried(carried)}`,
     rulings.length > 0 && `## What a person said about your earlier work\n\n${rulings.join('\n\n')}`,
   );
+}
+
+/** For a reopened task. Its owner may have taken the earlier work off the branch since. */
+async function describeLanded({ session }: ListRun, task: ListedTask): Promise<string | undefined> {
+  const landed = task.attempts.findLast(({ landed, obstacle }) => landed && !obstacle);
+  if (!landed) return undefined;
+  const work = landed.accepted ?? landed;
+  const isThere = await holdsWork(session.checkout, work, lastAttempt(task).base).catch(() => false);
+  return isThere
+    ? 'Earlier work on this task is already on the branch, and so in this workspace. It does not finish the task, so go on from there.'
+    : 'Earlier work on this task reached the branch, and has been changed or taken off since. See what is left of it.';
 }
 
 function describeCarried({ isMoved, conflicts }: Carried): string {
@@ -159,6 +177,9 @@ function describeCarried({ isMoved, conflicts }: Carried): string {
 /** `isBeneath` where the task's work has not landed, and is in this workspace. */
 function fateOf(state: TaskState, isBeneath: boolean): string {
   if (state === 'landed') return 'done, and accepted by the gate';
+  if (state === 'accepted') return 'taken as it is by a person, and not checked by the gate';
+  if (state === 'manual') return 'for a person to do, and not done yet';
+  if (state === 'dropped' || state === 'left_out') return 'left out, and not to be done';
   if (state === 'ticked') return 'ticked as done beforehand';
   if (isBeneath)
     return 'committed here, but it may still change, since a person has yet to approve it or what it needs';

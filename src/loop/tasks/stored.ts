@@ -1,0 +1,18 @@
+import { relative } from 'node:path';
+import type { TaskList } from '../../../schemas/list.js';
+import type { Checkout } from '../../client/checkout.js';
+import type { LoopgateClient } from '../../client/client.js';
+import { allPages } from '../../support/pages.js';
+import { checkoutIdOf } from '../session.js';
+
+/** This checkout's stored list for a file, given by its real path. With no file, the list that was run last. */
+export async function findList(
+  client: LoopgateClient,
+  checkout: Checkout,
+  realPath?: string,
+): Promise<TaskList | undefined> {
+  const known = await allPages((page) => client.listLists({ ...page, checkout: checkoutIdOf(checkout) }));
+  if (realPath === undefined) return known.toSorted((a, b) => b.updated_at.localeCompare(a.updated_at))[0];
+  const place = relative(checkout.root, realPath);
+  return known.find((list) => list.place === place) ?? known.find((list) => list.file === realPath);
+}
