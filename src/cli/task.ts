@@ -39,6 +39,8 @@ export async function orderTask(action: Order['action'], id: string, options: Op
     if (options.json) return out.json(task);
     out.line(`${PAST[action]} task ${oneLine(task.id)}: ${oneLine(task.title ?? '')}`);
     const lines = action === 'accept' ? await afterAccept(checkout, task, list) : AFTER[action](before, list);
+    if (before.state === 'working')
+      lines.push('Its agent finishes the turn that it is in. Nothing from that turn is judged.');
     for (const line of lines) if (line) out.line(indent(line));
   });
 }
@@ -46,7 +48,7 @@ export async function orderTask(action: Order['action'], id: string, options: Op
 /** Ids are those of the last run. Where the file has changed since, a task's key says which one is meant. */
 function taskNamed(id: string, list: TaskList, file?: ListFile): ListedTask {
   const tasks = list.tasks.filter(({ state }) => state !== 'removed');
-  const task = tasks.find((one) => one.id === id) ?? tasks.find(({ key }) => key === id);
+  const task = tasks.find((one) => one.id === id) ?? tasks.find((one) => byKey(one) === id);
   if (!task) {
     const ids = tasks.map((one) => oneLine(one.id, 40));
     throw new SetupError(`The list had no task ${quote(id)} in its last run. It had ${firstFew(ids, IDS_SHOWN)}.`);
@@ -58,9 +60,11 @@ function taskNamed(id: string, list: TaskList, file?: ListFile): ListedTask {
   const now = file.tasks.find((one) => one.id === id);
   if (!now || now.keys.includes(task.key)) return task;
   const other = tasks.find(({ key }) => now.keys.includes(key));
-  const names = `Name the first as ${task.key}${other ? `, or the second as ${other.key}` : ''}.`;
+  const names = `Name the first as ${byKey(task)}${other ? `, or the second as ${byKey(other)}` : ''}.`;
   throw new SetupError(`${was}, and is now ${quote(now.title)} in the file. ${names}`);
 }
+
+const byKey = ({ key }: ListedTask): string => `key:${key}`;
 
 const PAST = { accept: 'Accepted', reopen: 'Reopened', drop: 'Dropped' };
 

@@ -64,8 +64,30 @@ export async function night(t, list, scripts, { files = {}, settings = {} } = {}
     const { next_decision } = await client.ruleOnReview(review.id, { approve, note });
     if (next_decision) await client.awaitDecision(next_decision);
   };
+  const order = async (id, action, more) => {
+    const [stored] = (await client.listLists()).items;
+    return client.orderTask(stored.id, stored.tasks.find((task) => task.id === String(id)).key, { action, ...more });
+  };
   const said = () => events.flatMap(({ text }) => text ?? []).join('\n');
   const read = (path) => readFileSync(join(repo.dir, path), 'utf8');
   const asides = () => repo.git('for-each-ref', '--format=%(refname)', 'refs/heads/loopgate-aside', 'refs/loopgate');
-  return { repo, client, agent, file, run, rule, said, read, asides };
+  return { repo, client, agent, file, run, rule, order, said, read, asides };
+}
+
+/** A client through which nothing more reaches the service once `onCall` has said so, as after a kill. It waits for a promise. */
+export function mortal(client, onCall, life = { isDead: false }) {
+  return new Proxy(client, {
+    get: (target, name) => {
+      if (name === 'withOptions') return (options) => mortal(target.withOptions(options), onCall, life);
+      if (name === 'holdsToken') return (text) => target.holdsToken(text);
+      return async (...args) => {
+        const fate = life.isDead ? 'before' : onCall(name);
+        const dies = typeof fate === 'string';
+        life.isDead ||= dies;
+        const answer = (await fate) === 'before' ? undefined : await target[name](...args);
+        if (dies) throw new Error('The run has died.');
+        return answer;
+      };
+    },
+  });
 }

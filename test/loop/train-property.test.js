@@ -9,7 +9,7 @@ import { workspacesOf } from '#src/loop/tasks/workspace.js';
 import { allPages } from '#src/support/pages.js';
 import { holds } from '../support/property.js';
 import { putFiles } from '../support/repo.js';
-import { APPEAL, night } from './support.js';
+import { APPEAL, mortal, night } from './support.js';
 
 t.setTimeout(3_600_000);
 
@@ -50,23 +50,6 @@ const COLLIDING = [
   ['collides', 'collides', 'appeals', 'leans'],
   [{ actsAt: 60, diesAt: 110, owner: 'edits', approves: [true, true, false, true], parallel: 3 }],
 ];
-
-/** A client through which nothing more reaches the service once `onCall` has said so, as after a kill. */
-function mortal(client, onCall, life = { isDead: false }) {
-  return new Proxy(client, {
-    get: (target, name) => {
-      if (name === 'withOptions') return (options) => mortal(target.withOptions(options), onCall, life);
-      if (name === 'holdsToken') return (text) => target.holdsToken(text);
-      return async (...args) => {
-        const fate = life.isDead ? 'before' : onCall();
-        life.isDead ||= Boolean(fate);
-        const answer = fate === 'before' ? undefined : await target[name](...args);
-        if (fate) throw new Error('The run has died.');
-        return answer;
-      };
-    },
-  });
-}
 
 const seen = new Set();
 
