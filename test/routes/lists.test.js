@@ -55,3 +55,16 @@ t.test('a base does not move under a review', async (t) => {
   t.equal((await api.post('/goals/s/amendments', { base: 'f'.repeat(40) })).status, 400);
   t.match((await api.post('/goals/s/amendments', { base })).body, { base, amendments: [{ base, by: 'operator' }] });
 });
+
+t.test("an order needs no lease, outlives a run's writes, and its note is the operator's", async (t) => {
+  await api.put('/lists/day', listPlan([{ key: 'tips' }]));
+  const order = (body, key = 'tips') => api.post(`/lists/day/tasks/${key}/orders`, body);
+  t.equal((await order({ action: 'drop' }, 'fees')).status, 404);
+  t.equal((await order({ action: 'drop', commit: repo.base })).status, 400);
+  t.equal((await order({ action: 'accept' })).status, 409);
+  await order({ action: 'drop', note: 'Not this year.' });
+  const write = (more) => api.put('/lists/day/tasks/tips', { run: RUN, attempts: [], ...more });
+  t.equal((await write({ orders_seen: 0 })).status, 409);
+  t.match((await write()).body.tasks, [{ state: 'dropped', orders: [{ by: 'operator', note: 'Not this year.' }] }]);
+  t.notMatch((await reader.get('/lists/day')).text, 'Not this year');
+});
