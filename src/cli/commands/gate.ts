@@ -23,9 +23,10 @@ export function registerGateCommands(program: Command): void {
     .addOption(new Option('--prompt <text>', 'the task').conflicts('promptFile'))
     .option('--prompt-file <file>', 'the task, from a file that is read once')
     .addOption(
-      new Option('--tasks <file>', 'a Markdown checklist, a prd.json or a YAML list; each task gets a workspace') //
+      new Option('--tasks <file>', 'a list in Markdown, JSON or YAML, or from Beads; each task gets a workspace') //
         .conflicts(['prompt', 'promptFile', 'goal', 'base', 'holdout']),
     )
+    .option('--dry-run', 'with --tasks: print the plan, and start nothing')
     .option('--report <file>', 'with --tasks: also write the report there, as Markdown')
     .option('--parallel <n>', 'with --tasks: how many agents work at once (default: 1)', parseCount)
     .addOption(SHARED.criterion())
@@ -57,6 +58,7 @@ export function registerGateCommands(program: Command): void {
       'after',
       examples(
         'loopgate run --agent claude --prompt "Make the failing test pass"',
+        'loopgate run --tasks TASKS.md --dry-run',
         'loopgate run --agent claude --tasks TASKS.md --examiner claude --report night.md',
         'loopgate run --agent codex --criterion red-green --prompt-file PROMPT.md --promise DONE',
         'loopgate run --check lint --prompt "Fix every lint error" --snapshot -- ./agent.sh',

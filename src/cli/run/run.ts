@@ -10,6 +10,7 @@ import type { RunOutcome } from '../../loop/ending.js';
 import { readHoldoutFolder } from '../../loop/holdout/files.js';
 import type { LoopOptions, Program } from '../../loop/options.js';
 import { runGoal } from '../../loop/run-goal.js';
+import { readListFile } from '../../loop/tasks/read.js';
 import { runTasks } from '../../loop/tasks/run-tasks.js';
 import { isUnfinished } from '../../loop/unfinished.js';
 import { messageOf, SetupError } from '../../support/errors.js';
@@ -21,6 +22,7 @@ import { EXIT_ERROR, EXIT_REVIEW, Interruption, interruptible } from '../failure
 import { Printer } from '../output.js';
 import { askForRuling, askLine, hasTerminal } from '../review/ask.js';
 import { presentEvents } from './events.js';
+import { planOf, printPlan, SHORT_PLAN } from './plan.js';
 import { markdownReport, needsOf, printReport, printSummary, resumeCommand } from './report.js';
 
 /** The flags that the library takes under the same name. */
@@ -33,6 +35,7 @@ export interface RunOptions extends CommonOptions, CriteriaOptions, LoopFlags, G
   prompt?: string;
   promptFile?: string;
   tasks?: string;
+  dryRun?: boolean;
   report?: string;
   parallel?: number;
   holdout?: string;
@@ -60,11 +63,13 @@ const EXIT_CODES: Partial<Record<RunOutcome, number>> = {
 };
 
 export async function run(words: string[], options: RunOptions): Promise<number> {
-  requireAgent(words, options);
-  for (const flag of ['report', 'parallel'] as const) {
-    if (options[flag] !== undefined && options.tasks === undefined)
+  const listFlags = { report: options.report, parallel: options.parallel, 'dry-run': options.dryRun };
+  for (const [flag, value] of Object.entries(listFlags)) {
+    if (value !== undefined && options.tasks === undefined)
       throw new SetupError(`--${flag} applies only with --tasks.`);
   }
+  if (options.dryRun && options.tasks !== undefined) return dryRun(options.tasks, options);
+  requireAgent(words, options);
   const checkout = await Checkout.open(process.cwd());
   const out = new Printer(options.json ? process.stderr : process.stdout);
   return interruptible(async (signal) => {
@@ -73,6 +78,13 @@ export async function run(words: string[], options: RunOptions): Promise<number>
     if (outcome === 'interrupted' && signal.reason instanceof Interruption) return signal.reason.exitCode;
     return EXIT_CODES[outcome] ?? EXIT_ERROR;
   });
+}
+
+async function dryRun(file: string, { json }: RunOptions): Promise<number> {
+  const list = await readListFile(file);
+  if (json) new Printer().json(planOf(list));
+  else printPlan(new Printer(), list);
+  return 0;
 }
 
 async function runOneGoal(run: Run): Promise<RunOutcome> {
@@ -99,6 +111,8 @@ async function runList(run: Run, file: string): Promise<RunOutcome> {
   const { words, options, out } = run;
   const { report } = options;
   if (report !== undefined) await requireReportPlace(report, file);
+  // A pipe can be read only once, and the run needs it.
+  if ((await stat(file).catch(() => undefined))?.isFile()) printPlan(out, await readListFile(file), SHORT_PLAN);
   await setUpIfNew(run);
   return withService(options, async (connection) => {
     const shared = await loopOptions(run, connection);

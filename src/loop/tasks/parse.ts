@@ -1,18 +1,19 @@
-import { MAX_TASKS } from '../../../schemas/list.js';
 import { SetupError } from '../../support/errors.js';
 import { oneLine, quote } from '../../support/text.js';
-import { readMarkdown } from './markdown.js';
-import { readStructured } from './structured.js';
-import type { Task, WrittenList } from './task.js';
+import { readBeads } from './formats/beads.js';
+import { readMarkdown } from './formats/markdown/tasks.js';
+import { type Reading, requireFewEnough } from './formats/reading.js';
+import { byPriority } from './formats/status.js';
+import { readStructured } from './formats/structured.js';
+import { isOpen, type Task, type WrittenList } from './task.js';
 
-/** A list's tasks, checked and in order. The file's name tells JSON and YAML from Markdown. */
-export function parseTaskList(name: string, written: string): WrittenList {
-  const [format, text] = [formatOf(name), written.replace(/\r\n?/g, '\n')];
-  const list = format === 'markdown' ? readMarkdown(text) : readStructured(format, text);
-  const { tasks } = list;
+/** A list's tasks, checked and in the order of work. `tag` is Task Master's current one. */
+export function parseTaskList(name: string, written: string, tag?: string): WrittenList {
+  const { title, tasks, unclear } = readFormat(name, written, tag);
+  if (unclear) throw new SetupError(unclear);
   if (tasks.length === 0)
     throw new SetupError('It has no tasks. In Markdown, a task is a line such as "- [ ] Add tips".');
-  if (tasks.length > MAX_TASKS) throw new SetupError(`It has ${tasks.length} tasks, and ${MAX_TASKS} is the most.`);
+  requireFewEnough(tasks.length);
   const ids = new Set<string>();
   for (const { id, title } of tasks) {
     if (!/^\P{Cc}{1,100}$/u.test(id)) throw new SetupError(`The id ${quote(id)} must be one short line.`);
@@ -20,28 +21,52 @@ export function parseTaskList(name: string, written: string): WrittenList {
     if (ids.has(id)) throw new SetupError(`Two tasks have the id ${quote(id)}.`);
     ids.add(id);
   }
-  return { ...list, tasks: inOrder(tasks) };
+  const ranked = byPriority(tasks).map(({ priority: _priority, tick: _tick, ...task }) => task);
+  return { title, tasks: withWaits(inOrder(ranked)) };
 }
 
-export function formatOf(name: string): 'json' | 'yaml' | 'markdown' {
+export function readFormat(name: string, written: string, tag?: string): Reading {
+  const [format, text] = [formatOf(name), written.replace(/\r\n?/g, '\n')];
+  if (format === 'beads') return readBeads(text);
+  return format === 'markdown' ? readMarkdown(text) : readStructured(format, text, tag);
+}
+
+export function formatOf(name: string): 'json' | 'yaml' | 'beads' | 'markdown' {
+  if (/\.jsonl$/i.test(name)) return 'beads';
   if (/\.jsonc?$/i.test(name)) return 'json';
   return /\.ya?ml$/i.test(name) ? 'yaml' : 'markdown';
 }
 
-/** The list's own order, but that a task waits for those that it comes after. */
+/** The given order, but that a task waits for those that it comes after. A task that is not open holds up no list. */
 function inOrder(tasks: readonly Task[]): Task[] {
-  for (const { id, after } of tasks) {
-    const unknown = after.find((needed) => !tasks.some((task) => task.id === needed));
+  const ids = new Set(tasks.map(({ id }) => id));
+  for (const { id, after } of tasks.filter(isOpen)) {
+    const unknown = after.find((needed) => !ids.has(needed));
     if (unknown !== undefined)
       throw new SetupError(`The task ${quote(id)} comes after ${quote(unknown)}, which is no task's id.`);
   }
   const placed = new Map<string, Task>();
   while (placed.size < tasks.length) {
     const left = tasks.filter(({ id }) => !placed.has(id));
-    const next = left.find(({ after }) => after.every((id) => placed.has(id)));
+    const next =
+      left.find(({ after }) => after.every((id) => placed.has(id) || !ids.has(id))) ??
+      left.find((task) => !isOpen(task));
     if (!next)
       throw new SetupError(`These tasks wait for each other: ${oneLine(left.map(({ id }) => id).join(', '))}.`);
     placed.set(next.id, next);
   }
   return [...placed.values()];
+}
+
+/** A task that is blocked only by open tasks has its turn after them. One that needs a left-out task is left out too. */
+function withWaits(ordered: readonly Task[]): Task[] {
+  const settled = new Map<string, Task>();
+  for (const task of ordered) {
+    const needed = task.after.flatMap((id) => settled.get(id) ?? []);
+    const missing = needed.find(({ leftOut }) => leftOut);
+    const own = task.leftOut === 'blocked' && needed.some(isOpen) ? undefined : task.leftOut;
+    const leftOut = own ?? (missing && `waiting for the task ${quote(missing.id)}, which is left out`);
+    settled.set(task.id, { ...task, leftOut: task.ticked ? undefined : leftOut });
+  }
+  return [...settled.values()];
 }

@@ -1,11 +1,11 @@
 import { createReadStream } from 'node:fs';
-import { realpath, stat } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { readFile, realpath, stat } from 'node:fs/promises';
+import { basename, dirname, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { Holdout } from '../../../schemas/holdout.js';
-import { messageOf, SetupError } from '../../support/errors.js';
+import { messageOf, SetupError, unlessThrown } from '../../support/errors.js';
 import { readHoldoutFolder } from '../holdout/files.js';
-import { parseTaskList } from './parse.js';
+import { formatOf, parseTaskList } from './parse.js';
 import { type KeyedTask, withKeys } from './task.js';
 
 export interface ListFile {
@@ -16,7 +16,6 @@ export interface ListFile {
   tasks: KeyedTask[];
 }
 
-const MAX_BYTES = 2 ** 20;
 const CAUSES: Record<string, string> = {
   ENOENT: 'There is no such file.',
   EISDIR: 'It is a folder.',
@@ -25,17 +24,30 @@ const CAUSES: Record<string, string> = {
 
 export async function readListFile(file: string): Promise<ListFile> {
   try {
-    const tooLarge = new SetupError('It is over 1 MiB, which is the most that a list may be.');
-    if ((await stat(file)).size > MAX_BYTES) throw tooLarge;
+    // Beads' file keeps every issue that was ever closed.
+    const mebibytes = formatOf(file) === 'beads' ? 32 : 1;
+    const most = mebibytes * 2 ** 20;
+    const tooLarge = new SetupError(`It is over ${mebibytes} MiB, which is the most that a list may be.`);
+    if ((await stat(file)).size > most) throw tooLarge;
     // A pipe has no size.
-    const bytes = await buffer(createReadStream(file, { end: MAX_BYTES }));
-    if (bytes.length > MAX_BYTES) throw tooLarge;
-    const { title, tasks } = parseTaskList(file, new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+    const bytes = await buffer(createReadStream(file, { end: most }));
+    if (bytes.length > most) throw tooLarge;
     const path = resolve(file);
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    const { title, tasks } = parseTaskList(file, text, await taskMastersTag(path));
     return { path, realPath: await realpath(file).catch(() => path), title, tasks: withKeys(tasks) };
   } catch (error) {
     throw new SetupError(`${file}: ${CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error)}`);
   }
+}
+
+/** Task Master keeps its current tag in .taskmaster/state.json, and its tasks in .taskmaster/tasks/. */
+async function taskMastersTag(path: string): Promise<string | undefined> {
+  const home = resolve(path, '../..');
+  if (basename(home) !== '.taskmaster') return undefined;
+  const state = await readFile(resolve(home, 'state.json'), 'utf8').catch(() => '');
+  const tag: unknown = unlessThrown(() => JSON.parse(state).currentTag);
+  return typeof tag === 'string' ? tag : undefined;
 }
 
 /** The tasks' own held-out tests, by task id. They are all read before an agent could change them. */

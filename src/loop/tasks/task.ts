@@ -31,6 +31,10 @@ export interface WrittenList {
   tasks: Task[];
 }
 
+export function isOpen({ ticked, leftOut }: Pick<Task, 'ticked' | 'leftOut'>): boolean {
+  return !ticked && !leftOut;
+}
+
 export function textOf({ title, detail }: Task): string {
   return paragraphs(title, detail);
 }
@@ -55,7 +59,7 @@ export interface KeyedTask extends Task {
 const KEY_LENGTH = 10;
 
 /** Names each task by what it says. Its place counts only among tasks that say the same. */
-export function withKeys(tasks: readonly Task[]): KeyedTask[] {
+export function withKeys<T extends Task>(tasks: readonly T[]): (T & KeyedTask)[] {
   const said = tasks.map((task) => withoutLayout(textOf(task)));
   const placed = tasks.map(({ section }, at) => JSON.stringify([said[at], withoutLayout(section.at(-1) ?? '')]));
   return tasks.map((task, at) => {

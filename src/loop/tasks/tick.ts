@@ -1,22 +1,23 @@
 import { relative } from 'node:path';
-import { applyEdits, findNodeAtLocation, modify, parseTree } from 'jsonc-parser';
-import { isMap, isScalar, isSeq, type Node, parseDocument } from 'yaml';
+import { isDeepStrictEqual } from 'node:util';
+import { applyEdits, modify } from 'jsonc-parser';
+import { isMap, isScalar, parseDocument } from 'yaml';
 import type { ListedTask } from '../../../schemas/list.js';
 import { isTheTip } from '../../lists/train.js';
 import { unlessThrown } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
+import { isRecord } from '../../validation/explain.js';
 import { editTree } from '../replay.js';
+import type { Edit, ValueEdit, WrittenTask } from './formats/reading.js';
 import type { ListRun } from './list-run.js';
-import { formatOf, parseTaskList } from './parse.js';
+import { formatOf, readFormat } from './parse.js';
 import { type KeyedTask, withKeys } from './task.js';
-
-const OPEN_BOX = /\[[ \t\u00A0]*(?=\\?\])|[☐⬜]/gu;
 
 /** Where the branch has the list, one commit ticks the tasks that have landed. It waits where the owner is editing the file. */
 export async function tickLanded(run: ListRun, landed: readonly ListedTask[]): Promise<void> {
   const { checkout } = run.session;
   const { file, branch } = run.terms;
-  if (landed.length === 0 || !checkout.contains(file.realPath)) return;
+  if (landed.length === 0 || formatOf(file.path) === 'beads' || !checkout.contains(file.realPath)) return;
   const path = relative(checkout.root, file.realPath);
   const tip = await branch.tip();
   if (run.tasks.some((task) => isTheTip(task, tip))) return;
@@ -39,75 +40,47 @@ export async function tickLanded(run: ListRun, landed: readonly ListedTask[]): P
   await branch.fastForward(tip, await checkout.commitTree(tree, [tip], subject, { asUser: true }));
 }
 
-/** The list's text with one task ticked. Each edit that could do so is read back, so nothing else ever changes. */
+/** The list's text with one task ticked. The result is read back, so that no other task ever changes. */
 export function withTick(name: string, text: string, key: string): string | undefined {
   const tasks = tasksIn(name, text);
   const task = tasks.find(({ keys }) => keys.includes(key));
-  if (!task || task.ticked) return undefined;
-  const wanted = JSON.stringify(tasks.map((one) => (one === task ? { ...one, ticked: true } : one)));
-  const edits = { json: jsonEdits, yaml: yamlEdits, markdown: boxEdits }[formatOf(name)](text);
-  // Reading a long list back takes a while, so the likely edits come first.
-  const isLikely = ({ near }: Edit): number => Number(near.includes(task.title.slice(0, 40)));
-  for (const { apply } of edits.toSorted((a, b) => isLikely(b) - isLikely(a))) {
-    const edited = apply();
-    if (JSON.stringify(tasksIn(name, edited)) === wanted) return edited;
-  }
-  return undefined;
+  if (!task || task.ticked || task.tick.length === 0) return undefined;
+  const mark = text.startsWith('\uFEFF') ? '\uFEFF' : '';
+  const edited = mark + task.tick.reduce((now: string, edit) => withEdit(name, now, edit), text.slice(mark.length));
+  const wanted = tasks.map((one) => [one.keys, one === task || one.ticked]);
+  const found = tasksIn(name, edited).map(({ keys, ticked }) => [keys, ticked]);
+  return isDeepStrictEqual(found, wanted) ? edited : undefined;
 }
 
-interface Edit {
-  near: string;
-  apply(): string;
-}
-
-function tasksIn(name: string, text: string): KeyedTask[] {
-  return unlessThrown(() => withKeys(parseTaskList(name, text.replace(/^\uFEFF/, '')).tasks)) ?? [];
+function tasksIn(name: string, text: string): (WrittenTask<Edit> & KeyedTask)[] {
+  return unlessThrown(() => withKeys(readFormat(name, text.replace(/^\uFEFF/, '')).tasks)) ?? [];
 }
 
 const spliced = (text: string, from: number, to: number, put: string): string =>
   text.slice(0, from) + put + text.slice(to);
 
-function boxEdits(text: string): Edit[] {
-  return [...text.matchAll(OPEN_BOX)].map(({ index, 0: box }) => ({
-    near: text.slice(index, index + 60),
-    apply: () => spliced(text, index, index + box.length, box.startsWith('[') ? '[x' : '☑'),
-  }));
-}
-
-function jsonEdits(text: string): Edit[] {
-  const root = parseTree(text, [], { allowTrailingComma: true });
-  const places = [['userStories'], ['tasks'], []].map((path) => ({
-    path,
-    list: root && findNodeAtLocation(root, path),
-  }));
-  const { path = [], list } = places.find((place) => place.list?.type === 'array') ?? {};
-  return (list?.children ?? []).map(({ type, offset, length, value }, at) => {
-    const flag = path[0] === 'userStories' ? 'passes' : 'done';
-    const [place, put] = type === 'object' ? [[...path, at, flag], true] : [[...path, at], { task: value, done: true }];
-    return { near: text.slice(offset, offset + length), apply: () => applyEdits(text, modify(text, place, put, {})) };
-  });
+function withEdit(name: string, text: string, edit: Edit): string {
+  if ('line' in edit) {
+    const lines = text.split(/(?<=\n|\r(?!\n))/);
+    return lines.with(edit.line - 1, spliced(lines[edit.line - 1] ?? '', edit.from, edit.to, edit.put)).join('');
+  }
+  return formatOf(name) === 'json' ? applyEdits(text, modify(text, edit.path, edit.value, {})) : withYaml(text, edit);
 }
 
 /** By place in the text, since writing the document out again would restyle it. */
-function yamlEdits(text: string): Edit[] {
+function withYaml(text: string, { path, value }: ValueEdit): string {
   const lines = text.replace(/\r(?!\n)/g, '\n');
-  const lineEnd = /\r\n?/.exec(text)?.[0] ?? '\n';
   const document = parseDocument(lines, { merge: true });
-  const list = document.get('userStories', true) ?? document.get('tasks', true) ?? document.contents;
-  const flag = document.has('userStories') ? 'passes' : 'done';
-  return (isSeq<Node>(list) ? list.items : []).map((item) => {
-    const [start = 0, end = 0] = item.range ?? [];
-    function apply(): string {
-      if (!isMap(item)) {
-        const rest = text.slice(start, end).match(/\s*$/)?.[0];
-        return spliced(text, start, end, `{ task: ${JSON.stringify(item.toJSON())}, done: true }${rest}`);
-      }
-      const known = item.get(flag, true) ?? item.get('completed', true);
-      if (isScalar(known) && known.range) return spliced(text, known.range[0], known.range[1], 'true');
-      if (item.flow) return spliced(text, start + 1, start + 1, ` ${flag}: true,`);
-      const margin = ' '.repeat(start - lines.lastIndexOf('\n', start) - 1);
-      return spliced(text, start, start, `${flag}: true${lineEnd}${margin}`);
-    }
-    return { near: text.slice(start, end), apply };
-  });
+  const [known, holder] = [document.getIn(path, true), document.getIn(path.slice(0, -1), true)];
+  const put = isRecord(value) ? `{ task: ${JSON.stringify(value.task)}, done: true }` : String(value);
+  if (isScalar(known) && known.range) {
+    const [start, end] = known.range;
+    const gap = lines[start - 1] === ':' ? ' ' : '';
+    return spliced(text, start, start + text.slice(start, end).trimEnd().length, gap + put);
+  }
+  if (!isMap(holder) || !holder.range) return text;
+  const [start] = holder.range;
+  if (holder.flow) return spliced(text, start + 1, start + 1, ` ${path.at(-1)}: ${put},`);
+  const margin = ' '.repeat(start - lines.lastIndexOf('\n', start) - 1);
+  return spliced(text, start, start, `${path.at(-1)}: ${put}${/\r\n?/.exec(text)?.[0] ?? '\n'}${margin}`);
 }

@@ -1,0 +1,33 @@
+import type { TaskKind } from '../../../schemas/list.js';
+import { kindOfTask } from '../../lists/task-kind.js';
+import { isOpen, type WrittenList } from '../../loop/tasks/task.js';
+import { counted, oneLine } from '../../support/text.js';
+import type { Printer } from '../output.js';
+
+export interface Plan {
+  /** In the order of work. */
+  tasks: { id: string; title: string; kind: TaskKind; open: boolean }[];
+}
+
+/** How many tasks a run names before it starts. */
+export const SHORT_PLAN = 20;
+
+export function planOf({ tasks }: WrittenList): Plan {
+  return {
+    tasks: tasks.map((task) => ({ id: task.id, title: task.title, kind: kindOfTask(task), open: isOpen(task) })),
+  };
+}
+
+/** The open tasks in the order of work, and then those that are left out. */
+export function printPlan(out: Printer, { tasks }: WrittenList, most = tasks.length): void {
+  const [open, leftOut] = [tasks.filter(isOpen), tasks.filter((task) => task.leftOut)];
+  const done = tasks.length - open.length - leftOut.length;
+  out.line(`Plan: ${counted(open.length, 'open task')}, ${done} done, ${leftOut.length} left out.`, 'bold');
+  const rows = [...open, ...leftOut].map((task) => [
+    `  ${oneLine(task.id, 40)}`,
+    task.leftOut ? 'left out' : kindOfTask(task),
+    oneLine(task.title, 100) + (task.leftOut ? ` (${oneLine(task.leftOut)})` : ''),
+  ]);
+  out.table(rows.slice(0, most));
+  if (rows.length > most) out.line(`  … and ${rows.length - most} more, which --dry-run lists.`);
+}

@@ -1,0 +1,86 @@
+import { counted, quote } from '../../../../support/text.js';
+import type { Line } from './lines.js';
+import type { Entry, Outline } from './outline.js';
+import { isStage, labelIn, leavesOut, type Role, roleOf } from './words.js';
+
+const MOST_SCATTERED_BULLETS = 30;
+const ADD_BOXES = 'Put "[ ]" before each task, or give each task a heading such as "## Task 1: Add tips".';
+const SAYS_OPEN = /^[*_]{0,2}(?:[❌⏳🚧🔲🔄]|TODO\b)/u;
+const OPEN_CELL = /\| {0,20}\**(?:\[ \]|[⬜☐⏳🚧🔲]|(?:todo|to do|pending|not started|in progress)\** {0,20}\|)/iu;
+
+const at = ({ number, raw }: Line): string => `Line ${number}, ${quote(raw, 60)},`;
+const isAside = (role: Role): boolean => role !== 'open' && role !== 'done';
+
+/** The nearest role counts, but nothing within "Out of scope" is work. */
+export function mayBeWork({ roles }: Entry): boolean {
+  return !roles.some(leavesOut) && !roles.slice(-1).some(isAside);
+}
+
+const isToDo = (entry: Entry): boolean =>
+  mayBeWork(entry) && (entry.roles.at(-1) ?? roleOf(entry.section.heading?.text ?? '')) === 'open';
+
+/** Why a file's plain bullets cannot be taken for its tasks. */
+export function unclearBullets({ bullets, sections }: Outline): string | undefined {
+  const work = bullets.filter((entry) => mayBeWork(entry) && !entry.roles.includes('done'));
+  const holders = new Set(work.map(({ section }) => section));
+  const stage = [...holders].find(({ heading }) => heading && isStage(heading.text))?.heading;
+  if (stage) return `${at(stage)} could be one task, or each bullet under it could be. ${ADD_BOXES}`;
+  const isDocument = sections.some(({ roles }) => roles.includes('design'));
+  const isLong = bullets.length > MOST_SCATTERED_BULLETS && new Set(bullets.map(({ section }) => section)).size > 1;
+  if (work.length > 0 && work.every(isToDo) && !(isDocument && isLong)) return undefined;
+  if (!isDocument && !isLong) return undefined;
+  return `It reads as a document, with ${counted(bullets.length, 'bullet')} and no checkbox, so its tasks are not clear. ${ADD_BOXES}`;
+}
+
+/** Why a file with boxes or task headings may have work besides them. `done` has the entries that are ticked. */
+export function unclearBoxes(outline: Outline, done: readonly Entry[], isAnyOpen: boolean): string | undefined {
+  const { entries, bullets } = outline;
+  if (entries.every(({ roles }) => roles.includes('checks')) && bullets.length > MOST_SCATTERED_BULLETS)
+    return `Its only checkboxes are criteria, among ${bullets.length} bullets, so its tasks are not clear. ${ADD_BOXES}`;
+  const loose = bullets.filter((entry) => mayBeWork(entry) && !entry.roles.includes('done'));
+  const line = amongTicks(outline, loose, isAnyOpen) ?? (isAnyOpen ? undefined : leftOver(outline, loose));
+  if (line) {
+    return `${at(line)} has no checkbox, so it is not clear whether it is left to do. Make it a line with "[ ]" or "[x]", or move it under a heading "Notes".`;
+  }
+  const box = isAnyOpen ? undefined : done.flatMap(openBoxesIn)[0];
+  return box && `${at(box)} is open, but its task reads as done, and so does every other. Tick it, or open its task.`;
+}
+
+/** The boxes of a task whose own box disagrees with those under it. */
+function openBoxesIn({ first, rest }: Entry): Line[] {
+  return first.box ? [first, ...rest].filter(({ box }) => box?.state === 'open' && !box.isOptional) : [];
+}
+
+/** A plain bullet in a list where only what is done has a mark. */
+function amongTicks({ entries }: Outline, loose: readonly Entry[], isAnyOpen: boolean): Line | undefined {
+  const boxes = entries.filter(({ first }) => first.kind === 'item');
+  const withOpenBox = new Set(boxes.filter(({ first }) => first.box?.state !== 'ticked').map(({ section }) => section));
+  const ticks = boxes.filter(({ section, first }) => !withOpenBox.has(section) && !(isAnyOpen && first.box?.isEmoji));
+  const starts = new Set(ticks.map(({ first }) => first.number));
+  const ends = new Set(ticks.map(endOf));
+  return loose.find((entry) => ends.has(entry.first.number - 1) || starts.has(endOf(entry) + 1))?.first;
+}
+
+const endOf = ({ first, rest }: Entry): number => (rest.findLast(({ kind }) => kind !== 'blank') ?? first).number;
+
+/** Where every task is done, whatever else looks like work. */
+function leftOver({ entries, sections }: Outline, loose: readonly Entry[]): Line | undefined {
+  // Tools that number their tasks follow them with advice, in bullets.
+  const isNumbered = entries.some(({ first }) => labelIn(first.text));
+  const start = entries.every(({ first }) => first.box?.isEmoji) ? 0 : (entries[0]?.first.number ?? 0);
+  const bullet = loose.find(
+    (entry) => isToDo(entry) || SAYS_OPEN.test(entry.first.text) || (!isNumbered && entry.first.number > start),
+  );
+  const live = sections.filter(({ roles }) => !roles.some(isAside));
+  const row = live.flatMap(({ lines }) => lines).find(({ kind, text }) => kind === 'text' && OPEN_CELL.test(text));
+  const holders = new Set(entries.map(({ section }) => section));
+  const heading = live.find(
+    (section) =>
+      section.parent?.roles.at(-1) === 'open' &&
+      section.roles.at(-1) === 'open' &&
+      !holders.has(section) &&
+      section.children.length === 0 &&
+      !roleOf(section.heading?.text ?? ''),
+  )?.heading;
+  return bullet?.first ?? row ?? heading;
+}
