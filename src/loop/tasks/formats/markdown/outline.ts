@@ -122,7 +122,8 @@ function hasShapeOfTask(section: Section): boolean {
   if (boxes.length > 0 && boxes.every(({ roles }) => roles.includes('checks')))
     return !within(section).some(hasShapeOfTask);
   const above = parent.heading?.text ?? '';
-  const isInTasks = parent.roles.length > 0 && roleOf(above) === 'open';
+  // Under "2. User stories", "2.1" is only the number of a section.
+  const isInTasks = parent.roles.length > 0 && roleOf(above) === 'open' && !labelIn(above);
   return (
     Boolean(labelIn(heading.text)) && !isStage(heading.text) && (isInTasks || (isStage(above) && boxes.length === 0))
   );

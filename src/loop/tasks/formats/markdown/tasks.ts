@@ -141,9 +141,10 @@ function taskOf(entry: Entry, index?: Line): Omit<WrittenTask<LineEdit>, 'id' | 
 
 /** A heading loses its name, which is the task's id. A box keeps its words, and only the box says whether it is done. */
 function titleOf({ kind, text, box }: Line): ReturnType<typeof markIn> {
-  const marked = markIn(text);
-  if (box) return marked.status && leavesOut(marked.status) ? marked : { title: text };
-  if (kind !== 'heading') return marked.status && marked.status !== 'open' ? marked : { title: text };
+  const plain = text.replace(/^\d{1,4}[.)] +/, '');
+  const marked = markIn(plain);
+  if (box) return marked.status && leavesOut(marked.status) ? marked : { title: plain };
+  if (kind !== 'heading') return marked.status && marked.status !== 'open' ? marked : { title: plain };
   return { ...marked, title: labelIn(marked.title)?.rest || marked.title };
 }
 

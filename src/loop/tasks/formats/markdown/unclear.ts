@@ -19,24 +19,35 @@ export function mayBeWork({ roles }: Entry): boolean {
 const isToDo = (entry: Entry): boolean =>
   mayBeWork(entry) && (entry.roles.at(-1) ?? roleOf(entry.section.heading?.text ?? '')) === 'open';
 
+const isDocument = ({ sections }: Outline): boolean => sections.some(({ roles }) => roles.includes('design'));
+
 /** Why a file's plain bullets cannot be taken for its tasks. */
-export function unclearBullets({ bullets, sections }: Outline): string | undefined {
+export function unclearBullets(outline: Outline): string | undefined {
+  const { bullets } = outline;
+  if (bullets.length === 0) return undefined;
   const work = bullets.filter((entry) => mayBeWork(entry) && !entry.roles.includes('done'));
   const holders = new Set(work.map(({ section }) => section));
   const stage = [...holders].find(({ heading }) => heading && isStage(heading.text))?.heading;
   if (stage) return `${at(stage)} could be one task, or each bullet under it could be. ${ADD_BOXES}`;
-  const isDocument = sections.some(({ roles }) => roles.includes('design'));
+
   const isLong = bullets.length > MOST_SCATTERED_BULLETS && new Set(bullets.map(({ section }) => section)).size > 1;
-  if (work.length > 0 && work.every(isToDo) && !(isDocument && isLong)) return undefined;
-  if (!isDocument && !isLong) return undefined;
+  if (work.length > 0 && work.every(isToDo) && !(isDocument(outline) && isLong)) return undefined;
+  if (!isDocument(outline) && !isLong) return undefined;
   return `It reads as a document, with ${counted(bullets.length, 'bullet')} and no checkbox, so its tasks are not clear. ${ADD_BOXES}`;
 }
 
 /** Why a file with boxes or task headings may have work besides them. `done` has the entries that are ticked. */
 export function unclearBoxes(outline: Outline, done: readonly Entry[], isAnyOpen: boolean): string | undefined {
   const { entries, bullets } = outline;
-  if (entries.every(({ roles }) => roles.includes('checks')) && bullets.length > MOST_SCATTERED_BULLETS)
-    return `Its only checkboxes are criteria, among ${bullets.length} bullets, so its tasks are not clear. ${ADD_BOXES}`;
+  const isStray = ({ first, roles }: Entry): boolean =>
+    roles.includes('checks') ||
+    (first.kind === 'item' && !labelIn(first.text) && !roles.includes('open') && !roles.includes('done'));
+  if (
+    isDocument(outline) &&
+    bullets.length > Math.max(MOST_SCATTERED_BULLETS, 5 * entries.length) &&
+    entries.every(isStray)
+  )
+    return `It reads as a document, with ${bullets.length} bullets and few checkboxes, so its tasks are not clear. Put the tasks under a heading "Tasks", each with "[ ]".`;
   const loose = bullets.filter((entry) => mayBeWork(entry) && !entry.roles.includes('done'));
   const line = amongTicks(outline, loose, isAnyOpen) ?? (isAnyOpen ? undefined : leftOver(outline, loose));
   if (line) {
@@ -64,12 +75,14 @@ function amongTicks({ entries }: Outline, loose: readonly Entry[], isAnyOpen: bo
 const endOf = ({ first, rest }: Entry): number => (rest.findLast(({ kind }) => kind !== 'blank') ?? first).number;
 
 /** Where every task is done, whatever else looks like work. */
-function leftOver({ entries, sections }: Outline, loose: readonly Entry[]): Line | undefined {
-  // Tools that number their tasks follow them with advice, in bullets.
-  const isNumbered = entries.some(({ first }) => labelIn(first.text));
-  const start = entries.every(({ first }) => first.box?.isEmoji) ? 0 : (entries[0]?.first.number ?? 0);
+function leftOver({ entries, sections, bullets }: Outline, loose: readonly Entry[]): Line | undefined {
+  // Long plans, and tools that number their tasks, follow them with advice in bullets.
+  const isAdvice = bullets.length > MOST_SCATTERED_BULLETS || entries.some(({ first }) => labelIn(first.text));
+  const isEmojiOnly = entries.every(({ first }) => first.box?.isEmoji);
+  const start = entries[0]?.first.number ?? 0;
   const bullet = loose.find(
-    (entry) => isToDo(entry) || SAYS_OPEN.test(entry.first.text) || (!isNumbered && entry.first.number > start),
+    (entry) =>
+      isToDo(entry) || SAYS_OPEN.test(entry.first.text) || isEmojiOnly || (!isAdvice && entry.first.number > start),
   );
   const live = sections.filter(({ roles }) => !roles.some(isAside));
   const row = live.flatMap(({ lines }) => lines).find(({ kind, text }) => kind === 'text' && OPEN_CELL.test(text));
