@@ -137,7 +137,7 @@ const ROLES = Object.entries({
   cancelled: `(?:cancell?ed|dropped|abandoned|rejected)${WORK}`,
   blocked: `blocked${WORK}`,
   done: `(?:recently |already )?(?:done|completed?|finished|shipped|implemented|resolved|fixed|archived?)${WORK}`,
-  open: `(?:to ?dos?|next(?: up)?|up next|what s (?:next|left)|remaining|pending|open|outstanding|upcoming|planned|backlog|in progress|doing|now|not started|missing|tasks?|(?:high|medium|low) priority|known (?:issues|bugs)|bugs|user stories|implementation (?:steps|tasks)|steps)${WORK}`,
+  open: `(?:to ?dos?|next(?: up)?|up next|what s (?:next|left)|remaining|pending|open|outstanding|upcoming|planned|backlog|in progress|doing|now|not started|missing|(?:sub ?)?tasks?|(?:high|medium|low) priority|known (?:issues|bugs)|bugs|user stories|implementation (?:steps|tasks)|steps)${WORK}`,
   checks: `(?:overall |final )?(?:(?:acceptance|success|exit|completion|done) (?:criteria|metrics|conditions).*|definition of done|done when|post completion)`,
   notes: `(?:\\w+ )?(?:notes?(?: list)?|rules|conventions|guidelines|constraints|references|links|learnings)|context|relevant files|files(?: changed)?|order|dependencies.*|change ?log|history`,
   design: `(?:\\w+ )?(?:overview|background|architecture|requirements|decisions|principles|risks|goals?)|motivation|design|summary|problem(?: statement)?|open questions`,
