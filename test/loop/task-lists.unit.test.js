@@ -29,7 +29,7 @@ t.test('a checklist as people type it', async (t) => {
   for (const text of forms) t.same(outline(text), ['1 Tip', '2x Round', '3 Tax'], JSON.stringify(text));
   t.same(outline('Do these.\n\n1. Tip\n   - a tenth\n2. Tax'), ['1 Tip', '2 Tax'], 'with no box, each bullet');
   t.same(outline('- [ ] [api] Tip\n- [ ] (maybe) Tax'), ['1 [api] Tip', '2 (maybe) Tax']);
-  t.throws(() => read('- [ ] Tip\n- [~] Tax'), /not clear whether "- \[~\] Tax" is done/);
+  t.throws(() => read('- [ ] Tip\n- [?] Tax'), /not clear whether "- \[\?\] Tax" is done/);
   t.throws(() => read('# Only words'), /no tasks/);
   t.throws(() => read('- [ ] a\n'.repeat(501)), /500 is the most/);
 });

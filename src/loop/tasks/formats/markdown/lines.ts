@@ -32,11 +32,14 @@ const HEADING = /^ ?(#{1,6})(?:[ \t]+|$)/;
 const RULE = /^ ?(?:(?:-[ \t]*){3,}|(?:\*[ \t]*){3,}|(?:_[ \t]*){3,})$/;
 const UNDERLINE = /^ ?(?:=+|-{2,})[ \t]*$/;
 const TAB_COLUMNS = 4;
+const MOST_LINES = 20_000;
 /** No rule runs on a longer text, so that none is slow. */
 export const LONGEST_NAME = 300;
 
 export function linesOf(markdown: string): Line[] {
   const rows = markdown.split('\n');
+  if (rows.length > MOST_LINES)
+    throw new SetupError(`It has over ${MOST_LINES} lines, which is the most that a list may have.`);
   const frontMatter = rows[0] === '---' && /^[\w-]+:/.test(rows[1] ?? '') ? rows.indexOf('---', 1) + 1 : 0;
   const lines: Line[] = [];
   for (let at = frontMatter; at < rows.length; at++) {

@@ -39,8 +39,10 @@ export function needsOf(
     ({ value }) => !NOTHING.test(value),
   );
   if (said.length === 0) return { after: [] };
-  const names = entries.map((entry, index) => plain(labelIn(entry.first.text)?.id ?? ids[index] ?? ''));
-  const words = new Set(entries.map((entry) => labelIn(entry.first.text)?.word));
+  const labels = entries.map((entry) => labelIn(entry.first.text));
+  const names = labels.map((label, index) => plain(label?.id ?? ids[index] ?? ''));
+  const titles = entries.map((entry, index) => plain(labels[index]?.rest ?? entry.first.text));
+  const words = new Set(labels.map((label) => label?.word));
 
   /** Where names repeat, as "Task 1" may in each phase, the nearest earlier one is meant. */
   function placeOf(reference: string): number {
@@ -49,7 +51,7 @@ export function needsOf(
       const earlier = names.lastIndexOf(one, at);
       if (names.includes(one)) return earlier < 0 ? names.indexOf(one) : earlier;
     }
-    return entries.findIndex((entry) => (labelIn(entry.first.text)?.rest ?? entry.first.text).toLowerCase() === name);
+    return titles.indexOf(name);
   }
 
   const places: number[] = [];

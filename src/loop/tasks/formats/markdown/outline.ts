@@ -40,7 +40,10 @@ export function outlineOf(lines: readonly Line[]): Outline {
   const all = sectionsOf(lines, isOnlyTitle ? title : undefined);
   const candidates = all.filter(({ heading }) => heading && (heading !== title || !isOnlyTitle || heading.box));
   const shaped = candidates.filter(hasShapeOfTask);
-  const taskSections = new Set([...candidates.filter(isNamedAsTask), ...(shaped.length > 1 ? shaped : [])]);
+  const taskSections = new Set([
+    ...withoutHowTo(candidates.filter(isNamedAsTask), all),
+    ...(shaped.length > 1 ? shaped : []),
+  ]);
 
   const sections: Section[] = [];
   const entries: Entry[] = [];
@@ -107,13 +110,34 @@ function isNamedAsTask(section: Section): boolean {
   });
 }
 
+/** "Step 1" and "Step 2" with no boxes, beside boxes of work, explain how to do something. */
+function withoutHowTo(named: readonly Section[], all: readonly Section[]): Section[] {
+  const others = named.filter(({ heading }) => heading?.box || labelIn(heading?.text ?? '')?.word !== 'step');
+  const inNamed = new Set(named.flatMap((section) => [section, ...within(section)]));
+  const holdsWork = (section: Section): boolean =>
+    !isFinalChecks(section) && boxesIn(section).some(({ roles }) => !roles.includes('checks'));
+  const holders = all.filter(holdsWork);
+  return holders.length > 0 && !holders.some((section) => inNamed.has(section)) ? others : [...named];
+}
+
+/** Beside task headings, the boxes under a heading such as "Verification" are a last look at the whole. */
+export function isFinalChecks(section: Section): boolean {
+  const names = /checklist|verif|validat|testing|quality|sign.?off/i;
+  return lineageOf(section).some(
+    ({ heading, roles, parent }) =>
+      (parent?.heading || heading?.depth !== 1) && !roles.includes('open') && names.test(heading?.text ?? ''),
+  );
+}
+
+const boxesIn = (section: Section): Entry[] => itemsIn(section, ({ box }) => Boolean(box && !box.isEmoji));
+
 /** With no such name, a task is known by a status line, by acceptance criteria, or by its number under "Tasks". */
 function hasShapeOfTask(section: Section): boolean {
   const { heading, parent, lines } = section as Required<Section>;
   const role = roleOf(heading.text);
   if (role && role !== 'done' && !leavesOut(role)) return false;
   if (within(section).some((inner) => isNamedAsTask(inner) || statusFieldIn(inner.lines))) return false;
-  const boxes = [section, ...within(section)].flatMap((one) => itemsIn(one, ({ box }) => Boolean(box && !box.isEmoji)));
+  const boxes = [section, ...within(section)].flatMap(boxesIn);
   if (boxes.some(({ first }) => labelIn(first.text) && labelIn(first.text)?.word !== 'step')) return false;
   if (section.roles.includes('checks')) return false;
   const inBoxes = new Set(boxes.flatMap(({ rest }) => rest));

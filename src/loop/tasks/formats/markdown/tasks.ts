@@ -6,12 +6,9 @@ import { type LineEdit, type Reading, requireFewEnough, type WrittenTask } from 
 import { priorityIn, requirePriority, requireStatus, standingOf, statusIn } from '../status.js';
 import { type Line, linesOf } from './lines.js';
 import { idsOf, needsOf } from './needs.js';
-import { type Entry, lineageOf, type Outline, outlineOf, type Section } from './outline.js';
+import { type Entry, isFinalChecks, lineageOf, type Outline, outlineOf } from './outline.js';
 import { mayBeWork, unclearBoxes, unclearBullets } from './unclear.js';
 import { type Field, fieldsIn, isPartOf, labelIn, leavesOut, markIn, statusFieldIn, tickOfStatus } from './words.js';
-
-/** Beside task headings, boxes under such a heading are a last look at the whole. */
-const FINAL_CHECKS = /checklist|verif|validat|testing|quality|sign.?off/i;
 
 export function readMarkdown(markdown: string): Reading<LineEdit> {
   const outline = outlineOf(linesOf(markdown));
@@ -73,11 +70,10 @@ function withoutIndex(found: readonly Entry[]): { entries: Entry[]; indexed: Map
 /** Boxes such as success criteria are no tasks, unless the file has nothing else. */
 function checksAmong(entries: readonly Entry[]): Set<Entry> {
   const hasHeadings = entries.some(({ first }) => first.kind === 'heading');
-  const isFinal = ({ heading, parent }: Section): boolean =>
-    Boolean(parent?.heading) && FINAL_CHECKS.test(heading?.text ?? '');
+
   const checks = entries.filter(
     ({ first, roles, section }) =>
-      first.kind === 'item' && (roles.includes('checks') || (hasHeadings && lineageOf(section).some(isFinal))),
+      first.kind === 'item' && (roles.includes('checks') || (hasHeadings && isFinalChecks(section))),
   );
   return new Set(checks.length < entries.length ? checks : []);
 }
@@ -87,24 +83,24 @@ function introductions({ sections }: Outline, entries: readonly Entry[]): (entry
   const holders = new Set(entries.flatMap(({ section }) => lineageOf(section)));
   const inTasks = new Set(entries.flatMap(({ first, rest }) => [first, ...rest]));
   const allGroups = new Set(entries.flatMap(({ groups }) => groups));
-  const textOf = (lines: readonly Line[]): string =>
-    lines
-      .map(({ raw }) => raw.trimEnd())
-      .join('\n')
-      .replace(/\n{3,}/g, '\n\n');
+  const textOf = (lines: readonly Line[], groups: readonly Line[]): string => {
+    const kept = lines.filter((line) => !allGroups.has(line) || groups.includes(line));
+    return paragraphs(
+      kept
+        .map(({ raw }) => raw.trimEnd())
+        .join('\n')
+        .replace(/\n{3,}/g, '\n\n'),
+    );
+  };
   const parts = sections.map((section) => {
     const lines = [section.heading ?? [], section.lines].flat().filter((line) => !inTasks.has(line));
-    const holder = lineageOf(section).findLast((one) => holders.has(one));
-    return { section, holder, lines, text: textOf(lines.filter((line) => !allGroups.has(line))) };
+    return { section, lines, holder: lineageOf(section).findLast((one) => holders.has(one)), text: textOf(lines, []) };
   });
   return ({ section, groups }) => {
     const own = lineageOf(section);
-    const isKept = (line: Line): boolean => !allGroups.has(line) || groups.includes(line);
     return parts
       .filter(({ holder }) => !holder || own.includes(holder))
-      .map((part) =>
-        paragraphs(part.section === section && groups.length > 0 ? textOf(part.lines.filter(isKept)) : part.text),
-      )
+      .map((part) => (part.section === section && groups.length > 0 ? textOf(part.lines, groups) : part.text))
       .filter(Boolean)
       .join('\n\n');
   };

@@ -1,6 +1,6 @@
 import { counted, quote } from '../../../../support/text.js';
 import type { Line } from './lines.js';
-import type { Entry, Outline } from './outline.js';
+import { type Entry, lineageOf, type Outline, type Section } from './outline.js';
 import { isStage, labelIn, leavesOut, type Role, roleOf } from './words.js';
 
 const MOST_SCATTERED_BULLETS = 30;
@@ -86,14 +86,15 @@ function leftOver({ entries, sections, bullets }: Outline, loose: readonly Entry
   );
   const live = sections.filter(({ roles }) => !roles.some(isAside));
   const row = live.flatMap(({ lines }) => lines).find(({ kind, text }) => kind === 'text' && OPEN_CELL.test(text));
-  const holders = new Set(entries.map(({ section }) => section));
-  const heading = live.find(
-    (section) =>
-      section.parent?.roles.at(-1) === 'open' &&
-      section.roles.at(-1) === 'open' &&
-      !holders.has(section) &&
-      section.children.length === 0 &&
-      !roleOf(section.heading?.text ?? ''),
-  )?.heading;
-  return bullet?.first ?? row ?? heading;
+  const holders = new Set(entries.flatMap(({ section }) => lineageOf(section)));
+  const stagesParents = new Set(
+    [...holders].filter(({ heading }) => isStage(heading?.text ?? '')).map(({ parent }) => parent),
+  );
+  const isBareTask = (section: Section): boolean => {
+    const { heading, parent, roles } = section;
+    if (!heading || holders.has(section) || roles.includes('done') || roleOf(heading.text)) return false;
+    const isNextStage = isStage(heading.text) && stagesParents.has(parent);
+    return isNextStage || (roleOf(parent?.heading?.text ?? '') === 'open' && roles.at(-1) === 'open');
+  };
+  return bullet?.first ?? row ?? live.find(isBareTask)?.heading;
 }

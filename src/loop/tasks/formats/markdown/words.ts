@@ -121,7 +121,8 @@ export function tickOfStatus({ value, line, to }: Field): LineEdit {
   const opening = /^[*_`]*/.exec(value)?.[0] ?? '';
   const done = value === value.toLowerCase() ? 'done' : value === value.toUpperCase() ? 'DONE' : 'Done';
   const put = opening + done + (statusIn(value)?.rest ?? '');
-  return { line: line.number, from: to - value.length, to, put: statusIn(put) ? put : `${done} (was: ${value})` };
+  const reworded = `${opening}${done} (was: ${value.replace(/[*`]/g, '')})${/[*`]{0,3}$/.exec(value)?.[0]}`;
+  return { line: line.number, from: to - value.length, to, put: statusIn(put) ? put : reworded };
 }
 
 /** What a heading, or a line such as "Out of scope:", says of the items under it. */
