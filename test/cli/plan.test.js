@@ -20,7 +20,7 @@ const LIST = `## Task 1: Add tips
 t.test('--dry-run needs no agent or repository, and writes nothing', async (t) => {
   const [cwd, state] = [tempDir({ 'TASKS.md': LIST }), tempDir()];
   const dryRun = (...more) =>
-    loopgate(['run', '--tasks', 'TASKS.md', '--dry-run', ...more], { cwd, env: { XDG_STATE_HOME: state } });
+    loopgate(cwd, ['run', '--tasks', 'TASKS.md', '--dry-run', ...more], { env: { XDG_STATE_HOME: state } });
   t.match(await dryRun('--agent', 'claude', '--report', 'night.md'), {
     code: 0,
     stdout:
@@ -38,8 +38,8 @@ t.test('--dry-run needs no agent or repository, and writes nothing', async (t) =
 
 t.test('a refusal names the file', async (t) => {
   const cwd = tempDir({ 'TODO.md': '- [x] Add tips\n- Add tax\n' });
-  t.match(await loopgate(['run', '--tasks', 'TODO.md', '--dry-run'], { cwd }), { code: 2, stderr: /TODO\.md: Line 2/ });
-  t.match(await loopgate(['run', '--prompt', 'a', '--dry-run', '--', 'true'], { cwd }), {
+  t.match(await loopgate(cwd, ['run', '--tasks', 'TODO.md', '--dry-run']), { code: 2, stderr: /TODO\.md: Line 2/ });
+  t.match(await loopgate(cwd, ['run', '--prompt', 'a', '--dry-run', '--', 'true']), {
     code: 2,
     stderr: /--dry-run applies only with --tasks/,
   });
@@ -51,7 +51,7 @@ t.test("Task Master's current tag is read from its state file", async (t) => {
     '.taskmaster/tasks/tasks.json': JSON.stringify({ master: tag('Add tips'), v2: tag('Add tax') }),
     '.taskmaster/state.json': '{"currentTag": "v2"}',
   });
-  const { stdout } = await loopgate(['run', '--tasks', '.taskmaster/tasks/tasks.json', '--dry-run'], { cwd });
+  const { stdout } = await loopgate(cwd, ['run', '--tasks', '.taskmaster/tasks/tasks.json', '--dry-run']);
   t.match(stdout, /1 +behaviour +Add tax\n +master\/1 +left out/);
 });
 
@@ -61,6 +61,6 @@ t.test('a run prints the plan first, and ticks a heading task that lands', async
   const { env } = await service(t, repo, { repos: { app: { path: repo.dir, tests: TESTS } } });
   const { command } = listAgent({ 1: 'feature tip 3; commit tips' });
   const words = ['run', '--tasks', 'TASKS.md', '--criterion', 'red-green', '--', ...command];
-  t.match(await loopgate(words, { cwd: repo.dir, env }), { code: 0, stdout: /^Plan: 1 open task, 1 done/ });
+  t.match(await loopgate(repo.dir, words, { env }), { code: 0, stdout: /^Plan: 1 open task, 1 done/ });
   t.equal(readFileSync(join(repo.dir, 'TASKS.md'), 'utf8'), list.replace('pending', 'done').replace('[ ]', '[x]'));
 });

@@ -84,6 +84,19 @@ t.test('numbered boxes, and their marks', async (t) => {
   ]);
 });
 
+t.test('a status in a title counts only at its ends', async (t) => {
+  for (const title of ['Show ✅ on paid bills', 'Draw a door (closed)', 'Set status: done', 'Add an (optional) name'])
+    t.same(plan(`## Task 1: ${title}`), [`1 ${title}`]);
+  for (const heading of [
+    '✅ Task 1: Tip',
+    'Task 1: ✅ Tip',
+    'Task 1: Tip ✅ COMPLETE',
+    'Task 1: Tip - Done',
+    'Task 1: [DONE] Tip',
+  ])
+    t.same(plan(`## ${heading}`), ['1 Tip ✓'], heading);
+});
+
 t.test('lines with a status, a priority or what a task depends on', async (t) => {
   const text = `## US-1: Tip
 **Priority:** Low

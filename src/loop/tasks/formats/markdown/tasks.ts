@@ -141,7 +141,8 @@ function titleOf({ kind, text, box }: Line): ReturnType<typeof markIn> {
   const marked = markIn(plain);
   if (box) return marked.status && leavesOut(marked.status) ? marked : { title: plain };
   if (kind !== 'heading') return marked.status && marked.status !== 'open' ? marked : { title: plain };
-  return { ...marked, title: labelIn(marked.title)?.rest || marked.title };
+  const named = markIn(labelIn(marked.title)?.rest || marked.title);
+  return { status: marked.status ?? named.status, title: named.title };
 }
 
 function areBoxesTicked({ first, roles }: Entry, boxes: readonly Line[]): boolean {

@@ -49,31 +49,36 @@ export function isPartOf(part: Line, whole: Line): boolean {
   return number !== undefined && own !== `${number}.0` && Boolean(own?.startsWith(`${number}.`));
 }
 
-const MARK =
-  /[([]([^()[\]]{1,80})[)\]]|(?: [-–—]|:) \**([^-–—:()*]{1,30})\**$|^\**([\p{L} ]{1,20})\**:\** | (DONE|COMPLETED?)$/gu;
+/** Where a status may stand in a title. In the middle, as in "Add an (optional) name", it is only a word. */
+const MARKS = [
+  /[ *]{1,4}[([]([^()[\]]{1,80})[)\]][*. ]{0,4}$/,
+  /^\**[([]([^()[\]]{1,80})[)\]]\**:? /,
+  / [-–—] \**([\p{L} ]{1,20})\**$/u,
+  /^\**([\p{L} ]{1,20})\**:\** /u,
+  / \**(DONE|COMPLETED?)\**$/,
+];
+/** Fewer than a status line may use: "Show a door (closed)" is not done. */
+const MARK_WORDS =
+  /^(?:done|complete|optional|stretch|nice|deferred|postponed|future|later|post|out of|cancel|skipped|blocked|pending|to ?do|in progress|not started)/i;
+const SIGNS = /[✅✔✓⏳🚧🔄❌]\uFE0F?/gu;
+const TICK_AT_AN_END = /^[^\p{L}]*[✅✔✓]|[✅✔✓]\uFE0F?[ *]*(?:done|completed?)?[ *]*(?:\([^()]*\))?$/iu;
 
 /** A title without a status that it carries, as in "Add tips ✅", "Add tips (deferred)" or "~~Add tips~~". */
 export function markIn(title: string): { status?: Status; title: string } {
   if (title.length > LONGEST_NAME) return { title };
   const struck = /^~~(.+)~~/.exec(title)?.[1];
-  const isTicked = /[✅✔✓]/u.test(title);
-  const bare = title.replace(/[✅✔✓⏳🚧🔄❌]\uFE0F?/gu, '').trim();
-  for (const found of bare.matchAll(MARK)) {
-    const [whole, bracketed, ...others] = found;
-    // Only a left-out status may give a reason, as in "(deferred to v2)".
-    const [words = ''] = (bracketed ?? others.find(Boolean) ?? '')
+  const bare = title.replace(SIGNS, '').replace(/ {2,}/g, ' ').trim();
+  const isTicked = TICK_AT_AN_END.test(title);
+  for (const mark of MARKS) {
+    const [words = ''] = (mark.exec(bare)?.[1] ?? '')
       .replaceAll('*', '')
+      .trim()
       .split(/,|(?<=deferred|postponed) to /i);
-    const status = statusNamed(words);
-    const isTag =
-      bracketed !== undefined || words === words.toUpperCase() || /^(?:done|complete|deferred|optional)/i.test(words);
-    if (!status || !isTag || status === 'in review' || status === 'a draft' || /^(?:new|active|fixed)$/i.test(words))
-      continue;
-    const rest = `${bare.slice(0, found.index).trimEnd()} ${bare.slice(found.index + whole.length).trimStart()}`;
-    return { status, title: struck ?? (rest.trim() || bare) };
+    const status = MARK_WORDS.test(words) ? statusNamed(words) : undefined;
+    if (status) return { status, title: struck ?? bare.replace(mark, '') };
   }
   if (struck) return { status: isTicked ? 'done' : 'cancelled', title: struck };
-  return { status: isTicked ? 'done' : undefined, title: bare };
+  return isTicked ? { status: 'done', title: bare } : { title: title.replace(/^[⏳🚧🔄❌] *| *[⏳🚧🔄❌]$/gu, '') };
 }
 
 /** A field such as `**Status:** done`. */
