@@ -8,7 +8,7 @@ const root = fileURLToPath(new URL('.', import.meta.url));
 const PACKAGE_FOLDER = /^.*node_modules\/(@[^/]+\/)?[^/]+/;
 // These find files beside their own, or are loaded too seldom to gain.
 const LEFT_OUT = [
-  ...['better-sqlite3', 'piscina', 'pg', 'graphile-worker', '@octokit/*', 'htmlparser2', 'marked', 'standardwebhooks'],
+  ...['better-sqlite3', 'piscina', 'pg', 'graphile-worker', '@octokit/*', 'htmlparser2', 'standardwebhooks'],
   ...['@fastify/static', '@fastify/swagger', '@fastify/swagger-ui', '@fastify/*-compiler'],
 ];
 

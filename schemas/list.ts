@@ -22,7 +22,15 @@ const TaskKeys = Type.Array(TaskKey, { maxItems: MAX_TASKS });
 
 export const Obstacle = Strict(
   {
-    kind: OneOf(['conflict', 'in_the_way', 'no_progress', 'not_on_branch', 'unaccepted_on_branch', 'unmergeable']),
+    kind: OneOf([
+      'conflict',
+      'in_the_way',
+      'no_progress',
+      'not_on_branch',
+      'unaccepted_on_branch',
+      'unmergeable',
+      'awaits_code',
+    ]),
     detail: Text(2000),
   },
   { description: "What keeps an attempt from going on, where its goal's status does not say." },
@@ -47,6 +55,9 @@ export const Attempt = Strict(
     conflicts: Type.Optional(
       Type.Array(Text(4096), { description: 'The files in which its agent was given conflict markers.' }),
     ),
+    carries: Type.Optional(
+      Type.Array(Id, { description: 'The goals whose tests were written for it, and land with it.' }),
+    ),
     obstacle: Type.Optional(Obstacle),
     accepted: Type.Optional(
       Strict(
@@ -67,6 +78,7 @@ export const PlannedTask = Strict({
   title: Text(300, 'Only operators can read it.'),
   kind: Type.Optional(TaskKind),
   after: TaskKeys,
+  code_in: Type.Optional(Described(TaskKey, 'The later task that is to write the code for its tests.')),
   left_out: Type.Optional(Text(200, 'What the list marks it as, such as `optional`. It is not started.')),
   ticked: Flag('A person had ticked it when the run started.'),
 });
@@ -162,6 +174,7 @@ export const TaskState = OneOf([
   'in_review',
   'approved',
   'queued',
+  'awaiting_code',
   'blocked',
   'landed',
   'accepted',

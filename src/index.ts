@@ -15,7 +15,16 @@ export type {
   LaneState,
   Outcome,
 } from '../schemas/lane.js';
-export type { Attempt, ListedTask, TaskList, TaskState, TaskStatus } from '../schemas/list.js';
+export type {
+  Attempt,
+  ListedTask,
+  Order,
+  OrderRequest,
+  TaskKind,
+  TaskList,
+  TaskState,
+  TaskStatus,
+} from '../schemas/list.js';
 export type { Delivery, Notification } from '../schemas/notification.js';
 export type { Review, ReviewItem, ReviewStatus, Ruling } from '../schemas/review.js';
 export type { Criterion, Kind, Request, Turn } from '../schemas/turn.js';

@@ -17,6 +17,7 @@ export const TASK_LOOKS: Record<TaskState, Look & { afterNumber?: string }> = {
   stuck: { tone: 'bad', words: 'stuck' },
   approved: { tone: 'info', words: 'approved' },
   queued: { tone: 'info', words: 'waits to land', afterNumber: 'waiting to land' },
+  awaiting_code: { tone: 'info', words: 'its tests wait for their code', afterNumber: 'waiting for their code' },
   working: { tone: 'info', words: 'under way' },
   open: { tone: 'plain', words: 'to do' },
   ticked: { tone: 'plain', words: 'already ticked' },

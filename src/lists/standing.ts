@@ -18,6 +18,8 @@ export const IN_TRAIN: readonly TaskState[] = ['in_review', 'approved', 'queued'
 /** The states of a task that loopgate has finished, and ticks. */
 export const LANDED: readonly TaskState[] = ['landed', 'accepted'];
 export const DONE: readonly TaskState[] = [...LANDED, 'ticked'];
+/** The states of a task that holds up no other. Tests that wait for their code land only after it has begun. */
+export const OUT_OF_THE_WAY: readonly TaskState[] = [...DONE, 'awaiting_code'];
 /** The states of a task that is not done, and that only its owner can move on. */
 export const WITH_OWNER: readonly TaskState[] = ['manual', 'dropped', 'left_out'];
 
@@ -50,6 +52,7 @@ export function listedTasks(list: ListRecord, goals: ReadonlyMap<string, GoalFac
   }
   // In the order of work, so that a wait is passed on to the tasks that wait in their turn.
   for (const task of listed.values()) Object.assign(task, behindOthers(task, listed));
+  for (const task of listed.values()) Object.assign(task, behindItsCode(task, listed));
   return [...listed.values()];
 }
 
@@ -122,6 +125,7 @@ function standingOf(task: TaskRecord, order: Order | undefined, goal: GoalFacts 
   if (goal.review) return forPerson('in_review', 'Its work waits for a ruling.');
   if (goal.isApproved) return unfinished('approved', 'Its work is approved, and has yet to be judged again.');
   if (obstacle?.kind === 'in_the_way') return forPerson('blocked', obstacle.detail);
+  if (obstacle?.kind === 'awaits_code') return unfinished('awaiting_code', obstacle.detail);
   if (goal.status === 'witnessed')
     return unfinished('queued', 'Its work is witnessed, and has yet to land. The next run lands it.');
   return toBeWorkedOn(turns);
@@ -153,6 +157,13 @@ function behindOthers(task: ListedTask, all: ReadonlyMap<string, ListedTask>): P
   return awaited.some(({ lacks }) => lacks === 'work') ? { why } : forPerson(task.state, why);
 }
 
+function behindItsCode(task: ListedTask, all: ReadonlyMap<string, ListedTask>): Partial<Standing> {
+  const code = task.state === 'awaiting_code' ? all.get(task.code_in ?? '') : undefined;
+  if (!code) return {};
+  const why = `${task.why} They land with task ${code.id}.`;
+  return code.lacks === 'ruling' ? forPerson(task.state, why) : { why };
+}
+
 function whyWithOwner({ id, state, left_out }: ListedTask): string[] {
   const wayOn = 'or tick it to go on without it';
   if (state === 'dropped') return [`Task ${id} is dropped: reopen it, ${wayOn}.`];
@@ -164,9 +175,16 @@ function whyWithOwner({ id, state, left_out }: ListedTask): string[] {
 export function awaitedBy(task: ListedTask, all: readonly ListedTask[]): ListedTask[] {
   if (task.order) return [];
   const { behind = [] } = task.attempts.at(-1) ?? {};
-  return all.filter(({ key, state }) => {
+  return all.filter((other) => {
+    const { key, state } = other;
     const isInTrain = IN_TRAIN.includes(state);
-    const isNeeded = task.after.includes(key) && !DONE.includes(state);
+    const isNeeded = task.after.includes(key) && !OUT_OF_THE_WAY.includes(state);
+    if (task.state === 'open' && isWritingTestsFor(task, other)) return true;
     return task.state === 'open' ? isNeeded && !isInTrain : isNeeded || (isInTrain && behind.includes(key));
   });
+}
+
+/** A task with the code waits for its tests while they may yet come. It goes on without those that were given up. */
+export function isWritingTestsFor({ key }: ListedTask, { code_in, state, order }: ListedTask): boolean {
+  return code_in === key && !order && ['open', 'working', 'asking', ...IN_TRAIN].includes(state);
 }

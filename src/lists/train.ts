@@ -1,5 +1,5 @@
 import type { ListedTask, Order } from '../../schemas/list.js';
-import { awaitedBy, DONE, IN_TRAIN, LANDED } from './standing.js';
+import { awaitedBy, IN_TRAIN, isWritingTestsFor, LANDED, OUT_OF_THE_WAY, WITH_OWNER } from './standing.js';
 
 /** What the merge train can do with a task, with no agent and no person. */
 export type Move = { task: ListedTask } & (
@@ -23,12 +23,25 @@ function moveOf(task: ListedTask, all: readonly ListedTask[]): Move | undefined 
   if (last.pending_decision || state === 'approved') return { kind: 'await', task };
   if (state === 'in_review')
     return last.behind.some((key) => hasLeft(key, all)) ? { kind: 'restack', task } : undefined;
+  if (state === 'awaiting_code') return hasCodeToCome(task, all) ? undefined : { kind: 'land', task, without: [] };
   if (state !== 'queued' && state !== 'blocked') return undefined;
   const without = awaitedBy(task, all).map(({ key }) => key);
   if (without.some((key) => after.includes(key))) return undefined;
   // Each time that fewer tasks wait beneath it, it may hold without the rest.
   const isTried = without.length > 0 && without.join() === last.tried_without?.join();
   return isTried ? undefined : { kind: 'land', task, without };
+}
+
+/** Whether the task that is to write the code for this one's tests may yet land. */
+export function hasCodeToCome(task: ListedTask, all: readonly ListedTask[]): boolean {
+  const code = all.find(({ key }) => key === task.code_in);
+  return Boolean(code?.lacks && !WITH_OWNER.includes(code.state)) && !wasCarried(task, all);
+}
+
+/** Whether its tests have landed with a later task's work. */
+export function wasCarried({ attempts }: ListedTask, all: readonly ListedTask[]): boolean {
+  const goal = attempts.at(-1)?.goal ?? '';
+  return all.some((other) => LANDED.includes(other.state) && other.attempts.at(-1)?.carries?.includes(goal));
 }
 
 function hasLeft(key: string, all: readonly ListedTask[]): boolean {
@@ -39,7 +52,7 @@ function hasLeft(key: string, all: readonly ListedTask[]): boolean {
 /** The work that a new task starts on top of, from the bottom up: what waits for a person, and what waits behind that. */
 export function stackOf(tasks: readonly ListedTask[]): ListedTask[] {
   const isSettled = (task: ListedTask): boolean => task.state !== 'queued' || !moveOf(task, tasks);
-  const done = new Set(tasks.flatMap(({ key, state }) => (DONE.includes(state) ? key : [])));
+  const done = new Set(tasks.flatMap(({ key, state }) => (OUT_OF_THE_WAY.includes(state) ? key : [])));
   const stack: ListedTask[] = [];
   for (;;) {
     const isBelow = (key: string): boolean => done.has(key) || stack.some((task) => task.key === key);
@@ -58,10 +71,12 @@ export function stackOf(tasks: readonly ListedTask[]): ListedTask[] {
 /** The open tasks that can start on a commit that has the work of `beneath`. */
 export function startable(tasks: readonly ListedTask[], beneath: readonly string[]): ListedTask[] {
   const isThere = (key: string): boolean =>
-    beneath.includes(key) || tasks.some((task) => task.key === key && DONE.includes(task.state));
-  return tasks.filter(
-    ({ state, after, attempts }) => state === 'open' && !attempts.at(-1)?.pending_decision && after.every(isThere),
-  );
+    beneath.includes(key) || tasks.some((task) => task.key === key && OUT_OF_THE_WAY.includes(task.state));
+  return tasks
+    .filter(
+      ({ state, after, attempts }) => state === 'open' && !attempts.at(-1)?.pending_decision && after.every(isThere),
+    )
+    .filter((task) => !tasks.some((other) => isWritingTestsFor(task, other)));
 }
 
 /**

@@ -29,7 +29,8 @@ export async function tryOnBase(session: Session, trial: BaseTrial): Promise<voi
     if (kind === 'metric') throw new SetupError('metric is never witnessed, so the agent was not started.');
     // The audit is about what comes after the base. Other kinds look beyond the commit, where work may have landed.
     if (kind === 'commit-audit' || (resumed && kind !== 'tests-pass')) continue;
-    const tried = asTried(criterion);
+    // With no work to judge, a kind's criterion can show only whether the tests run, and which of them fail.
+    const tried = isOfAKind(criterion) ? { kind: 'tests-pass' } : criterion;
     const turn = { claimed_done: true, repo, criterion: tried, head_ref: base };
     const decision = await client.adjudicate(turn, { onWait: (what) => emit({ type: 'waiting', what }) });
     emit({ type: 'base_tried', criterion: tried, decision });
@@ -53,11 +54,6 @@ export async function tryOnBase(session: Session, trial: BaseTrial): Promise<voi
     );
   }
   emit({ type: 'notice', text: `${vacuous} The gate will show only that nothing broke.` });
-}
-
-/** With no work to judge, a kind's criterion can show only whether the tests run, and which of them fail. */
-export function asTried(criterion: Criterion): Criterion {
-  return isOfAKind(criterion) ? { kind: 'tests-pass' } : criterion;
 }
 
 function meaningOfFailure(criterion: Criterion, { findings = [] }: Decision, hasOthers: boolean): string | undefined {

@@ -6,6 +6,7 @@ import type { Session } from './session.js';
 
 export type RunOutcome =
   | 'witnessed'
+  | 'accepted'
   | 'awaiting_review'
   | 'exhausted'
   | 'limit_reached'

@@ -25,7 +25,6 @@ export interface LoopOptions {
   examiner?: Program;
   /** Default: the repository's configured `criteria`, with that of the task's kind in the place of `red-green`. */
   criteria?: Criterion[];
-  defaultCriteria?: Criterion[];
   holdoutFeedback?: HoldoutFeedback;
   repo?: string;
   lane?: string;

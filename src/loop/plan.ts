@@ -132,7 +132,7 @@ export class Planner {
   }
 
   private async criteria(kept: Partial<Goal>, repo: string): Promise<Criterion[]> {
-    const { criteria, goal, task, config } = this.options;
+    const { criteria, goal, task } = this.options;
     const given = criteria ?? (this.hasSameTask(kept) ? kept.criteria : undefined);
     if (given) return given;
     // Another task may be of another kind.
@@ -141,7 +141,7 @@ export class Planner {
       (await usualCriteria(this.session, repo));
     if (usual.length === 0) throw new NoCriteriaError(goal ? `There is no goal ${goal} to resume. ` : '');
     const kind = kindOfTask(splitTitle(task));
-    if (kind !== 'manual') return criteriaForTask(usual, { kind, text: task }, config);
+    if (kind !== 'manual') return criteriaForTask(usual, { kind, text: task }, this.session.localConfig);
     throw new SetupError('The task reads as one for a person. To give it to an agent, reword it or add --criterion.');
   }
 

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { basename, join, relative } from 'node:path';
+import type { RepoConfig } from '../../schemas/config.js';
 import { Checkout } from '../client/checkout.js';
 import type { LoopgateClient } from '../client/client.js';
 import { findRepo } from '../client/share.js';
@@ -76,6 +77,11 @@ export function checkoutIdOf({ root }: Pick<Checkout, 'root'>): string {
 
 export async function repoNameOf({ options, client, checkout }: Session): Promise<string> {
   return options.repo ?? findRepo(client, checkout, options.config?.repos);
+}
+
+export function repoSettings({ localConfig }: Session, repo: string): RepoConfig {
+  const all = Object.values(localConfig?.repos ?? {});
+  return localConfig?.repos[repo] ?? (all.length === 1 ? all[0] : undefined) ?? {};
 }
 
 export async function configWarnings({ options, checkout, configDigest }: Session): Promise<string[]> {

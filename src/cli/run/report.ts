@@ -85,6 +85,7 @@ const STATE_WORDS: Partial<Record<TaskResult['state'], string>> = {
   in_review: 'in review',
   approved: 'waits to land',
   queued: 'waits to land',
+  awaiting_code: 'waits for its code',
   blocked: 'waits to land',
 };
 const COMMITS_SHOWN = 10;
@@ -123,7 +124,10 @@ export function needsOf({ tasks, list, outcome }: TasksRun, options: RunOptions,
     const commands = [commandLine(['goal', 'keep-tests', '--list', list], options)];
     needs.push({ what: 'To keep the held-out tests of the witnessed tasks:', commands });
   }
-  const canGoOn = outcome !== 'witnessed' && (outcome !== 'exhausted' || tasks.some(({ lacks }) => lacks === 'ruling'));
+  const canGoOn =
+    outcome === 'exhausted'
+      ? tasks.some(({ lacks }) => lacks === 'ruling')
+      : outcome !== 'witnessed' && outcome !== 'accepted';
   return canGoOn ? [...needs, { what: 'To go on with the list:', commands: [resumeCommand(options, words)] }] : needs;
 }
 
@@ -173,7 +177,7 @@ function detailsOf(task: TaskResult): string[] {
     evidence && `Evidence: ${oneLine(evidence.summary, 1000)}`,
     held_out_files && `Held-out tests: ${counted(held_out_files, 'file')}`,
     ...some(findings, FINDINGS_SHOWN, 'finding'),
-    last_words && `The agent's last words: ${quote(last_words, 1000)}`,
+    last_words && `The agent's last words: ${quote(last_words, 2000)}`,
   ].filter((line) => typeof line === 'string');
 }
 

@@ -1,6 +1,5 @@
 import { access, constants, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import type { Criterion } from '../../../schemas/turn.js';
 import { allowedCommands } from '../../agents/allowed-commands.js';
 import { type AgentName, agentCommand, isAgentName } from '../../agents/programs.js';
 import { Checkout } from '../../client/checkout.js';
@@ -57,6 +56,7 @@ interface Run {
 
 const EXIT_CODES: Partial<Record<RunOutcome, number>> = {
   witnessed: 0,
+  accepted: 0,
   exhausted: 1,
   limit_reached: 1,
   awaiting_review: EXIT_REVIEW,
@@ -94,12 +94,11 @@ async function runOneGoal(run: Run): Promise<RunOutcome> {
   if (options.holdout && checkout.contains(options.holdout)) {
     out.line(`Warning: ${options.holdout} is in the checkout, where the agent can read it.`);
   }
-  const fitting = await setUpIfNew(run);
+  await setUpIfNew(run);
   return withService(options, async (connection) => {
     const goal = options.goal ?? setting('LOOPGATE_GOAL');
     const shared = await loopOptions(run, connection);
-    const criteria = shared.criteria ?? (goal || options.base ? undefined : fitting);
-    const result = await runGoal({ ...shared, criteria, task, goal, base: options.base, holdout });
+    const result = await runGoal({ ...shared, task, goal, base: options.base, holdout });
     const resume = isUnfinished(result.goal) ? resumeCommand(options, words, result.goal) : undefined;
     printSummary(result.outcome === 'error' ? new Printer(process.stderr) : out, { ...result, resume }, options);
     if (options.json) new Printer().json({ ...result, resume });
@@ -107,12 +106,12 @@ async function runOneGoal(run: Run): Promise<RunOutcome> {
   });
 }
 
-async function runList(run: Run, file: string): Promise<RunOutcome> {
+async function runList(run: Run, path: string): Promise<RunOutcome> {
   const { words, options, out } = run;
   const { report } = options;
-  if (report !== undefined) await requireReportPlace(report, file);
-  // A pipe can be read only once, and the run needs it.
-  if ((await stat(file).catch(() => undefined))?.isFile()) printPlan(out, await readListFile(file), SHORT_PLAN);
+  if (report !== undefined) await requireReportPlace(report, path);
+  const file = await readListFile(path);
+  printPlan(out, file, SHORT_PLAN);
   await setUpIfNew(run);
   return withService(options, async (connection) => {
     const shared = await loopOptions(run, connection);
@@ -152,7 +151,6 @@ async function loopOptions(run: Run, connection: Connection): Promise<LoopOption
     config: connection.config,
     folder: process.cwd(),
     criteria: namedCriteria(options),
-    defaultCriteria: options.agent ? [{ kind: 'red-green' }] : undefined,
     turnTimeoutSeconds: turnTimeout,
     maxPauseSeconds: maxPause,
     waitSeconds: wait,
@@ -184,12 +182,12 @@ function requireAgent(words: readonly string[], { agent, examiner }: RunOptions)
   if (examiner?.trim() === '') throw new SetupError('--examiner is blank. Is a variable unset?');
 }
 
-/** With --agent, a repository that has no config gets one as from `init`. Gives the criteria that fit its base. */
-async function setUpIfNew({ options, checkout, out }: Run): Promise<Criterion[] | undefined> {
-  if (!options.agent || options.config || setting('LOOPGATE_URL') || setting(INSIDE_RUN)) return undefined;
-  if ((await loadConfig()).file) return undefined;
+/** With --agent, a repository that has no config gets one as from `init`. */
+async function setUpIfNew({ options, checkout, out }: Run): Promise<void> {
+  if (!options.agent || options.config || setting('LOOPGATE_URL') || setting(INSIDE_RUN)) return;
+  if ((await loadConfig()).file) return;
   const { setUpConfig } = await import('../init/set-up.js');
-  return setUpConfig(checkout, out);
+  await setUpConfig(checkout, out);
 }
 
 /** The agent's and the examiner's commands. One that the user did not type is printed. */

@@ -19,8 +19,8 @@ import { Backoff, DEFAULT_MAX_PAUSE_SECONDS } from '../backoff.js';
 import { notifyOfEnding } from '../ending.js';
 import { INSIDE_RUN } from '../environment.js';
 import type { Program } from '../options.js';
-import { checkoutIdOf, type Session } from '../session.js';
-import { createWorkspace, NO_GIT_PLACE, repoSettings } from '../workspace/create.js';
+import { checkoutIdOf, repoSettings, type Session } from '../session.js';
+import { createWorkspace, NO_GIT_PLACE } from '../workspace/create.js';
 import { isLitter, readHoldout, requireUsable, UnusableHoldoutError } from './files.js';
 
 /** A new goal's held-out tests, tried on its base: those given, or else the examiner's, or none. */
@@ -63,7 +63,7 @@ const NOTHING_ADDED = 'No new test file was found. Only new files count, and not
 async function examine(session: Session, examiner: Program, examination: Examination): Promise<Holdout> {
   const { repo, base, task } = examination;
   const { emit } = session;
-  const settings = await repoSettings(session, repo);
+  const settings = repoSettings(session, repo);
   const { tests } = settings;
   const roles = rolesOf(tests ?? {});
   const isTest = (path: string): boolean =>

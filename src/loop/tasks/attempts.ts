@@ -1,16 +1,21 @@
 import { randomBytes } from 'node:crypto';
 import { type Goal, type GoalSpec, MAX_TASK_LENGTH } from '../../../schemas/goal.js';
 import type { Attempt, ListedTask } from '../../../schemas/list.js';
+import type { Criterion } from '../../../schemas/turn.js';
 import { runsTests } from '../../client/criterion.js';
 import { absent, hasStatus, ignoring } from '../../client/errors.js';
 import { locateBase } from '../../client/judge-checkout.js';
+import { kindOfTask } from '../../lists/task-kind.js';
 import { clip, oneLine, shortId } from '../../support/text.js';
+import { criteriaForTask, isOfAKind } from '../criteria.js';
 import { type Ending, endingAfter } from '../ending.js';
 import { holdoutFor } from '../holdout/examiner.js';
 import { UnusableHoldoutError } from '../holdout/files.js';
+import type { Session } from '../session.js';
 import { commitsOf, keepAside, newAsideName } from './aside.js';
 import { type ListRun, lastAttempt, ordersOf } from './list-run.js';
-import { paragraphs, textOf } from './task.js';
+import { paragraphs, type Task, textOf } from './task.js';
+import { isTestsFirst } from './tests-first.js';
 
 /** A commit to start from, and the tasks whose work it has that have not landed. */
 export interface Footing {
@@ -30,7 +35,7 @@ export async function pin(
   run: ListRun,
   task: ListedTask,
   { commit, behind }: Footing,
-  more: Pick<GoalSpec, 'lane' | 'replay'> = {},
+  { isToLand, ...more }: Pick<GoalSpec, 'lane' | 'replay' | 'acceptance'> & { isToLand?: boolean } = {},
 ): Promise<Goal> {
   const session = run.sessionFor(task);
   const { patientClient: client, checkout, options } = session;
@@ -39,7 +44,6 @@ export async function pin(
   const last = task.attempts.at(-1);
   const earlier = last && (await client.getGoal(last.goal).catch(absent));
   const base = await locateBase(client, checkout, repo, commit);
-  const criteria = written.criteria ?? run.terms.criteria;
   const holdout = run.terms.holdouts.get(task.id);
   // Once some of the task's work has landed, its held-out tests may pass on the base, and so fail their trial.
   const hasLanded = task.attempts.some(({ landed, obstacle }) => landed && !obstacle);
@@ -47,6 +51,11 @@ export async function pin(
   if (written.holdout && !holdout && !keepsHoldout)
     throw new UnusableHoldoutError('Its held-out tests were not read when this run began. The next run takes it up.');
   const text = paragraphs(textOf(written), ...reopeningNotes(task));
+  // Tests that have once been judged for landing alone do not go back to waiting.
+  const mayAwaitCode = !isToLand && task.code_in !== undefined && (!earlier || last?.retired || isTestsFirst(earlier));
+  const usual = criteriaOf(session, run.terms.criteria, written, text);
+  const isTestsKind = !written.criteria && !options.criteria && usual.some(({ kind }) => kind === 'tests-added');
+  const criteria = mayAwaitCode && isTestsKind ? [{ kind: 'tests-first' }] : usual;
   const assignment = paragraphs(written.introduction, text);
   const examination = { repo, base, task: assignment, env: { LOOPGATE_TASK: task.id } };
   const feedback = written.holdoutFeedback ?? earlier?.holdout_feedback;
@@ -70,9 +79,17 @@ export async function pin(
     allow_test_changes: [...new Set(globs.flatMap((some) => some ?? []))],
     continues: earlier?.id,
     guards: guards.length > 0 ? guards : undefined,
+    excuse_failing: criteria.some(isOfAKind) || undefined,
+    acceptance: earlier?.acceptance,
     ...heldOut,
     ...more,
   });
+}
+
+/** A task's own criteria and those of `--criterion` are taken as they are. The list's usual ones are fitted to the task. */
+export function criteriaOf(session: Session, ofList: Criterion[], task: Task, text = textOf(task)): Criterion[] {
+  const [given, kind] = [task.criteria ?? session.options.criteria, kindOfTask(task)];
+  return given ?? (kind === 'manual' ? [] : criteriaForTask(ofList, { kind, text }, session.localConfig));
 }
 
 /** What a person said on reopening the task, oldest first. It is part of the task from then on. */
@@ -82,7 +99,7 @@ export function reopeningNotes({ orders = [] }: ListedTask): string[] {
   );
 }
 
-export interface NewAttempt extends Pick<Attempt, 'uncommitted' | 'conflicts'> {
+export interface NewAttempt extends Pick<Attempt, 'uncommitted' | 'conflicts' | 'carries'> {
   goal: Goal;
   behind: string[];
   head: string;
@@ -99,7 +116,7 @@ export async function record(run: ListRun, task: ListedTask, next: NewAttempt): 
   const inherited = isReplay ? last?.branch : undefined;
   const branch = inherited ?? (await newAsideName(checkout, run.list.id, task.id));
   const commits = await commitsOf(checkout, { base: goal.base, head: work.head });
-  const attempt: Attempt = { ...work, goal: goal.id, base: goal.base, branch, commits };
+  const attempt: Attempt = { carries: last?.carries, ...work, goal: goal.id, base: goal.base, branch, commits };
   const givenUp = (one: Attempt): Attempt => (one.branch === inherited ? { ...one, branch: undefined } : one);
   const orders_seen = ordersOf(task);
   await run
@@ -123,12 +140,12 @@ export async function judgeReplay(
   task: ListedTask,
   footing: Footing,
   head: string,
-  { appeal, lane }: { appeal?: string; lane?: string } = {},
+  { appeal, lane, isToLand }: { appeal?: string; lane?: string; isToLand?: boolean } = {},
 ): Promise<Goal> {
   const { patientClient: client, checkout, emit } = run.sessionFor(task);
   emit({ type: 'notice', text: `The work on task ${oneLine(task.id)} is replayed on ${shortId(footing.commit)}.` });
   await locateBase(client, checkout, run.list.repo, head);
-  const { id } = await pin(run, task, footing, { replay: head, ...(lane && { lane }) });
+  const { id } = await pin(run, task, footing, { replay: head, isToLand, ...(lane && { lane }) });
   const turn = { claimed_done: true, goal: id, head_ref: head, appeal };
   const decision = await client.adjudicate(turn, { onWait: (what) => emit({ type: 'waiting', what }) });
   emit({ type: 'caught_up', decision });

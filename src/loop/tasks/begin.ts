@@ -4,20 +4,22 @@ import { dirname, parse, relative, resolve } from 'node:path';
 import { DEFAULT_MAX_TURNS } from '../../../schemas/goal.js';
 import type { ListedTask, PlannedTask, Runner, TaskList } from '../../../schemas/list.js';
 import type { Criterion } from '../../../schemas/turn.js';
-import { configuredCriteria, formatCriteria, NoCriteriaError } from '../../client/criterion.js';
+import { formatCriteria, NoCriteriaError } from '../../client/criterion.js';
 import { locateBase } from '../../client/judge-checkout.js';
 import { requireGit } from '../../git/discover.js';
 import { LANDED, WITH_OWNER } from '../../lists/standing.js';
 import { kindOfTask } from '../../lists/task-kind.js';
+import { taskWithTheCode } from '../../lists/tests-first.js';
 import { digest } from '../../support/digest.js';
 import { SetupError, withKey } from '../../support/errors.js';
 import { allPages } from '../../support/pages.js';
 import { startTimeOf } from '../../support/processes.js';
 import { oneLine, quote } from '../../support/text.js';
 import { tryOnBase } from '../base-trial.js';
+import { isOfAKind, usualCriteria } from '../criteria.js';
 import { requireTestCriterion } from '../holdout/files.js';
 import { MERGING_GIT } from '../replay.js';
-import { checkoutIdOf, repoNameOf, type Session } from '../session.js';
+import { checkoutIdOf, repoNameOf, repoSettings, type Session } from '../session.js';
 import {
   acceptsNewRules,
   describeUnfinished,
@@ -26,14 +28,13 @@ import {
   lastRunFile,
   requireSameConfig,
 } from '../unfinished.js';
-import { repoSettings } from '../workspace/create.js';
-import { cancel } from './attempts.js';
+import { cancel, criteriaOf } from './attempts.js';
 import { Branch } from './branch.js';
 import { BranchCheck } from './branch-check.js';
 import { ListRun, lastAttempt } from './list-run.js';
 import { type ListFile, readHoldouts } from './read.js';
 import { findList } from './stored.js';
-import type { KeyedTask } from './task.js';
+import { isOpen, type KeyedTask } from './task.js';
 import { type Journal, journalFile, upgradeList } from './upgrade.js';
 import { TaskWorkspace } from './workspace.js';
 
@@ -70,7 +71,7 @@ export async function beginList(session: Session, file: ListFile, ownFiles: read
   for (const goal of goals.filter(isUnfinished)) await acceptsNewRules(session, goal);
 
   const { tasks, written, toDo, voided } = matchTasks(file, stored, journal);
-  const criteria = options.criteria ?? (await configuredCriteria(client, repo)) ?? options.defaultCriteria ?? [];
+  const criteria = options.criteria ?? (await usualCriteria(session, repo));
   const holdouts = await readHoldouts(file, toDo);
   warnOfVisibleHoldouts(session, file, toDo);
   await tryCriteria(session, { repo, criteria, toDo, hasBegun: goals.length > 0 });
@@ -84,7 +85,7 @@ export async function beginList(session: Session, file: ListFile, ownFiles: read
       kindOfTask(task) === 'manual'
         ? 'If it is done, use `loopgate task accept`.'
         : 'To skip it, take it off the list.';
-    const text = `the task ${quote(task.id)} was ticked during a run, which counts for nothing. ${wayOn}`;
+    const text = `the task ${quote(task.id)} was ${task.ticked ? 'ticked' : 'left out'} during a run, which counts for nothing. ${wayOn}`;
     emit({ type: 'warning', text });
   }
   const { pid } = process;
@@ -101,7 +102,7 @@ export async function beginList(session: Session, file: ListFile, ownFiles: read
     config: session.configDigest,
     void_ticks: voided,
   };
-  const settings = await repoSettings(session, repo);
+  const settings = repoSettings(session, repo);
   const ownPaths = [file.path, file.realPath, ...ownFiles].map((path) => relative(checkout.root, resolve(path)));
   const terms = { runId: runner.run, file, written, branch, settings, criteria, holdouts, ownPaths };
   const run = new ListRun(session, terms, await client.startList(id, plan));
@@ -125,16 +126,22 @@ function matchTasks(file: ListFile, stored?: TaskList, journal?: Journal): Match
   for (const task of file.tasks) {
     const before = stored?.tasks.find(({ key }) => task.keys.includes(key));
     const key = before?.key ?? task.keys[0];
-    const isVoid = task.ticked && isVoidTick(task, before, stored, journal);
+    const isVoid = !isOpen(task) && isVoidTick(task, before, stored, journal);
     const ticked = (task.ticked && !isVoid) || undefined;
     const after = [...new Set(task.after)].flatMap((id) => keysById.get(id) ?? []);
     keysById.set(task.id, key);
     matched.written.set(key, task);
-    const [kind, left_out] = [kindOfTask(task), task.leftOut && oneLine(task.leftOut)];
+    const [kind, left_out] = [kindOfTask(task), task.leftOut && !isVoid ? oneLine(task.leftOut) : undefined];
     matched.tasks.push({ key, id: task.id, title: oneLine(task.title, 300), kind, after, left_out, ticked });
     if (isVoid) matched.voided.push(key);
     const isDone = (ticked && !before?.stale_tick) || before?.state === 'landed' || before?.order;
     if (!isDone && !left_out && kind !== 'manual') matched.toDo.push(task);
+  }
+  const open = matched.toDo.map((task) => ({ ...task, kind: kindOfTask(task) }));
+  for (const planned of matched.tasks) {
+    const at = open.findIndex(({ id }) => id === planned.id);
+    const code = open[at] && taskWithTheCode(open[at], open.slice(at + 1));
+    planned.code_in = code && keysById.get(code.id);
   }
   return matched;
 }
@@ -153,9 +160,10 @@ async function deadRunner(stored?: TaskList, journal?: Journal): Promise<string 
   return runner?.started ? runner.run : undefined;
 }
 
-/** An agent may have made a tick that appeared during a run. After a kill, that is any tick that the run did not start with. */
+/** An agent may have ticked or deferred a task during a run. After a kill, that is any mark that the run did not start with. */
 function isVoidTick(task: KeyedTask, before?: ListedTask, stored?: TaskList, journal?: Journal): boolean {
   if (before && (before.attempts.at(-1)?.landed || before.stale_tick || LANDED.includes(before.state))) return false;
+  if (task.leftOut && (!before || before.left_out)) return false;
   if (stored?.runner && !before?.ticked) return true;
   return task.keys.some((key) => (stored?.void_ticks ?? journal?.untrustedTicks)?.includes(key));
 }
@@ -177,12 +185,13 @@ async function tryCriteria(
   const { repo } = list;
   const tried = new Set<string>();
   for (const task of list.toDo) {
-    const criteria = task.criteria ?? list.criteria;
+    const criteria = criteriaOf(session, list.criteria, task);
     if (criteria.length === 0) throw new NoCriteriaError();
     if (task.holdout) withKey(`The task ${quote(task.id)}`, () => requireTestCriterion(criteria));
     if (options.examiner && !task.criteria) requireTestCriterion(criteria);
-    if (tried.has(formatCriteria(criteria))) continue;
-    tried.add(formatCriteria(criteria));
+    const name = formatCriteria(criteria.map((one) => (isOfAKind(one) ? { kind: 'red-green' } : one)));
+    if (tried.has(name)) continue;
+    tried.add(name);
     const base = await locateBase(client, checkout, repo, 'HEAD');
     const mayBeMet = list.hasBegun || task.criteria !== undefined;
     await tryOnBase(session, { repo, base, criteria, mayBeMet, hasHoldout: Boolean(task.holdout ?? options.examiner) });

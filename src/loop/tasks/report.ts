@@ -36,7 +36,7 @@ export interface TaskResult
 }
 
 const FOR_A_PERSON: readonly ListedTask['state'][] = ['asking', 'in_review', 'blocked', 'exhausted', 'stuck', 'manual'];
-const LAST_WORDS_CHARACTERS = 1000;
+const LAST_WORDS_CHARACTERS = 2000;
 
 /** The stored list's tasks, with their evidence while the service can still be asked for it. */
 export async function resultsOf(run: ListRun): Promise<TaskResult[]> {

@@ -12,14 +12,15 @@ import { configWarnings, openSession, type Session } from '../session.js';
 import { Stopped } from './attempts.js';
 import { beginList, recover } from './begin.js';
 import type { ListRun } from './list-run.js';
-import { readListFile } from './read.js';
+import { type ListFile, readListFile } from './read.js';
 import { resultsOf, type TaskResult } from './report.js';
 import { Schedule } from './schedule.js';
+import { isOpen } from './task.js';
 import { TaskWorkspace, workspacesOf } from './workspace.js';
 
 export interface TasksRunOptions extends LoopOptions {
-  /** A Markdown checklist, a prd.json or a YAML list. */
-  file: string;
+  /** The list's path, or the list as it was read. */
+  file: string | ListFile;
   /** How many agents may work at once. Default: 1. */
   parallel?: number;
   /** Files that an agent's work never changes, such as the report. */
@@ -46,7 +47,7 @@ export async function runTasks(options: TasksRunOptions): Promise<TasksRun> {
   const { parallel = 1, signal = new AbortController().signal } = options;
   if (!Number.isInteger(parallel) || parallel < 1 || parallel > MOST_AGENTS)
     throw new SetupError(`--parallel takes a whole number from 1 to ${MOST_AGENTS}.`);
-  const file = await readListFile(options.file);
+  const file = typeof options.file === 'string' ? await readListFile(options.file) : options.file;
   const halting = new AbortController();
   const halt = (error: unknown): void => halting.abort(error);
   const session = await openSession({ ...options, signal: AbortSignal.any([signal, halting.signal]) });
@@ -119,7 +120,7 @@ function endingFor(tasks: readonly TaskResult[]): Ending {
     return { outcome: 'witnessed', why: `${cause}, so nothing was done or checked.${others}` };
   }
   const why = `${count('landed')} of ${counted(wanted.length, 'task')} ${are(count('landed'))} witnessed.${others}`;
-  if (wanted.every(({ lacks }) => !lacks)) return { outcome: 'witnessed', why };
+  if (wanted.every(({ lacks }) => !lacks)) return { outcome: count('accepted') > 0 ? 'accepted' : 'witnessed', why };
   return { outcome: tasks.some(({ lacks }) => lacks === 'work') ? 'exhausted' : 'awaiting_review', why };
 }
 
@@ -128,9 +129,11 @@ async function release(run: ListRun, isFinished: boolean): Promise<void> {
   const { session, terms, list } = run;
   const now = await readListFile(terms.file.path).catch(() => undefined);
   const wasDone = (key: string): boolean =>
-    run.tasks.some((task) => task.key === key && (task.ticked || task.stale_tick || LANDED.includes(task.state)));
+    run.tasks.some(
+      (task) => task.key === key && (task.ticked || task.left_out || task.stale_tick || LANDED.includes(task.state)),
+    );
   const void_ticks =
-    now?.tasks.flatMap(({ ticked, keys }) => (ticked && !keys.some(wasDone) ? keys[0] : [])) ?? list.void_ticks;
+    now?.tasks.flatMap((task) => (!isOpen(task) && !task.keys.some(wasDone) ? task.keys[0] : [])) ?? list.void_ticks;
   const config = isFinished ? undefined : list.config;
   run.list = await session.client.releaseList(list.id, { run: terms.runId, void_ticks, config });
 }

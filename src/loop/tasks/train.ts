@@ -3,7 +3,7 @@ import { runsTests } from '../../client/criterion.js';
 import { absent, ignoring } from '../../client/errors.js';
 import { locateBase, namePaths } from '../../client/judge-checkout.js';
 import { LANDED } from '../../lists/standing.js';
-import { type Move, movesOf, stackOf } from '../../lists/train.js';
+import { hasCodeToCome, type Move, movesOf, stackOf, wasCarried } from '../../lists/train.js';
 import { oneLine, shortId } from '../../support/text.js';
 import { notifyOfEnding } from '../ending.js';
 import { holdsWork, replay } from '../replay.js';
@@ -12,6 +12,7 @@ import { keptAside, removeAside } from './aside.js';
 import { cancel, type Footing, judgeReplay, record } from './attempts.js';
 import { BranchCheck, standsOn } from './branch-check.js';
 import { type ListRun, lastAttempt, ordersOf } from './list-run.js';
+import { awaitsCode, isTestsFirst } from './tests-first.js';
 import { tickLanded } from './tick.js';
 
 /**
@@ -124,10 +125,15 @@ export class Train {
     const { run } = this;
     const { checkout, patientClient: client } = run.session;
     const last = lastAttempt(task);
-    const { witnessed_commit: head = last.head, base } = await client.getGoal(last.goal);
-    const work = { base, head };
     const tip = await run.terms.branch.tip();
-    if (await standsOn(checkout, work, tip)) return this.fastForward(task, tip, head);
+    if (wasCarried(task, run.tasks)) return this.noteLanded(task, tip);
+    const { witnessed_commit: head = last.head, base, criteria } = await client.getGoal(last.goal);
+    const work = { base, head };
+    // Tests that could fail were spared the project's checks, so they are judged again before they land alone.
+    const wasSpared = isTestsFirst({ criteria });
+    if (wasSpared && hasCodeToCome(task, run.tasks) && (await awaitsCode(run, last.goal)))
+      return this.holdForCode(task);
+    if (!wasSpared && (await standsOn(checkout, work, tip))) return this.fastForward(task, tip, head);
     if (await holdsWork(checkout, work, tip)) return this.noteLanded(task, tip);
 
     const footing = { commit: tip, behind: [] };
@@ -135,7 +141,7 @@ export class Train {
     const isTrial = without.length > 0;
     if (typeof replayed !== 'string')
       return isTrial ? this.keepWaiting(task, without) : this.noteConflict(task, replayed.conflicts);
-    const goal = await judgeReplay(run, task, footing, replayed);
+    const goal = await judgeReplay(run, task, footing, replayed, { isToLand: true });
     if (goal.status === 'witnessed' || !isTrial)
       return record(run, task, { goal, behind: [], head: replayed, isReplay: true });
     await cancel(run, goal.id);
@@ -193,6 +199,12 @@ export class Train {
     await this.run.updateLast(task.key, { landed: tip, obstacle: undefined });
     this.tell(task, `has landed${task.order ? ' as a person accepted it' : ''}, at ${shortId(tip)}.`);
     await this.tidy();
+  }
+
+  private async holdForCode(task: ListedTask): Promise<void> {
+    const detail = 'Its tests are written, and fail until their code is.';
+    await this.run.updateLast(task.key, { obstacle: { kind: 'awaits_code', detail } });
+    this.tell(task, `waits. ${this.run.task(task.key).why}`);
   }
 
   private async keepWaiting(task: ListedTask, without: string[]): Promise<void> {

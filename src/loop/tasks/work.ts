@@ -14,6 +14,7 @@ import { cancel, type Footing, judgeReplay, type NewAttempt, pin, record, reopen
 import { standsOn } from './branch-check.js';
 import { type ListRun, lastAttempt } from './list-run.js';
 import { paragraphs, textOf } from './task.js';
+import { describePair, startWithTests } from './tests-first.js';
 import { TaskWorkspace } from './workspace.js';
 
 const SETTLED = ['witnessed', 'awaiting_review', 'exhausted', 'cancelled'];
@@ -52,7 +53,7 @@ export async function workOn(
   if (goal.status !== 'open' || goal.review) return void (await run.updateLast(key, {}));
 
   session.emit({ type: 'goal_started', goal });
-  const prompt = await promptFor(run, run.task(key), carried);
+  const prompt = await promptFor(run, run.task(key), goal, carried);
   const place = await TaskWorkspace.open(run, run.task(key), goal);
   const ending = await run.unlessOverruled(task, new Turns(session, goal, { task: prompt, place }).run());
   await place.close();
@@ -83,7 +84,11 @@ async function board(run: ListRun, task: ListedTask, footing: Footing, lane: str
     await record(run, task, { goal, behind, ...work, working: true });
     return goal;
   };
-  if (!last || !isWorthCarrying(last)) return { goal: await begin({ head: commit }) };
+  if (!last || !isWorthCarrying(last)) {
+    const { acceptance, ...start } = await startWithTests(run, task, commit);
+    const goal = await begin(start, await pin(run, task, footing, { lane, acceptance }));
+    return { goal, carried: start.conflicts && { isMoved: true, conflicts: start.conflicts } };
+  }
 
   if (last.status === 'open' && !last.review && (await standsOn(checkout, last, commit))) {
     const earlier = await client.getGoal(last.goal);
@@ -126,7 +131,7 @@ async function claimOf({ session }: ListRun, attempt: ListedAttempt): Promise<{ 
 
 const OTHERS_SHOWN = 50;
 
-async function promptFor(run: ListRun, listed: ListedTask, carried?: Carried): Promise<string> {
+async function promptFor(run: ListRun, listed: ListedTask, goal: Goal, carried?: Carried): Promise<string> {
   const task = run.written(listed.key);
   const earlier = listed.attempts.slice(0, -1);
   const rulings = (await Promise.all(earlier.map(({ goal }) => rulingsOn(run.session, goal)))).flat();
@@ -142,6 +147,7 @@ async function promptFor(run: ListRun, listed: ListedTask, carried?: Carried): P
     history.length > 0 && `## What became of earlier tasks\n\n${history.join('\n')}`,
     `## Your task\n\n${textOf(task)}`,
     ...reopeningNotes(listed),
+    describePair(run, listed, goal),
     await describeLanded(run, listed),
     'Do this task and no other, and keep earlier work and its tests as they are. Do not edit the file of tasks: loopgate ticks it.',
     'The current folder is a workspace for this task alone. Work and commit here: loopgate merges your commits later.',
@@ -180,6 +186,7 @@ function fateOf(state: TaskState, isBeneath: boolean): string {
   if (state === 'accepted') return 'taken as it is by a person, and not checked by the gate';
   if (state === 'manual') return 'for a person to do, and not done yet';
   if (state === 'dropped' || state === 'left_out') return 'left out, and not to be done';
+  if (state === 'awaiting_code') return 'its tests are written, and land with the task that writes their code';
   if (state === 'ticked') return 'ticked as done beforehand';
   if (isBeneath)
     return 'committed here, but it may still change, since a person has yet to approve it or what it needs';

@@ -4,7 +4,6 @@ import { dirname, isAbsolute, join, resolve } from 'node:path';
 import type { RepoConfig, TestsConfig } from '../../../schemas/config.js';
 import { Checkout } from '../../client/checkout.js';
 import { stateFolder } from '../../config/data-dir.js';
-import { loadConfig } from '../../config/load.js';
 import { findToolchains, isWithin } from '../../lab/sandbox/toolchains.js';
 import { isInstalled } from '../../project/roles/classify.js';
 import { gitignoreMatcher } from '../../support/globs.js';
@@ -166,13 +165,6 @@ async function secretsIn(copy: Checkout, paths: readonly string[], head: string)
 
 const OTHER_DEPENDENCIES = /(^|\/)(vendor|\.yarn|\.pnp\.[\w.]+)(\/|$)/;
 const SETUP_MS = 1_800_000;
-
-/** A remote service does not tell its settings, so the checkout's own config stands in for it. */
-export async function repoSettings({ options }: Session, repo: string): Promise<RepoConfig> {
-  const config = options.config ?? (await loadConfig({ cwd: options.folder }).catch(() => undefined));
-  const all = Object.values(config?.repos ?? {});
-  return config?.repos[repo] ?? (all.length === 1 ? all[0] : undefined) ?? {};
-}
 
 /** It was written for the sandbox, so it gets neither the user's variables nor their home folder. */
 async function runSetup(session: Session, setup: string, variables: TestsConfig['env'], cwd: string): Promise<void> {
