@@ -59,7 +59,7 @@ async function judge(client, repo, { id, base, subject }, kind) {
     base,
     task: subject,
     criteria: [{ kind: CRITERIA[kind] ?? kind }],
-    // excuse_failing: true, // TURN ON once goals have this field.
+    excuse_failing: true,
   });
   // An appeal changes no verdict. It opens a review where only doubts stand.
   const turn = { claimed_done: true, goal, head_ref: id, appeal: 'The project accepted this commit as it is.' };
