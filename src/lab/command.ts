@@ -1,9 +1,11 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { Results } from '../project/runners/cases.js';
 import type { Runners } from '../project/runners/index.js';
 import { EMPTY_FOLDER, type Layout, overlay, type PathTest, pick } from '../project/trees/layout.js';
+import { singleQuoted } from '../support/shell.js';
 import type { Experiment, Run } from './experiment.js';
 import type { Memo } from './memo.js';
-import { type ReportPlace, UnreadableReport } from './reports.js';
+import { ReportPlace, UnreadableReport } from './reports.js';
 import type { Job, JobResult } from './sandbox/sandbox.js';
 import type { CheckoutPaths, Session } from './session.js';
 import type { Preparation, Prepared } from './setup/setups.js';
@@ -47,6 +49,41 @@ export function plainCommand(session: Session, { command, setup, env }: CommandS
         step: 'command',
         cases: [],
       })),
+  };
+}
+
+const WHOLE_OUTPUT = '.loopgate-output';
+const MAX_WHOLE_OUTPUT = 8 * 2 ** 20;
+
+/** As `plainCommand`, but the middle of a long output is kept too. Past a limit, the usual start and end are given. */
+export function wholeOutputCommand(session: Session, settings: CommandSettings): LabCommand {
+  // It lies outside the checkout for as long as the check could read it.
+  const kept = `"$TMPDIR/${WHOLE_OUTPUT}"`;
+  const command = `sh -c ${singleQuoted(settings.command)} > ${kept} 2>&1; code=$?; cat ${kept}; mv ${kept} .; exit $code`;
+
+  async function outputIn({ folder, seenAs }: CheckoutPaths): Promise<string | undefined> {
+    try {
+      const [text = ''] = (await new ReportPlace(WHOLE_OUTPUT).read(folder)).values();
+      return text.length > MAX_WHOLE_OUTPUT ? undefined : stripVTControlCharacters(text).replaceAll(`${seenAs}/`, '');
+    } catch (error) {
+      if (error instanceof UnreadableReport) return undefined;
+      throw error;
+    }
+  }
+
+  return {
+    ...plainCommand(session, settings),
+    execute: (prepared, invocation) =>
+      session.run(
+        prepared,
+        { ...invocation, command, env: { ...settings.env, ...invocation.env } },
+        async (result, checkout) => ({
+          ...result,
+          output: (await outputIn(checkout)) ?? result.output,
+          step: 'command',
+          cases: [],
+        }),
+      ),
   };
 }
 

@@ -1,7 +1,9 @@
 import { stringify } from 'yaml';
 import type { TestsConfig } from '../../../schemas/config.js';
 import { checkCriterion, formatCriterion } from '../../client/criterion.js';
-import type { Recipe } from '../../project/runners/recipes/recipe.js';
+import { LEFT_OUT, type UngatedCheck } from '../../client/ungated-checks.js';
+import { MAX_CHECKS } from '../../project/runners/recipes/checks.js';
+import type { Check, Recipe } from '../../project/runners/recipes/recipe.js';
 import { indent } from '../output.js';
 
 const EXPLAINED: [key: keyof TestsConfig, comment: string][] = [
@@ -11,7 +13,6 @@ const EXPLAINED: [key: keyof TestsConfig, comment: string][] = [
   ['junit', 'The report that the command writes.'],
   ['env', "The tests get none of your shell's variables, only these."],
 ];
-const MAX_CHECKS = 19;
 
 const FURTHER = `# Tests that the agent never sees catch a hard-coded answer. Keep them outside this checkout.
 # holdout: ../holdout
@@ -25,11 +26,19 @@ const NO_RUNNER = `# For tests-pass and red-green, give a command that writes JU
 #   junit: junit.xml
 `;
 
-/** The text of a new loopgate.yaml. */
-export function configText(repo: string, recipe: Recipe | undefined, sandbox = 'bubblewrap'): string {
-  const { tests } = recipe ?? {};
-  const checks = withinLimit(Object.entries(recipe?.checks ?? {}));
-  const criteria = [...(tests ? ['red-green'] : []), ...checks.map(([name]) => formatCriterion(checkCriterion(name)))];
+/** All that a new loopgate.yaml says. */
+export interface Draft extends Pick<Recipe, 'tests'> {
+  repo: string;
+  sandbox?: string;
+  checks?: Record<string, Check>;
+  /** The checks that were tried, and did not work. */
+  leftOut?: UngatedCheck[];
+}
+
+export function configText({ repo, sandbox = 'bubblewrap', tests, leftOut = [], ...draft }: Draft): string {
+  const checks = Object.entries(draft.checks ?? {});
+  const ofChecks = checks.map(([name]) => formatCriterion({ ...checkCriterion(name), baseline: 'base' }));
+  const criteria = [...(tests ? ['red-green'] : []), ...ofChecks];
   const witnesses = Object.fromEntries(checks.map(([name, check]) => [name, { type: 'command', ...check }]));
   const lines = EXPLAINED.flatMap(([key, comment]) => (tests?.[key] ? `# ${comment}\n${pair(key, tests[key])}` : []));
   const settings = [
@@ -37,7 +46,8 @@ export function configText(repo: string, recipe: Recipe | undefined, sandbox = '
     criteria.length > 0 ? `# What done means, where a command names no criterion.\n${pair('criteria', criteria)}` : '',
     tests ? `tests:\n${indent(lines.join('') + FURTHER)}` : NO_RUNNER,
   ];
-  const rest = `\n# What else the project's own test command checks. Each must exit 0.\n${pair('witnesses', witnesses)}`;
+  const rest = `\n# The project's own checks. With baseline=base, one that fails at the base must only not get worse.\n${pair('witnesses', witnesses)}`;
+  const reasons = leftOut.map(({ name, reason }) => `${LEFT_OUT}${name}: ${reason}\n`).join('');
   return `# How loopgate judges this repository. Paths are relative to this file.
 
 # bubblewrap (Linux) isolates the code under test. With none, it runs with all your rights.
@@ -45,15 +55,16 @@ sandbox: ${sandbox}
 
 repos:
   ${stringify(repo).trim()}:
-${indent(settings.join(''), '    ')}${checks.length > 0 ? rest : ''}`;
+${indent(settings.join(''), '    ')}${checks.length > 0 ? rest : ''}${reasons && `\n${reasons}`}`;
 }
 
 /** A goal takes 20 criteria, so the last check runs all that would not fit. */
-function withinLimit<Check extends { command: string }>(checks: [string, Check][]): [string, Check][] {
-  const surplus = checks.slice(MAX_CHECKS - 1).map(([, check]) => check);
+export function withinLimit(checks: Record<string, Check>): Record<string, Check> {
+  const all = Object.entries(checks);
+  const surplus = all.slice(MAX_CHECKS - 1).map(([, check]) => check);
   if (!surplus[0] || surplus.length === 1) return checks;
   const command = surplus.map((check) => `(${check.command})`).join(' &&\n');
-  return [...checks.slice(0, MAX_CHECKS - 1), ['other-checks', { ...surplus[0], command }]];
+  return Object.fromEntries([...all.slice(0, MAX_CHECKS - 1), ['other-checks', { ...surplus[0], command }]]);
 }
 
 function pair(key: string, value: unknown): string {

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Criterion } from '../../../schemas/turn.js';
 import { Checkout } from '../../client/checkout.js';
 import { loadConfig } from '../../config/load.js';
 import type { Config } from '../../config/schema.js';
@@ -13,8 +12,9 @@ import { EXIT_ERROR } from '../failure.js';
 import { installHook } from '../hook/settings.js';
 import { TOOLS, type ToolName } from '../hook/tools.js';
 import { Printer } from '../output.js';
+import type { Draft } from './config-text.js';
 import { isOnPath } from './project.js';
-import { configFileOf, tryConfig, type WriteOptions, writeConfig } from './set-up.js';
+import { configFileOf, nameUngatedChecks, tryConfig, type WriteOptions, writeConfig } from './set-up.js';
 
 export interface InitOptions extends WriteOptions {
   hook?: ToolName[];
@@ -31,20 +31,22 @@ export async function init(options: InitOptions): Promise<number> {
   if (options.snapshot && !options.hook) throw new SetupError('--snapshot applies only with --hook.');
   const checkout = await Checkout.open(process.cwd());
   const file = configFileOf(checkout);
+  let draft: Draft | undefined;
   if (options.force || !existsSync(file)) {
-    await writeConfig(checkout, { ...options, withoutSandbox: withoutSandbox(options) }, out);
+    draft = await writeConfig(checkout, { ...options, withoutSandbox: withoutSandbox(options) }, out);
   } else if (options.sandbox) {
     throw new SetupError(`${basename(file)} exists. Set \`sandbox\` in it, or add --force to replace it.`);
   } else out.line(`Kept ${basename(file)}, which is there already. --force would replace it.`);
 
   const config = await loadConfig({ file });
   for (const tool of new Set(options.hook)) await addHook(checkout, tool, config, options.snapshot);
-  const trial = options.try ? await tryConfig(checkout, config, out) : undefined;
+  const trial = options.try ? await tryConfig(checkout, config, out, draft) : undefined;
+  await nameUngatedChecks(checkout, await loadConfig({ file }), trial?.repo, out);
   if (trial?.fault) {
     out.line(`\n${trial.fault}`);
     return EXIT_ERROR;
   }
-  sayWhatIsNext(config, trial?.criteria[0], options.hook?.[0]);
+  sayWhatIsNext(config, options.hook?.[0]);
   return 0;
 }
 
@@ -68,13 +70,13 @@ async function addHook(checkout: Checkout, tool: ToolName, config: Config, snaps
   if (added && tool === 'codex') out.line('Codex skips a new hook until you trust it, with /hooks.');
 }
 
-function sayWhatIsNext({ repos }: Config, fitting: Criterion | undefined, hooked?: ToolName): void {
+function sayWhatIsNext({ repos }: Config, hooked?: ToolName): void {
   const all = Object.values(repos);
-  const kind = fitting?.kind ?? (all.some(({ tests }) => tests) ? 'red-green' : 'commit-audit');
+  const kind = all.some(({ tests }) => tests) ? 'red-green' : 'commit-audit';
   const flag = all.every(({ criteria }) => criteria) ? '' : ` --criterion ${kind}`;
-  const task = { 'red-green': 'Fix the bug, with a test that shows it.', 'tests-pass': 'Make the tests pass.' }[kind];
+  const task = kind === 'red-green' ? 'Fix the bug, with a test that shows it.' : 'Fix the bug.';
   out.line(`\nNext, commit loopgate.yaml and give an agent a task:
-  loopgate run --agent claude${flag} --prompt "${task ?? 'Fix the bug.'}"`);
+  loopgate run --agent claude${flag} --prompt "${task}"`);
   if (!hooked) return;
   const { title, settings } = TOOLS[hooked];
   out.line(`\nOr gate a session of ${title}: commit ${settings}, keep \`loopgate serve\` running, and at the repository's root:

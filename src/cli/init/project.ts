@@ -1,17 +1,8 @@
 import { execFile } from 'node:child_process';
-import { access, constants, readFile } from 'node:fs/promises';
+import { access, constants } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
-import type { Checkout } from '../../client/checkout.js';
 import type { Machine } from '../../project/runners/recipes/recipe.js';
-import { Project } from '../../project/trees/project.js';
-
-/** The files of a working copy that git does not ignore. */
-export async function projectIn(checkout: Checkout): Promise<Project> {
-  return new Project(await checkout.workingFiles(), async (path) =>
-    new TextDecoder().decode(await readFile(join(checkout.root, path)).catch(() => undefined)),
-  );
-}
 
 export function thisMachine(root: string): Machine {
   return {

@@ -1,34 +1,53 @@
 import { existsSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Decision } from '../../../schemas/decision.js';
 import type { Criterion } from '../../../schemas/turn.js';
 import type { SandboxKind } from '../../../schemas/witness.js';
 import type { Checkout } from '../../client/checkout.js';
-import { asCriterion, runsTests } from '../../client/criterion.js';
+import { asCriterion } from '../../client/criterion.js';
 import { describeUncommitted, judgeWork } from '../../client/judge-checkout.js';
 import { findRepo } from '../../client/share.js';
+import { projectIn, type UngatedCheck, ungatedChecks } from '../../client/ungated-checks.js';
 import { loadConfig } from '../../config/load.js';
 import type { Config } from '../../config/schema.js';
 import { findSandboxProblem } from '../../lab/sandbox/bubblewrap.js';
+import { checksFor } from '../../project/runners/recipes/checks.js';
 import { findRecipes } from '../../project/runners/recipes/index.js';
 import type { Project } from '../../project/trees/project.js';
 import { SetupError } from '../../support/errors.js';
+import { firstFew, oneLine, quote } from '../../support/text.js';
 import { withTrialService } from '../connect.js';
 import { indent, type Printer } from '../output.js';
-import { configText } from './config-text.js';
-import { projectIn, thisMachine } from './project.js';
+import { configText, type Draft, withinLimit } from './config-text.js';
+import { thisMachine } from './project.js';
 
 /**
  * As `init`, for a command that goes on to use the result: writes loopgate.yaml unless it is there, tries it, and gives
- * the criteria that fit HEAD. It throws a `SetupError` where the sandbox does not work or no test was seen to run.
+ * its criteria. It throws a `SetupError` where the sandbox does not work or no test was seen to run.
  */
 export async function setUpConfig(checkout: Checkout, out: Printer): Promise<Criterion[]> {
   const file = configFileOf(checkout);
-  if (!existsSync(file)) await writeConfig(checkout, {}, out);
-  const { fault, criteria } = await tryConfig(checkout, await loadConfig({ file }), out);
+  const draft = existsSync(file) ? undefined : await writeConfig(checkout, {}, out);
+  const { fault, repo } = await tryConfig(checkout, await loadConfig({ file }), out, draft);
   if (fault) throw new SetupError(fault);
-  return criteria;
+  const config = await loadConfig({ file });
+  await nameUngatedChecks(checkout, config, repo, out);
+  return config.repos[repo ?? '']?.criteria?.map(asCriterion) ?? [{ kind: 'red-green' }];
+}
+
+/** Without the repository's name, a config for several says nothing. */
+export async function nameUngatedChecks(
+  checkout: Checkout,
+  config: Config,
+  repo: string | undefined,
+  out: Printer,
+): Promise<void> {
+  const [only, ...others] = Object.keys(config.repos);
+  const name = repo ?? (others.length === 0 ? only : undefined);
+  const ungated = name === undefined ? [] : await ungatedChecks(checkout, config, name);
+  if (ungated.length > 0) out.line("\nThese checks of the project's own are not gated:");
+  for (const { name, reason } of ungated) out.line(`  - ${name}: ${reason}`);
 }
 
 export interface WriteOptions {
@@ -51,26 +70,31 @@ export function configFileOf({ root }: Checkout): string {
   return existsSync(other) && !existsSync(usual) ? other : usual;
 }
 
-/** Works out how the project's tests are run, and writes that to its config. It writes nothing that cannot be sandboxed. */
-export async function writeConfig(checkout: Checkout, options: WriteOptions, out: Printer): Promise<void> {
+/** Works out how the project's tests and checks are run, and writes that to its config. It writes nothing that cannot be sandboxed. */
+export async function writeConfig(checkout: Checkout, options: WriteOptions, out: Printer): Promise<Draft> {
   if (options.sandbox !== 'none') await requireSandbox(options.withoutSandbox);
   const project = await projectIn(checkout);
-  const [recipe, ...others] = await findRecipes(project, thisMachine(checkout.root));
+  const machine = thisMachine(checkout.root);
+  const recipes = await findRecipes(project, machine);
+  const [recipe, ...others] = recipes;
+  const { checks, leftOut } = await checksFor(project, recipes, machine);
   const name = basename(checkout.root)
     .replace(/[^A-Za-z0-9._-]+/g, '-')
     .replace(/^[._-]+/, '');
-  const text = configText(name.slice(0, 100) || 'app', recipe, options.sandbox);
-  await writeFile(configFileOf(checkout), text, { flag: options.force ? 'w' : 'wx' });
+  const repo = name.slice(0, 100) || 'app';
+  const draft = { repo, sandbox: options.sandbox, tests: recipe?.tests, checks: withinLimit(checks), leftOut };
+  await writeFile(configFileOf(checkout), configText(draft), { flag: options.force ? 'w' : 'wx' });
 
   if (recipe?.tests) out.line(`Wrote loopgate.yaml for ${recipe.runner}:\n${indent(recipe.tests.command)}`);
   else out.line(`Wrote loopgate.yaml, with no tests.${recipe ? '' : ' No test runner was found.'}`);
-  const checks = Object.keys(recipe?.checks ?? {});
-  if (checks.length > 0) out.line(`These checks of the project's own must pass too: ${checks.join(', ')}.`);
+  const names = Object.keys(draft.checks);
+  if (names.length > 0) out.line(`It gates these checks of the project's own too: ${names.join(', ')}.`);
   for (const note of recipe?.notes ?? []) out.line(note);
   if (others.length > 0) out.line(`Also found, and left out: ${others.map(({ runner }) => runner).join(', ')}.`);
   const services = await servicesUsedBy(project);
   if (recipe?.tests && services)
     out.line(`If the tests need a server, add \`services: [${services}]\` under \`tests\`.`);
+  return draft;
 }
 
 async function requireSandbox(withoutSandbox = 'loopgate init --sandbox none'): Promise<void> {
@@ -93,10 +117,12 @@ async function servicesUsedBy(project: Project): Promise<string> {
 interface ConfigTrial {
   /** Why it cannot be believed, and what to do about that. */
   fault?: string;
-  /** The configured criteria, with the one of the tests that fits this base. */
-  criteria: Criterion[];
+  /** The checkout's name in it. */
+  repo?: string;
 }
 
+const MAX_NAMED = 10;
+const MAX_REASON = 200;
 const NO_TEST_SEEN = 'No test was seen to run.';
 const IN_CONFIG = 'Put that right, in loopgate.yaml if need be, and run `loopgate init` again.';
 /** The findings that leave no test to go by. */
@@ -107,44 +133,83 @@ const FAULTS: Record<string, string> = {
   RUN_STOPPED: 'The command was stopped at a limit. If it only needs longer, set `timeout_seconds` in loopgate.yaml.',
 };
 
-/** Runs the tests, and each command that the criteria name, on a fresh checkout of HEAD. */
-export async function tryConfig(checkout: Checkout, config: Config, out: Printer): Promise<ConfigTrial> {
-  if (!(await checkout.resolve('HEAD'))) {
-    const fault = `${NO_TEST_SEEN} There is no commit yet. Make one, and run \`loopgate init\` again.`;
-    return { criteria: [], fault };
-  }
+/**
+ * Runs the tests, and each command that the criteria name, on a fresh checkout of HEAD. `draft` is given where the file
+ * was written just now. It is then written again without the checks that do not work.
+ */
+export async function tryConfig(checkout: Checkout, config: Config, out: Printer, draft?: Draft): Promise<ConfigTrial> {
+  const head = await checkout.resolve('HEAD');
+  if (!head) return { fault: `${NO_TEST_SEEN} There is no commit yet. Make one, and run \`loopgate init\` again.` };
   return withTrialService(config, async ({ client }) => {
     const repo = await findRepo(client, checkout, config.repos);
-    const { tests, criteria: written = [] } = config.repos[repo] ?? {};
-    const others = written.map(asCriterion).filter((one) => !runsTests([one]));
-    if (!tests) {
-      const fault = `${NO_TEST_SEEN} Fill in \`tests\` in loopgate.yaml, and run \`loopgate init\` again.`;
-      return { criteria: others, fault };
-    }
-    out.line('Trying it on a fresh checkout of HEAD.');
+    const { tests, criteria = [] } = config.repos[repo] ?? {};
+    const checks = criteria
+      .map(asCriterion)
+      .filter(({ source = '' }) => config.witnesses?.[source]?.type === 'command');
+    if (tests || checks.length > 0) out.line('Trying it on a fresh checkout of HEAD.');
     const uncommitted = await describeUncommitted(checkout);
-    if (uncommitted) out.line(indent(`That leaves out ${uncommitted}.`));
+    if (tests && uncommitted) out.line(indent(`That leaves out ${uncommitted}.`));
     const tryCriterion = async (criterion: Criterion): Promise<Decision> => {
-      const turn = { claimed_done: true, criterion, repo };
+      // Beside itself, a check that fails shows whether its problems can be compared.
+      const turn = { claimed_done: true, criterion, repo, ...(criterion.baseline && { base_ref: head }) };
       const decision = await judgeWork(client, checkout, turn, { onWait: out.progress() });
       out.verdict(decision);
       out.findings(decision);
       return decision;
     };
 
-    const ofTests = await tryCriterion({ kind: 'tests-pass' });
-    const criteria = [{ kind: ofTests.verdict === 'WITNESSED' ? 'red-green' : 'tests-pass' }, ...others];
-    const fault = faultOf(ofTests);
-    if (fault) return { criteria, fault };
-    if (ofTests.verdict === 'NOT_YET') out.line("That is no error: making the tests pass can be the agent's task.");
-    for (const check of others.filter(({ source = '' }) => config.witnesses?.[source]?.type === 'command')) {
-      const { verdict } = await tryCriterion(check);
-      if (verdict === 'REFUSED') return { criteria, fault: `The check ${check.source} could not be run. ${IN_CONFIG}` };
-      if (verdict === 'NOT_YET')
-        out.line(`The agent will have to make ${check.source} pass, unless you take it out of \`criteria\`.`);
+    const ofTests = tests && (await tryCriterion({ kind: 'tests-pass' }));
+    const fault = ofTests
+      ? faultOf(ofTests)
+      : `${NO_TEST_SEEN} Fill in \`tests\` in loopgate.yaml, and run \`loopgate init\` again.`;
+    // The checks share the setup that may have failed.
+    if (ofTests?.verdict === 'REFUSED') return { repo, fault };
+    if (!fault && ofTests?.verdict === 'NOT_YET') out.line(failingTestsIn(ofTests));
+
+    const unfit: UngatedCheck[] = [];
+    for (const check of checks) {
+      const { source: name = '', baseline } = check;
+      const decision = await tryCriterion(check);
+      const reason = unfitnessOf(decision);
+      if (decision.verdict === 'NOT_YET' && !baseline) {
+        out.line(
+          `The agent will have to make ${name} pass. With baseline=base in its criterion, it must only not get worse.`,
+        );
+      } else if (reason && draft) unfit.push({ name, reason });
+      else if (reason)
+        out.line(`The check ${name} does not work here. Put that right, or take it out of \`criteria\`.`);
     }
-    return { criteria };
+    if (draft && unfit.length > 0) await leaveOut(unfit, draft, configFileOf(checkout), out);
+    return { repo, fault };
   });
+}
+
+function failingTestsIn({ findings = [] }: Decision): string {
+  const failing = findings.flatMap(({ blocking, subject }) => (blocking && subject ? subject : []));
+  const names = failing.length > 0 ? `: ${firstFew(failing, MAX_NAMED, quote)}` : '';
+  return `These tests fail already${names}. That is no error: a task need not make them pass unless it asks for that.`;
+}
+
+/** Why a check cannot be gated, from its trial on a commit that is its own base. */
+function unfitnessOf({ verdict, summary, reason, findings = [] }: Decision): string | undefined {
+  const said = findings.find(({ code }) => /^CHECK_(NOT_COMPARED|INCOMPLETE)$/.test(code))?.detail;
+  if (said) return oneLine(`${verdict === 'WITNESSED' ? 'it passes' : 'it fails already'}. ${said}`, MAX_REASON);
+  if (verdict === 'WITNESSED') return undefined;
+  if (verdict === 'NOT_YET') return 'it fails already, and its output differs from run to run';
+  const ending = oneLine(summary ?? reason, 2000).replace(/^.*?(It printed|Its output ends): …?/, '');
+  return `it cannot run in the sandbox: ${ending.length > MAX_REASON ? `…${ending.slice(-MAX_REASON)}` : ending}`;
+}
+
+async function leaveOut(unfit: UngatedCheck[], draft: Draft, file: string, out: Printer): Promise<void> {
+  const names = unfit.map(({ name }) => name);
+  if ((await readFile(file, 'utf8')) !== configText(draft)) {
+    return out.line(
+      `loopgate.yaml was edited meanwhile, so take ${names.join(', ')} out of its \`criteria\` yourself.`,
+    );
+  }
+  const checks = Object.fromEntries(Object.entries(draft.checks ?? {}).filter(([name]) => !names.includes(name)));
+  await writeFile(file, configText({ ...draft, checks, leftOut: [...(draft.leftOut ?? []), ...unfit] }));
+  out.line(`Took ${names.join(', ')} out of loopgate.yaml again.`);
 }
 
 function faultOf({ verdict, findings = [] }: Decision): string | undefined {

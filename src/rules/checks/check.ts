@@ -1,13 +1,16 @@
+import type { Finding } from '../../../schemas/witness.js';
 import { type Experiment, neverStarted, type Run } from '../../lab/experiment.js';
 import type { Lab, Settled } from '../../lab/lab.js';
 import { endingOf, type JobResult, lastWords, succeeded } from '../../lab/sandbox/sandbox.js';
 import { blame } from '../../lab/suspects.js';
-import { differences, type Layout } from '../../project/trees/layout.js';
+import { differences, fingerprint, type Layout } from '../../project/trees/layout.js';
 import { movesBetween } from '../../project/trees/moves.js';
 import type { Doubt } from '../../reviews/doubt.js';
 import { messageOf, SetupError } from '../../support/errors.js';
-import { oneLine, quote, shortId } from '../../support/text.js';
-import { type Claim, note, oncePerClaim, type Rule } from '../rule.js';
+import { counted, oneLine, quote, shortId } from '../../support/text.js';
+import { type Claim, type Findings, note, oncePerClaim, type Rule } from '../rule.js';
+import { type Comparison, compare, type Failure } from './not-worse.js';
+import { readOutput } from './output.js';
 import { removedFileSuspects } from './removed-files.js';
 import { type Check, settingsSuspects } from './settings/index.js';
 import { suppressionSuspects } from './suppressions/index.js';
@@ -16,49 +19,89 @@ import { type Suspect, undo } from './suspect.js';
 const FIX = 'Fix what the command reports, commit, and claim again. It runs on a fresh checkout, with no network.';
 const FIX_THE_CODE =
   "Put back the check's settings, scripts and files, take out the new suppressions, and fix what it then reports.";
+const FIX_WHAT_IS_NEW = "Fix what is new, commit, and claim again. The base's own problems may stay.";
+const MAKE_IT_PASS = 'Make the check pass. If that is no part of the task, appeal.';
+const MAX_SHOWN = 20;
 
 export interface CheckClaim extends Claim, Check {
   /** The witness's name. */
   source?: string;
   commits: { head: string; base?: string };
   count?: Counter;
+  /** From `baseline=base`: the problems that the base has may stay. */
+  keepsOldProblems?: boolean;
+  /** A lab for another command with the same setup, whose runs keep all of their output. */
+  wholeOutputLab(command: string): Lab;
 }
 
 export const checkPasses: Rule<CheckClaim> = async (claim, lab) => {
-  const { run, firstFaults } = await settle(lab, atHead(claim));
+  const { run, firstFaults, comparison } = await headRun(claim, lab);
   const ended = `The ${stepOf(run)}${nameOf(claim)} ${endingOf(run)}.`;
   // What starts at the base and not at the head, the agent broke.
   if (neverStarted(run) && (!claim.base || neverStarted(await lab.run(atBase(claim, claim.base))))) {
     return { rejection: { outcome: 'refused', detail: `${ended} ${lastWords(run)}`, findings: [] } };
   }
-  const problemsLeft = await problemsIn(claim, lab, run);
-  const notes = firstFaults.map((first) =>
-    note('FLAKY_CHECK', `Flaky: it passed on a second run. ${lastWords(first)}`),
-  );
-  if (succeeded(run)) return { seen: ended, notes, counts: { problemsLeft } };
-  const left = problemsLeft === undefined ? '' : ` Problems left: ${problemsLeft}.`;
+  const counts = { problemsLeft: await problemsIn(claim, lab, run) };
+  if (comparison) return { ...findingsOf(comparison, `${ended} It fails at the base too.`, claim, run), counts };
+  if (succeeded(run)) {
+    const notes = firstFaults.map((first) =>
+      note('FLAKY_CHECK', `Flaky: it passed on a second run. ${lastWords(first)}`),
+    );
+    // `! grep …` passes where grep is missing.
+    const { broken } = readOutput(run.output, () => undefined);
+    if (broken) notes.push(note('CHECK_INCOMPLETE', `It may not have done its work: ${quote(broken)}.`));
+    return { seen: ended, notes, counts };
+  }
+  const left = counts.problemsLeft === undefined ? '' : ` Problems left: ${counts.problemsLeft}.`;
+  const unbased = claim.keepsOldProblems && !claim.base ? ' With no base, old problems count too.' : '';
   const findings = [{ code: 'COMMAND_FAILED', detail: lastWords(run), blocking: true }];
-  return { rejection: { detail: ended + left, findings, remedy: FIX }, counts: { problemsLeft } };
+  return { rejection: { detail: ended + left + unbased, findings, remedy: FIX }, counts };
 };
 
-/** The command must pass too with every change undone that may have loosened it. */
+/** For a check that fails at the head and at the base. */
+function findingsOf(
+  { standing, reason, added = [] }: Comparison,
+  opening: string,
+  claim: CheckClaim,
+  run: Run,
+): Findings {
+  if (standing === 'not worse') return { seen: `${opening} ${reason}` };
+  if (standing === 'unknown') {
+    const detail = `${opening} Whether it got worse is not known.`;
+    const content = fingerprint(claim.head);
+    const doubt = { code: 'CHECK_NOT_COMPARED', subject: claim.source, detail: reason, content };
+    return { doubted: { detail, doubts: [doubt], remedy: MAKE_IT_PASS }, seen: detail };
+  }
+  const findings = added.slice(0, MAX_SHOWN).map(({ text, path }): Finding => {
+    return { code: 'NEW_PROBLEM', detail: oneLine(text, 300), ...(path && { path }), blocking: true };
+  });
+  if (findings.length === 0) findings.push({ code: 'COMMAND_FAILED', detail: lastWords(run), blocking: true });
+  const lines = added.length > 0 && `The head prints ${counted(added.length, 'new line')}.`;
+  const detail = [opening, reason, lines].filter(Boolean).join(' ');
+  return { rejection: { detail, findings, remedy: FIX_WHAT_IS_NEW } };
+}
+
+/** The command must do as well with every change undone that may have loosened it. */
 export const notLoosened: Rule<CheckClaim> = async (claim, lab) => {
   if (!claim.base) return { seen: 'With no base, its settings were not guarded.' };
   const suspects = await suspectsOf(claim, lab);
   if (suspects.length === 0) return;
-  const run = await runWithout(claim, lab, suspects);
-  if (succeeded(run)) return { seen: "It also does with the base's settings and scripts, and no new suppressions." };
+  const { run, holds, comparison } = await runWithout(claim, lab, suspects);
+  if (holds) return { seen: "It also does with the base's settings and scripts, and no new suppressions." };
 
   const culprits = await blame(suspects, async (some) =>
-    succeeded(await runWithout(claim, lab, some)) ? 'still pass' : 'fail',
+    (await runWithout(claim, lab, some)).holds ? 'still pass' : 'fail',
   );
-  const effect = ` With such changes undone, the ${stepOf(run)} ${endingOf(run)}. ${lastWords(run)}`;
+  const hidden = comparison?.added?.map(({ text }) => text) ?? [];
+  const printed = lastWords(hidden.length > 0 ? { output: hidden.join('\n') } : run);
+  const effect = ` With such changes undone, the ${stepOf(run)} ${endingOf(run)}. ${printed}`;
   const doubts = culprits.map(({ suspect: { path, line, change, content } }, index): Doubt => {
     const subject = oneLine(`${path}, for ${claim.source ?? 'the check'}`, 300);
     const detail = `The work ${change}.${index === 0 ? effect : ''}`;
     return { code: 'CHECK_LOOSENED', subject, path, ...(line && { line }), content, detail };
   });
-  const detail = `The command${nameOf(claim)} passes only with changes that may loosen it.`;
+  const outcome = succeeded((await headRun(claim, lab)).run) ? 'passes' : 'prints fewer problems';
+  const detail = `The command${nameOf(claim)} ${outcome} only with changes that may loosen it.`;
   return {
     doubted: { detail, doubts, remedy: FIX_THE_CODE },
     seen: 'That rests on changes to its settings, scripts, files or suppressions.',
@@ -73,7 +116,7 @@ const suspectsOf = oncePerClaim(async (claim: CheckClaim, lab): Promise<Suspect[
   const settings = await settingsSuspects(work, claim, isAllowed);
   const taken = new Set(settings.map(({ path }) => path));
   const others = differences(base, head).filter((path) => !taken.has(path) && !isAllowed(path));
-  const removed = await removedFileSuspects(work, others, lab, atBase(claim, base));
+  const removed = await removedFileSuspects(work, others, lab, atBase(claim, base), claim.keepsOldProblems);
   const suppressions = await suppressionSuspects(work, others);
   return [...settings, ...suppressions.filter(({ path }) => !removed.some((one) => one.path === path)), ...removed];
 });
@@ -82,13 +125,45 @@ function atHead({ head, commits }: CheckClaim): Experiment {
   return { title: `the command on ${shortId(commits.head)}`, layout: head };
 }
 
-function settle(lab: Lab, experiment: Experiment): Promise<Settled<Run>> {
-  return lab.settle(experiment, (run) => (succeeded(run) ? [] : [run]));
+/** A run of the check. It holds if it passed, or if it is no worse than the run that it was compared with. */
+interface Outcome extends Settled<Run> {
+  holds: boolean;
+  comparison?: Comparison;
 }
 
-async function runWithout(claim: CheckClaim, lab: Lab, suspects: readonly Suspect[]): Promise<Run> {
+/** `reference` is run only where the experiment fails. A failure that is no worse gets no second try. */
+async function settle(
+  claim: CheckClaim,
+  lab: Lab,
+  experiment: Experiment,
+  reference?: () => Promise<Failure>,
+): Promise<Outcome> {
+  let comparison: Comparison | undefined;
+  const settled = await lab.settle(experiment, async (run) => {
+    const before = succeeded(run) || neverStarted(run) ? undefined : await reference?.();
+    const isComparable = before && !succeeded(before.run) && !neverStarted(before.run);
+    comparison = isComparable ? await compare(claim, lab, { experiment, run }, before) : undefined;
+    return succeeded(run) || comparison?.standing === 'not worse' ? [] : [run];
+  });
+  return { ...settled, holds: settled.faults.length === 0, comparison };
+}
+
+const headRun = oncePerClaim((claim: CheckClaim, lab): Promise<Outcome> => {
+  const experiment = claim.keepsOldProblems && claim.base && atBase(claim, claim.base);
+  const reference = experiment ? async () => ({ experiment, run: await lab.run(experiment) }) : undefined;
+  return settle(claim, lab, atHead(claim), reference);
+});
+
+/** It is compared with the head, since a change that hides only old problems would hide new ones from then on. */
+async function runWithout(claim: CheckClaim, lab: Lab, suspects: readonly Suspect[]): Promise<Outcome> {
+  const own = await headRun(claim, lab);
+  if (suspects.length === 0) return own;
   const title = "the command with the base's settings, and no new suppressions";
-  return (await settle(lab, { title, layout: undo(claim.head, suspects) })).run;
+  const reference = own.comparison && (async () => ({ experiment: atHead(claim), run: own.run }));
+  const undone = await settle(claim, lab, { title, layout: undo(claim.head, suspects) }, reference);
+  // What cannot be compared at all has its doubt already.
+  const isDoubted = own.comparison?.standing === 'unknown' && undone.comparison?.standing === 'unknown';
+  return { ...undone, holds: undone.holds || isDoubted };
 }
 
 function atBase({ commits }: CheckClaim, layout: Layout): Experiment {
@@ -100,7 +175,7 @@ async function problemsIn(claim: CheckClaim, lab: Lab, own: Run): Promise<number
   const countOf = (run: Run): number | undefined => (run.step === 'command' ? claim.count?.(run) : undefined);
   const loose = countOf(own);
   if (loose === undefined) return undefined;
-  const strict = countOf(await runWithout(claim, lab, await suspectsOf(claim, lab)));
+  const strict = countOf((await runWithout(claim, lab, await suspectsOf(claim, lab))).run);
   return strict === undefined ? undefined : Math.max(loose, strict);
 }
 

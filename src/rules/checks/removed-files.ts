@@ -12,16 +12,20 @@ import { type Suspect, undo, type Work } from './suspect.js';
 
 const MAX_MOVES_TRIED = 5;
 
-/** The files that the check complained of at the base, and that the work deleted or moved out of its sight. */
+/**
+ * The files that the check complained of at the base, and that the work deleted or moved out of its sight. Where old
+ * problems may stay, deleting a file gains nothing.
+ */
 export async function removedFileSuspects(
   work: Work,
   paths: readonly string[],
   lab: Lab,
   onBase: Experiment,
+  keepsOldProblems = false,
 ): Promise<Suspect[]> {
   const { base, head } = work;
   const moves = new Map([...work.moves, ...(await movesThatLeaveAFile(work, paths))]);
-  const gone = paths.filter((path) => isCode(path) && (!head.has(path) || moves.has(path)));
+  const gone = paths.filter((path) => isCode(path) && (moves.has(path) || (!head.has(path) && !keepsOldProblems)));
   if (gone.length === 0) return [];
   const atBase = await lab.run(onBase);
   if (succeeded(atBase)) return [];
@@ -39,7 +43,8 @@ export async function removedFileSuspects(
     const title = "the command, to see whether it finds a moved file's faults";
     // The moved file gets its old faults. A syntax error would not do: ESLint parses files that no rule covers.
     const unfixed = await lab.run({ title, layout: undo(head, [{ path: to, undone: base.get(from) }]) });
-    if (succeeded(unfixed)) suspect(from, `moves this file to ${quote(to)}, where the check does not find its faults`);
+    const isUnseen = succeeded(unfixed) || (keepsOldProblems && !unfixed.output.includes(posix.basename(to)));
+    if (isUnseen) suspect(from, `moves this file to ${quote(to)}, where the check does not find its faults`);
   }
   // Coverage leaves tests out, and takes no notice of a file put back that nothing loads.
   for (const [from, to] of moved.filter(([from, to]) => isTestPath(to) && !isTestPath(from)))

@@ -2,14 +2,16 @@ import { type Static, Type } from '@sinclair/typebox';
 import { Strict } from '../../../schemas/common.js';
 import { TestsConfig } from '../../../schemas/config.js';
 import type { Request } from '../../../schemas/turn.js';
-import { plainCommand } from '../../lab/command.js';
+import { type LabCommand, plainCommand, wholeOutputCommand } from '../../lab/command.js';
 import type { Executor } from '../../lab/executor.js';
 import { Lab } from '../../lab/lab.js';
 import { RunCache } from '../../lab/run-cache.js';
 import { counterOf } from '../../rules/checks/check.js';
 import { CHECK_PASSES } from '../../rules/criteria.js';
 import { applyRules, type Conclusion } from '../../rules/rule.js';
+import { SetupError } from '../../support/errors.js';
 import { gitignoreMatcher } from '../../support/globs.js';
+import { quote } from '../../support/text.js';
 import { type Backend, codeRunningBackend, type WitnessInput } from '../backend.js';
 
 export const CommandWitnessConfig = Strict({
@@ -28,11 +30,19 @@ export const CommandWitnessConfig = Strict({
 });
 export type CommandWitnessConfig = Static<typeof CommandWitnessConfig>;
 
-/** Witnesses a commit on whose checkout the operator's command exits 0, unless the work loosened that check. */
+/**
+ * Witnesses a commit on whose checkout the operator's command exits 0, unless the work loosened that check.
+ * With `baseline=base`, a check that fails at the base too must only not get worse.
+ */
 export function createCommandBackend(config: CommandWitnessConfig, executor: Executor): Backend {
   const count = config.count === undefined ? undefined : counterOf(config.count);
 
-  function look({ source, subject = '' }: Request, input: WitnessInput): Promise<Conclusion> {
+  function look({ source, subject = '', baseline }: Request, input: WitnessInput): Promise<Conclusion> {
+    if (baseline !== undefined && baseline !== 'base') {
+      throw new SetupError(
+        `A check's baseline can only be "base", and this one is ${quote(baseline)}. Leave it out where the check must pass.`,
+      );
+    }
     const { repo, commit, report } = input;
     return executor.withSession(repo, config, input.signal, async (session) => {
       const head = await session.layoutOf(commit);
@@ -40,12 +50,14 @@ export function createCommandBackend(config: CommandWitnessConfig, executor: Exe
       const env = { ...config.env, LOOPGATE_SUBJECT: subject, LOOPGATE_COMMIT: commit };
       const log = executor.log.child({ repo: repo.name, commit });
       // A check may ask about more than its tree, so no result outlasts the verdict.
-      const options = { cache: new RunCache(), scope: [], base, log, report };
-      const lab = new Lab(plainCommand(session, { ...config, env }), options);
+      const labOf = (command: LabCommand): Lab =>
+        new Lab(command, { cache: new RunCache(), scope: [], base, log, report });
+      const wholeOutputLab = (command: string): Lab => labOf(wholeOutputCommand(session, { ...config, command, env }));
       const isAllowed = gitignoreMatcher(input.allowTestChanges);
       const commits = { head: commit, base: input.base };
       const claim = { ...config, head, base, isAllowed, read: session.read, source, commits, count };
-      return applyRules(CHECK_PASSES, claim, lab);
+      const lab = labOf(plainCommand(session, { ...config, env }));
+      return applyRules(CHECK_PASSES, { ...claim, keepsOldProblems: baseline === 'base', wholeOutputLab }, lab);
     });
   }
 

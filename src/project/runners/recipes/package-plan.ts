@@ -1,5 +1,7 @@
 import { posix } from 'node:path';
 import { shellLine } from '../../../support/shell.js';
+import { checkerIn, emits } from '../../checks/checkers.js';
+import { checkName } from '../../checks/find.js';
 import type { Project } from '../../trees/project.js';
 import type { PackageManager } from './package-manager.js';
 import type { ScriptRecipe } from './recipe.js';
@@ -36,8 +38,6 @@ interface TestLine {
 
 const REDIRECTED = /\s+\d?>.*$/;
 
-const CHECKER =
-  /^(eslint|xo|standard|semistandard|ts-standard|jshint|tslint|oxlint|biome|prettier|dprint|stylelint|markdownlint(-cli2)?|remark|cspell|tsd|tstyche|dtslint|attw|publint|knip|depcheck|type-coverage|flow|size-limit|ls-lint|editorconfig-checker|eclint)$/;
 const CHECKER_NAME = /(?<![a-z])(lint|type-?check|check-?types|(check|test)[:-](types?|format|style))(?![a-z])/i;
 const FOR_COVERAGE = /^(c8|nyc|istanbul)$/;
 const NEEDS_NETWORK = /^(codecov|coveralls)$|^(npm|pnpm|yarn) audit\b/;
@@ -61,7 +61,8 @@ export async function planOf(chain: readonly Link[], project: Project, manager: 
   function addCheck({ folder, name }: Pick<Link, 'folder' | 'name'>, text: string): void {
     const line = asLine(folder, joined(neededIn(folder), text));
     const command = [...(folder === '.' ? [] : atRoot()), line].join(' && ');
-    plan.checks[checkName(folder === '.' ? [name] : [posix.basename(folder), name], plan.checks)] = command;
+    plan.checks[checkName(folder === '.' ? name : `${posix.basename(folder)}-${name}`, Object.keys(plan.checks))] =
+      command;
   }
 
   for (const [at, link] of chain.entries()) {
@@ -126,8 +127,10 @@ async function testLineOf(
 
 /** It only looks at the code, so the tests do not need it to have run. */
 function onlyChecks({ name, programs }: Link): boolean {
-  const checks = ([program = '', ...args]: string[]): boolean =>
-    CHECKER.test(posix.basename(program)) || (/tsc$/.test(program) && args.includes('--noEmit'));
+  const checks = (words: string[]): boolean => {
+    const checker = checkerIn(words);
+    return checker !== undefined && checker.kind !== 'build' && !emits(checker);
+  };
   return CHECKER_NAME.test(name) || (programs.length > 0 && programs.every(checks));
 }
 
@@ -146,13 +149,4 @@ function needsNetwork(link: Link): boolean {
 /** The `count` for a check of this name, so that fixing a problem a turn is progress. */
 export function countFor(name: string): { count?: string } {
   return /lint|biome/i.test(name) ? { count: LINT_TOTAL } : {};
-}
-
-/** A witness's name, which none of `taken` has. */
-function checkName(words: readonly string[], taken: object): string {
-  const dashed = words.join('-').replace(/[^A-Za-z0-9]+/g, '-');
-  const wanted = dashed.replace(/^-|-$/g, '').slice(0, 90);
-  let name = wanted || 'check';
-  for (let count = 2; name in taken; count++) name = `${wanted}-${count}`;
-  return name;
 }

@@ -38,6 +38,58 @@ export async function pythonSetup(project: Project, machine: Machine): Promise<P
   return { python: VENV_PYTHON, ...setup, ...(Object.keys(env).length > 0 && { env }) };
 }
 
+/** The tests' setup, and after it whatever else these checkers need. With nothing else, the two share one install. */
+export async function pythonSetupWith(programs: readonly string[], project: Project, machine: Machine): Promise<Setup> {
+  const { python, ...setup } = await pythonSetup(project, machine);
+  const lists = await requirementLists(project, setup.setup?.startsWith('uv ') === true);
+  const wanted = new Set<string>();
+  for (const program of programs) {
+    const holding = lists.filter(({ entries }) => entries.some((entry) => /^[\w.-]*/.exec(entry)?.[0] === program));
+    if (setup.setup && holding.some(({ isForTests }) => isForTests)) continue;
+    // A type checker must see the project's packages, which one from elsewhere does not.
+    const needsPackages = python === VENV_PYTHON && /mypy|pyright|pylint|^(ty|pyrefly)$/.test(program);
+    if (!needsPackages && holding.length === 0 && (await machine.hasProgram(program))) continue;
+    // Its list also has its plug-ins and stubs.
+    for (const entry of holding[0]?.entries ?? [program]) wanted.add(entry);
+  }
+  if (wanted.size === 0) return setup;
+  const pip = setup.setup?.startsWith('uv ') ? 'uv pip' : `${VENV_PYTHON} -m pip`;
+  const first = setup.setup ?? 'python3 -m venv --system-site-packages .venv';
+  const inputs = setup.setup ? {} : { setup_inputs: ['pyproject.toml'] };
+  return { ...setup, ...inputs, setup: `${first} && ${pip} install ${shellLine([...wanted])}` };
+}
+
+/** Each list of packages that the project declares, and whether the tests' setup installs it. */
+async function requirementLists(
+  project: Project,
+  isUv: boolean,
+): Promise<{ entries: string[]; isForTests: boolean }[]> {
+  const manifest = parsePyproject(await project.text('pyproject.toml'));
+  const isPoetry = valueAt(manifest, ['tool', 'poetry']) !== undefined;
+  const defaults = listOf(valueAt(manifest, ['tool', 'uv', 'default-groups']));
+  const under = (key: string[], isForTests: (name: string) => boolean) =>
+    keysAt(manifest, ...key).map((name) => ({
+      entries: listOf(valueAt(manifest, [...key, name])),
+      isForTests: FOR_TESTS.test(name) || isForTests(name),
+    }));
+  const files = project.matching(/^([\w-]*requirements[\w-]*|requirements\/[\w-]+)\.txt$/).map(async (path) => ({
+    entries: (await project.text(path)).match(/^[A-Za-z][^\s#;\\]*/gm) ?? [],
+    isForTests: !isUv && !isPoetry && REQUIREMENTS.test(path),
+  }));
+  const poetryGroups = keysAt(manifest, 'tool', 'poetry', 'group').map((name) => ({
+    entries: keysAt(manifest, 'tool', 'poetry', 'group', name, 'dependencies'),
+    isForTests: FOR_TESTS.test(name) || !valueAt(manifest, ['tool', 'poetry', 'group', name, 'optional']),
+  }));
+  return [
+    ...under(['dependency-groups'], (name) => defaults.includes(name)),
+    ...under(['project', 'optional-dependencies'], () => isUv || isPoetry),
+    { entries: listOf(valueAt(manifest, ['tool', 'uv', 'dev-dependencies'])), isForTests: isUv },
+    { entries: keysAt(manifest, 'tool', 'poetry', 'dev-dependencies'), isForTests: true },
+    ...poetryGroups,
+    ...(await Promise.all(files)),
+  ];
+}
+
 function parsePyproject(text: string): unknown {
   try {
     return parseToml(text);

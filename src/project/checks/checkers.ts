@@ -1,0 +1,91 @@
+import { programOf } from '../commands/programs.js';
+
+export type CheckKind = 'lint' | 'types' | 'format' | 'build';
+export type Toolchain = 'node' | 'python' | 'go' | 'cargo' | 'system';
+
+/** A call of a program that is known to check code. */
+export interface Checker {
+  /** The program and its verb, as in `ruff format`. */
+  tool: string;
+  kind: CheckKind;
+  toolchain: Toolchain;
+  /** The words after those. */
+  args: string[];
+}
+
+const TOOLS: [Toolchain, CheckKind, RegExp][] = [
+  [
+    'node',
+    'lint',
+    /^(eslint|xo|(semi|ts-)?standard|jshint|tslint|oxlint|stylelint|markdownlint(-cli2)?|remark|cspell)$/,
+  ],
+  [
+    'node',
+    'lint',
+    /^(biome (check|lint|ci)|attw|publint|knip|depcheck|size-limit|ls-lint|editorconfig-checker|eclint)$/,
+  ],
+  ['node', 'types', /^(tsc|tsgo|vue-tsc|svelte-check|tsd|tstyche|dtslint|type-coverage|flow)$/],
+  ['node', 'format', /^(prettier|biome format|dprint|oxfmt)$/],
+  ['python', 'lint', /^(ruff check|flake8|pylint|pycodestyle|pydocstyle|pyflakes|bandit|codespell|yamllint)$/],
+  ['python', 'types', /^(mypy|(based)?pyright|(ty|pyrefly) check)$/],
+  ['python', 'format', /^(ruff format|black|isort)$/],
+  ['go', 'lint', /^(go vet|staticcheck|golangci-lint run|revive)$/],
+  ['go', 'format', /^(go fmt|gofmt|gofumpt|goimports)$/],
+  ['go', 'build', /^go build$/],
+  ['cargo', 'lint', /^cargo clippy$/],
+  ['cargo', 'format', /^cargo fmt$/],
+  ['cargo', 'build', /^cargo (build|check|doc)$/],
+  ['system', 'lint', /^(shellcheck|actionlint|hadolint|typos)$/],
+];
+const ONLY_TELLS = /^(--version|--help|--init|--install-types|--print-config)$/;
+
+export function checkerIn(words: readonly string[]): Checker | undefined {
+  const isModule = /^python[\d.]*$/.test(programOf(words)) && words[1] === '-m';
+  const own = isModule ? words.slice(2) : words;
+  const program = programOf(own).replace(/@[\w.^~-]+$/, '');
+  const args = own.slice(1).filter((word) => !word.startsWith('+'));
+  if (args.some((arg) => ONLY_TELLS.test(arg))) return undefined;
+  for (const [toolchain, kind, pattern] of TOOLS) {
+    const withVerb = `${program} ${args[0]}`;
+    if (pattern.test(withVerb)) return { tool: withVerb, kind, toolchain, args: args.slice(1) };
+    if (pattern.test(program)) return { tool: program, kind, toolchain, args };
+  }
+  return undefined;
+}
+
+/** A compiler that writes files, which a later step may need. */
+export function emits({ tool, args }: Checker): boolean {
+  return tool === 'tsc' && !args.some((arg) => /^--noEmit$/i.test(arg));
+}
+
+export const WRITING_FLAG =
+  /^--(write|fix(-only|-dry-run)?|apply(-unsafe)?|unsafe(-fixes)?|allow-(dirty|staged)|exit-zero)$/;
+const CHECKING_FLAG = /^(--check(-only)?|--list-different|-c|-l)$/;
+
+/** The words of a call that fails where this one mends the files, or only lists them. Undefined where it fails already. */
+export function checkingForm({ tool, kind, toolchain, args }: Checker): string[] | undefined {
+  const kept = args.filter((arg) => !WRITING_FLAG.test(arg) && !(kind === 'format' && arg === '-w'));
+  const words = tool.split(' ');
+  if (tool === 'go fmt') return ['gofmt', '-l', '.'];
+  if (toolchain === 'go' && kind === 'format') return [tool, '-l', ...kept.filter((arg) => !/^-[ld]$/.test(arg))];
+  if (tool === 'dprint') return args[0] === 'fmt' ? [tool, 'check', ...args.slice(1)] : undefined;
+  // To black, `-l` is the length of a line.
+  const isChecking = kept.some((arg) => (toolchain === 'node' ? CHECKING_FLAG.test(arg) : arg.startsWith('--check')));
+  if (kind === 'format' && tool !== 'biome format' && !isChecking) return [...words, '--check', ...kept];
+  return kept.length < args.length ? [...words, ...kept] : undefined;
+}
+
+const NAMES: [CheckKind, RegExp][] = [
+  ['types', /(?<![a-z])(type-?check(s|ing)?|check-?types?|types?|typing|tsc|mypy|pyright)(?![a-z])/],
+  ['format', /(?<![a-z])(format(ting)?|fmt|prettier|style)(?![a-z])/],
+  ['lint', /(?<![a-z])((es|ox|style)?lint(ing|ers?)?|vet|clippy|biome|ruff|check|verify|validate)(?![a-z])/],
+  ['build', /(?<![a-z])(build|compile)(?![a-z])/],
+];
+
+/** What a script, a target or a step of this name checks. */
+export function kindOfName(name: string): CheckKind | undefined {
+  const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, '-').toLowerCase();
+  // `build:types` builds.
+  if (/^(build|compile)\b/.test(words)) return 'build';
+  return NAMES.find(([, pattern]) => pattern.test(words))?.[0];
+}
