@@ -38,11 +38,12 @@ export async function ungatedChecks(
       : [];
     return name ? [[name, reason] as const] : [];
   });
-  const reasons = new Map(leftOut);
-  const absent = 'the configuration has no witness for it';
+  // The owner may have put one back.
+  const reasons = new Map(leftOut.filter(([name]) => !config.witnesses?.[name]));
+  for (const { name } of checks) if (!reasons.has(name)) reasons.set(name, 'the configuration has no witness for it');
   return [
     ...unused.map(({ name }) => ({ name, reason: 'its witness is not among the criteria' })),
-    ...checks.map(({ name }) => ({ name, reason: reasons.get(name) ?? absent })),
+    ...[...reasons].map(([name, reason]) => ({ name, reason })),
     ...ungated,
   ];
 }

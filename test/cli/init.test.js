@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import t from 'tap';
 import { parse } from 'yaml';
 import { installHook } from '#src/cli/hook/settings.js';
-import { configText } from '#src/cli/init/config-text.js';
+import { configText, withinLimit } from '#src/cli/init/config-text.js';
+import { Checkout } from '#src/client/checkout.js';
+import { ungatedChecks } from '#src/client/ungated-checks.js';
 import { loadConfig } from '#src/config/load.js';
 import { TestRepo, tempDir } from '../support/repo.js';
 import { buggy, fix, LOWER, SPACES, suite } from '../support/slug.js';
@@ -21,12 +23,15 @@ t.test('a recipe is read back as it was written, with its checks among the crite
   const checks = Object.fromEntries(
     [...Array(25).keys()].map((at) => [`lint-${at}`, { ...setup, command: `lint ${at}` }]),
   );
-  const file = join(tempDir({ 'loopgate.yaml': configText('2024', { tests, checks }) }), 'loopgate.yaml');
+  const file = join(
+    tempDir({ 'loopgate.yaml': configText({ repo: '2024', tests, checks: withinLimit(checks) }) }),
+    'loopgate.yaml',
+  );
   const { repos, witnesses } = await loadConfig({ file });
-  t.has(repos[2024], { tests, criteria: ['red-green', 'witness:source=lint-0,subject=lint-0'] });
+  t.has(repos[2024], { tests, criteria: ['red-green', 'witness:source=lint-0,subject=lint-0,baseline=base'] });
   t.same(witnesses['lint-0'], { type: 'command', ...checks['lint-0'] });
   t.match(witnesses['other-checks'].command, /^\(lint 18\) &&.*\(lint 24\)$/s, 'a goal takes only 20 criteria');
-  t.same(parse(configText('app')).repos, { app: { path: '.' } });
+  t.same(parse(configText({ repo: 'app' })).repos, { app: { path: '.' } });
 });
 
 t.test('a hook is added once, and the rest of the settings stay as they were written', async (t) => {
@@ -61,7 +66,8 @@ t.test('init and then run, on a Node project whose test script lints too', async
   const env = { XDG_CACHE_HOME: tempDir() };
   t.match(await loopgate(join(repo.dir, 'test'), NO_SANDBOX, { env }), {
     code: 0,
-    stdout: /Wrote loopgate.yaml for node --test.*too: lint.*NOT_YET.*joins every word.*no error.*WITNESSED.*"lint"/s,
+    stdout:
+      /Wrote loopgate.yaml for node --test.*too: lint.*NOT_YET.*fail already: .*joins every word.*need not make them pass.*WITNESSED.*"lint"/s,
   });
   t.equal(repo.git('status', '--porcelain'), '?? loopgate.yaml');
   const mend = `cp -R '${tempDir(fix)}/src' .`;
@@ -73,6 +79,77 @@ t.test('init and then run, on a Node project whose test script lints too', async
     code: 0,
     stdout: /NOT_YET.*"lint".*WITNESSED/s,
   });
+});
+
+t.test('init gates the checks that work, and names the others', async (t) => {
+  const scripts = manifest('node --test', {
+    lint: '! grep -rn "var " src',
+    'lint:silent': '! grep -rq "var " src',
+    'lint:hollow': '! no-such-grep var src',
+    'lint:history': 'node tools/history.js',
+    typecheck: 'no-such-compiler',
+    'check:links': 'curl -f "$(cat links)"',
+  });
+  const history = "require('node:child_process').execSync('git log', { stdio: 'inherit' });";
+  const repo = new TestRepo({
+    ...PROJECT,
+    ...fix,
+    ...scripts,
+    'src/old.js': 'var old;\n',
+    'tools/history.js': history,
+  });
+  const env = { XDG_CACHE_HOME: tempDir() };
+  const named = [
+    /- lint-silent: it fails already. It names no file/,
+    /- lint-hollow: it passes.*no-such-grep: not found/,
+    /- lint-history: it fails already.*not a git repository/,
+    /- typecheck: it cannot run in the sandbox.*no-such-compiler/,
+    /- check-links: it needs the network/,
+  ];
+  const first = await loopgate(repo.dir, NO_SANDBOX, { env });
+  const written = textOf(repo.dir, 'loopgate.yaml');
+  const second = await loopgate(repo.dir, ['init', '--no-try'], { env });
+  for (const stdout of named)
+    t.match(
+      [first, second],
+      [
+        { code: 0, stdout },
+        { code: 0, stdout },
+      ],
+    );
+  t.same(Object.keys(parse(written).witnesses), ['lint']);
+
+  const base = repo.commit('Configure');
+  const check = ['check', '--base', base, '--criterion', 'witness:source=lint,subject=lint,baseline=base'];
+  repo.commit('Add more', { 'src/new.js': 'let fresh;\n' });
+  t.match(await loopgate(repo.dir, check, { env }), { code: 0 });
+  t.match(await loopgate(repo.dir, ['check', '--base', base, '--check', 'lint'], { env }), { code: 1 });
+  repo.commit('Spoil it', { 'src/new.js': 'var fresh;\n' });
+  const worse = await loopgate(repo.dir, check, { env });
+  t.match(worse, { code: 1, stdout: /var fresh/ });
+  t.notMatch(worse.stdout, /var old/);
+});
+
+t.test("an owner's config is never rewritten, and what it does not gate is named", async (t) => {
+  const scripts = manifest('node --test', { lint: 'eslint .', build: 'node build.js', typecheck: 'no-such-compiler' });
+  const repo = project(
+    { ...RED, ...scripts },
+    {
+      repos: { app: { path: '.', tests: TESTS, criteria: ['red-green', 'witness:source=types,subject=types'] } },
+      witnesses: {
+        types: { type: 'command', command: 'npm run typecheck' },
+        made: { type: 'command', command: 'npm run build' },
+      },
+    },
+  );
+  t.match(await loopgate(repo.dir, ['init']), { code: 0, stdout: /types does not work here.*not gated:.*- lint: /s });
+  t.equal(repo.git('status', '--porcelain'), '');
+  const config = await loadConfig({ file: join(repo.dir, 'loopgate.yaml') });
+  t.same(await ungatedChecks(await Checkout.open(repo.dir), config, 'app', [{ kind: 'red-green' }]), [
+    { name: 'types', reason: 'its witness is not among the criteria' },
+    { name: 'made', reason: 'its witness is not among the criteria' },
+    { name: 'lint', reason: 'the configuration has no witness for it' },
+  ]);
 });
 
 t.test('init exits 2 with the cause where no test is seen to run', async (t) => {

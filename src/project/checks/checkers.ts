@@ -1,4 +1,6 @@
+import { shellLine } from '../../support/shell.js';
 import { programOf } from '../commands/programs.js';
+import type { Step } from '../commands/trace.js';
 
 export type CheckKind = 'lint' | 'types' | 'format' | 'build';
 export type Toolchain = 'node' | 'python' | 'go' | 'cargo' | 'system';
@@ -75,12 +77,36 @@ export function checkingForm({ tool, kind, toolchain, args }: Checker): string[]
   return kept.length < args.length ? [...words, ...kept] : undefined;
 }
 
+/** A known checker's step on its own, without a wrapper such as `uv run`, and in the form that fails for a problem. */
+export function failingLine({ runs, text }: Step): string | undefined {
+  const checker = checkerIn(runs);
+  if (!checker || checker.args.some((word) => word.includes('$'))) return undefined;
+  // A pattern that the shell expanded before must still be expanded.
+  const isBare = (word: string): boolean => /^[\w./*{},-]+$/.test(word) && text.split(/\s+/).includes(word);
+  const words = checkingForm(checker) ?? [...checker.tool.split(' '), ...checker.args];
+  const line = words.map((word) => (isBare(word) ? word : shellLine([word]))).join(' ');
+  return checker.toolchain === 'go' && checker.kind === 'format' ? `! ${line} | grep .` : line;
+}
+
 const NAMES: [CheckKind, RegExp][] = [
   ['types', /(?<![a-z])(type-?check(s|ing)?|check-?types?|types?|typing|tsc|mypy|pyright)(?![a-z])/],
   ['format', /(?<![a-z])(format(ting)?|fmt|prettier|style)(?![a-z])/],
-  ['lint', /(?<![a-z])((es|ox|style)?lint(ing|ers?)?|vet|clippy|biome|ruff|check|verify|validate)(?![a-z])/],
+  [
+    'lint',
+    /(?<![a-z])((es|ox|style)?lint(ing|ers?)?|vet|clippy|biome|ruff)(?![a-z])|^(check|verify|validate)s?(?![a-z])|:check$/,
+  ],
   ['build', /(?<![a-z])(build|compile)(?![a-z])/],
 ];
+
+export const SHIPS = /(?<![a-z])(deploy|publish|release|upload|push)(?![a-z])/i;
+const STAYS_UP = /(?<![a-z])(watch|serve|start|dev|preview)(?![a-z])/i;
+const OTHER_WORK =
+  /(?<![a-z])(clean|staged|commit|init|setup|install|gen(erate)?|update|inspect|analy[sz]e|debug|coverage|smoke|e2e|bench|no-build)(?![a-z])/i;
+
+/** Whatever it runs, a script of this name is not there to check. */
+export function isNoCheck(name: string): boolean {
+  return [SHIPS, STAYS_UP, OTHER_WORK].some((pattern) => pattern.test(name));
+}
 
 /** What a script, a target or a step of this name checks. */
 export function kindOfName(name: string): CheckKind | undefined {

@@ -5,13 +5,15 @@ import { trace } from '../commands/trace.js';
 import { manifestOf, valueAt } from '../trees/manifests.js';
 import type { Project } from '../trees/project.js';
 import type { Candidate } from './candidate.js';
-import { checkerIn, kindOfName } from './checkers.js';
-import { SHIPS, STAYS_UP } from './obstacles.js';
+import { checkerIn, isNoCheck, kindOfName } from './checkers.js';
 
-const NO_CHECK =
-  /(?<![a-z])(clean|staged|commit|init|setup|install|gen(erate)?|update|inspect|analy[sz]e|debug)(?![a-z])/i;
 const MENDS = /(?<![a-z])(fix|write|apply)(?![a-z])/i;
+const CHECKS = /check|lint|test|verify|style|ci\b/i;
 const USUAL_TARGETS = ['lint', 'typecheck', 'type-check', 'types', 'format-check', 'fmt-check', 'check-format', 'vet'];
+
+export function mayMend(name: string): boolean {
+  return MENDS.test(name) || (kindOfName(name) === 'format' && !CHECKS.test(name));
+}
 
 /** The package scripts whose name says that they check, and those that only start known checkers. */
 export async function scriptCandidates(project: Project, folder: string): Promise<Candidate[]> {
@@ -20,17 +22,34 @@ export async function scriptCandidates(project: Project, folder: string): Promis
   for (const name of scripts.keys()) {
     const isHook =
       /^(pre|post)/.test(name) && (scripts.has(name.replace(/^(pre|post)/, '')) || !/^prettier/.test(name));
-    if (isHook || name === 'test' || [SHIPS, STAYS_UP, NO_CHECK].some((pattern) => pattern.test(name))) continue;
+    if (isHook || name === 'test' || isNoCheck(name)) continue;
     const line = `npm run ${shellLine([name])}`;
     const kind = kindOfName(name);
     const own = (await trace(line, project, folder)).slice(1);
     const isCheck = kind ?? (!MENDS.test(name) && own.length > 0 && own.every(({ runs }) => checkerIn(runs)));
     // The variants of a build are for `build` or the workflow to call.
     if (!isCheck || (kind === 'build' && !/^(build|compile)$/.test(name) && scripts.has('build'))) continue;
-    const inPackage = folder === '.' ? name : `${posix.basename(folder)}-${name}`;
-    found.push({ name: inPackage, line, folder, isImplied: MENDS.test(name) });
+    // As `format` beside `format:check`, or `lint:fix` beside `lint`.
+    const stem = name.replace(MENDS, '').replace(/^\W+|\W+$/g, '');
+    const checksTheSame = (other: string): boolean =>
+      other.includes(stem) && kindOfName(other) === kind && !mayMend(other);
+    if (mayMend(name) && [...scripts.keys()].some(checksTheSame)) continue;
+    const words = [folder !== '.' && posix.basename(folder), stem];
+    found.push({
+      name: words.filter(Boolean).join('-'),
+      line,
+      folder,
+      isImplied: MENDS.test(name),
+      mayMend: mayMend(name),
+    });
   }
   return found;
+}
+
+/** The known checkers that the test script starts. */
+export async function testScriptCandidates(project: Project): Promise<Candidate[]> {
+  const steps = (await trace('npm test', project)).filter(({ runs }) => checkerIn(runs));
+  return steps.map(({ text, folder }) => ({ name: '', line: text, folder, isImplied: true }));
 }
 
 export async function makeCandidates(project: Project): Promise<Candidate[]> {
@@ -63,7 +82,7 @@ export async function settingsCandidates(project: Project): Promise<Candidate[]>
     has('basedpyright') && 'basedpyright',
     has('black') && 'black --check .',
     has('isort', /^\.isort\.cfg$/) && 'isort --check .',
-    has('flake8', /^\.flake8$/) && 'flake8 --extend-exclude .venv',
+    has('flake8', /^\.flake8$/) && 'flake8',
     has('pylint', /^\.?pylintrc$/) && `pylint --recursive y --ignore .venv ${source}`,
     project.matching(/^\.golangci\.\w+$/).length > 0 && 'golangci-lint run',
     hooks !== '' && 'pre-commit run',

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { shellLine } from '../../support/shell.js';
 import { oneLine } from '../../support/text.js';
 import { programOf, runnerIn } from '../commands/programs.js';
 import { workspacePackages } from '../commands/scripts.js';
@@ -7,8 +6,8 @@ import { statementsOf } from '../commands/statements.js';
 import { type Step, trace, wayTo } from '../commands/trace.js';
 import type { Project } from '../trees/project.js';
 import type { Candidate } from './candidate.js';
-import { checkerIn, checkingForm, emits, kindOfName, type Toolchain } from './checkers.js';
-import { makeCandidates, scriptCandidates, settingsCandidates } from './declared.js';
+import { checkerIn, checkingForm, emits, failingLine, kindOfName, type Toolchain } from './checkers.js';
+import { makeCandidates, scriptCandidates, settingsCandidates, testScriptCandidates } from './declared.js';
 import { obstacleOf } from './obstacles.js';
 import { workflowCandidates } from './workflows.js';
 
@@ -43,7 +42,7 @@ const MAX_CANDIDATES = 300;
 const MAX_DEPTH = 10;
 /** These neither check nor build. */
 const GLUE =
-  /^(echo|printf|cd|export|set|source|\.|true|:|exit|test|\[|rm|rimraf|del(-cli)?|premove|mkdirp?|cp|mv|chmod|shx|cat|ls|tee)$/;
+  /^(echo|printf|cd|export|set|source|\.|true|:|exit|test|\[|rm|rimraf|del(-cli)?|premove|mkdirp?|cp|mv|chmod|shx|cat|ls|tee|dirname|basename|pwd)$/;
 const CANNOT_FAIL = /\|\|\s*(true|:|exit 0|echo\b[^;&|]*)\s*$/;
 const TOOLCHAINS: [Toolchain, RegExp][] = [
   ['node', /^(npm|pnpm|yarn|bun|npx|node|tsx)$/],
@@ -61,13 +60,15 @@ export async function findChecks(
   gated: readonly string[],
   more: readonly Candidate[] = [],
 ): Promise<ProjectChecks> {
-  const finder = new Finder(project);
+  const packages = await workspacePackages(project);
+  const finder = new Finder(project, await packagesApart(project, packages));
   for (const command of gated) finder.cover(leavesOf(await trace(command, project)).filter((step) => !mends(step)));
   const ofPackages: Candidate[] = [];
-  for (const folder of await workspacePackages(project)) ofPackages.push(...(await scriptCandidates(project, folder)));
+  for (const folder of packages) ofPackages.push(...(await scriptCandidates(project, folder)));
   const scripts = await partsFirst(await scriptCandidates(project, '.'), project);
   const others = [...(await workflowCandidates(project)), ...(await makeCandidates(project)), ...ofPackages];
-  const all = [...more, ...scripts, ...others, ...(await settingsCandidates(project))].slice(0, MAX_CANDIDATES);
+  const implied = [...(await testScriptCandidates(project)), ...(await settingsCandidates(project))];
+  const all = [...more, ...scripts, ...others, ...implied].slice(0, MAX_CANDIDATES);
   // What is only implied, or is known not to work, must not take the place of the real thing.
   const rank = ({ isImplied, obstacle }: Candidate): number => (obstacle ? 2 : Number(isImplied === true));
   for (const candidate of all.sort((a, b) => rank(a) - rank(b))) await finder.add(candidate);
@@ -91,6 +92,16 @@ export function checkName(wanted: string, taken: readonly string[]): string {
   return name;
 }
 
+/** The manifests with dependencies that the install at the root leaves out. */
+async function packagesApart(project: Project, workspace: readonly string[]): Promise<Set<string>> {
+  const apart = new Set<string>();
+  for (const path of project.matching(/\/package\.json$/).slice(0, MAX_CANDIDATES)) {
+    const isInstalled = workspace.includes(posix.dirname(path));
+    if (!isInstalled && /ependencies": *\{\s*"/.test(await project.text(path))) apart.add(path);
+  }
+  return apart;
+}
+
 /** So that a script that only calls others, or that mends what another checks, finds its steps taken. */
 async function partsFirst(candidates: Candidate[], project: Project): Promise<Candidate[]> {
   const weights = new Map<Candidate, number>();
@@ -108,15 +119,22 @@ class Finder implements ProjectChecks {
   /** The steps that are gated or named already. */
   private readonly taken = new Set<string>();
 
-  constructor(private readonly project: Project) {}
+  constructor(
+    private readonly project: Project,
+    private readonly packagesApart: ReadonlySet<string>,
+  ) {}
 
   cover(steps: readonly Step[]): void {
-    for (const step of steps) this.taken.add(keyOf(step)).add(toolKeyOf(step));
+    for (const step of steps) {
+      const tool = toolKeyOf(step);
+      this.taken.add(keyOf(step)).add(tool);
+      for (const part of ['lint', 'format']) this.taken.add(tool.replace(/(?<= biome )(check|ci)$/, part));
+    }
   }
 
   async add(candidate: Candidate): Promise<void> {
     const all = leavesOf(await trace(candidate.line, this.project, candidate.folder));
-    const isNew = (step: Step): boolean => !this.isTaken(step, candidate) && !runnerIn(step.runs);
+    const isNew = (step: Step): boolean => !this.isTaken(step, candidate) && !runsTests(step);
     const [first] = all.filter(isNew);
     if (!first) return;
     const left: { step: Step; reason: string }[] = [];
@@ -127,9 +145,16 @@ class Finder implements ProjectChecks {
       [parts, kept] = [[], []];
 
     const names = [...this.checks, ...this.ungated].map(({ name }) => name);
-    const name = checkName(candidate.name || (checkerIn(first.runs)?.tool ?? programOf(first.runs)), names);
+    const place = candidate.isFromWorkflow && candidate.folder !== '.' ? posix.basename(candidate.folder) : '';
+    const name = checkName(
+      `${place} ${candidate.name || (checkerIn(first.runs)?.tool ?? programOf(first.runs))}`,
+      names,
+    );
     const [obstacle] = left.filter(({ step }) => isNew(step));
     const reason = candidate.obstacle ?? obstacle?.reason;
+    const isPartGated = parts.length > 0 || all.some((step) => this.isTaken(step, candidate));
+    const leftName = obstacle && isPartGated ? `\`${oneLine(obstacle.step.text, 60)}\` in ${name}` : name;
+    if (reason) this.ungated.push({ name: leftName, reason });
     if (parts.length > 0) {
       const checkers = kept.flatMap(({ runs }) => checkerIn(runs) ?? []);
       const programs = kept.flatMap(wayTo).map(({ words }) => programOf(words));
@@ -138,9 +163,7 @@ class Finder implements ProjectChecks {
       );
       const toolchains = [...new Set([...checkers.map(({ toolchain }) => toolchain), ...used])];
       this.checks.push({ name, parts, toolchains, tools: checkers.map(({ tool }) => tool) });
-      if (obstacle)
-        this.ungated.push({ name: `\`${oneLine(obstacle.step.text, 60)}\` in ${name}`, reason: obstacle.reason });
-    } else if (reason) this.ungated.push({ name, reason });
+    }
     this.cover([...all, ...kept]);
   }
 
@@ -163,10 +186,8 @@ class Finder implements ProjectChecks {
       }
       const leaves = leavesOf(steps);
       const obstacleIn = (step: Step): string | undefined =>
-        obstacleOf(step, candidate.isFromWorkflow && depth === 0) ??
-        (!checkerIn(step.runs) && isExcused(step) ? 'it is written so that it cannot fail' : undefined);
-      const isUnwanted = (step: Step): boolean =>
-        Boolean(runnerIn(step.runs)) || (this.isTaken(step, candidate) && !prepares(step));
+        this.obstacleOf(step, { ...candidate, isFromWorkflow: depth === 0 && candidate.isFromWorkflow });
+      const isUnwanted = (step: Step): boolean => runsTests(step) || (this.isTaken(step, candidate) && !prepares(step));
       const sources = new Set(steps.filter(({ caller }) => caller && !caller.caller).map(({ source }) => source));
       const isOneCall = steps.filter(({ caller }) => !caller).length === 1 && sources.size > 0;
       if (!leaves.some((step) => obstacleIn(step) || isUnwanted(step) || mends(step) || isExcused(step))) {
@@ -191,6 +212,13 @@ class Finder implements ProjectChecks {
       }
     }
     return parts;
+  }
+
+  private obstacleOf(step: Step, candidate: Candidate): string | undefined {
+    if (this.packagesApart.has(posix.join(step.folder, 'package.json')))
+      return 'its package needs an install of its own';
+    if (!checkerIn(step.runs) && isExcused(step)) return 'it is written so that it cannot fail';
+    return obstacleOf(step, candidate);
   }
 
   private isTaken(step: Step, { isImplied }: Candidate): boolean {
@@ -222,12 +250,17 @@ function keyOf({ folder, runs }: Step): string {
   const checker = checkerIn(runs);
   const operands = checker?.args.map((arg) => posix.normalize(arg).replace(/\/$/, ''));
   const named = operands?.filter((arg) => !/^(-.*|\d+|\.|\.\.\.|tsconfig\.json|warnings)$/.test(arg)).sort();
-  return JSON.stringify([folder, checker?.tool, named ?? runs]);
+  return JSON.stringify([folder, checker?.tool, checker?.kind === 'build' ? [] : (named ?? runs)]);
 }
 
 function toolKeyOf(step: Step): string {
   const checker = checkerIn(step.runs);
   return checker ? `${step.folder} ${checker.tool.replace(/^go fmt$/, 'gofmt')}` : keyOf(step);
+}
+
+/** Whatever else the test script starts is taken for a runner that is not known here. */
+function runsTests(step: Step): boolean {
+  return runnerIn(step.runs) !== undefined || (step.source.task === 'test' && !checkerIn(step.runs));
 }
 
 function mends({ runs, end, position }: Step): boolean {
@@ -240,7 +273,8 @@ function mends({ runs, end, position }: Step): boolean {
 function isExcused(step: Step): boolean {
   return wayTo(step).some(({ end, text, source }) => {
     const after = source.text.slice(source.text.indexOf(text) + text.length).split('\n', 1)[0] ?? '';
-    return end === '||' && CANNOT_FAIL.test(after.slice(0, 500));
+    // Within a shell script, a later line may still fail.
+    return end === '||' && (!source.file || source.task) && CANNOT_FAIL.test(after.slice(0, 500));
   });
 }
 
@@ -248,14 +282,4 @@ function isExcused(step: Step): boolean {
 function prepares(step: Step): boolean {
   const checker = checkerIn(step.runs);
   return checker ? emits(checker) : (kindOfName(step.source.task ?? '') ?? 'build') === 'build';
-}
-
-/** A known checker's step on its own, in the form that fails for a problem. */
-function failingLine({ runs, text }: Step): string | undefined {
-  const checker = checkerIn(runs);
-  if (!checker || runs.some((word) => word.includes('$'))) return undefined;
-  // A pattern that the shell expanded before must still be expanded.
-  const isBare = (word: string): boolean => /^[\w./*{},-]+$/.test(word) && text.split(/\s+/).includes(word);
-  const line = (checkingForm(checker) ?? runs).map((word) => (isBare(word) ? word : shellLine([word]))).join(' ');
-  return checker.toolchain === 'go' && checker.kind === 'format' ? `! ${line} | grep .` : line;
 }

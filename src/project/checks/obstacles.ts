@@ -1,13 +1,11 @@
 import { anyOf } from '../../support/patterns.js';
 import { programOf } from '../commands/programs.js';
 import { type Step, wayTo } from '../commands/trace.js';
-import { checkerIn, WRITING_FLAG } from './checkers.js';
+import type { Candidate } from './candidate.js';
+import { checkerIn, SHIPS, WRITING_FLAG } from './checkers.js';
 
 /** Stands for a `${{ … }}` of a workflow. */
 export const EXPRESSION = '$WORKFLOW_EXPRESSION';
-
-export const SHIPS = /(?<![a-z])(deploy|publish|release|upload|push)(?![a-z])/i;
-export const STAYS_UP = /(?<![a-z])(watch|serve|server|start|dev|preview)(?![a-z])/i;
 
 const SHIPPING_CALL = anyOf([
   /^(semantic-release|release-it|np|gh-pages|vercel|netlify|wrangler|firebase|surge|twine|goreleaser|kubectl|helm)\b/,
@@ -28,9 +26,14 @@ const NETWORK_CALL = anyOf([
 const GIT_CALL = /^(git|lint-staged|commitlint|changeset|husky|lefthook)( |$)| --(staged|changed|since)\b/;
 const GIVEN_VARIABLE = /\$(PWD|PATH|HOME|TMPDIR|CI|UNKNOWN)\b/g;
 
-/** Why a step that starts a program cannot be gated. It completes "…, since". */
-export function obstacleOf(step: Step, isFromWorkflow = false): string | undefined {
-  const calls = [step.words, step.runs].map((words) => [programOf(words), ...words.slice(1)].join(' '));
+/** Why a step that starts a program cannot be gated.  */
+export function obstacleOf(
+  step: Step,
+  { isFromWorkflow, mayMend }: Pick<Candidate, 'isFromWorkflow' | 'mayMend'>,
+): string | undefined {
+  const calls = [step.words, step.runs].map((words) =>
+    [programOf(words).replace(/(?<=^npm)@.*/, ''), ...words.slice(1)].join(' '),
+  );
   const matches = (pattern: RegExp): boolean => calls.some((call) => pattern.test(call));
   const way = wayTo(step);
   const checker = checkerIn(step.runs);
@@ -43,7 +46,9 @@ export function obstacleOf(step: Step, isFromWorkflow = false): string | undefin
   if (/\$\{?\w*(TOKEN|SECRET|PASSWORD|API_KEY)/.test(step.text)) return 'it needs a secret';
   if (isFromWorkflow && !step.caller && /\$[A-Z]/.test(calls.join().replace(GIVEN_VARIABLE, '')))
     return 'it needs a variable of the workflow';
-  const mends = step.runs.some((word) => WRITING_FLAG.test(word)) || step.runs.slice(1, 2).join() === 'format';
-  if (!checker && mends && !step.runs.includes('--check')) return 'it rewrites files, so it would always pass';
+  if (checker || /^(grep|rg|diff)$/.test(step.runs[0] ?? '') || step.runs.some((word) => /^(--)?check$/.test(word)))
+    return undefined;
+  const mends = step.runs.some((word) => WRITING_FLAG.test(word)) || /^(format|fmt|fix)$/.test(step.runs[1] ?? '');
+  if (mends || mayMend) return 'it seems to rewrite files, and would then always pass';
   return undefined;
 }

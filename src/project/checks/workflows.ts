@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { shellLine } from '../../support/shell.js';
 import { isRecord } from '../../validation/explain.js';
 import { statementsOf } from '../commands/statements.js';
 import { type Step, trace } from '../commands/trace.js';
@@ -7,8 +6,9 @@ import { listOf, settingsIn } from '../runners/settings.js';
 import { valueAt } from '../trees/manifests.js';
 import type { Project } from '../trees/project.js';
 import type { Candidate } from './candidate.js';
-import { checkerIn, kindOfName } from './checkers.js';
-import { EXPRESSION, SHIPS } from './obstacles.js';
+import { checkerIn, failingLine, isNoCheck, kindOfName, SHIPS } from './checkers.js';
+import { mayMend } from './declared.js';
+import { EXPRESSION } from './obstacles.js';
 
 const MAX_WORKFLOWS = 50;
 /** What the usual actions run. */
@@ -88,39 +88,39 @@ async function candidatesOf(
     const own = steps.filter(({ caller }) => !caller);
     const [first] = own;
     if (first?.runs[0] === 'cd' && own.length === 1) folder = posix.join(folder, first.runs[1] ?? '.', '.');
-    const called = own.map(nameCalledBy).find((one) => kindOfName(one));
+    const called = own.map((step) => nameCalledBy(step, project));
+    const [check] = called.filter((one) => kindOfName(one));
     const checkers = steps.filter(({ runs }) => checkerIn(runs));
     const isGlue = own.every(({ runs }) => GLUE.test(runs[0] ?? 'true'));
-    if (called && first && !checkerIn(first.runs)) found.push({ name: called, line, folder });
-    else if (checkers.length > 0 && !first?.call?.isOptional)
-      // As words, since a wrapper such as `uv run` would install anew.
-      found.push(...checkers.map((one) => asCandidate(one, own.includes(one) ? folder : one.folder, line)));
-    else if (checkers.length === 0 && !isGlue && (isNamedCheck || /^! *(git )?(grep|rg)\b/.test(line)))
+    // An install may run the project's build.
+    if (called.some(isNoCheck) || first?.call?.names.includes('install')) continue;
+    if (check && !checkerIn(first?.runs ?? [])) found.push({ name: check, line, folder, mayMend: mayMend(check) });
+    else if (checkers.length > 0) found.push(...checkers.map((one) => asCandidate(one, line)));
+    else if (!isGlue && (isNamedCheck || /^! *(git )?(grep|rg)\b/.test(line)))
       found.push({ name: title || job, line, folder });
   }
   return found;
 }
 
-function asCandidate({ runs }: Step, folder: string, line: string): Candidate {
-  const isComputed = line.includes(EXPRESSION) && runs.join().includes('$');
-  const obstacle = isComputed ? 'it needs a workflow expression' : 'its arguments are worked out in the workflow';
-  const words = runs.map((word) =>
-    /^[\w./*-]+$/.test(word) && !line.includes(`${word}'`) && !line.includes(`${word}"`) ? word : shellLine([word]),
-  );
-  return { name: '', line: words.join(' '), folder, ...(runs.join().includes('$') && { obstacle }) };
+function asCandidate(step: Step, statement: string): Candidate {
+  const line = failingLine(step);
+  const obstacle = statement.includes(EXPRESSION)
+    ? 'it needs a workflow expression'
+    : 'its arguments are worked out as it runs';
+  return { name: '', line: line ?? step.text, folder: step.folder, ...(!line && { obstacle }) };
 }
 
 /** A step called "Check" or "Build" may do anything. */
 function isCheckName(name: string): boolean {
-  return /^(lint|types|format)$/.test(
-    kindOfName(name.replace(/check\b|verify|validate/gi, (word, at) => (at > 0 ? word : ''))) ?? '',
-  );
+  return (kindOfName(name.replace(/^(check|verify|validate)s?\b/i, '')) ?? 'build') !== 'build';
 }
 
 /** The script, the targets or the file that a step calls. */
-function nameCalledBy({ call, makefiles, script, runs }: Step): string {
-  if (call) return call.names.join('-');
-  if (makefiles || /^(tox|nox|pre-commit)$/.test(runs[0] ?? ''))
-    return runs.filter((word, at) => at > 0 && /^\w[\w:-]*$/.test(word)).join('-');
-  return posix.parse(script ?? '').name;
+function nameCalledBy({ call, makefiles, script = '', runs }: Step, project: Project): string {
+  const operands = runs.slice(1).filter((word) => /^\w[\w:-]*$/.test(word) && word !== 'run');
+  // `bun build` is Bun's own bundler.
+  if (call) return runs.slice(0, 2).join(' ') === 'bun build' ? '' : call.names.join('-');
+  if (makefiles) return operands.join('-');
+  if (/^(tox|nox)$/.test(runs[0] ?? '')) return [runs[0], ...operands].join('-');
+  return project.has(script) ? posix.parse(script).name : '';
 }

@@ -11,10 +11,11 @@ export async function statementsOf(text: string): Promise<string[]> {
   if (!script?.isWhole || nodes.some((node) => after(node).startsWith('&'))) return [text];
   return nodes.flatMap((node) => {
     const parts: string[] = [];
-    // The grammar gives a redirection at the end of a list to the whole list.
-    let list = node.type === 'redirected_statement' ? node.children[0] : node;
+    // The grammar gives a redirection to the whole list before it.
+    const unwrapped = (one?: ShellNode): ShellNode | undefined =>
+      one?.type === 'redirected_statement' ? one.children[0] : one;
     let end = node.start + node.text.length;
-    for (; list?.type === 'list'; list = list.children[0]) {
+    for (let list = unwrapped(node); list?.type === 'list'; list = unwrapped(list.children[0])) {
       const [left, right] = [list.children[0], list.children.at(-1)];
       if (!left || !right || !after(left).startsWith('&&')) return node.text;
       parts.unshift(text.slice(right.start, end));

@@ -28,6 +28,7 @@ type Reading = Failure & Output;
 
 // Each costs two runs.
 const MAX_FILES_SET_ASIDE = 3;
+const MISSING = /find|found|resolve|no such|no module|missing|exist|import/i;
 /** From here up, an exit code is a signal's or the shell's. */
 const CRASHED = 126;
 
@@ -71,7 +72,9 @@ export async function compare(claim: CheckClaim, lab: Lab, after: Failure, befor
     if (!file || others.length > 0) break;
     setAside.push(file);
     last = await rerun(after, setAside);
-    const missesFile = ({ text }: Problem): boolean => setAside.some((path) => text.includes(posix.parse(path).name));
+    const stems = setAside.map((path) => posix.parse(path).name);
+    const missesFile = ({ text }: Problem): boolean =>
+      MISSING.test(text) && text.split(/[^\w-]+/).some((word) => stems.includes(word));
     const found = last.problems.filter((problem) => problem.path && !missesFile(problem));
     if (succeeded(last.run) && found.length === 0) break;
     const added = newProblems(found, (await rerun(before, setAside)).problems);

@@ -45,7 +45,7 @@ const PASSING = anyOf(
 const NUMBER = /(?<![\w.])\d+(?!\w)/g;
 
 /** Quoted source, which changes with the lines around a problem. */
-const FRAME = /^\s{0,12}(> )?(\d+ {1,8}){0,2}[|│]|^\s{0,12}[~^][~^\s]*$|^\s{0,12}(\.\.\.|·+ │)$/;
+const FRAME = /^\s{0,12}(> )?(\d+ {1,8}){0,2}[|│]|^\s{0,12}(\.\.\.|·+ │)$/;
 const IN_FRAME = /^\s{0,12}(\d+ +)?[-+~]( |$)/;
 const UNDERLINE = /^\s*[~^][~^\s]*$/;
 const DIFF_START = /^(@@ |Diff in )/;
@@ -55,7 +55,7 @@ const ADVICE = /^(= )?(help|note|hint|i|ℹ)[: ]|^\S+ note: /;
 const FROM_STARTER =
   /^(npm (error|ERR!|warn|notice)|g?make(\[\d+\])?: (?!\[)|ELIFECYCLE|info Visit |yarn run v|[>$+] |error(:| Command) (failed with exit|script ".*" exited))/;
 const FOOTER =
-  /^(Code style issues found in|For more information about|Some errors have detailed|Errors +Files$|\d+ +\S+:\d+$|Found \d+ errors? in |Oh no!|All done!)/;
+  /^((\[warn\] )?Code style issues found in|For more information about|Some errors have detailed|Errors +Files$|\d+ +\S+:\d+$|Found \d+ errors? in |Oh no!|All done!)/;
 const TALLY =
   /\b\d+ (\w+ )?(problem|error|warning|issue|violation|offense|info|file|module|package|fix|fixable)(e?s)?\b/i;
 const TOTAL = /\b(\d{1,9}) (?:problem|error|issue|violation|offense)s?\b/i;
@@ -101,13 +101,17 @@ export function fileNamer(paths: Iterable<string>, moves: Moves): FileNamer {
 export function readOutput(output: string, fileOf: FileNamer): Output {
   const read: Output = { problems: [] };
   let heading: string | undefined;
-  for (const { text, isIndented } of statedLines(output)) {
-    let named: string | undefined;
-    const withPaths = text.replace(WORD, (word) => {
-      const path = fileOf(word);
-      named ??= path;
-      return path ?? word;
-    });
+  const lines = statedLines(output);
+  for (const [at, { text, isIndented }] of lines.entries()) {
+    // A whole line may be one path, with spaces in it.
+    let named = fileOf(text);
+    const withPaths =
+      named ??
+      text.replace(WORD, (word) => {
+        const path = fileOf(word);
+        named ??= path;
+        return path ?? word;
+      });
     const unplaced = withPaths.replace(PLACE, '');
     const isListed = isIndented || /^\d+:\d+ /.test(text);
     if (named && !(heading && isListed && /^\d/.test(text))) heading = named;
@@ -122,7 +126,9 @@ export function readOutput(output: string, fileOf: FileNamer): Output {
     const total = isTally ? TOTAL.exec(text)?.[1] : undefined;
     if (total) read.total = Math.max(read.total ?? 0, Number(total));
     const isProgress = !isPlaced && PROGRESS.test(text) && !SOUNDS_WRONG.test(text.replace(named ?? '', ''));
-    if (isTally || isProgress || [ADVICE, FROM_STARTER, FOOTER].some((pattern) => pattern.test(text))) continue;
+    const isHeading = !isIndented && withPaths === named && lines[at + 1]?.isIndented;
+    if (isTally || isProgress || isHeading || [ADVICE, FROM_STARTER, FOOTER].some((pattern) => pattern.test(text)))
+      continue;
     const key = `${heading ?? ''}\0${unplaced
       .replace(PASSING, '')
       .replace(/[\s━─]+/g, ' ')
@@ -141,7 +147,8 @@ function statedLines(output: string): { text: string; isIndented: boolean }[] {
     inFrame = FRAME.test(line) || (inFrame && IN_FRAME.test(line));
     inDiff = DIFF_START.test(line) || (inDiff && /^([-+ ]|$)/.test(line));
     const isContext = inDiff && /^( |@@ |[-+]$)/.test(line);
-    if (!line || inFrame || isContext || STACK_FRAME.test(line) || UNDERLINE.test(all[at + 1] ?? '')) continue;
+    const isQuoted = UNDERLINE.test(line) || (UNDERLINE.test(all[at + 1] ?? '') && !/\.\w+[:(]\d/.test(line));
+    if (!line || inFrame || isContext || isQuoted || STACK_FRAME.test(line)) continue;
     const last = lines.at(-1);
     if (last && POINTER.test(line)) last.text = `${line.replace(POINTER, '')} ${last.text}`.slice(0, MAX_LINE);
     else lines.push({ text: line.trim(), isIndented: /^\s/.test(line) || (inDiff && !DIFF_START.test(line)) });

@@ -5,6 +5,7 @@ import type { Request } from '../../../schemas/turn.js';
 import { type LabCommand, plainCommand, wholeOutputCommand } from '../../lab/command.js';
 import type { Executor } from '../../lab/executor.js';
 import { Lab } from '../../lab/lab.js';
+import { ReportPlace } from '../../lab/reports.js';
 import { RunCache } from '../../lab/run-cache.js';
 import { counterOf } from '../../rules/checks/check.js';
 import { CHECK_PASSES } from '../../rules/criteria.js';
@@ -44,7 +45,11 @@ export function createCommandBackend(config: CommandWitnessConfig, executor: Exe
       );
     }
     const { repo, commit, report } = input;
-    return executor.withSession(repo, config, input.signal, async (session) => {
+    // The place of the tests' report is part of a cached setup's key, so only with it do the two share an install.
+    const { tests } = repo.config;
+    const settings =
+      tests && tests.setup === config.setup ? { ...config, report: new ReportPlace(tests.junit) } : config;
+    return executor.withSession(repo, settings, input.signal, async (session) => {
       const head = await session.layoutOf(commit);
       const base = input.base ? await session.baseLayout(input.base) : undefined;
       const env = { ...config.env, LOOPGATE_SUBJECT: subject, LOOPGATE_COMMIT: commit };

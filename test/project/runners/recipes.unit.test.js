@@ -40,6 +40,7 @@ t.test("a script keeps its own flags, but for those that clash with the report's
     ],
     [npm('mocha -R dot --exit'), `${PATH}mocha --exit ${MOCHA}`],
     [npm({ test: 'TZ=UTC npm run unit -- --exit', unit: 'mocha' }), `${PATH}TZ=UTC mocha --exit ${MOCHA}`],
+    [npm('borp -C'), 'npm test -- --reporter=spec --reporter=junit:junit.xml'],
     [npm('ava'), `npm test -- ${AVA}`],
     [npm('tape test/*.js | tap-spec'), `${PATH}tape test/*.js > test-report.tap`],
     [{ ...npm('node test.js'), 'test.js': "require('tape')" }, 'npm test > test-report.tap'],

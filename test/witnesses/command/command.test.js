@@ -1,8 +1,23 @@
 import t from 'tap';
 import { createCommandBackend } from '#src/witnesses/command/index.js';
+import { createTestsBackend } from '#src/witnesses/tests/index.js';
 import { executorFor, withBubblewrap } from '../../support/claims.js';
 import { putFiles, TestRepo } from '../../support/repo.js';
 import { witnessInputOf } from '../../support/witness-input.js';
+
+t.test("a check shares the tests' install", withBubblewrap, async (t) => {
+  const executor = await executorFor(t);
+  const tests = { setup: 'date +%N > stamp', command: 'cat stamp; false', junit: 'junit.xml' };
+  const input = await witnessInputOf(t, new TestRepo({ a: '' }));
+  input.repo.config.tests = tests;
+  const request = { kind: 'witness', ref: 'HEAD', source: 'lint', subject: 'lint' };
+  const stampIn = async (backend, kind) =>
+    /\d{9}/.exec(
+      JSON.stringify(await backend.look({ ...request, kind }, input)).replace(input.commit.slice(0, 10), ''),
+    )[0];
+  const check = createCommandBackend({ type: 'command', setup: tests.setup, command: tests.command }, executor);
+  t.equal(await stampIn(check, 'witness'), await stampIn(createTestsBackend(executor), 'tests-pass'));
+});
 
 t.test('the command witness', withBubblewrap, async (t) => {
   const executor = await executorFor(t);

@@ -63,7 +63,9 @@ async function checkOf(found: FoundCheck, { project, recipes, machine, manager }
   const command = [...new Set(lines.flatMap((line) => line.split(/(?<=^export PATH="[^"]*") && /)))].join(' && ');
   if (toolchain === 'python') {
     const programs = found.tools.map((tool) => tool.replace(/ .*/, ''));
-    return { ...(await pythonSetupWith(programs, project, machine)), command: PYTHON_PREFIX + command };
+    // Of the usual checkers, only flake8 would look into the packages that setup installs.
+    const outsideVenv = command.replace(/^flake8\b(?!.*exclude)/, '$& --extend-exclude .venv');
+    return { ...(await pythonSetupWith(programs, project, machine)), command: PYTHON_PREFIX + outsideVenv };
   }
   if (toolchain === 'cargo')
     return { ...setupOf('cargo test'), command: `export CARGO_NET_OFFLINE=true && ${command}` };

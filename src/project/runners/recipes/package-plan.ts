@@ -40,7 +40,7 @@ const REDIRECTED = /\s+\d?>.*$/;
 
 const CHECKER_NAME = /(?<![a-z])(lint|type-?check|check-?types|(check|test)[:-](types?|format|style))(?![a-z])/i;
 const FOR_COVERAGE = /^(c8|nyc|istanbul)$/;
-const NEEDS_NETWORK = /^(codecov|coveralls)$|^(npm|pnpm|yarn) audit\b/;
+const NEEDS_NETWORK = /^(codecov|coveralls)$|^(npm|pnpm|yarn)(@\S+)? audit\b/;
 // The totals of ESLint and Biome. It does no harm where another linter prints none like them.
 const LINT_TOTAL = String.raw`^(?:✖|Found) (\d+) (?:problem|error)`;
 

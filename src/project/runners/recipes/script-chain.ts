@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
-import { runnerIn } from '../../commands/programs.js';
+import { programOf, runnerIn } from '../../commands/programs.js';
 import { scriptsIn } from '../../commands/scripts.js';
 import { type Step, trace } from '../../commands/trace.js';
 import type { Project } from '../../trees/project.js';
 import { RUNNERS } from '../registry.js';
 import type { Runner } from '../runner.js';
 import { settingsIn } from '../settings.js';
+import type { ScriptRecipe } from './recipe.js';
 
 /** One link of the chain that `npm test` runs. */
 export interface Link {
@@ -90,7 +91,7 @@ async function open(group: Step[], all: readonly Step[], project: Project): Prom
   const link: Link = { folder, text, end, name: posix.basename(runs[0] ?? ''), programs: [runs] };
 
   if (!call) {
-    const started = runnerIn(runs) ?? (await runnerLoadedBy(step, project));
+    const started = runnerIn(runs) ?? borpIn(runs) ?? (await runnerLoadedBy(step, project));
     if (!started?.runner.script) return [link];
     const bare = variables + rest;
     return [{ ...link, tests: { ...started, bare, coverageTool, script: await scriptThatIs(bare, step, project) } }];
@@ -115,6 +116,17 @@ async function open(group: Step[], all: readonly Step[], project: Project): Prom
 async function scriptThatIs(text: string, { source, folder }: Step, project: Project): Promise<string | undefined> {
   const [scripts, { task = '' }] = [await scriptsIn(project, folder), source];
   return scripts.get(task) === text && !scripts.has(`pre${task}`) && !scripts.has(`post${task}`) ? task : undefined;
+}
+
+/** borp starts Node's own runner, so it needs no adapter to read its report. */
+function borpIn(words: readonly string[]): { runner: Runner; args: string[] } | undefined {
+  const script: ScriptRecipe = {
+    reportEnding: 'xml',
+    flags: (report) => `--reporter=spec --reporter=junit:${report}`,
+    clashing: /\s((-r|--reporter)[= ]\S+|(--watch|-w)(?=\s|$))/g,
+    coverageGate: { isSet: async (args) => args.includes('--check-coverage'), clashing: /\s--check-coverage(?=\s|$)/g },
+  };
+  return programOf(words) === 'borp' ? { runner: { name: 'borp', script }, args: words.slice(1) } : undefined;
 }
 
 /** `node test.js` runs tests where that file loads a runner that needs no program of its own. */
