@@ -88,7 +88,7 @@ t.test('init gates the checks that work, and names the others', async (t) => {
     'lint:hollow': '! no-such-grep var src',
     'lint:history': 'node tools/history.js',
     typecheck: 'no-such-compiler',
-    'check:links': 'curl -f "$(cat links)"',
+    'lint:links': 'curl -f "$(cat links)"',
   });
   const history = "require('node:child_process').execSync('git log', { stdio: 'inherit' });";
   const repo = new TestRepo({
@@ -104,7 +104,7 @@ t.test('init gates the checks that work, and names the others', async (t) => {
     /- lint-hollow: it passes.*no-such-grep: not found/,
     /- lint-history: it fails already.*not a git repository/,
     /- typecheck: it cannot run in the sandbox.*no-such-compiler/,
-    /- check-links: it needs the network/,
+    /- lint-links: it needs the network/,
   ];
   const first = await loopgate(repo.dir, NO_SANDBOX, { env });
   const written = textOf(repo.dir, 'loopgate.yaml');

@@ -26,7 +26,12 @@ export async function scriptCandidates(project: Project, folder: string): Promis
     const line = `npm run ${shellLine([name])}`;
     const kind = kindOfName(name);
     const own = (await trace(line, project, folder)).slice(1);
-    const isCheck = kind ?? (!MENDS.test(name) && own.length > 0 && own.every(({ runs }) => checkerIn(runs)));
+    const checkers = own.filter(({ runs }) => checkerIn(runs));
+    // `check-db` may do anything, so it takes a known checker, or a workflow's call, to make it a check.
+    const isVague = name !== 'check' && !kindOfName(name.replace(/check|verify|validate/gi, '')) && !/type/i.test(name);
+    const isCheck = kind
+      ? !isVague || checkers.length > 0
+      : !MENDS.test(name) && checkers.length === Math.max(1, own.length);
     // The variants of a build are for `build` or the workflow to call.
     if (!isCheck || (kind === 'build' && !/^(build|compile)$/.test(name) && scripts.has('build'))) continue;
     // As `format` beside `format:check`, or `lint:fix` beside `lint`.

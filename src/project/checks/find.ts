@@ -145,7 +145,7 @@ class Finder implements ProjectChecks {
       [parts, kept] = [[], []];
 
     const names = [...this.checks, ...this.ungated].map(({ name }) => name);
-    const place = candidate.isFromWorkflow && candidate.folder !== '.' ? posix.basename(candidate.folder) : '';
+    const place = candidate.isFromWorkflow && !candidate.folder.includes('$') ? posix.basename(candidate.folder) : '';
     const name = checkName(
       `${place} ${candidate.name || (checkerIn(first.runs)?.tool ?? programOf(first.runs))}`,
       names,

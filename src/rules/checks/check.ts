@@ -10,7 +10,7 @@ import { messageOf, SetupError } from '../../support/errors.js';
 import { counted, oneLine, quote, shortId } from '../../support/text.js';
 import { type Claim, type Findings, note, oncePerClaim, type Rule } from '../rule.js';
 import { type Comparison, compare, type Failure } from './not-worse.js';
-import { readOutput } from './output.js';
+import { lackIn } from './output.js';
 import { removedFileSuspects } from './removed-files.js';
 import { type Check, settingsSuspects } from './settings/index.js';
 import { suppressionSuspects } from './suppressions/index.js';
@@ -47,9 +47,8 @@ export const checkPasses: Rule<CheckClaim> = async (claim, lab) => {
     const notes = firstFaults.map((first) =>
       note('FLAKY_CHECK', `Flaky: it passed on a second run. ${lastWords(first)}`),
     );
-    // `! grep …` passes where grep is missing.
-    const { broken } = readOutput(run.output, () => undefined);
-    if (broken) notes.push(note('CHECK_INCOMPLETE', `It may not have done its work: ${quote(broken)}.`));
+    const lack = lackIn(run.output);
+    if (lack) notes.push(note('CHECK_INCOMPLETE', `It may not have done its work: ${quote(lack)}.`));
     return { seen: ended, notes, counts };
   }
   const left = counts.problemsLeft === undefined ? '' : ` Problems left: ${counts.problemsLeft}.`;

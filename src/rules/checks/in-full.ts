@@ -1,4 +1,7 @@
+import { posix } from 'node:path';
+import { applyEdits, modify } from 'jsonc-parser';
 import { checkerIn } from '../../project/checks/checkers.js';
+import { scriptsIn } from '../../project/commands/scripts.js';
 import { statementsOf } from '../../project/commands/statements.js';
 import { type Step, trace } from '../../project/commands/trace.js';
 import { type Entry, entryOf, type Layout, type ReadText } from '../../project/trees/layout.js';
@@ -49,16 +52,14 @@ export async function lineInFull(line: string): Promise<string> {
 /** The manifests whose scripts the command reaches, with `lineInFull` in the place of those scripts. */
 export async function scriptsInFull(command: string, layout: Layout, read: ReadText): Promise<Layout> {
   const manifests = new Map<string, Entry>();
-  const sources = (await trace(command, Project.of(layout, read))).map(({ source }) => source);
+  const project = Project.of(layout, read);
+  const sources = (await trace(command, project)).map(({ source }) => source);
   for (const file of new Set(sources.flatMap(({ file }) => (file?.endsWith('package.json') ? file : [])))) {
     let text = await read(layout.get(file));
-    const { scripts } = JSON.parse(text) as { scripts: Record<string, unknown> };
+    const scripts = await scriptsIn(project, posix.dirname(file));
     for (const task of new Set(sources.flatMap((source) => (source.file === file && source.task) || []))) {
-      const [name, script] = [JSON.stringify(task), String(scripts[task])];
-      const changed = JSON.stringify(await lineInFull(script));
       // The rest keeps its layout, since the check may read this file too.
-      for (const gap of [': ', ':'])
-        text = text.replace(name + gap + JSON.stringify(script), () => name + gap + changed);
+      text = applyEdits(text, modify(text, ['scripts', task], await lineInFull(scripts.get(task) ?? ''), {}));
     }
     manifests.set(file, entryOf(text));
   }

@@ -49,7 +49,7 @@ export async function compare(claim: CheckClaim, lab: Lab, after: Failure, befor
   const readingOf = (failure: Failure): Reading => ({ ...failure, ...readOutput(failure.run.output, fileOf) });
   let [now, then] = [readingOf(after), readingOf(before)];
   if (then.run.stopped) return unknown(`The run to compare it with ${endingOf(then.run)}.`);
-  if (now.run.stopped) return worse('It came to its end there.');
+  if (now.run.stopped) return worse('It was not stopped there.');
 
   const isPartial = hasLaterSteps(steps) || Boolean(now.capped ?? then.capped);
   const rerun = async ({ experiment }: Failure, without: readonly string[] = []): Promise<Reading> => {
@@ -80,11 +80,14 @@ export async function compare(claim: CheckClaim, lab: Lab, after: Failure, befor
     const added = newProblems(found, (await rerun(before, setAside)).problems);
     if (added.length > 0) return worse(`With ${quote(file)} taken away, it shows what is new.`, added);
   }
-  const inScript = steps.find(({ source }) => source.file && !source.file.endsWith('package.json'))?.source.file;
+  // Only a plain chain, in the command, a package script or a Makefile, is made to go on.
+  const mayStop = steps.some(
+    ({ source, position, end }) => (source.file && !source.task) || position === 'block' || end === '||',
+  );
   const unseen = [
     'Only what it printed was compared.',
     !areKnownCheckers(steps) && 'If it stops at its first problem, a later one may be hidden.',
-    hasLaterSteps(steps) && inScript && `A step of ${quote(inScript)} that follows a failing one may not have run.`,
+    hasLaterSteps(steps) && mayStop && 'A step that follows a failing one may not have run.',
   ];
   return { ...verdict, reason: [verdict.reason, ...unseen].filter(Boolean).join(' ') };
 }
@@ -108,7 +111,8 @@ function judge(now: Reading, then: Reading, { count }: CheckClaim, hasSteps: boo
   if (capped) return unknown(`It does not print all of its problems: ${quote(capped)}.`);
   const isCounted = count !== undefined && left !== undefined && had !== undefined;
   if (!isCounted && filesOf(then).length === 0) return unknown('It names no file, so a new problem would not show.');
-  if (!isCounted && filesOf(now).length === 0) return worse('It no longer names a file, so it may have stopped early.');
+  if (!isCounted && filesOf(now).length === 0)
+    return (hasSteps ? unknown : worse)('It no longer names a file, so it may have stopped early.');
   if (added[0]) return unknown(`It prints a new line, which may be a problem: ${quote(added[0].text)}.`);
   if (now.run.exitCode > then.run.exitCode) return unknown(`Its exit code was ${then.run.exitCode} before.`);
   if (left === undefined && had !== undefined) return unknown('It no longer prints its total.');

@@ -66,13 +66,20 @@ const CAPPED = anyOf([
   /^Diagnostics not shown|^The number of diagnostics exceeds|too many errors( emitted.*)?$/,
   /errors prevented further checking|^(\.\.\.|…)? ?(and )?\d+ more\b|^…$/,
 ]);
+const LACKING = /not a git repository|: (command )?not found$/;
 const BROKEN = anyOf([
-  /not a git repository|: (command )?not found$|No module named |Error: Cannot find (module|package)|ERR_MODULE_NOT_FOUND/,
+  LACKING,
+  /No module named |Error: Cannot find (module|package)|ERR_MODULE_NOT_FOUND/,
   /\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|EROFS)\b|spawn \S+ ENOENT|Missing script|^Oops! Something went wrong/,
   /[Cc]ould not resolve host|failure in name resolution|[Nn]etwork is unreachable|Read-only file system|dial tcp/,
   /^error: no such command|is not installed for the toolchain/,
 ]);
 const MEASURED = /[Cc]overage.{0,80}(threshold|not reached|fail.under)|threshold.{0,40} not met/;
+
+/** A line which shows that a step did not run. `! grep …` passes where grep is missing. */
+export function lackIn(output: string): string | undefined {
+  return output.split('\n').find((line) => LACKING.test(line));
+}
 
 /** Checkers name a file from the folder that they run in, so the end of a path stands for it too. */
 export function fileNamer(paths: Iterable<string>, moves: Moves): FileNamer {

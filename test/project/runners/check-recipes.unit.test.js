@@ -98,7 +98,16 @@ t.test('what would always pass is gated in a form that can fail, or is named', (
 
 t.test('what ships, stays up or needs more than a checkout is never gated', (t) =>
   assertChecks(t, [
-    [npm({ 'build:watch': 'tsc -w', 'lint:watch': 'nodemon', release: 'npm publish', dev: 'vite' }), {}],
+    [
+      npm({
+        'build:watch': 'tsc -w',
+        'lint:watch': 'nodemon',
+        release: 'npm publish',
+        dev: 'vite',
+        'check-db': 'node db.js',
+      }),
+      {},
+    ],
     [npm({ build: 'node build.js && gh-pages -d out' }), {}, { build: /deploys/ }],
     [npm({ build: 'tsc --watch' }), {}, { build: /does not end/ }],
     [npm({ lint: 'eslint $(git ls-files)' }), {}, { lint: /\.git/ }],

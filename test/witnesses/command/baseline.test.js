@@ -102,7 +102,7 @@ t.test('what cannot be compared is a doubt, and a crash is worse', withBubblewra
     t.match(await judge(work), { told: /^not_yet\nCHECK_NOT_COMPARED$/, doubts: [{ detail }] }, command);
   }
   const crashing = await judgeOn(t, OLD, { command: `grep -q var src/b.js && exit 1 || ${GREP.command}` });
-  t.match(await crashing(work), { outcome: 'not_yet', detail: /may have stopped early/ });
+  t.match(await crashing(work), { outcome: 'not_yet', doubts: [{ detail: /may have stopped early/ }] });
   const counting = await judgeOn(t, OLD, { command: '! grep -r "var " src | grep -c .', count: '^(\\d+)$' });
   t.match(await counting(work), { outcome: 'not_yet', detail: /rose from 1 to 2/ });
   t.match(await counting({ 'src/b.js': '' }), { outcome: 'witnessed' });
