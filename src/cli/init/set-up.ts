@@ -23,17 +23,15 @@ import { configText, type Draft, withinLimit } from './config-text.js';
 import { thisMachine } from './project.js';
 
 /**
- * As `init`, for a command that goes on to use the result: writes loopgate.yaml unless it is there, tries it, and gives
- * its criteria. It throws a `SetupError` where the sandbox does not work or no test was seen to run.
+ * As `init`, for a command that goes on to use the result: writes loopgate.yaml unless it is there, and tries it.
+ * It throws a `SetupError` where the sandbox does not work or no test was seen to run.
  */
-export async function setUpConfig(checkout: Checkout, out: Printer): Promise<Criterion[]> {
+export async function setUpConfig(checkout: Checkout, out: Printer): Promise<void> {
   const file = configFileOf(checkout);
   const draft = existsSync(file) ? undefined : await writeConfig(checkout, {}, out);
   const { fault, repo } = await tryConfig(checkout, await loadConfig({ file }), out, draft);
   if (fault) throw new SetupError(fault);
-  const config = await loadConfig({ file });
-  await nameUngatedChecks(checkout, config, repo, out);
-  return config.repos[repo ?? '']?.criteria?.map(asCriterion) ?? [{ kind: 'red-green' }];
+  await nameUngatedChecks(checkout, await loadConfig({ file }), repo, out);
 }
 
 /** Without the repository's name, a config for several says nothing. */

@@ -158,6 +158,10 @@ function totalsOf({ why, tasks, seconds, tokens }: TasksRun): string {
   return `${why} The list has had ${counted(turns, 'turn')}. This run took ${formatDuration(seconds * 1000)}${used}.`;
 }
 
+function ungatedIn({ ungated }: TasksRun): string[] {
+  return ungated.map(({ name, reason }) => `The check ${oneLine(name)} was not gated: ${oneLine(reason, 300)}`);
+}
+
 /** What there is to say of a task, a line at a time. */
 function detailsOf(task: TaskResult): string[] {
   const { kind, status, why, order, branch, commits, evidence, last_words, held_out_files } = task;
@@ -190,6 +194,7 @@ export function printReport(out: Printer, run: TasksRun, needs: readonly Need[])
     for (const line of detailsOf(task)) out.line(`   ${line}`);
   }
   out.line(`\n${totalsOf(run)}`, 'bold');
+  for (const line of ungatedIn(run)) out.line(line);
   for (const warning of run.warnings) out.line(`Warning: ${warning}`);
   if (needs.length > 0) out.line('\nWhat needs you', 'bold');
   for (const { what, commands } of needs) out.line(`- ${what}${commands.map((one) => `\n    ${one}`).join('')}`);
@@ -203,6 +208,7 @@ export function markdownReport(run: TasksRun, needs: readonly Need[]): string {
   const parts = [
     `# ${plain(run.title ?? 'Task list')}`,
     plain(totalsOf(run)),
+    ...ungatedIn(run).map(plain),
     ...run.warnings.map((warning) => `**Warning:** ${plain(warning)}`),
     [...header, ...run.tasks.map(row)].join('\n'),
     ...(needs.length > 0 ? ['## What needs a person'] : []),

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { statfs } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { hasStatus } from '../../client/errors.js';
+import { type UngatedCheck, ungatedChecks } from '../../client/ungated-checks.js';
 import { stateFolder } from '../../config/data-dir.js';
 import { LANDED } from '../../lists/standing.js';
 import { isDiskFull, messageOf, SetupError } from '../../support/errors.js';
@@ -32,6 +33,8 @@ export interface TasksRun extends Ending {
   list: string;
   title?: string;
   tasks: TaskResult[];
+  /** The project's own checks that the list's criteria leave out, so that the branch may fail them. */
+  ungated: UngatedCheck[];
   seconds: number;
   /** Those of this run, with the examiner's. */
   tokens?: number;
@@ -99,9 +102,16 @@ async function finish(run: ListRun, stop: Ending | undefined, wasCutOff: boolean
   const isFinished = !stop && ofConfig.length === 0 && run.tasks.every(({ lacks }) => !lacks);
   await release(run, isFinished).catch(warn("the list's lease could not be given back."));
   const tasks = await resultsOf(run);
+  const { checkout, localConfig } = session;
+  const ungated =
+    localConfig &&
+    (await ungatedChecks(checkout, localConfig, list.repo, terms.criteria).catch(
+      warn("the project's checks could not be listed."),
+    ));
   const { elapsedMs, tokens } = session.budget;
   const ending = stop ?? endingFor(tasks);
-  return { ...ending, list: list.id, title: terms.file.title, tasks, seconds: elapsedMs / 1000, tokens, warnings };
+  const results = { list: list.id, title: terms.file.title, tasks, ungated: ungated ?? [] };
+  return { ...ending, ...results, seconds: elapsedMs / 1000, tokens, warnings };
 }
 
 function endingFor(tasks: readonly TaskResult[]): Ending {
