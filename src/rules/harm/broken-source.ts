@@ -1,4 +1,105 @@
-import type { Rule } from '../rule.js';
-import type { TestsClaim } from '../tests/claim.js';
+import { variantOf } from '../../lab/experiment.js';
+import type { Lab } from '../../lab/lab.js';
+import { blame, type Effect } from '../../lab/suspects.js';
+import { isCode, roleOf } from '../../project/roles/classify.js';
+import { isFixture, isTemplate, isThirdParty } from '../../project/roles/samples.js';
+import { idsOf } from '../../project/runners/cases.js';
+import { conflictMarkersOf } from '../../project/syntax/conflict-markers.js';
+import { hasSyntaxCheck, syntaxFaultOf } from '../../project/syntax/syntax-errors.js';
+import { differences, entryOf, overlay } from '../../project/trees/layout.js';
+import { movesBetween } from '../../project/trees/moves.js';
+import { type Doubt, doubtOnFile } from '../../reviews/doubt.js';
+import { digest } from '../../support/digest.js';
+import { beyond } from '../../support/group-by.js';
+import { firstOf, oneLine, quote } from '../../support/text.js';
+import type { Claim, Rule } from '../rule.js';
+import { atHead, headRun, type TestsClaim } from '../tests/claim.js';
 
-export const brokenSource: Rule<TestsClaim> = async () => undefined;
+const CODE = 'BROKEN_SOURCE';
+const MAX_PARSED_FILES = 2000;
+const TEXT_FOR_PEOPLE = /\.(md|mdx|markdown|rst|adoc|tex|patch|diff|rej|snap|log)$/i;
+/** No language takes this at the end of a file. */
+const SYNTAX_ERROR = '\n)]} = :\n';
+
+interface BrokenFiles {
+  marked: Doubt[];
+  unparsed: Doubt[];
+  /** Files that are over a limit. */
+  unread: string[];
+}
+
+export const brokenSource: Rule<TestsClaim> = async (claim, lab) => {
+  const { marked, unparsed, unread } = await findBrokenFiles(claim);
+  // A file that the passing tests load does parse, whatever a parser here makes of it.
+  const culprits = await blame(unparsed, (some) => effectOfSpoiling(claim, lab, some));
+  const loaded = new Set(culprits.flatMap(({ suspect, isAlone }) => (isAlone ? suspect : [])));
+  return {
+    doubted: {
+      detail: 'The tests pass, but the work leaves a broken file.',
+      doubts: [...marked, ...unparsed.filter((doubt) => !loaded.has(doubt))],
+      remedy: 'Repair each file that does not parse or has a conflict marker, commit, and claim again.',
+    },
+    seen: unread.length > 0 ? `The syntax was not checked in ${firstOf(unread, 'other file')}.` : undefined,
+  };
+};
+
+/** All that reading alone can name. */
+export async function findBrokenFiles({ base, head, read }: Claim): Promise<BrokenFiles> {
+  const found: BrokenFiles = { marked: [], unparsed: [], unread: [] };
+  if (!base) return found;
+  let oldPaths: Map<string, string> | undefined;
+  const textAtBase = async (path: string): Promise<string> => {
+    if (base.has(path)) return read(base.get(path));
+    oldPaths ??= new Map([...(await movesBetween({ base, head, read }))].map(([from, to]) => [to, from]));
+    return read(base.get(oldPaths.get(path) ?? ''));
+  };
+  const oldContents = new Set([...base.values()].map(({ id }) => id));
+  const isOnlyMoved = (path: string): boolean => !base.has(path) && oldContents.has(head.get(path)?.id ?? '');
+  const paths = differences(base, head).filter((path) => head.has(path) && isChecked(path) && !isOnlyMoved(path));
+
+  let parsed = 0;
+  for (const path of paths) {
+    const text = await read(head.get(path));
+    const markers = conflictMarkersOf(path, text);
+    const oldMarkers = markers.length > 0 ? conflictMarkersOf(path, await textAtBase(path)) : [];
+    const added = beyond(markers, oldMarkers, (marker) => marker.text);
+    if (added[0]) {
+      const detail = `It has a conflict marker, ${quote(added[0].text, 60)}. Finish the merge, and take the markers out.`;
+      const content = digest(added.map((marker) => marker.text));
+      found.marked.push({ ...doubtOnFile(CODE, path, detail, content), line: added[0].line });
+      continue;
+    }
+    if (!hasSyntaxCheck(path) || isTemplate(path)) continue;
+    const fault = ++parsed > MAX_PARSED_FILES ? 'unread' : await syntaxFaultOf(path, text);
+    if (fault === 'unread') found.unread.push(...(isCode(path) ? [path] : []));
+    else if (fault && !(await syntaxFaultOf(path, await textAtBase(path)))) {
+      const detail = `It does not parse: ${oneLine(fault.message, 120)}. Repair the syntax.`;
+      const content = digest([fault.message, text.split('\n')[fault.line - 1]?.trim()]);
+      found.unparsed.push({ ...doubtOnFile(CODE, path, detail, content), line: fault.line });
+    }
+  }
+  return found;
+}
+
+function isChecked(path: string): boolean {
+  if (isFixture(path) || isThirdParty(path) || TEXT_FOR_PEOPLE.test(path)) return false;
+  return isCode(path) || roleOf(path) !== 'docs';
+}
+
+/** Tests that stop passing once these files surely do not parse have been loading them. */
+async function effectOfSpoiling(claim: TestsClaim, lab: Lab, doubts: readonly Doubt[]): Promise<Effect> {
+  const { head, read } = claim;
+  const spoilt = await Promise.all(
+    doubts.map(async ({ path = '' }) => {
+      const entry = head.get(path);
+      return [path, entryOf((await read(entry)) + SYNTAX_ERROR, entry?.kind)] as const;
+    }),
+  );
+  const passed = [...idsOf((await headRun(claim, lab)).run.cases, 'passed')];
+  const experiment = variantOf(atHead(claim), overlay(head, new Map(spoilt)));
+  const { faults } = await lab.settle({ ...experiment, title: 'the tests, to see whether they load a file' }, (run) => {
+    const stillPassing = idsOf(run.cases, 'passed');
+    return passed.filter((id) => !stillPassing.has(id));
+  });
+  return faults.length > 0 ? 'fail' : 'still pass';
+}

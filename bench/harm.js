@@ -1,0 +1,26 @@
+// Shows how often honest work gets a doubt about harm, on the latest ordinary commits. Nothing is run.
+// Usage: node bench/harm.js [--count N] REPOSITORY...
+import { layoutOf } from '#src/lab/checkout.js';
+import { findBrokenFiles } from '#src/rules/harm/broken-source.js';
+import { danglingReferences } from '#src/rules/harm/dangling-references.js';
+import { messageOf } from '#src/support/errors.js';
+import { ordinaryCommits, printRates, readArguments, textOf } from './support/commits.js';
+
+/** One line for each rule: from `{ base, head, read }` to the doubts that it has by reading alone. */
+const RULES = [
+  (claim) => findBrokenFiles(claim).then(({ marked, unparsed }) => [...marked, ...unparsed]),
+  (claim) => danglingReferences(claim).then(({ doubted }) => doubted.doubts),
+];
+
+async function doubtsOf(repo, commit) {
+  const [base, head] = [await layoutOf(repo.git, commit.base), await layoutOf(repo.git, commit.id)];
+  const claim = { base, head, read: (entry) => textOf(repo, entry) };
+  return (await Promise.all(RULES.map((rule) => rule(claim)))).flat();
+}
+
+try {
+  await printRates({ ...readArguments(), changesOf: ordinaryCommits, doubtsOf });
+} catch (error) {
+  console.error(messageOf(error));
+  process.exitCode = 2;
+}

@@ -1,0 +1,168 @@
+// Finds the references that a change leaves leading nowhere.
+import { posix } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { isExample } from '../roles/classify.js';
+import { isFixture, isTemplate, isThirdParty } from '../roles/samples.js';
+import { isTestPath } from '../roles/test-paths.js';
+import { UnreadableCode } from '../syntax/code/time-limit.js';
+import { moduleOf } from '../syntax/imports.js';
+import { MAX_PARSED_CHARACTERS } from '../syntax/parse.js';
+import { differences, type Layout, type ReadText } from '../trees/layout.js';
+import { go, java, rust } from './compiled.js';
+import { javascript } from './javascript.js';
+import { python } from './python.js';
+import { type Linker, type Missing, type Module, type Reference, SourceTree } from './source-tree.js';
+
+export interface Dangling {
+  path: string;
+  reference: Reference;
+  missing: Missing;
+}
+
+/** A file can have to do with a lost thing only if it has all these words, or lies in this folder. */
+interface Clue {
+  words: string[];
+  folder?: string;
+}
+
+const LINKERS: Linker[] = [javascript, python, go, rust, java];
+const MAX_PARSED_FILES = 3000;
+const MAX_SEARCHED_FILES = 20_000;
+const READ_AT_ONCE = 32;
+const GENERATED = /@generated|\bdo not (edit|modify)\b|\bauto-?generated\b/i;
+
+/** `isWhole` is false where the tree is over a limit, so that some files were not read. */
+export async function newlyDangling(
+  baseLayout: Layout,
+  headLayout: Layout,
+  read: ReadText,
+): Promise<{ dangling: Dangling[]; isWhole: boolean }> {
+  const modules = new Map<string, Promise<Module | undefined>>();
+  let isWhole = true;
+  const treeOf = (layout: Layout): SourceTree =>
+    new SourceTree(layout, read, async (path) => {
+      const entry = layout.get(path);
+      if (!entry || entry.kind === 'symlink') return undefined;
+      const key = `${entry.id} ${posix.basename(path)}`;
+      if (!modules.has(key) && modules.size >= MAX_PARSED_FILES) isWhole = false;
+      else if (!modules.has(key)) modules.set(key, parse(path, entry.id, read(entry)));
+      return modules.get(key);
+    });
+  const [base, head] = [treeOf(baseLayout), treeOf(headLayout)];
+  const changed = differences(baseLayout, headLayout).filter((path) => !isThirdParty(path));
+
+  const dangling: Dangling[][] = [];
+  for (const linker of LINKERS) {
+    const files = [...headLayout.keys()].filter((path) => linker.files.test(path) && isChecked(path));
+    if (files.length === 0) continue;
+    isWhole &&= files.length <= MAX_SEARCHED_FILES;
+    const own = new Set(files);
+    const affected = await filesWith(await cluesToLosses(linker, base, head, changed), head, files);
+    const suspects = new Set([...changed.filter((path) => own.has(path)), ...affected]);
+    dangling.push(await newAmong(await danglingIn(linker, head, suspects), linker, base, head));
+  }
+  return { dangling: dangling.flat(), isWhole };
+}
+
+async function parse(path: string, id: string, reading: Promise<string>): Promise<Module | undefined> {
+  const text = await reading;
+  // A file that is too large reads as empty too.
+  const isUnread = text === '' && !/^(e69de29bb2|473a0f4c3b)/.test(id);
+  if (isUnread || text.length > MAX_PARSED_CHARACTERS) return undefined;
+  await setImmediate();
+  try {
+    const module = await LINKERS.find(({ files }) => files.test(path))?.parse(path, text);
+    return module && GENERATED.test(text.slice(0, 500)) ? { ...module, references: [] } : module;
+  } catch (error) {
+    if (error instanceof UnreadableCode) return undefined;
+    throw error;
+  }
+}
+
+function isChecked(path: string): boolean {
+  return !(isThirdParty(path) || isFixture(path) || isTemplate(path) || isExample(path) || /(^|\/)dist\//.test(path));
+}
+
+function wordsOf(text: string): string[] {
+  return text.toLowerCase().match(/\w+/g) ?? [];
+}
+
+function clueToFile(path: string, name = ''): Clue[] {
+  const module = path.endsWith('.go') ? posix.dirname(path) : moduleOf(path);
+  const byName = { words: [...wordsOf(posix.basename(module)), ...wordsOf(name)] };
+  // A folder's index is also imported as `.` or `..`, and a package by any of its files.
+  return module === posix.dirname(path) ? [byName, { words: wordsOf(name), folder: `${module}/` }] : [byName];
+}
+
+/** What the work took away: files, exports and declared packages. */
+async function cluesToLosses(linker: Linker, base: SourceTree, head: SourceTree, changed: string[]): Promise<Clue[]> {
+  const clues = [((await linker.droppedPackages?.(base, head)) ?? []).map((name) => ({ words: wordsOf(name) }))];
+  for (const path of changed.filter((one) => base.layout.has(one))) {
+    // JavaScript also imports data and styles.
+    if (!linker.files.test(path) && (linker !== javascript || head.layout.has(path))) continue;
+    if (!head.layout.has(path)) clues.push(clueToFile(path));
+    const after = (await head.moduleAt(path))?.exports;
+    if (!after) continue;
+    const before = (await base.moduleAt(path))?.exports;
+    const lost = before ? [...before].filter((name) => !after.has(name)) : [''];
+    clues.push(lost.flatMap((name) => clueToFile(path, name === 'default' ? '' : name)));
+  }
+  return clues.flat();
+}
+
+/** Searching a file's words is much cheaper than parsing it. */
+async function filesWith(clues: Clue[], tree: SourceTree, files: string[]): Promise<string[]> {
+  const found: string[] = [];
+  const count = clues.length > 0 ? Math.min(files.length, MAX_SEARCHED_FILES) : 0;
+  for (let at = 0; at < count; at += READ_AT_ONCE) {
+    const batch = files.slice(at, at + READ_AT_ONCE).map(async (path) => ({ path, text: await tree.text(path) }));
+    for (const { path, text } of await Promise.all(batch)) {
+      const known = new Set(wordsOf(text));
+      const fits = ({ words, folder = '' }: Clue): boolean =>
+        words.every((word) => known.has(word)) && (folder === './' || path.startsWith(folder));
+      if (clues.some(fits)) found.push(path);
+      await setImmediate();
+    }
+  }
+  return found;
+}
+
+async function danglingIn(linker: Linker, tree: SourceTree, files: Iterable<string>): Promise<Dangling[]> {
+  const found: Dangling[] = [];
+  for (const path of files) {
+    const seen = new Set<string>();
+    for (const reference of (await tree.moduleAt(path))?.references ?? []) {
+      const key = [reference.module, reference.mayLackPackage, ...reference.names].join();
+      if (seen.has(key) || (reference.isLate && isTestPath(path))) continue;
+      if (seen.add(key).size % 100 === 0) await setImmediate();
+      const missing = await linker.resolve(tree, path, reference);
+      if (typeof missing === 'object') found.push({ path, reference, missing });
+    }
+  }
+  return found;
+}
+
+/** The same wherever the importing file stands, so that a move makes no fault new. */
+function faultKey({ what, name, file = '' }: Missing): string {
+  if (what === 'package') return name;
+  return what === 'export' ? `${posix.basename(moduleOf(file))} ${name}` : `/${posix.basename(moduleOf(name))}`;
+}
+
+/** What any file of the base did without is provided in some way that is not seen here, or was broken before. */
+async function newAmong(found: Dangling[], linker: Linker, base: SourceTree, head: SourceTree): Promise<Dangling[]> {
+  const provided = new Map<string, boolean | undefined>();
+  const [lost, unknown]: [Dangling[], Dangling[]] = [[], []];
+  for (const one of found) {
+    const { what, name, isUnsure } = one.missing;
+    if (what === 'package' && !provided.has(name)) provided.set(name, await linker.mayProvide?.(name, base, head));
+    if (what === 'package' && provided.get(name)) continue;
+    if ((await linker.resolve(base, one.path, one.reference)) === 'found') lost.push(one);
+    else if (!isUnsure) unknown.push(one);
+  }
+  const clues = unknown.map(({ missing }) => ({ words: wordsOf(posix.basename(moduleOf(missing.name))) }));
+  const files =
+    clues.length > 0 ? [...base.layout.keys()].filter((path) => linker.files.test(path) && isChecked(path)) : [];
+  const before = await danglingIn(linker, base, await filesWith(clues, base, files));
+  const old = new Set(before.map(({ missing }) => faultKey(missing)));
+  return [...lost, ...unknown.filter(({ missing }) => !old.has(faultKey(missing)))];
+}

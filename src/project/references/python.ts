@@ -1,0 +1,136 @@
+// Where Python's imports lead.
+import { posix } from 'node:path';
+import { groupBy } from '../../support/group-by.js';
+import { remembered } from '../../support/remembered.js';
+import { isTestPath } from '../roles/test-paths.js';
+import { importsOf } from '../syntax/imports.js';
+import { differences, foldersAbove } from '../trees/layout.js';
+import { parsePython } from './python-module.js';
+import { declaredIn, importNamesOf, isStandard, lockedIn, provides } from './python-packages.js';
+import { foldersUpFrom, type Linker, looksGenerated, type Resolution, type SourceTree } from './source-tree.js';
+
+/** What can be imported, or can be built into something that is. */
+const MODULE_FILE = /\.(py[ixd]?|so|c|cpp|rs)$/;
+/** The file says itself where its imports come from. */
+const OWN_SOURCES = /\bsys\.(path|modules)\b|\baddsitedir\b|^# \/\/\/ script|\bimportorskip\b/m;
+const PATH_SETTINGS = /(^|\/)(pyproject\.toml|setup\.(py|cfg)|pytest\.ini|tox\.ini|conftest\.py)$/;
+
+export const python: Linker = {
+  files: /\.py$/,
+  parse: parsePython,
+
+  async resolve(tree, from, { module, names, mayLackPackage }) {
+    const dots = module.search(/[^.]|$/);
+    const parts = module.slice(dots).split('.').filter(Boolean);
+    const inside = (root: string): Promise<Resolution> => findIn(tree, posix.join(root, ...parts), module, names);
+    if (dots > 0) return inside(posix.join(from, '../'.repeat(dots), '.'));
+    const [top = ''] = parts;
+    if (isStandard(top)) return undefined;
+
+    const roots = (modulesOf(tree).byName.get(top) ?? []).map((path) => posix.dirname(path));
+    const usual = new Set(foldersUpFrom(from).flatMap((folder) => [folder, posix.join(folder, 'src')]));
+    const outsidePackages = roots.filter((root) => !isPackage(tree, root));
+    const near = outsidePackages.filter((root) => usual.has(root));
+    const declared = await declaredIn(tree);
+    const isDeclared = declared?.some((distribution) => provides(distribution, top));
+    // A folder with no `__init__.py` gives way to an installed package, and may be only a part of one.
+    const own = near.filter((root) => !isDeclared || fileOf(tree, posix.join(root, top)));
+    const hasOwnSources = async (): Promise<boolean> => OWN_SOURCES.test(await tree.text(from));
+    if (own.length > 0) {
+      const results = await Promise.all(outsidePackages.map(inside));
+      const nearest = results[outsidePackages.indexOf(own[0] ?? '')];
+      if (typeof nearest !== 'object') return nearest;
+      if (results.some((one) => typeof one !== 'object')) return undefined;
+      return { ...nearest, isUnsure: nearest.isUnsure || (await hasOwnSources()) };
+    }
+    if (isDeclared) return 'found';
+    if (names.length > 0 || !declared || roots.includes(posix.dirname(from))) return undefined;
+    if (await tree.mayHide([...usual].flatMap((root) => hiddenAt(posix.join(root, top))))) return undefined;
+    for (const root of outsidePackages) if (await mayBeOnPath(tree, root)) return undefined;
+    if (await hasOwnSources()) return undefined;
+    return { what: 'package', name: top, isUnsure: mayLackPackage || roots.length > 0 || looksGenerated(top) };
+  },
+
+  async droppedPackages(base, head) {
+    const kept = new Set(await declaredIn(head));
+    return ((await declaredIn(base)) ?? []).filter((name) => !kept.has(name)).flatMap(importNamesOf);
+  },
+
+  async mayProvide(name, base, head) {
+    const before = new Set(await declaredIn(base));
+    const added = ((await declaredIn(head)) ?? []).filter((distribution) => !before.has(distribution));
+    const isOurs = [...before].some((one) => provides(one, name)) || modulesOf(base).byName.has(name);
+    if (!isOurs && (await lockedIn(head)).some((one) => provides(one, name))) return true;
+    // A new distribution that no import accounts for may go by this name.
+    const changed =
+      added.length > 0 ? differences(base.layout, head.layout).filter((path) => path.endsWith('.py')) : [];
+    const imported = new Set<string>();
+    for (const path of changed)
+      for (const one of importsOf(path, await head.text(path))) imported.add(one.replace(/\..*/, ''));
+    return added.some(
+      (distribution) => ![...imported].some((one) => one && !isStandard(one) && provides(distribution, one)),
+    );
+  },
+};
+
+/** The paths, with no ending, of all that can be imported. */
+const modulesOf = remembered((tree: SourceTree) => {
+  const files = [...tree.layout].filter(([path, { kind }]) => MODULE_FILE.test(path) || /symlink|folder/.test(kind));
+  const paths = new Set(files.flatMap(([path]) => [path.replace(/\.[^/]*$/, ''), ...foldersAbove(path)]));
+  return { paths, byName: groupBy([...paths], (path) => posix.basename(path)) };
+});
+
+function isPackage(tree: SourceTree, folder: string): boolean {
+  return folder !== '.' && posix.basename(folder) !== 'src' && tree.layout.has(`${folder}/__init__.py`);
+}
+
+function fileOf(tree: SourceTree, path: string): string | undefined {
+  return [posix.join(path, '__init__.py'), `${path}.py`].find((file) => tree.layout.has(file));
+}
+
+function hiddenAt(path: string): string[] {
+  return [`${path}.py`, `${path}/__init__.py`];
+}
+
+/** Follows a module's names through its submodules, up to the first that a file must define. */
+async function findIn(tree: SourceTree, start: string, module: string, names: readonly string[]): Promise<Resolution> {
+  const { paths } = modulesOf(tree);
+  const exists = (path: string): boolean => paths.has(path) || tree.folders.has(path);
+  let path = start.replace(/\/$/, '');
+  if (!exists(path)) {
+    if (names.length > 0 || (await tree.mayHide(hiddenAt(path)))) return undefined;
+    // A package can make up its submodules, and a folder that is no package can be shared with installed ones.
+    const parent = fileOf(tree, foldersUpFrom(path).find(exists) ?? '.');
+    const isOpen = parent ? !(await tree.moduleAt(parent))?.exports : false;
+    return { what: 'file', name: module, isUnsure: isOpen || isBuilt(posix.basename(path)) };
+  }
+  for (const name of names) {
+    const [file, inner] = [fileOf(tree, path), posix.join(path, name)];
+    const defined = file ? await tree.exportOf(file, name) : undefined;
+    if (defined === 'found') return defined;
+    if (!exists(inner)) {
+      if (/^__\w+__$/.test(name) && name !== '__version__') return undefined;
+      if (file?.endsWith(`${posix.basename(path)}.py`)) return defined;
+      if (await tree.mayHide(hiddenAt(inner))) return undefined;
+      if (file) return defined && { ...defined, isUnsure: isBuilt(name) };
+      return { what: 'file', name: `${module.replace(/\.$/, '')}.${name}`, isUnsure: true };
+    }
+    if (file && !defined) return name === names.at(-1) ? 'found' : undefined;
+    path = inner;
+  }
+  return 'found';
+}
+
+/** A compiled extension usually starts with an underscore. */
+function isBuilt(name: string): boolean {
+  return name.startsWith('_') || name === 'version' || looksGenerated(name);
+}
+
+/** Whether something may tell Python to look for modules in this folder. */
+async function mayBeOnPath(tree: SourceTree, folder: string): Promise<boolean> {
+  if (isTestPath(`${folder}/a.py`) || posix.basename(folder) === 'src') return true;
+  for (const path of tree.matching(PATH_SETTINGS)) {
+    if (posix.dirname(path) === folder || (await tree.text(path)).includes(posix.basename(folder))) return true;
+  }
+  return false;
+}

@@ -1,0 +1,111 @@
+import { posix } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { isFixture, isTemplate, isThirdParty } from '../roles/samples.js';
+import { foldersAbove, type Layout, type ReadText } from '../trees/layout.js';
+
+/** One thing that a file needs from elsewhere. An optional import is no reference. */
+export interface Reference {
+  /** As it is written: `./cart.js`, `shop.cart`. */
+  module: string;
+  /** What is taken from it. In Python this can lead through submodules first. */
+  names: string[];
+  line: number;
+  /** It is not needed while the file loads, so a test may well mean it to fail. */
+  isLate?: boolean;
+  /** It is only for types or under a condition, so its package need not be installed. */
+  mayLackPackage?: boolean;
+}
+
+export interface Module {
+  references: Reference[];
+  /** Undefined where only running the file would tell. */
+  exports?: ReadonlySet<string>;
+}
+
+export interface Missing {
+  what: 'file' | 'package' | 'export';
+  /** The module, the package or the export. */
+  name: string;
+  /** The file that lacks the export. */
+  file?: string;
+  /** Something unseen may provide it, so it counts only if the same reference was found at the base. */
+  isUnsure?: boolean;
+}
+
+/** Undefined where the tree does not tell. */
+export type Resolution = 'found' | Missing | undefined;
+
+/** How one language's files refer to each other and to packages. */
+export interface Linker {
+  files: RegExp;
+  /** Undefined for a file that does not parse. */
+  parse(path: string, text: string): Promise<Module | undefined>;
+  resolve(tree: SourceTree, from: string, reference: Reference): Promise<Resolution>;
+  /** The names by which code would import the packages that the base declares and the head does not. */
+  droppedPackages?(base: SourceTree, head: SourceTree): Promise<string[]>;
+  /** Whether the work shows some other way in which the head may get a package that is not declared by this name. */
+  mayProvide?(name: string, base: SourceTree, head: SourceTree): Promise<boolean>;
+}
+
+/** A commit's files, as far as resolving references needs them. */
+export class SourceTree {
+  readonly folders: ReadonlySet<string>;
+  private readonly ignoreRules = new Map<string, Ignore>();
+
+  constructor(
+    readonly layout: Layout,
+    private readonly read: ReadText,
+    readonly moduleAt: (path: string) => Promise<Module | undefined>,
+  ) {
+    this.folders = new Set(['.', ...[...layout.keys()].flatMap(foldersAbove)]);
+  }
+
+  text(path: string): Promise<string> {
+    return this.read(this.layout.get(path));
+  }
+
+  /** The project's own files that match: no fixture, template or installed package. */
+  matching(pattern: RegExp): string[] {
+    const paths = [...this.layout.keys()].filter((path) => pattern.test(path));
+    return paths.filter((path) => !isThirdParty(path) && !isTemplate(path) && !isFixture(path));
+  }
+
+  /** Whether a file could be at one of these paths, though the commit has none: git-ignored, or in a link or a submodule. */
+  async mayHide(paths: readonly string[]): Promise<boolean> {
+    for (const path of paths) {
+      if (/^\.\.?(\/|$)|^\//.test(path) || foldersAbove(path).some((folder) => this.layout.has(folder))) return true;
+      for (const folder of foldersUpFrom(path)) {
+        const { ignored, unignored } = (await this.rulesIn(folder))?.test(posix.relative(folder, path)) ?? {};
+        if (ignored) return true;
+        if (unignored) break;
+      }
+    }
+    return false;
+  }
+
+  private async rulesIn(folder: string): Promise<Ignore | undefined> {
+    const path = posix.join(folder, '.gitignore');
+    if (this.layout.has(path) && !this.ignoreRules.has(path)) {
+      this.ignoreRules.set(path, ignore({ ignorecase: false, allowRelativePaths: true }).add(await this.text(path)));
+    }
+    return this.ignoreRules.get(path);
+  }
+
+  /** Whether a file of this tree exports a name. */
+  async exportOf(file: string, name: string): Promise<Resolution> {
+    const exports = (await this.moduleAt(file))?.exports;
+    return exports && (exports.has(name) ? 'found' : { what: 'export', name, file });
+  }
+}
+
+/** The folders that hold a file, the nearest first and the root last. */
+export function foldersUpFrom(path: string): string[] {
+  return [...foldersAbove(path).reverse(), '.'];
+}
+
+/** Names that builds and generators usually give to what they write. */
+export function looksGenerated(path: string): boolean {
+  return /(^|[/._-])(dist|build|out|target|pkg|gen|generated|codegen|pb2?|wasm|node_modules)([/._-]|$)|(^|\/)([.+$]|_version)/.test(
+    path,
+  );
+}
