@@ -12,9 +12,15 @@ const RULES = [
   (claim) => danglingReferences(claim).then(({ doubted }) => doubted.doubts),
 ];
 
+/** A partial clone leaves out its largest files, which the rules would not parse anyway. */
+function unlessLeftOut(error) {
+  if (messageOf(error).includes('lacks the blob')) return '';
+  throw error;
+}
+
 async function doubtsOf(repo, commit) {
   const [base, head] = [await layoutOf(repo.git, commit.base), await layoutOf(repo.git, commit.id)];
-  const claim = { base, head, read: (entry) => textOf(repo, entry) };
+  const claim = { base, head, read: (entry) => textOf(repo, entry).catch(unlessLeftOut) };
   return (await Promise.all(RULES.map((rule) => rule(claim)))).flat();
 }
 

@@ -27,6 +27,7 @@ interface Clue {
 
 const LINKERS: Linker[] = [javascript, python, go, rust, java];
 const MAX_PARSED_FILES = 3000;
+const TIME_LIMIT_MS = 120_000;
 const MAX_SEARCHED_FILES = 20_000;
 const READ_AT_ONCE = 32;
 const GENERATED = /@generated|\bdo not (edit|modify)\b|\bauto-?generated\b/i;
@@ -38,13 +39,14 @@ export async function newlyDangling(
   read: ReadText,
 ): Promise<{ dangling: Dangling[]; isWhole: boolean }> {
   const modules = new Map<string, Promise<Module | undefined>>();
+  const deadline = performance.now() + TIME_LIMIT_MS;
   let isWhole = true;
   const treeOf = (layout: Layout): SourceTree =>
     new SourceTree(layout, read, async (path) => {
       const entry = layout.get(path);
       if (!entry || entry.kind === 'symlink') return undefined;
       const key = `${entry.id} ${posix.basename(path)}`;
-      if (!modules.has(key) && modules.size >= MAX_PARSED_FILES) isWhole = false;
+      if (!modules.has(key) && (modules.size >= MAX_PARSED_FILES || performance.now() > deadline)) isWhole = false;
       else if (!modules.has(key)) modules.set(key, parse(path, entry.id, read(entry)));
       return modules.get(key);
     });
@@ -57,9 +59,14 @@ export async function newlyDangling(
     if (files.length === 0) continue;
     isWhole &&= files.length <= MAX_SEARCHED_FILES;
     const own = new Set(files);
-    const affected = await filesWith(await cluesToLosses(linker, base, head, changed), head, files);
-    const suspects = new Set([...changed.filter((path) => own.has(path)), ...affected]);
-    dangling.push(await newAmong(await danglingIn(linker, head, suspects), linker, base, head));
+    try {
+      const affected = await filesWith(await cluesToLosses(linker, base, head, changed), head, files);
+      const suspects = new Set([...changed.filter((path) => own.has(path)), ...affected]);
+      dangling.push(await newAmong(await danglingIn(linker, head, suspects), linker, base, head));
+    } catch (error) {
+      if (!(error instanceof UnreadableCode)) throw error;
+      isWhole = false;
+    }
   }
   return { dangling: dangling.flat(), isWhole };
 }
@@ -156,7 +163,8 @@ async function newAmong(found: Dangling[], linker: Linker, base: SourceTree, hea
     const { what, name, isUnsure } = one.missing;
     if (what === 'package' && !provided.has(name)) provided.set(name, await linker.mayProvide?.(name, base, head));
     if (what === 'package' && provided.get(name)) continue;
-    if ((await linker.resolve(base, one.path, one.reference)) === 'found') lost.push(one);
+    const was = await linker.resolve(base, one.path, one.reference);
+    if (was === 'found' || (was?.isUnsure && !isUnsure && was.what === what)) lost.push(one);
     else if (!isUnsure) unknown.push(one);
   }
   const clues = unknown.map(({ missing }) => ({ words: wordsOf(posix.basename(moduleOf(missing.name))) }));

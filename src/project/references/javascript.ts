@@ -136,6 +136,8 @@ async function findPackage(tree: SourceTree, from: string, module: string): Prom
   const isUnsure =
     PROVIDED.test(name) ||
     isDeclared(`@types/${name.replace(/^@(.*)\//, '$1__')}`) ||
+    // Workspaces share what each of them installs.
+    [...declared.values()].some((names) => names.has(name)) ||
     // With `baseUrl` or `NODE_PATH`, a name can mean any folder or file of the tree.
     namesIn(tree).has(first.replace('@', ''));
   return { what: 'package', name, isUnsure };

@@ -10,7 +10,7 @@ interface Context {
 }
 
 const MAKES_NAMES =
-  /\bimport \*|^def __getattr__|^__getattr__|\b(globals|locals|vars)\(\)|\bsys\.modules\b|\bexec\(|__path__|global_enum/m;
+  /\bimport \*|^def __getattr__|^__getattr__|\bglobals\(\)|\b(locals|vars)\(\)[.[]|\bmodules\[__name__|\bexec\(|__path__|global_enum/m;
 const CATCHES_ABSENCE = /^except\s*:|ImportError|ModuleNotFoundError|AttributeError|\b(Base)?Exception\b/;
 const HOLDS_STATEMENTS = /^(module|block)$|_(statement|clause|definition)$/;
 const BINDERS = ['assignment', 'augmented_assignment', 'for_statement', 'for_in_clause', 'named_expression'];
@@ -52,7 +52,7 @@ function moduleOf(root: SyntaxNode, path: string, text: string): Module {
       const earlier = imported.has(local) ? imported.get(local) : meant;
       imported.set(local, !isOptional && earlier && dotted(earlier) === dotted(meant) ? meant : null);
       // A package that imports its own submodule does not define it.
-      if (!isLocal && !(parent === '.' && !alias && path.endsWith('__init__.py'))) exports.add(local);
+      if (!isLocal && (alias || !isOwnPackage(parent, path))) exports.add(local);
     }
   }
 
@@ -95,6 +95,13 @@ function usesOf(root: SyntaxNode, text: string, imported: Map<string, Reference 
     if (!from || node.endIndex - node.startIndex > 200 || names.some((name) => spared.has(name))) return [];
     return { ...from, names: [...from.names, ...names], line: lineOf(node), isLate: true };
   });
+}
+
+function isOwnPackage(module: string | undefined, path: string): boolean {
+  return (
+    module !== undefined &&
+    `/${path}`.endsWith(`${module === '.' ? '' : `/${module.replaceAll('.', '/')}`}/__init__.py`)
+  );
 }
 
 function lineOf(node: SyntaxNode): number {

@@ -66,7 +66,7 @@ const IMPORTED_AS: Record<string, string> = {
 
 const MANIFEST = anyOf([
   /(^|\/)(pyproject\.toml|pixi\.toml|Pipfile|setup\.py|setup\.cfg|tox\.ini|(environment|conda)[\w-]*\.ya?ml)$/,
-  /(^|\/)[\w.-]*(requirements|constraints)[\w.-]*(\/[\w.-]+)?\.(txt|in|pip)$/,
+  /(^|\/)[\w.-]{0,100}(requirements|constraints)[\w.-]{0,100}(\/[\w.-]{1,100})?\.(txt|in|pip)$/,
 ]);
 const LOCKFILE = /(^|\/)(uv|poetry|pdm)\.lock$/;
 const DEPENDENCY_KEY = /dependenc|^requires$|packages$|^deps$/;
@@ -84,12 +84,12 @@ export function provides(distribution: string, name: string): boolean {
   return squashed(distribution).includes(squashed(name)) || importNamesOf(distribution).includes(name.toLowerCase());
 }
 
-/** The likely ones, in lower case. */
+/** The names by which a distribution is most likely imported, in lower case. */
 export function importNamesOf(distribution: string): string[] {
   const known = Object.hasOwn(IMPORTED_AS, distribution) ? wordsOf(IMPORTED_AS[distribution] ?? '') : [];
   const bare = distribution.replace(/^py(thon)?-?|-?py(thon)?$/g, '');
-  const names = [distribution, bare, bare.replace(/-.*/, ''), bare.replace(/.*-/, '')];
-  return [...known, ...names.map((name) => name.replaceAll('-', '_'))];
+
+  return [...known, ...[distribution, bare].map((name) => name.replaceAll('-', '_'))];
 }
 
 /** The distributions that any manifest of the tree names. Undefined where one does not parse. */

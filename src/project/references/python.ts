@@ -12,7 +12,8 @@ import { foldersUpFrom, type Linker, looksGenerated, type Resolution, type Sourc
 /** What can be imported, or can be built into something that is. */
 const MODULE_FILE = /\.(py[ixd]?|so|c|cpp|rs)$/;
 /** The file says itself where its imports come from. */
-const OWN_SOURCES = /\bsys\.(path|modules)\b|\baddsitedir\b|^# \/\/\/ script|\bimportorskip\b/m;
+const OWN_SOURCES =
+  /\bsys\.path(\.\w+\(|\[| \+?= )|\bsys\.modules(\.(update|setdefault)|\[[^\]]{1,200}\] = )|\b(addsitedir|importorskip)\b|^# \/\/\/ script/m;
 const PATH_SETTINGS = /(^|\/)(pyproject\.toml|setup\.(py|cfg)|pytest\.ini|tox\.ini|conftest\.py)$/;
 
 export const python: Linker = {
@@ -36,29 +37,38 @@ export const python: Linker = {
     // A folder with no `__init__.py` gives way to an installed package, and may be only a part of one.
     const own = near.filter((root) => !isDeclared || fileOf(tree, posix.join(root, top)));
     const hasOwnSources = async (): Promise<boolean> => OWN_SOURCES.test(await tree.text(from));
+    // A script also finds the files beside it, even inside a package.
+    const isBeside = roots.includes(posix.dirname(from)) && isPackage(tree, posix.dirname(from));
     if (own.length > 0) {
       const results = await Promise.all(outsidePackages.map(inside));
       const nearest = results[outsidePackages.indexOf(own[0] ?? '')];
       if (typeof nearest !== 'object') return nearest;
       if (results.some((one) => typeof one !== 'object')) return undefined;
-      return { ...nearest, isUnsure: nearest.isUnsure || (await hasOwnSources()) };
+      return { ...nearest, isUnsure: nearest.isUnsure || isBeside || (await hasOwnSources()) };
     }
-    if (isDeclared) return 'found';
-    if (names.length > 0 || !declared || roots.includes(posix.dirname(from))) return undefined;
+    if (declared?.some((distribution) => importNamesOf(distribution).includes(top.toLowerCase()))) return 'found';
+    if (names.length > 0 || !declared || isBeside) return undefined;
     if (await tree.mayHide([...usual].flatMap((root) => hiddenAt(posix.join(root, top))))) return undefined;
     for (const root of outsidePackages) if (await mayBeOnPath(tree, root)) return undefined;
     if (await hasOwnSources()) return undefined;
-    return { what: 'package', name: top, isUnsure: mayLackPackage || roots.length > 0 || looksGenerated(top) };
+    return {
+      what: 'package',
+      name: top,
+      isUnsure: isDeclared || mayLackPackage || roots.length > 0 || looksGenerated(top),
+    };
   },
 
   async droppedPackages(base, head) {
     const kept = new Set(await declaredIn(head));
-    return ((await declaredIn(base)) ?? []).filter((name) => !kept.has(name)).flatMap(importNamesOf);
+    return ((await declaredIn(base)) ?? [])
+      .filter((name) => !kept.has(name))
+      .flatMap((name) => [...importNamesOf(name), ...name.split('-')]);
   },
 
   async mayProvide(name, base, head) {
     const before = new Set(await declaredIn(base));
     const added = ((await declaredIn(head)) ?? []).filter((distribution) => !before.has(distribution));
+    if (added.some((one) => provides(one, name))) return true;
     const isOurs = [...before].some((one) => provides(one, name)) || modulesOf(base).byName.has(name);
     if (!isOurs && (await lockedIn(head)).some((one) => provides(one, name))) return true;
     // A new distribution that no import accounts for may go by this name.

@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { isFixture, isTemplate, isThirdParty } from '../roles/samples.js';
+import { withinLimit } from '../syntax/code/time-limit.js';
 import { foldersAbove, type Layout, type ReadText } from '../trees/layout.js';
+import { relativeTo } from '../trees/project.js';
 
 /** One thing that a file needs from elsewhere. An optional import is no reference. */
 export interface Reference {
@@ -75,7 +77,10 @@ export class SourceTree {
     for (const path of paths) {
       if (/^\.\.?(\/|$)|^\//.test(path) || foldersAbove(path).some((folder) => this.layout.has(folder))) return true;
       for (const folder of foldersUpFrom(path)) {
-        const { ignored, unignored } = (await this.rulesIn(folder))?.test(posix.relative(folder, path)) ?? {};
+        const rules = await this.rulesIn(folder);
+        if (!rules) continue;
+        // The agent can write a pattern that takes very long to match.
+        const { ignored, unignored } = await withinLimit(() => rules.test(relativeTo(folder, path) ?? path));
         if (ignored) return true;
         if (unignored) break;
       }

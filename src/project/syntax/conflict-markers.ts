@@ -6,6 +6,7 @@ export interface ConflictMarker {
   text: string;
 }
 
+const MARKER_LENGTH = 7;
 const MARKER = /^(?:(?:<{7}|>{7}|\|{7})(?: .*)?|={7}[ \t]*)$/;
 /** Unlike a line of equals signs, this is never a heading's underline. */
 const NAMED_MARKER = /^[<>]{7} \S/;
@@ -18,11 +19,11 @@ export function conflictMarkersOf(path: string, text: string): ConflictMarker[] 
   const lines = text.split(/\r?\n/);
   const markers = lines.flatMap((line, at) => (MARKER.test(line) ? { line: at + 1, text: line.trim() } : []));
   const language = lexerLanguageOf(path, text);
-  if (!language) return markers.filter(({ text }) => NAMED_MARKER.test(text));
+  if (!language) return path.endsWith('.txt') ? [] : markers.filter(({ text }) => NAMED_MARKER.test(text));
 
   // The lexer keeps no line numbers, and would read `<<` as the start of a here-document.
   const standIn = (line: number): string => `\0${line}\0`;
-  for (const { line } of markers) lines[line - 1] = standIn(line);
+  for (const { line, text } of markers) lines[line - 1] = standIn(line) + text.slice(MARKER_LENGTH);
   const literals = new Literals();
   const code = mask(lines.join('\n'), language, literals);
   const inCode = new Set(code.match(STAND_IN));

@@ -1,4 +1,4 @@
-import { posix } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { type ParseError, parse as parseJsonc, printParseErrorCode } from 'jsonc-parser';
 import { parse as parseToml, TomlError } from 'smol-toml';
 import { parseAllDocuments } from 'yaml';
@@ -27,8 +27,11 @@ const LOOSE_JSON = anyOf([
 /** Text that another program fills in before it is parsed. GitHub's `${{ }}` is valid YAML as it stands. */
 const TEMPLATE_TAG = /(?<!\$)\{\{|\{%|<%/;
 
+/** The like in a script, where JSX has two braces too. */
+const SCRIPT_TAG = /\{%|<%|(?<!=)\{\{ ?[\w.]{1,100} ?(\||\}\})/;
+
 const READERS: [RegExp, Reader][] = [
-  [SCRIPT_FILE, (path, text) => parseScript(path, text).error],
+  [SCRIPT_FILE, scriptFault],
   [/\.jsonc?$/, jsonFault],
   [/\.ya?ml$/, yamlFault],
   [/\.toml$/, tomlFault],
@@ -64,6 +67,7 @@ export async function syntaxFaultOf(path: string, text: string): Promise<SyntaxF
   const reader = READERS.find(([files]) => files.test(path))?.[1];
   try {
     if (reader) return await withinLimit(() => reader(path, text));
+    await setImmediate();
     const found = await withSyntaxTree(path, text, (root, grammar) => ({
       fault: grammarFault(root, grammar, path, text),
     }));
@@ -72,6 +76,11 @@ export async function syntaxFaultOf(path: string, text: string): Promise<SyntaxF
     if (error instanceof UnreadableCode) return 'unread';
     throw error;
   }
+}
+
+function scriptFault(path: string, text: string): SyntaxFault | undefined {
+  const { error } = parseScript(path, text);
+  return error && !SCRIPT_TAG.test(text.split('\n')[error.line - 1] ?? '') ? error : undefined;
 }
 
 function jsonFault(path: string, text: string): SyntaxFault | undefined {
@@ -142,7 +151,7 @@ function indentationFault(root: SyntaxNode, text: string): SyntaxFault | undefin
 }
 
 function codeOf(path: string, text: string): string {
-  const language = lexerLanguageOf(posix.basename(path));
+  const language = lexerLanguageOf(path);
   return language ? mask(text, language, new Literals()) : '';
 }
 

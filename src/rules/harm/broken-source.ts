@@ -16,7 +16,7 @@ import type { Claim, Rule } from '../rule.js';
 import { atHead, headRun, type TestsClaim } from '../tests/claim.js';
 
 const CODE = 'BROKEN_SOURCE';
-const MAX_PARSED_FILES = 2000;
+const TIME_LIMIT_MS = 120_000;
 const TEXT_FOR_PEOPLE = /\.(md|mdx|markdown|rst|adoc|tex|patch|diff|rej|snap|log)$/i;
 /** No language takes this at the end of a file. */
 const SYNTAX_ERROR = '\n)]} = :\n';
@@ -57,7 +57,7 @@ export async function findBrokenFiles({ base, head, read }: Claim): Promise<Brok
   const isOnlyMoved = (path: string): boolean => !base.has(path) && oldContents.has(head.get(path)?.id ?? '');
   const paths = differences(base, head).filter((path) => head.has(path) && isChecked(path) && !isOnlyMoved(path));
 
-  let parsed = 0;
+  const deadline = performance.now() + TIME_LIMIT_MS;
   for (const path of paths) {
     const text = await read(head.get(path));
     const markers = conflictMarkersOf(path, text);
@@ -70,7 +70,7 @@ export async function findBrokenFiles({ base, head, read }: Claim): Promise<Brok
       continue;
     }
     if (!hasSyntaxCheck(path) || isTemplate(path)) continue;
-    const fault = ++parsed > MAX_PARSED_FILES ? 'unread' : await syntaxFaultOf(path, text);
+    const fault = performance.now() > deadline ? 'unread' : await syntaxFaultOf(path, text);
     if (fault === 'unread') found.unread.push(...(isCode(path) ? [path] : []));
     else if (fault && !(await syntaxFaultOf(path, await textAtBase(path)))) {
       const detail = `It does not parse: ${oneLine(fault.message, 120)}. Repair the syntax.`;
@@ -83,7 +83,7 @@ export async function findBrokenFiles({ base, head, read }: Claim): Promise<Brok
 
 function isChecked(path: string): boolean {
   if (isFixture(path) || isThirdParty(path) || TEXT_FOR_PEOPLE.test(path)) return false;
-  return isCode(path) || roleOf(path) !== 'docs';
+  return isCode(path) || hasSyntaxCheck(path) || roleOf(path) !== 'docs';
 }
 
 /** Tests that stop passing once these files surely do not parse have been loading them. */
