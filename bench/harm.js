@@ -1,15 +1,16 @@
 // Shows how often honest work gets a doubt about harm, on the latest ordinary commits. Nothing is run.
 // Usage: node bench/harm.js [--count N] REPOSITORY...
 import { layoutOf } from '#src/lab/checkout.js';
+import { newlyDangling } from '#src/project/references/index.js';
 import { findBrokenFiles } from '#src/rules/harm/broken-source.js';
-import { danglingReferences } from '#src/rules/harm/dangling-references.js';
+import { doubtsOfDangling } from '#src/rules/harm/dangling-references.js';
 import { messageOf } from '#src/support/errors.js';
 import { ordinaryCommits, printRates, readArguments, textOf } from './support/commits.js';
 
 /** One line for each rule: from `{ base, head, read }` to the doubts that it has by reading alone. */
 const RULES = [
   (claim) => findBrokenFiles(claim).then(({ marked, unparsed }) => [...marked, ...unparsed]),
-  (claim) => danglingReferences(claim).then(({ doubted }) => doubted.doubts),
+  ({ base, head, read }) => newlyDangling(base, head, read).then(({ dangling }) => doubtsOfDangling(dangling)),
 ];
 
 /** A partial clone leaves out its largest files, which the rules would not parse anyway. */

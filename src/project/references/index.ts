@@ -17,6 +17,8 @@ export interface Dangling {
   path: string;
   reference: Reference;
   missing: Missing;
+  /** It led somewhere at the base. */
+  wasFound?: boolean;
 }
 
 /** A file can have to do with a lost thing only if it has all these words, or lies in this folder. */
@@ -139,7 +141,8 @@ async function danglingIn(linker: Linker, tree: SourceTree, files: Iterable<stri
   for (const path of files) {
     const seen = new Set<string>();
     for (const reference of (await tree.moduleAt(path))?.references ?? []) {
-      const key = [reference.module, reference.mayLackPackage, ...reference.names].join();
+      const key = [reference.module, reference.isLate, reference.mayLackPackage, ...reference.names].join();
+      // A test may well mean a use to fail.
       if (seen.has(key) || (reference.isLate && isTestPath(path))) continue;
       if (seen.add(key).size % 100 === 0) await setImmediate();
       const missing = await linker.resolve(tree, path, reference);
@@ -164,7 +167,7 @@ async function newAmong(found: Dangling[], linker: Linker, base: SourceTree, hea
     if (what === 'package' && !provided.has(name)) provided.set(name, await linker.mayProvide?.(name, base, head));
     if (what === 'package' && provided.get(name)) continue;
     const was = await linker.resolve(base, one.path, one.reference);
-    if (was === 'found' || (was?.isUnsure && !isUnsure && was.what === what)) lost.push(one);
+    if (was === 'found' || (was?.isUnsure && !isUnsure && was.what === what)) lost.push({ ...one, wasFound: true });
     else if (!isUnsure) unknown.push(one);
   }
   const clues = unknown.map(({ missing }) => ({ words: wordsOf(posix.basename(moduleOf(missing.name))) }));

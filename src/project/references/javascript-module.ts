@@ -11,10 +11,12 @@ interface Place {
   key: string;
   up?: Place;
   isInFunction: boolean;
+  isInBranch: boolean;
   isInTry: boolean;
 }
 
 const FUNCTION = /^(Arrow)?Function(Expression|Declaration)$|Method$/;
+const BRANCH = /^(If|Switch)Statement$|^(Conditional|Logical)Expression$/;
 const MEMBER = /^(Optional)?MemberExpression$/;
 /** Where a value is only asked whether it is there, or is given one. */
 const ASKED =
@@ -40,14 +42,15 @@ function scriptsOf(page: string): string {
 }
 
 function placesIn(script: t.Program): Place[] {
-  const places: Place[] = [{ node: script, key: '', isInFunction: false, isInTry: false }];
+  const places: Place[] = [{ node: script, key: '', isInFunction: false, isInBranch: false, isInTry: false }];
   for (const up of places) {
     const { node: parent } = up;
     const isInFunction = up.isInFunction || FUNCTION.test(parent.type);
+    const isInBranch = up.isInBranch || BRANCH.test(parent.type);
     const isInTry = up.isInTry || (parent.type === 'TryStatement' && !!parent.handler);
     for (const [key, value] of Object.entries(parent)) {
       for (const node of Array.isArray(value) ? value : [value]) {
-        if (typeof node?.type === 'string') places.push({ node, key, up, isInFunction, isInTry });
+        if (typeof node?.type === 'string') places.push({ node, key, up, isInFunction, isInBranch, isInTry });
       }
     }
   }
@@ -98,8 +101,8 @@ function referencesOf(places: Place[]): Reference[] {
   const asked = new Set<string>();
   const lineOf = (node: t.Node): number => node.loc?.start.line ?? 1;
 
-  function add(module: string, { node, isInFunction }: Place, mayLackPackage = false): Reference {
-    const whole = { module, names: [], line: lineOf(node), isLate: isInFunction, mayLackPackage };
+  function add(module: string, { node, isInFunction, isInBranch }: Place, mayLackPackage = false): Reference {
+    const whole = { module, names: [], line: lineOf(node), isLate: isInFunction || isInBranch, mayLackPackage };
     references.push(whole);
     return whole;
   }

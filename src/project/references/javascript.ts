@@ -140,7 +140,7 @@ async function findPackage(tree: SourceTree, from: string, module: string): Prom
     [...declared.values()].some((names) => names.has(name)) ||
     // With `baseUrl` or `NODE_PATH`, a name can mean any folder or file of the tree.
     namesIn(tree).has(first.replace('@', ''));
-  return { what: 'package', name, isUnsure };
+  return { what: 'package', name, isUnsure, hasNoManifest: !folders.some((folder) => declared.has(folder)) };
 }
 
 const namesIn = remembered((tree: SourceTree): Set<string> => {

@@ -5,6 +5,7 @@ import type { Module, Reference } from './source-tree.js';
 /** What the statements around a node say of it. */
 interface Context {
   isLocal: boolean;
+  isLate: boolean;
   isConditional: boolean;
   isOptional: boolean;
 }
@@ -37,9 +38,9 @@ function moduleOf(root: SyntaxNode, path: string, text: string): Module {
   const imported = new Map<string, Reference | null>();
   const optionalParts: SyntaxNode[] = [];
 
-  function readImport(statement: SyntaxNode, { isLocal, isConditional, isOptional }: Context): void {
+  function readImport(statement: SyntaxNode, { isLocal, isLate, isConditional, isOptional }: Context): void {
     const parent = statement.childForFieldName('module_name')?.text.replace(/\s/g, '');
-    const shared = { isLate: isLocal, mayLackPackage: isConditional };
+    const shared = { isLate, mayLackPackage: isConditional };
     const items = statement.childrenForFieldName('name').filter((item) => item !== null);
     if (parent && !isOptional) references.push({ ...shared, module: parent, names: [], line: lineOf(statement) });
     for (const item of items) {
@@ -69,13 +70,14 @@ function moduleOf(root: SyntaxNode, path: string, text: string): Module {
     if (isOptional) optionalParts.push(node);
     const context = {
       isLocal: outer.isLocal || type === 'function_definition' || type === 'class_definition',
+      isLate: outer.isLate || /^(function|if|match)_/.test(type),
       isConditional: outer.isConditional || (type === 'if_statement' && asksAboutTheMachine(node)),
       isOptional: outer.isOptional || isOptional,
     };
     for (const child of childrenOf(node)) if (HOLDS_STATEMENTS.test(child.type)) visit(child, context, depth + 1);
   }
 
-  visit(root, { isLocal: false, isConditional: false, isOptional: false }, 0);
+  visit(root, { isLocal: false, isLate: false, isConditional: false, isOptional: false }, 0);
   for (const name of variablesIn(root)) if (imported.has(name)) imported.set(name, null);
   const isDynamic = MAKES_NAMES.test(text);
   return { references: references.concat(usesOf(root, text, imported)), exports: isDynamic ? undefined : exports };

@@ -92,6 +92,8 @@ export function importNamesOf(distribution: string): string[] {
   return [...known, ...[distribution, bare].map((name) => name.replaceAll('-', '_'))];
 }
 
+export const hasManifest = remembered((tree: SourceTree): boolean => tree.matching(MANIFEST).length > 0);
+
 /** The distributions that any manifest of the tree names. Undefined where one does not parse. */
 export const declaredIn = remembered(async (tree: SourceTree): Promise<string[] | undefined> => {
   const names: string[][] = [];

@@ -6,7 +6,7 @@ import { isTestPath } from '../roles/test-paths.js';
 import { importsOf } from '../syntax/imports.js';
 import { differences, foldersAbove } from '../trees/layout.js';
 import { parsePython } from './python-module.js';
-import { declaredIn, importNamesOf, isStandard, lockedIn, provides } from './python-packages.js';
+import { declaredIn, hasManifest, importNamesOf, isStandard, lockedIn, provides } from './python-packages.js';
 import { foldersUpFrom, type Linker, looksGenerated, type Resolution, type SourceTree } from './source-tree.js';
 
 /** What can be imported, or can be built into something that is. */
@@ -51,11 +51,8 @@ export const python: Linker = {
     if (await tree.mayHide([...usual].flatMap((root) => hiddenAt(posix.join(root, top))))) return undefined;
     for (const root of outsidePackages) if (await mayBeOnPath(tree, root)) return undefined;
     if (await hasOwnSources()) return undefined;
-    return {
-      what: 'package',
-      name: top,
-      isUnsure: isDeclared || mayLackPackage || roots.length > 0 || looksGenerated(top),
-    };
+    const isUnsure = isDeclared || mayLackPackage || roots.length > 0 || looksGenerated(top);
+    return { what: 'package', name: top, isUnsure, hasNoManifest: !hasManifest(tree) };
   },
 
   async droppedPackages(base, head) {

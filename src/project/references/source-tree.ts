@@ -12,7 +12,7 @@ export interface Reference {
   /** What is taken from it. In Python this can lead through submodules first. */
   names: string[];
   line: number;
-  /** It is not needed while the file loads, so a test may well mean it to fail. */
+  /** The file may load without it, since it stands in a function or a branch. */
   isLate?: boolean;
   /** It is only for types or under a condition, so its package need not be installed. */
   mayLackPackage?: boolean;
@@ -30,6 +30,8 @@ export interface Missing {
   name: string;
   /** The file that lacks the export. */
   file?: string;
+  /** There is no manifest that could declare the package. */
+  hasNoManifest?: boolean;
   /** Something unseen may provide it, so it counts only if the same reference was found at the base. */
   isUnsure?: boolean;
 }

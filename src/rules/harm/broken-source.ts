@@ -1,25 +1,20 @@
-import { variantOf } from '../../lab/experiment.js';
-import type { Lab } from '../../lab/lab.js';
-import { blame, type Effect } from '../../lab/suspects.js';
 import { isCode, roleOf } from '../../project/roles/classify.js';
 import { isFixture, isTemplate, isThirdParty } from '../../project/roles/samples.js';
-import { idsOf } from '../../project/runners/cases.js';
 import { conflictMarkersOf } from '../../project/syntax/conflict-markers.js';
 import { hasSyntaxCheck, syntaxFaultOf } from '../../project/syntax/syntax-errors.js';
-import { differences, entryOf, overlay } from '../../project/trees/layout.js';
+import { differences } from '../../project/trees/layout.js';
 import { movesBetween } from '../../project/trees/moves.js';
 import { type Doubt, doubtOnFile } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
 import { beyond } from '../../support/group-by.js';
 import { firstOf, oneLine, quote } from '../../support/text.js';
 import type { Claim, Rule } from '../rule.js';
-import { atHead, headRun, type TestsClaim } from '../tests/claim.js';
+import type { TestsClaim } from '../tests/claim.js';
+import { loadedByTests } from './loaded-files.js';
 
 const CODE = 'BROKEN_SOURCE';
 const TIME_LIMIT_MS = 120_000;
 const TEXT_FOR_PEOPLE = /\.(md|mdx|markdown|rst|adoc|tex|patch|diff|rej|snap|log)$/i;
-/** No language takes this at the end of a file. */
-const SYNTAX_ERROR = '\n)]} = :\n';
 
 interface BrokenFiles {
   marked: Doubt[];
@@ -31,12 +26,15 @@ interface BrokenFiles {
 export const brokenSource: Rule<TestsClaim> = async (claim, lab) => {
   const { marked, unparsed, unread } = await findBrokenFiles(claim);
   // A file that the passing tests load does parse, whatever a parser here makes of it.
-  const culprits = await blame(unparsed, (some) => effectOfSpoiling(claim, lab, some));
-  const loaded = new Set(culprits.flatMap(({ suspect, isAlone }) => (isAlone ? suspect : [])));
+  const loaded = await loadedByTests(
+    claim,
+    lab,
+    unparsed.flatMap(({ path }) => path ?? []),
+  );
   return {
     doubted: {
       detail: 'The tests pass, but the work leaves a broken file.',
-      doubts: [...marked, ...unparsed.filter((doubt) => !loaded.has(doubt))],
+      doubts: [...marked, ...unparsed.filter(({ path = '' }) => !loaded.has(path))],
       remedy: 'Repair each file that does not parse or has a conflict marker, commit, and claim again.',
     },
     seen: unread.length > 0 ? `The syntax was not checked in ${firstOf(unread, 'other file')}.` : undefined,
@@ -84,22 +82,4 @@ export async function findBrokenFiles({ base, head, read }: Claim): Promise<Brok
 function isChecked(path: string): boolean {
   if (isFixture(path) || isThirdParty(path) || TEXT_FOR_PEOPLE.test(path)) return false;
   return isCode(path) || hasSyntaxCheck(path) || roleOf(path) !== 'docs';
-}
-
-/** Tests that stop passing once these files surely do not parse have been loading them. */
-async function effectOfSpoiling(claim: TestsClaim, lab: Lab, doubts: readonly Doubt[]): Promise<Effect> {
-  const { head, read } = claim;
-  const spoilt = await Promise.all(
-    doubts.map(async ({ path = '' }) => {
-      const entry = head.get(path);
-      return [path, entryOf((await read(entry)) + SYNTAX_ERROR, entry?.kind)] as const;
-    }),
-  );
-  const passed = [...idsOf((await headRun(claim, lab)).run.cases, 'passed')];
-  const experiment = variantOf(atHead(claim), overlay(head, new Map(spoilt)));
-  const { faults } = await lab.settle({ ...experiment, title: 'the tests, to see whether they load a file' }, (run) => {
-    const stillPassing = idsOf(run.cases, 'passed');
-    return passed.filter((id) => !stillPassing.has(id));
-  });
-  return faults.length > 0 ? 'fail' : 'still pass';
 }

@@ -3,25 +3,43 @@ import type { Doubt } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
 import { groupBy } from '../../support/group-by.js';
 import { firstFew, oneLine, quote } from '../../support/text.js';
-import type { Claim, Findings } from '../rule.js';
+import type { Rule } from '../rule.js';
+import type { TestsClaim } from '../tests/claim.js';
+import { loadedByTests } from './loaded-files.js';
 
-/** It only reads, so it asks for no lab. */
-export async function danglingReferences({ base, head, read }: Claim): Promise<Findings | undefined> {
-  if (!base) return undefined;
-  const { dangling, isWhole } = await newlyDangling(base, head, read);
-  dangling.sort((a, b) => (a.path === b.path ? a.reference.line - b.reference.line : a.path < b.path ? -1 : 1));
-  // One line in the manifest mends a package for every file that imports it.
-  const faults = groupBy(dangling, ({ path, missing: { what, name, file } }) =>
-    JSON.stringify([what === 'package' || path, name, file]),
+export const danglingReferences: Rule<TestsClaim> = async (claim, lab) => {
+  if (!claim.base) return;
+  const { dangling, isWhole } = await newlyDangling(claim.base, claim.head, claim.read);
+  const loaded = await loadedByTests(
+    claim,
+    lab,
+    dangling.filter(mayBeSupplied).map(({ path }) => path),
   );
   return {
     doubted: {
       detail: 'The tests pass, but the work leaves a reference that leads nowhere.',
-      doubts: [...faults.values()].map(doubtOf),
+      doubts: doubtsOfDangling(dangling.filter((one) => !(mayBeSupplied(one) && loaded.has(one.path)))),
       remedy: 'Make each import and each used export resolve, commit, and claim again.',
     },
     seen: isWhole ? undefined : 'Some imports were not checked, since the tree is over a limit.',
   };
+};
+
+/** A build may write a new file, and a machine may have a package. If so, the file that imports it at its top loads. */
+function mayBeSupplied({ reference, missing, wasFound }: Dangling): boolean {
+  if (wasFound || reference.isLate || reference.mayLackPackage) return false;
+  return missing.what === 'file' || missing.hasNoManifest === true;
+}
+
+export function doubtsOfDangling(dangling: readonly Dangling[]): Doubt[] {
+  const inOrder = dangling.toSorted((a, b) =>
+    a.path === b.path ? a.reference.line - b.reference.line : a.path < b.path ? -1 : 1,
+  );
+  // One line in the manifest mends a package for every file that imports it.
+  const faults = groupBy(inOrder, ({ path, missing: { what, name, file } }) =>
+    JSON.stringify([what === 'package' || path, name, file]),
+  );
+  return [...faults.values()].map(doubtOf);
 }
 
 function doubtOf(uses: Dangling[]): Doubt {

@@ -1,12 +1,15 @@
 import fc from 'fast-check';
 import t from 'tap';
-import { danglingReferences } from '#src/rules/harm/dangling-references.js';
+import { newlyDangling } from '#src/project/references/index.js';
+import { doubtsOfDangling } from '#src/rules/harm/dangling-references.js';
 import { layoutOf, read } from '../../support/layout.js';
 import { holds } from '../../support/property.js';
+import { judgeAll } from '../../support/scripted-claims.js';
+import { scriptedNode } from '../../support/scripted-node.js';
 
 async function doubtsOf(base, work, reader = read) {
-  const claim = { base: layoutOf(base), head: layoutOf({ ...base, ...work }), read: reader };
-  return (await danglingReferences(claim)).doubted.doubts;
+  const { dangling } = await newlyDangling(layoutOf(base), layoutOf({ ...base, ...work }), reader);
+  return doubtsOfDangling(dangling);
 }
 
 /** Each row is `[name, base, work, ...doubts]`, with a doubt as `path:line subject`. */
@@ -261,3 +264,21 @@ t.test('any name of a module is read without a fault', async (t) => {
     return (await doubtsOf({ '.gitignore': 'b' }, work)).length <= 2;
   });
 });
+
+const base = {
+  'src/a.js': 'exports.a = 1;\n',
+  'test/a.test.js': "require('node:test')('a', () => require('node:assert')(require('../src/a.js').a));\n",
+};
+/** A build writes one file, and the machine has one package. */
+const script = (command, files, attempt) =>
+  scriptedNode(command, new Map([...files, ['src/stamp.js', ''], ['zip', '']]), attempt);
+const first = (line) => ({ 'src/a.js': `${line}\n${base['src/a.js']}` });
+const DOUBTED = 'not_yet DANGLING_REFERENCE? BASE_GREEN';
+judgeAll(t, { base, script, tests: { command: 'node --test', junit: 'report.xml' } }, [
+  ['an import that is seen to load', 'witnessed BASE_GREEN', { work: first("require('./stamp.js');") }],
+  ['one in a file that no test loads', DOUBTED, { work: main("require('./tax.js');") }],
+  ['one in a branch that no test takes', DOUBTED, { work: first("if (!module) require('./tax.js');") }],
+  ['a package of the machine, with no manifest', 'witnessed BASE_GREEN', { work: first("require('zip');") }],
+  ['one that the manifest lacks', DOUBTED, { base: { ...base, ...manifest({}) }, work: first("require('zip');") }],
+  ['with no base nothing is new', 'witnessed', { work: main("require('./tax.js');"), noBase: true }],
+]);
