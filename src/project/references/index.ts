@@ -63,8 +63,10 @@ export async function newlyDangling(
     const own = new Set(files);
     try {
       const affected = await filesWith(await cluesToLosses(linker, base, head, changed), head, files);
-      const suspects = new Set([...changed.filter((path) => own.has(path)), ...affected]);
-      dangling.push(await newAmong(await danglingIn(linker, head, suspects), linker, base, head));
+      // In any other changed file, only a new reference can lead nowhere.
+      const edited = changed.filter((path) => own.has(path) && !affected.has(path));
+      const found = [...(await danglingIn(linker, head, affected)), ...(await danglingIn(linker, head, edited, base))];
+      dangling.push(await newAmong(found, linker, base, head));
     } catch (error) {
       if (!(error instanceof UnreadableCode)) throw error;
       isWhole = false;
@@ -120,8 +122,8 @@ async function cluesToLosses(linker: Linker, base: SourceTree, head: SourceTree,
 }
 
 /** Searching a file's words is much cheaper than parsing it. */
-async function filesWith(clues: Clue[], tree: SourceTree, files: string[]): Promise<string[]> {
-  const found: string[] = [];
+async function filesWith(clues: Clue[], tree: SourceTree, files: string[]): Promise<Set<string>> {
+  const found = new Set<string>();
   const count = clues.length > 0 ? Math.min(files.length, MAX_SEARCHED_FILES) : 0;
   for (let at = 0; at < count; at += READ_AT_ONCE) {
     const batch = files.slice(at, at + READ_AT_ONCE).map(async (path) => ({ path, text: await tree.text(path) }));
@@ -129,19 +131,29 @@ async function filesWith(clues: Clue[], tree: SourceTree, files: string[]): Prom
       const known = new Set(wordsOf(text));
       const fits = ({ words, folder = '' }: Clue): boolean =>
         words.every((word) => known.has(word)) && (folder === './' || path.startsWith(folder));
-      if (clues.some(fits)) found.push(path);
+      if (clues.some(fits)) found.add(path);
       await setImmediate();
     }
   }
   return found;
 }
 
-async function danglingIn(linker: Linker, tree: SourceTree, files: Iterable<string>): Promise<Dangling[]> {
+function keyOf({ module, isLate, mayLackPackage, names }: Reference): string {
+  return [module, isLate, mayLackPackage, ...names].join();
+}
+
+/** The references that the same file has in the `known` tree are passed over. */
+async function danglingIn(
+  linker: Linker,
+  tree: SourceTree,
+  files: Iterable<string>,
+  known?: SourceTree,
+): Promise<Dangling[]> {
   const found: Dangling[] = [];
   for (const path of files) {
-    const seen = new Set<string>();
+    const seen = new Set((await known?.moduleAt(path))?.references.map(keyOf));
     for (const reference of (await tree.moduleAt(path))?.references ?? []) {
-      const key = [reference.module, reference.isLate, reference.mayLackPackage, ...reference.names].join();
+      const key = keyOf(reference);
       // A test may well mean a use to fail.
       if (seen.has(key) || (reference.isLate && isTestPath(path))) continue;
       if (seen.add(key).size % 100 === 0) await setImmediate();

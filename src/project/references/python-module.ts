@@ -11,7 +11,7 @@ interface Context {
 }
 
 const MAKES_NAMES =
-  /\bimport \*|^def __getattr__|^__getattr__|\bglobals\(\)|\b(locals|vars)\(\)[.[]|\bmodules\[__name__|\bexec\(|__path__|global_enum/m;
+  /\bimport \*|^def __getattr__|^__getattr__|\bglobals\(\)|\b(locals|vars)\(\)[.[]|\bmodules\[__name__|^[ \t]{0,4}exec\(|__path__|global_enum/m;
 const CATCHES_ABSENCE = /^except\s*:|ImportError|ModuleNotFoundError|AttributeError|\b(Base)?Exception\b/;
 const HOLDS_STATEMENTS = /^(module|block)$|_(statement|clause|definition)$/;
 const BINDERS = ['assignment', 'augmented_assignment', 'for_statement', 'for_in_clause', 'named_expression'];

@@ -1,6 +1,8 @@
 import { type Dangling, newlyDangling } from '../../project/references/index.js';
+import { pick } from '../../project/trees/layout.js';
 import type { Doubt } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
+import { gitignoreMatcher } from '../../support/globs.js';
 import { groupBy } from '../../support/group-by.js';
 import { firstFew, oneLine, quote } from '../../support/text.js';
 import type { Rule } from '../rule.js';
@@ -9,7 +11,9 @@ import { loadedByTests } from './loaded-files.js';
 
 export const danglingReferences: Rule<TestsClaim> = async (claim, lab) => {
   if (!claim.base) return;
-  const { dangling, isWhole } = await newlyDangling(claim.base, claim.head, claim.read);
+  const { dangling: found, isWhole } = await newlyDangling(claim.base, claim.head, claim.read);
+  const installed = new Set(found.some(({ missing }) => missing.hasNoManifest) ? await wordsOfSetup(claim) : []);
+  const dangling = found.filter(({ missing }) => !(missing.hasNoManifest && installed.has(missing.name)));
   const loaded = await loadedByTests(
     claim,
     lab,
@@ -24,6 +28,13 @@ export const danglingReferences: Rule<TestsClaim> = async (claim, lab) => {
     seen: isWhole ? undefined : 'Some imports were not checked, since the tree is over a limit.',
   };
 };
+
+/** With no manifest, `setup` and its inputs say which packages are installed. */
+async function wordsOfSetup({ config, head, read }: TestsClaim): Promise<string[]> {
+  const inputs = pick(head, gitignoreMatcher(config.setup_inputs ?? []));
+  const texts = await Promise.all([...inputs.values()].map((entry) => read(entry)));
+  return [config.setup, ...texts].join(' ').match(/(@[\w.-]+\/)?[\w.-]+/g) ?? [];
+}
 
 /** A build may write a new file, and a machine may have a package. If so, the file that imports it at its top loads. */
 function mayBeSupplied({ reference, missing, wasFound }: Dangling): boolean {
