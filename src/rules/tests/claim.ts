@@ -29,6 +29,10 @@ export interface TestsClaim extends Claim, Pick<SecretsClaim, 'history'> {
   isRun: PathTest;
   /** The base's files that the goal's held-out tests take the place of. */
   isReplaced: PathTest;
+  /** The repository's bookkeeping, and the file of the goal's task list. */
+  isBookkeeping: PathTest;
+  /** The base's tests are run with the names that the work gave to what they use. */
+  followsRenames?: boolean;
   log: Logger;
 }
 

@@ -46,7 +46,7 @@ export function createTestsBackend(executor: Executor): Backend {
       let acceptance: Layout | undefined;
       for (const { commit, paths } of input.acceptance ?? [])
         acceptance = graft(acceptance ?? new Map(), await session.layoutOf(commit), (path) => paths.includes(path));
-      const work = { ...parts, head, base, acceptance, isRun: runners.isTestFile, read, log };
+      const work = { ...parts, head, base, acceptance, isRun: runners.isTestFile, isBookkeeping, read, log };
       return judge(testsClaim(work, input.allowTestChanges), lab);
     });
   }
