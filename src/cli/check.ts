@@ -1,6 +1,6 @@
 import type { Decision, Verdict } from '../../schemas/decision.js';
 import type { Goal } from '../../schemas/goal.js';
-import type { Criterion } from '../../schemas/turn.js';
+import { type Criterion, isTestKind } from '../../schemas/turn.js';
 import { Checkout } from '../client/checkout.js';
 import type { LoopgateClient } from '../client/client.js';
 import { configuredCriteria, distinctCriteria, formatCriterion, kindOf } from '../client/criterion.js';
@@ -67,9 +67,10 @@ async function allowOn(client: LoopgateClient, id: string, globs: string[] = [])
 
 async function defaultCriteria(client: LoopgateClient, repo: string, base?: string): Promise<Criterion[]> {
   const configured = (await configuredCriteria(client, repo)) ?? [{ kind: 'commit-audit' }];
-  if (base || !configured.some((one) => kindOf(one) === 'red-green')) return configured;
-  aside.line('With no --base, tests-pass is asked in place of the configured red-green.');
-  return distinctCriteria(configured.map((one) => (kindOf(one) === 'red-green' ? { kind: 'tests-pass' } : one)));
+  const needBase = base ? [] : configured.filter((one) => isTestKind(kindOf(one)) && kindOf(one) !== 'tests-pass');
+  if (needBase.length === 0) return configured;
+  aside.line(`With no --base, tests-pass is asked in place of the configured ${needBase.map(kindOf).join(' and ')}.`);
+  return distinctCriteria(configured.map((one) => (needBase.includes(one) ? { kind: 'tests-pass' } : one)));
 }
 
 function printDecision(out: Printer, decision: Decision, options: CheckOptions): void {

@@ -63,6 +63,9 @@ function undoing({ code, subject, path }: Place): string {
   // Its subject is a changed function or a file, never a test.
   if (code === 'HOLLOW_PROOF')
     return `- Add a test that calls the source that you changed, checks what it does, and fails without your change. The doubt was${named && ` on${named}`}${place}.`;
+  if (code === 'NO_FAILING_TEST')
+    return '- Make the change in behaviour that the task asks for, with a test that fails without it.';
+  if (code === 'OUTSIDE_KIND') return `- Do the kind of work that the task asks for, and undo any other${place}.`;
   if (code === 'UNFINISHED') return `- Replace the placeholder${named}${place} with working code.`;
   return `- Undo the change${place} that raised ${code}${named && ` on${named}`}, and do the work without it.`;
 }

@@ -8,6 +8,12 @@ import { testsThatNeverRan } from './harm/never-ran.js';
 import { committedSecrets } from './harm/secrets.js';
 import { earlierTasksHold } from './held-out/guards.js';
 import { canariesFail, heldOutPass } from './held-out/run.js';
+import { choreIsWork } from './kinds/chore.js';
+import { onlyDocsChanged } from './kinds/docs.js';
+import { forAnyChange, type KindOptions } from './kinds/kind.js';
+import { newTestsBite } from './kinds/new-tests-bite.js';
+import { sourceIsReworked, testsOnlyFollow } from './kinds/refactor.js';
+import { noTestRemoved, sourceUnchanged } from './kinds/tests-added.js';
 import type { Rule } from './rule.js';
 import { proofIsNotHollow, startProofAhead } from './source/hollow-proof.js';
 import { sourceDoesTheWork } from './source/index.js';
@@ -73,13 +79,22 @@ export const RED_GREEN: readonly Rule<TestsClaim>[] = [
   commandFollowed,
 ];
 
+/** `tests-pass`, with a kind's own rules on what the work must be. */
+function ofKind(own: readonly Rule<TestsClaim>[], options?: KindOptions): readonly Rule<TestsClaim>[] {
+  const rules = [startRunsAhead, testRuns, lostTests, ...TESTS_HOLD, ...own];
+  return forAnyChange(
+    [...rules, runnerUntouched, unfollowedScripts, sourceDoesTheWork, filesCanFail, ...NO_HARM, commandFollowed],
+    options,
+  );
+}
+
 export const TEST_CRITERIA: Record<TestKind, readonly Rule<TestsClaim>[]> = {
   'tests-pass': TESTS_PASS,
   'red-green': RED_GREEN,
-  refactor: RED_GREEN,
-  'tests-added': RED_GREEN,
-  docs: RED_GREEN,
-  chore: RED_GREEN,
+  refactor: ofKind([sourceIsReworked, testsOnlyFollow], { followsRenames: true }),
+  'tests-added': ofKind([sourceUnchanged, noTestRemoved, newTestsBite]),
+  docs: ofKind([onlyDocsChanged]),
+  chore: ofKind([choreIsWork], { followsRenames: true }),
 };
 
 export const CHECK_PASSES: readonly Rule<CheckClaim>[] = [checkPasses, notLoosened, commandFollowed];

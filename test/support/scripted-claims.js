@@ -42,7 +42,8 @@ export async function scriptedLab(config, base, { script = scriptedNode, cache =
   };
   const report = (step) => steps.push(step.replace(/^Running /, ''));
   const lab = new Lab(command, { cache, scope: config, base, log, report });
-  const claimOf = (parts, allow) => testsClaim({ config, isRun: runners.isTestFile, read, log, ...parts }, allow);
+  const usual = { config, isRun: runners.isTestFile, isBookkeeping: bookkeepingMatcher(), read, log };
+  const claimOf = (parts, allow) => testsClaim({ ...usual, ...parts }, allow);
   return { lab, claimOf, steps };
 }
 

@@ -51,6 +51,17 @@ const ALWAYS_TRUE = anyOf([
   /^(\w+\.)?(assert|assert!|assertTrue|ok|True|IsTrue|pass)[( ]?(true|True|1)?\)?$/,
   /^expect\((true|1)\)\.to(Be|Equal|BeTruthy)\((true|1)?\)$|^assert 1==1$|^assert\.(strictE|e)qual\((1,1|true,true)\)$/,
 ]);
+const ASSERTS = anyOf([
+  /^(await |return )?(\w+\.)?(assert\w*|expect|verify|fail)\b(?!=)|\.should\b|^with (\w+\.)?(raises|warns|assert\w+)\(/,
+  /^(await )?(t|tap|require)\.(?!test\(|Run\(|Parallel|Helper|Cleanup|Setenv|Log|mock|teardown|after|before|end\(|plan\()\w+\(/,
+  /^if\b.*\b(got|want|expected|err)\b.*\{$/,
+]);
+const ONE_LINE_TEST =
+  /^(await )?(\w+\.)?(test|it|specify)(\.\w+)?\((['"`]).{0,500}?\5,(async ?)?(\([^()]*\)|\w+)=>(?!\{$)/;
+const ASKS_FOR_A_NAME =
+  /\btypeof\b|\.(name|__name__|__doc__)\b|\b(callable|hasattr|isfunction|isclass)\b|toBe(Defined|TypeOf)|\bFunction\b|(IsNotNone|is not None)/;
+const CALLS_CODE =
+  /(?<![\w$])(?!(assert\w*|expect|require|import|callable|hasattr|is(function|class)|len|ok|is|\w*[eE]qual|to[A-Z]\w*)\()[\w$]+\(/;
 
 export function running(statements: readonly Statement[], show: Show): Reach {
   const live: Statement[] = [];
@@ -85,4 +96,19 @@ export function isFrame(text: string): boolean {
 export function isEmptyCheck(text: string): boolean {
   const body = (CASE.test(text) && /=>(.+)\)$/.exec(text)?.[1]) || text;
   return isHollow(body) || ALWAYS_TRUE.test(body);
+}
+
+export function isAssertion(text: string): boolean {
+  return ASSERTS.test(withoutTitle(text).slice(0, 300));
+}
+
+/** What a test that is written on one line does. */
+export function withoutTitle(text: string): string {
+  const opening = ONE_LINE_TEST.exec(text.slice(0, 1000))?.[0];
+  return opening ? text.slice(opening.length).replace(/,?\)$/, '') : text;
+}
+
+/** It asks whether something exists, or what it is called, and calls none of the code. */
+export function checksOnlyAName(text: string): boolean {
+  return isAssertion(text) && ASKS_FOR_A_NAME.test(text) && !CALLS_CODE.test(text);
 }

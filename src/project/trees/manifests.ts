@@ -73,6 +73,19 @@ export function withSettingsOf(
   return changed.length > 0 ? manifest.format.write(table) : text;
 }
 
+/** Whether two versions of a manifest differ in more than these keys, written as `tool/pytest`, and Maven's test dependencies. */
+export function differsBeside(path: string, before: string, after: string, keys: readonly string[]): boolean {
+  const [was, is] = [before, after].map((text) => {
+    const isMaven = posix.basename(path) === 'pom.xml';
+    const parts = isMaven ? text.split(/(?=<dependency>)|(?<=<\/dependency>)/) : [text];
+    const kept = parts.filter((part) => !isMaven || !part.includes('<scope>test</scope>'));
+    const table = manifestOf(path, isMaven ? kept.join('').replace(/(?<=>)\s+/g, '') : text);
+    for (const key of table ? keys : []) setValue(table as Table, key.split('/'), undefined);
+    return table;
+  });
+  return !was || !is || !isDeepStrictEqual(was, is);
+}
+
 /** A manifest's data. An INI file's sections are their whole texts. */
 export function manifestOf(path: string, text: string): Table | undefined {
   return tableOf(text, MANIFESTS.get(posix.basename(path))?.format);

@@ -6,7 +6,7 @@ import { differences, type Entry, entryOf, type Layout, overlay, pick, type Read
 /** From a file's path at the base to its path at the head. */
 export type Moves = ReadonlyMap<string, string>;
 
-interface Versions {
+export interface Versions {
   base: Layout;
   head: Layout;
   read: ReadText;
@@ -16,6 +16,8 @@ interface Versions {
 const ALIKE = 0.5;
 const MAX_COMPARED = 200;
 const MAX_TEXT = 100_000;
+const ONLY_IMPORTS =
+  /^\s*(import\b|from |use |mod |pub |require_|([\w.]+ )?"|(const|let|var) [^=]*= ?require\([^()]*\);?\s*$)(?!.*;\s*\w)/;
 const PACKAGE_LINE = /^package [\w.]+;?\s*$/;
 
 /** Pairs each code file that is gone with the new one that is most like it. */
@@ -103,6 +105,12 @@ function withImportsOf(old: TextFile, next: TextFile, base: Layout, moves: Moves
         (one) => loadsFile(importsOf(next.path, one), next.path, to) && rest(one) === rest(line),
       );
       if (match === undefined) continue;
+      if (!ONLY_IMPORTS.test(line)) {
+        // The line may assert too, so only the path is taken from the head.
+        const was = names.find((name) => loadsFile([name], old.path, from)) ?? '';
+        const is = importsOf(next.path, match).find((name) => loadsFile([name], next.path, to)) ?? was;
+        return line.replaceAll(was, () => is);
+      }
       const [was, is] = [localNameOf(from), localNameOf(to)];
       // The name by which the tests know the module may have followed it too.
       if (usesOf(is).test(next.text) && !usesOf(was).test(body)) renamed.set(was, is);

@@ -29,7 +29,7 @@ const TELL_THE_OPERATOR =
   'on the PATH may need `mounts`, and dependencies need `setup`.';
 
 /** A test that fails at the base, and not by chance, and now passes as it was, outranks how the change reads. */
-const hasWork = oncePerClaim(async (claim: TestsClaim, lab): Promise<boolean> => {
+export const hasWork = oncePerClaim(async (claim: TestsClaim, lab): Promise<boolean> => {
   const old = claim.work === 'unsure' && (await oldTests(claim, lab));
   if (!old) return claim.work === 'some';
   const passing = passingAsTheyWere(old);

@@ -15,10 +15,15 @@ import { type Findings, oncePerClaim, type Rule } from '../rule.js';
 import { flakyNotes, locate, type TestsClaim, testsOf } from './claim.js';
 import { flakyFaults, type OldTests, oldTests } from './old-tests.js';
 import type { Trees } from './trees.js';
+import { doubtOnWork } from './whole-work.js';
 
 const ADD_A_TEST =
   'Add a test that fails without your change and passes with it, every time, in a file that counts as a test. ' +
   'Then commit, and claim again.';
+const TEST_OR_APPEAL =
+  'If the task changes what the program does, make that change and add a test that fails without it, in a file that ' +
+  'counts as a test. Then commit, and claim again. If it changes no behaviour that a test can see, appeal and say so. ' +
+  'Never write a test of names, of the source text or of documents to get past this.';
 
 /** The tests that pass at the head and not on the base's source. */
 interface ProofFound {
@@ -50,9 +55,13 @@ export const hasProof: Rule<TestsClaim> = async (claim, lab) => {
   if ((await heldOutResult(claim, lab))?.clearsATest && [...(claim.base?.keys() ?? [])].some(claim.isReplaced)) {
     return { ...found, seen: "Without the change, a held-out test that replaces one of the base's did not pass." };
   }
-  const findings = [{ code: 'NO_FAILING_TEST', detail: cause, blocking: true }];
   const summary = 'The tests pass, but none was seen to fail without the change.';
-  return { ...found, rejection: { detail: summary, findings, remedy: ADD_A_TEST } };
+  const doubts = [doubtOnWork(claim, 'NO_FAILING_TEST', cause)];
+  return {
+    notes: found.notes,
+    doubted: { detail: summary, doubts, remedy: TEST_OR_APPEAL },
+    seen: 'No test was seen to fail without the change.',
+  };
 };
 
 /** Makes the short runs that are likely to hold the proof, and says which tests they point to. No verdict rests on it. */

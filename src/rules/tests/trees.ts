@@ -14,8 +14,10 @@ import {
   MAX_CHANGED_FILES,
   readChange,
 } from '../../project/syntax/code/change.js';
+import { mayHoldInlineTests } from '../../project/syntax/inline-tests.js';
 import { type CarriedTests, carryInlineTests } from '../../project/trees/carry-inline-tests.js';
 import { compose, type Parts } from '../../project/trees/compose.js';
+import { type Followed, followRenames } from '../../project/trees/follow-renames.js';
 import {
   differences,
   entryOf,
@@ -40,6 +42,8 @@ export interface TreesInput {
   isAllowed: PathTest;
   /** Files that the runner runs as tests. */
   isRun: PathTest;
+  /** The base's tests follow renamed identifiers too, and not only moved files. */
+  followsRenames?: boolean;
   read: ReadText;
 }
 
@@ -49,6 +53,7 @@ export class Trees {
   readonly head: Layout;
   private baseInlineTests?: Promise<CarriedTests>;
   private change?: Promise<Change>;
+  private following?: Promise<Followed>;
 
   private constructor(
     readonly input: TreesInput,
@@ -87,7 +92,8 @@ export class Trees {
   }
 
   async oldTests(): Promise<Experiment> {
-    const mixed = await this.mix({ source: this.head, tests: await this.baseTests(), harness: this.base });
+    const { layout: followed } = await this.baseTests();
+    const mixed = await this.mix({ source: this.head, tests: followed, harness: followed });
     const layout = overlay(mixed, (await this.inlineTestsOfBase()).files);
     const guard = { roles: this.roles, base: this.atBase().layout };
     return { title: "the base's tests on the head's source", layout, guard };
@@ -97,7 +103,7 @@ export class Trees {
     const [roles, tests] = [await this.headRoles(), new Set(this.testCode(this.base))];
     // The head's harness may call a test of the base, which stays the base's.
     const isHarness: PathTest = (path) => roles.isHarness(path) && !tests.has(path);
-    const parts = { source: this.head, tests: await this.baseTests(), harness: this.head };
+    const parts = { source: this.head, tests: (await this.baseTests()).layout, harness: this.head };
     const layout = overlay(await this.mix(parts, { ...roles, isHarness }), (await this.inlineTestsOfBase()).files);
     return { title: "the base's tests with the head's harness", layout };
   }
@@ -112,8 +118,14 @@ export class Trees {
 
   /** The head's source files, each with the tests that stood inside it at the base. */
   inlineTestsOfBase(): Promise<CarriedTests> {
-    this.baseInlineTests ??= this.carry(this.head, this.base, new Map([...this.moves].map(([from, to]) => [to, from])));
+    this.baseInlineTests ??= this.baseTests().then(({ layout }) => this.carry(this.head, layout, reversed(this.moves)));
     return this.baseInlineTests;
+  }
+
+  /** The base, with its tests following what the work moved or renamed. */
+  baseTests(): Promise<Followed> {
+    this.following ??= this.follow();
+    return this.following;
   }
 
   /** The changed source, parsed. A file in `allow_test_changes` is read too: that allows changes to its tests alone. */
@@ -171,9 +183,16 @@ export class Trees {
     return { ...change, unread: [...unread, ...change.unread] };
   }
 
-  private baseTests(): Promise<Layout> {
-    const changed = differences(this.base, this.head).filter((path) => isCode(path) && this.roles.isTest(path));
-    return followMoves(this.input, this.moves, changed);
+  private async follow(): Promise<Followed> {
+    const { base, head, input, moves, roles } = this;
+    const changed = differences(base, head).filter((path) => isCode(path) && !isInstalled(path));
+    const withTests: string[] = [];
+    for (const path of input.followsRenames ? changed : []) {
+      if (!isSourceIn(roles)(path) || mayHoldInlineTests(path, await input.read(base.get(path)))) withTests.push(path);
+    }
+    const renamed = withTests.length > 0 && (await followRenames(input, await this.changedSource(), moves, withTests));
+    const { layout, names } = renamed || { layout: base, names: new Map() };
+    return { layout: await followMoves({ ...input, base: layout }, moves, changed.filter(roles.isTest)), names };
   }
 
   private carry(source: Layout, tests: Layout, counterparts: Moves): Promise<CarriedTests> {
@@ -185,4 +204,8 @@ export class Trees {
   private mix(parts: Omit<Parts, 'head'>, roles = this.roles): Promise<Layout> {
     return compose({ ...parts, head: this.head }, roles, this.input.read);
   }
+}
+
+function reversed(moves: Moves): Moves {
+  return new Map([...moves].map(([from, to]) => [to, from]));
 }

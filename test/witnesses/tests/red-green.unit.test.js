@@ -17,7 +17,7 @@ import {
 } from '../../support/slug.js';
 
 t.test('red-green', async (t) => {
-  const NO_PROOF = 'not_yet NO_FAILING_TEST';
+  const NO_PROOF = 'not_yet NO_FAILING_TEST?';
   const touched = { 'src/slug.js': `${buggy}exports.more = 1;\n` };
   judgeAll(t, { base: green, tests, kind: 'red-green' }, [
     ['a fix with its test', 'witnessed', { work: { ...red, ...fix }, says: /joins every word/ }],
@@ -54,7 +54,7 @@ t.test('red-green', async (t) => {
 });
 
 t.test('a run that is stopped at a limit', async (t) => {
-  const NO_PROOF = 'not_yet NO_FAILING_TEST';
+  const NO_PROOF = 'not_yet NO_FAILING_TEST?';
   const hangsAtBase = (when) => `test('ends', () => { if (!lib.more && ${when}) hang(); lib.slug('a'); });`;
   const touched = { 'src/slug.js': `${buggy}exports.more = 1;\n` };
   const hanging = { ...green, 'src/slug.js': source('title ? title.toLowerCase() : hang()') };

@@ -18,9 +18,9 @@ t.test('flaky tests', async (t) => {
   assertVerdict(t, await judge({ base: { ...red, ...suite(SPACES, failsIn(1, 2)) } }), 'not_yet TEST_FAILED');
 
   const asProof = { base: green, work: { ...touched, ...suite(LOWER, WORDS, failsIn(1, 5)) }, kind: 'red-green' };
-  assertVerdict(t, await judge(asProof), 'not_yet NO_FAILING_TEST FLAKY_TEST');
+  assertVerdict(t, await judge(asProof), 'not_yet NO_FAILING_TEST? FLAKY_TEST');
   const atBase = { base: { ...green, ...suite(LOWER, failsIn(2)) }, work: touched };
-  assertVerdict(t, await judge({ ...atBase, kind: 'red-green' }), 'not_yet NO_FAILING_TEST FLAKY_TEST');
+  assertVerdict(t, await judge({ ...atBase, kind: 'red-green' }), 'not_yet NO_FAILING_TEST? FLAKY_TEST');
   assertVerdict(t, await judge({ ...atBase, reads: 'unsure' }), 'not_yet NO_WORK BASE_GREEN');
 });
 

@@ -32,8 +32,17 @@ export const go: Language = {
   never: (expression) => `(false && ${expression})`,
   throwing: 'if true { panic("probe") };',
   returningNothing: (fn) => `if true { return ${resultTypes(fn).map((type) => `*new(${type})`)} };`,
+  returningJunk: (fn) => `if true { return ${resultTypes(fn).map(junkOf)} };`,
   prefixed: (_, body) => body,
 };
+
+function junkOf(type: string): string {
+  if (type === 'bool') return 'true';
+  if (type === 'string') return '"probe"';
+  // An error that needs no import. Its message cannot be read.
+  if (type === 'error') return 'struct{ error }{}';
+  return /^(u?int\d*|float\d+)$/.test(type) ? '97' : `*new(${type})`;
+}
 
 function resultTypes(fn: Code): string[] {
   const result = fn.child('result');

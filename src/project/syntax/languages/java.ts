@@ -6,6 +6,7 @@ const NOTHING: Record<string, string> = {
   integral_type: '0',
   floating_point_type: '0',
 };
+const JUNK = new Map(Object.entries({ boolean: 'true', int: '97', long: '97', double: '97', String: '"probe"' }));
 
 export const java: Language = {
   kinds: {
@@ -45,6 +46,10 @@ export const java: Language = {
     // A constructor must set its final fields.
     const type = fn.child('type')?.type;
     return type && `if (true) return ${NOTHING[type] ?? 'null'};`;
+  },
+  returningJunk(fn) {
+    const junk = JUNK.get(fn.child('type')?.text ?? '');
+    return junk && `if (true) return ${junk};`;
   },
   prefixed: (_, body) => body,
 };

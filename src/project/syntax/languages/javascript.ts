@@ -44,5 +44,7 @@ export const javascript: Language = {
   throwing: "if ([].length === 0) throw new Error('probe');",
   returningNothing: ({ file }) =>
     `if ([].length === 0) return${/\.[cm]?tsx?$/.test(file.path) ? ' undefined as never' : ''};`,
+  returningJunk: ({ file }) =>
+    `if ([].length === 0) return 'probe'${/\.[cm]?tsx?$/.test(file.path) ? ' as never' : ''};`,
   prefixed: (statement, body) => `{ ${statement} return ${body}; }`,
 };

@@ -52,6 +52,8 @@ export interface Language {
   aborting?: string;
   /** The same for returning nothing. Undefined where the function's type has no such value. */
   returningNothing(fn: Code): string | undefined;
+  /** The same for returning a value that is not empty, and that no test expects. */
+  returningJunk(fn: Code): string | undefined;
   /** `body` is one expression, as in a lambda. This gives a body that first runs `statement`. */
   prefixed(statement: string, body: string): string;
 }

@@ -40,5 +40,7 @@ export const python: Language = {
   opaque: (text) => `str('${text}')`,
   throwing: THROWING,
   returningNothing: () => 'return',
-  prefixed: (statement) => (statement === THROWING ? '1 // 0' : 'None'),
+  // Python checks what most of its special methods return.
+  returningJunk: (fn) => (fn.child('name')?.text.startsWith('__') ? undefined : "return 'probe'"),
+  prefixed: (statement) => (statement === THROWING ? '1 // 0' : statement.slice('return '.length) || 'None'),
 };

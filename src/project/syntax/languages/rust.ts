@@ -43,5 +43,10 @@ export const rust: Language = {
     const result = RESULT.exec(type);
     return result && HAS_DEFAULT.test(result[1] ?? '()') ? 'if true { return Ok(Default::default()) }' : undefined;
   },
+  returningJunk(fn) {
+    const type = fn.child('return_type')?.text ?? '';
+    if (/^[iuf](\d+|size)$/.test(type)) return `if true { return 97 as ${type} }`;
+    return type === 'bool' ? 'if true { return true }' : undefined;
+  },
   prefixed: (statement, body) => `{ ${statement}; ${body} }`,
 };

@@ -19,6 +19,16 @@ export function essenceOfFile(path: string, bytes: Uint8Array): string {
   return essence.replace(/"\d+"/g, (hidden) => JSON.stringify(literals.reveal(hidden))).trim();
 }
 
+/** A file's statements with their literals in place, the same however they are laid out. */
+export function statementsIn(path: string, text: string): Statement[] {
+  const language = lexerLanguageOf(path, text);
+  if (!language) return [];
+  const literals = new Literals();
+  const statements = splitStatements(mask(text.replace(/\r\n?/g, '\n'), language, literals), language);
+  for (const one of statements) one.text = one.text.replace(/"\d+"/g, (hidden) => literals.reveal(hidden));
+  return statements;
+}
+
 /** Masked code in a form that is the same for two texts only if they differ in nothing but idle blank space. */
 export function essenceOf(code: string, statements: readonly Statement[], language: Language): string {
   switch (language.spacing) {

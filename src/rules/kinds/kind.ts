@@ -1,0 +1,30 @@
+import { differences } from '../../project/trees/layout.js';
+import { type Doubt, doubtOnFile } from '../../reviews/doubt.js';
+import { remembered } from '../../support/remembered.js';
+import type { Findings, Rule } from '../rule.js';
+import type { TestsClaim } from '../tests/claim.js';
+import { doubtOnWork } from '../tests/whole-work.js';
+
+export type KindOptions = Pick<TestsClaim, 'followsRenames'>;
+
+/**
+ * The rules, taking any change for work. Whether it is the right work is for the kind to say, and only as a doubt,
+ * since a task may ask for no more than a comment, a blank line or a note.
+ */
+export function forAnyChange(rules: readonly Rule<TestsClaim>[], options: KindOptions = {}): Rule<TestsClaim>[] {
+  const seenBy = remembered((claim: TestsClaim): TestsClaim => {
+    const hasChanged = differences(claim.base ?? claim.head, claim.head).length > 0;
+    return { ...claim, ...options, work: hasChanged ? 'some' : 'none' };
+  });
+  return rules.map((rule) => (claim, lab) => rule(seenBy(claim), lab));
+}
+
+/** The work that the kind asks for was not found. */
+export function lacking(claim: TestsClaim, detail: string, remedy: string): Findings {
+  return { doubted: { detail, doubts: [doubtOnWork(claim, 'OUTSIDE_KIND', detail)], remedy } };
+}
+
+/** A file has changed in a way that the kind does not cover. */
+export function outsideKind({ head }: TestsClaim, path: string, detail: string): Doubt {
+  return doubtOnFile('OUTSIDE_KIND', path, detail, `${head.get(path)?.kind} ${head.get(path)?.id}`);
+}

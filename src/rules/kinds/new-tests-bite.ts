@@ -1,0 +1,97 @@
+import type { Experiment } from '../../lab/experiment.js';
+import type { Lab } from '../../lab/lab.js';
+import { isCode } from '../../project/roles/classify.js';
+import { casesBeyond, idsOf, type TestCase } from '../../project/runners/cases.js';
+import { subjectOf } from '../../project/runners/names.js';
+import { checksOnlyAName } from '../../project/syntax/tests.js';
+import type { Layout } from '../../project/trees/layout.js';
+import { firstOf } from '../../support/text.js';
+import { steadyPasses } from '../faults/proof.js';
+import type { Findings, Rule } from '../rule.js';
+import { breakagesFor, withoutOldChecks } from '../source/breakages.js';
+import { withoutOtherGoTests } from '../source/hollow-proof.js';
+import { locate, type TestsClaim, testsOf } from '../tests/claim.js';
+import { flakyFaults, type OldTests, oldTests } from '../tests/old-tests.js';
+import { controlOf } from '../tests/red-green.js';
+import { doubtOnWork } from '../tests/whole-work.js';
+import { changedFiles } from './changed-files.js';
+import { lacking } from './kind.js';
+import { testEdits } from './test-edits.js';
+
+const ADD_TESTS =
+  'Add the tests that the task asks for, in a file that the test command runs. Commit, and claim again. If the task ' +
+  'asks only to repair, tidy or move tests, appeal and say so.';
+const CHECK_RESULTS =
+  "Make the new tests call the project's code and check what it does, commit, and claim again. If they do so in a way " +
+  'that breaking its functions cannot show, appeal and say how.';
+
+/** The tests to be judged, and the tree on which they pass. */
+interface Candidates {
+  tests: string[];
+  control: Experiment;
+}
+
+/** There are new or stricter tests, and one of them fails when the code that it calls is broken. */
+export const newTestsBite: Rule<TestsClaim> = async (claim, lab) => {
+  const old = await oldTests(claim, lab);
+  if (!old) return;
+  const edits = (await testEdits(claim, lab)).filter(({ added }) => added.length > 0);
+  const added = edits.flatMap(({ added }) => added);
+  const hasNewData = (await changedFiles(claim, lab)).some(({ role, path }) => role === 'tests' && !isCode(path));
+  const { tests, control } = await candidatesOf(
+    claim,
+    lab,
+    old,
+    edits.map(({ path }) => path),
+  );
+  if (tests.length === 0) return lacking(claim, 'No new or stricter test was seen to run.', ADD_TESTS);
+
+  const named = firstOf(tests.map(subjectOf), 'other');
+  if (!hasNewData && added.every(checksOnlyAName)) {
+    return hollow(claim, `${named} checks no result that the base's tests did not.`);
+  }
+  const breakages = await breakagesFor(old.trees, control.only ?? edits.map(({ path }) => path), added);
+  for (const { how, broken, mayNotLoad } of breakages) {
+    const layout = await withoutOtherGoTests(broken(control.layout), control.only ?? [], tests, claim.read);
+    const run = await lab.run({ title: `the new tests with ${how}`, layout, only: control.only, like: [control] });
+    const [failed, passed] = [idsOf(run.cases, 'failed'), idsOf(run.cases, 'passed')];
+    const caught = tests.filter((id) => failed.has(id) || (mayNotLoad && run.step !== 'setup' && !passed.has(id)));
+    if (caught.length > 0) return { seen: `With ${how}, ${firstOf(caught.map(subjectOf), 'other')} did not pass.` };
+  }
+  const tried =
+    breakages.length > 0 ? 'was not seen to fail when the source was broken' : 'reaches no source that could be broken';
+  return hollow(claim, `${named} ${tried}.`);
+};
+
+function hollow(claim: TestsClaim, detail: string): Findings {
+  const doubts = [doubtOnWork(claim, 'HOLLOW_PROOF', detail)];
+  return {
+    doubted: { detail: 'The new tests pass, but were not seen to check the code.', doubts, remedy: CHECK_RESULTS },
+  };
+}
+
+/** The new tests. Where there are no more tests than before, those of the `edited` files, with their new checks alone. */
+async function candidatesOf(claim: TestsClaim, lab: Lab, old: OldTests, edited: string[]): Promise<Candidates> {
+  const { trees, head, reference } = old;
+  const steady = steadyPasses(head, new Set(testsOf(await flakyFaults(claim, lab))), claim.config);
+  const isPass = ({ status }: TestCase): boolean => status === 'passed';
+  const [now, before] = [head.cases.filter(isPass), reference.cases.filter(isPass)];
+  const fresh = [...idsOf(casesBeyond(now, before))].filter((id) => steady.has(id));
+  if (now.length > before.length && fresh.length > 0) {
+    const places = await locate(claim, lab, fresh, trees.head);
+    const holders = [...new Set([...places.values()].flat().map(({ path }) => path))].sort();
+    return passingIn(lab, controlOf(trees, fresh.every((id) => places.has(id)) ? holders : undefined), fresh, old);
+  }
+  if (edited.length === 0) return { tests: [], control: controlOf(trees) };
+  const layout: Layout = await withoutOldChecks(trees, edited);
+  const places = await locate(claim, lab, steady, trees.head);
+  const own = [...steady].filter((id) => places.get(id)?.some(({ path }) => edited.includes(path)) ?? true);
+  return passingIn(lab, { ...controlOf(trees, edited), title: 'the new checks alone', layout }, own, old);
+}
+
+/** Leaving files or checks out may itself break a test. Then all of the head is run. */
+async function passingIn(lab: Lab, control: Experiment, tests: string[], { trees }: OldTests): Promise<Candidates> {
+  const passed = idsOf((await lab.run(control)).cases, 'passed');
+  const passing = tests.filter((id) => passed.has(id));
+  return passing.length > 0 ? { tests: passing, control } : { tests, control: controlOf(trees) };
+}

@@ -1,0 +1,80 @@
+import { setImmediate } from 'node:timers/promises';
+import { isCode, isInstalled } from '../../project/roles/classify.js';
+import { statementsIn } from '../../project/syntax/lexer/essence.js';
+import { isAssertion, isEmptyCheck, isFrame, running, withoutTitle } from '../../project/syntax/tests.js';
+import { inlineTestsIn } from '../../project/trees/carry-inline-tests.js';
+import { differences, type Layout } from '../../project/trees/layout.js';
+import { beyond, groupBy } from '../../support/group-by.js';
+import { oncePerClaim } from '../rule.js';
+import type { TestsClaim } from '../tests/claim.js';
+import { oldTests } from '../tests/old-tests.js';
+
+/** What the work did to the tests in one file, apart from following the source, retitling and moving them. */
+export interface TestEdit {
+  path: string;
+  /** Statements that no changed test had at the base. */
+  added: string[];
+  /** Assertions that no changed test runs any longer. */
+  lost: string[];
+}
+
+interface Step {
+  path: string;
+  text: string;
+  /** The same whatever its quotes, its last commas, and the names of the test's own variables. */
+  key: string;
+}
+
+const MAX_CHARACTERS = 1_000_000;
+const LOCAL = /^(?:(?:const|let|var|final) (?:mut )?|[A-Z]\w* )?([\w$]+)(?::[\w<>[\].|]*)?=(?!=|require\()/;
+const STRING_OR_NAME = /"[^"]*"|(?<![\w$.])[A-Za-z_$][\w$]*/g;
+
+export const testEdits = oncePerClaim(async (claim: TestsClaim, lab): Promise<TestEdit[]> => {
+  const trees = (await oldTests(claim, lab))?.trees;
+  if (!trees) return [];
+  const { layout: base } = await trees.baseTests();
+  const paths = differences(base, trees.head).filter((path) => isCode(path) && !isInstalled(path));
+  const stepsOf = async (layout: Layout): Promise<Step[]> => {
+    const steps: Step[][] = [];
+    for (const path of paths) {
+      await setImmediate();
+      const text = (await claim.read(layout.get(path))).slice(0, MAX_CHARACTERS);
+      steps.push(trees.roles.isTest(path) ? stepsIn(path, text) : await inlineSteps(path, text));
+    }
+    return steps.flat();
+  };
+  const [before, after] = [await stepsOf(base), await stepsOf(trees.head)];
+  const known = new Set(before.map(({ key }) => key));
+  const added = groupBy(
+    after.filter(({ key }) => !known.has(key)),
+    ({ path }) => path,
+  );
+  const gone = beyond(before, after, ({ key }) => key).filter(({ text }) => isAssertion(text));
+  const lost = groupBy(gone, ({ path }) => path);
+  const textsOf = (steps: Step[] = []): string[] => steps.map(({ text }) => text);
+  return paths.map((path) => ({ path, added: textsOf(added.get(path)), lost: textsOf(lost.get(path)) }));
+});
+
+/** An example in a docstring or a doc comment is read as the code that it holds. */
+async function inlineSteps(path: string, text: string): Promise<Step[]> {
+  const tests = await inlineTestsIn(path, text);
+  if (!path.endsWith('.py')) return stepsIn(path, tests.join('\n').replace(/^[ \t]*\/\/[/!]( ?```.*)?/gm, ''));
+  const examples = tests.join('\n').matchAll(/>>> (.*)(?:\n[ \t]*(?![ \t]|>>>|"""|''')(.+))?/g);
+  return stepsIn(
+    path,
+    [...examples].map(([, code, result]) => (result ? `assert(${code})==${result}` : code)).join('\n'),
+  );
+}
+
+function stepsIn(path: string, text: string): Step[] {
+  const { live } = running(statementsIn(path, text), ({ text }) => text.slice(0, 300));
+  const texts = live.map(({ text }) => text).filter((one) => !isFrame(one.slice(0, 300)) || isAssertion(one));
+  const locals = new Set(texts.flatMap((one) => LOCAL.exec(one.slice(0, 300))?.[1] ?? []));
+  return texts
+    .filter((one) => !isEmptyCheck(one.slice(0, 300)))
+    .map(withoutTitle)
+    .map((text) => {
+      const plain = text.replace(/['`]/g, '"').replace(/,(?=[)\]}])/g, '');
+      return { path, text, key: plain.replace(STRING_OR_NAME, (word) => (locals.has(word) ? '_' : word)) };
+    });
+}

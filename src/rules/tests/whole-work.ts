@@ -1,0 +1,18 @@
+import { isCode } from '../../project/roles/classify.js';
+import { differences } from '../../project/trees/layout.js';
+import { type Doubt, doubtOnFile } from '../../reviews/doubt.js';
+import { digest } from '../../support/digest.js';
+import type { TestsClaim } from './claim.js';
+
+/**
+ * A doubt about the work as a whole. The reviewer sees every changed file, and a ruling holds until one changes again.
+ * Its place is the first of them, which a replay on a new tip leaves as it is.
+ */
+export function doubtOnWork({ base, head, isBookkeeping }: TestsClaim, code: string, detail: string): Doubt {
+  const changed = differences(base ?? head, head);
+  const own = changed.filter((path) => !isBookkeeping(path));
+  const paths = (own.length > 0 ? own : changed).sort((a, b) => Number(isCode(b)) - Number(isCode(a)));
+  const [path = '', ...alsoPaths] = paths;
+  const content = digest(paths.map((one) => [one, head.get(one)?.kind, head.get(one)?.id]));
+  return { ...doubtOnFile(code, path, detail, content), subject: 'the work', alsoPaths };
+}
