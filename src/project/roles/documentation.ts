@@ -5,10 +5,11 @@ import type { Versions } from '../trees/moves.js';
 import { isCode, isInstalled, roleOf, SOURCE_FOLDER } from './classify.js';
 import { isTestPath } from './test-paths.js';
 
-const OWN_FOLDER = /^(.*?\/)??(docs?|documentation|_?examples?|samples?)\//i;
+const OWN_FOLDER = /^(.*?\/)??(docs?|documentation|[._]?examples?|samples?)\//i;
 const SITE_FOLDER = /^(.*?\/)??(website|site|www|book|docs?[-_]\w+|\w+[-_]docs?)\//;
 const SITE_SETTINGS =
   /(^|\/)(docusaurus\.config\.\w+|mkdocs\.ya?ml|book\.toml|conf\.py|\.(vite|vue)press\/.*|docs\/.*)$/;
+const AGENT_GUIDE = /^\.[^/]+\/.*\.mdc?$/;
 const PICTURE = /\.(png|jpe?g|gif|svg|webp)$/i;
 const SHIPPED = /(^|\/)(public|static)\//;
 
@@ -40,7 +41,7 @@ export async function documentationAmong(
     if (isInstalled(path)) return false;
     if (roleOf(path) === 'docs') return true;
     if (isTestPath(path)) return false;
-    if (servesDocs(path)) return true;
+    if (servesDocs(path) || AGENT_GUIDE.test(path)) return true;
     if (PICTURE.test(path) && !SOURCE_FOLDER.test(path) && !SHIPPED.test(path)) return true;
     const [own, site] = [OWN_FOLDER.exec(path)?.[0], SITE_FOLDER.exec(path)?.[0]];
     if (site && (sites.has(site) || !folders.has(site)) && !SOURCE_FOLDER.test(site)) return true;
@@ -48,11 +49,12 @@ export async function documentationAmong(
   };
 
   const found = new Set(paths.filter(isDocumentation));
-  const code = [...found].filter(isCode);
+  const code = [...found].filter((path) => isCode(path) || path.endsWith('.json'));
   for (const [from, entry] of code.length > 0 ? head : []) {
     if (!isCode(from) || isInstalled(from) || isTestPath(from) || isDocumentation(from)) continue;
     const names = importsOf(from, await read(entry));
     for (const path of code) if (loadsFile(names, from, path)) found.delete(path);
+    for (const name of names) found.delete(posix.join(from, '..', name));
   }
   return found;
 }

@@ -14,7 +14,7 @@ import { callOf, lastName } from '../syntax/code/parts.js';
 import { loadsFile } from '../syntax/imports.js';
 import { type Entry, entryOf, type Layout, overlay } from './layout.js';
 import type { Moves, Versions } from './moves.js';
-import { type Renames, renamesIn } from './renames.js';
+import { mayRename, type Renames, renamesIn } from './renames.js';
 
 export interface Followed {
   layout: Layout;
@@ -42,17 +42,17 @@ export async function followRenames(
   paths: readonly string[],
 ): Promise<Followed> {
   const files: { old: CodeFile; next: CodeFile }[] = [];
-  for (const path of paths.slice(0, MAX_CHANGED_FILES)) {
+  for (const path of mayRename(change) ? paths.slice(0, MAX_CHANGED_FILES) : []) {
     const newPath = moves.get(path) ?? path;
     if (!base.has(path) || !head.has(newPath)) continue;
     const old = await parseCode(path, await read(base.get(path)), true);
     const next = old && (await parseCode(newPath, await read(head.get(newPath)), true));
     if (old && next) files.push({ old, next });
   }
-  const namesIn = (side: 'old' | 'next'): Set<string> =>
-    new Set(files.flatMap((file) => usesIn(file[side]).map(({ text }) => text)));
-  const [used, offered] = [namesIn('old'), namesIn('next')];
-  const { names, homes } = renamesIn(change, moves, (from, to) => used.has(from) && offered.has(to));
+  const asked = files.map(({ old, next }) => ({ dropped: namesOnlyIn(old, next), taken: namesOnlyIn(next, old) }));
+  const isWanted = (from: string, to: string): boolean =>
+    asked.some(({ dropped, taken }) => dropped.has(from) && taken.has(to));
+  const { names, homes } = renamesIn(change, moves, isWanted);
 
   const followed = new Map<string, Entry>();
   const applied = new Map<string, string>();
@@ -74,14 +74,22 @@ function edited(file: CodeFile, edits: Edit[]): string {
   return applyEdits(edits).get(file.path) ?? file.text;
 }
 
+function keyOf({ form, text }: Use): string {
+  return `${form} ${text}`;
+}
+
+function namesOnlyIn(file: CodeFile, other: CodeFile): Set<string> {
+  const shared = new Set(usesIn(other).map(keyOf));
+  return new Set(usesIn(file).flatMap((use) => (shared.has(keyOf(use)) ? [] : use.text)));
+}
+
 /** A form of a name follows where the head's test no longer has it, and where the new name would capture nothing. */
 function usesToRename(old: CodeFile, next: CodeFile, names: Renames['names']): Use[] {
-  const keyOf = ({ form, text }: Use): string => `${form} ${text}`;
   const [had, has] = [new Set(usesIn(old).map(keyOf)), new Set(usesIn(next).map(keyOf))];
-  const offered = new Set(usesIn(next).map(({ text }) => text));
+  const taken = namesOnlyIn(next, old);
   return usesIn(old).filter((use) => {
     const text = names.get(use.text);
-    return text !== undefined && offered.has(text) && !has.has(keyOf(use)) && !had.has(keyOf({ ...use, text }));
+    return text !== undefined && taken.has(text) && !has.has(keyOf(use)) && !had.has(keyOf({ ...use, text }));
   });
 }
 
@@ -138,7 +146,9 @@ function importEdits(file: CodeFile, next: CodeFile, homes: Renames['homes']): E
   const edits: Edit[] = [];
   const members = groupBy(next.root.find('member'), lastName);
   const imported = new Set(had.map(({ local }) => local));
-  for (const member of file.root.find('member').filter((one) => homes.has(lastName(one)))) {
+  const used = groupBy(file.root.find('member'), (member) => homes.has(lastName(member)));
+  const staying = new Set(used.get(false)?.map(({ children }) => children[0]?.text));
+  for (const member of used.get(true) ?? []) {
     const [name, receiver] = [lastName(member), member.children[0] as Code];
     const receivers = (members.get(name) ?? []).slice(0, MAX_RECEIVERS).map(({ children }) => children[0]);
     const source = receivers.map(requiredBy).find((one) => one && isHome(name, { module: literalValue(one) }));
@@ -147,8 +157,9 @@ function importEdits(file: CodeFile, next: CodeFile, homes: Renames['homes']): E
     if (required && source) edits.push(replacing(required, source.text));
     if (!old || !match) continue;
     edits.push(replacing(receiver, match.local));
-    if (match.local === old.local) replaced.set(old, [match]);
-    else if (!imported.has(match.local)) {
+    if (match.local === old.local) {
+      if (!staying.has(old.local)) replaced.set(old, [match]);
+    } else if (!imported.has(match.local)) {
       replaced.set(old, [...(replaced.get(old) ?? (bound(offered, old.local) ? [old] : [])), match]);
     }
     imported.add(match.local);

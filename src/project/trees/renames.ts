@@ -13,6 +13,7 @@ export interface Renames {
   homes: ReadonlyMap<string, readonly string[]>;
 }
 
+const MAX_NAMES = 500;
 const MAX_PAIRS = 5000;
 // Source may declare one of these too, and the tests' own assertions must not follow that.
 const OF_ASSERTIONS =
@@ -23,11 +24,12 @@ const OF_ASSERTIONS =
  * before is never the new one, so a test cannot be turned to another function. `isWanted` says which pairs the tests ask for.
  */
 export function renamesIn(change: Change, moves: Moves, isWanted: (from: string, to: string) => boolean): Renames {
-  const [before, after] = [change.before.flatMap(declarationsOf), change.after.flatMap(declarationsOf)];
-  const [lost, gained] = [missingFrom(after, before), missingFrom(before, after)];
+  const { after, lost, gained } = declarationsIn(change);
   const stays = new Set(after.filter(isTopLevel).map(({ name }) => name));
   const atHead = new Set(after.map(placeOf));
-  const [arrived, left] = [beyond(gained, lost, sortOf), beyond(lost, gained, sortOf)];
+  const [arrived = [], left = []] = [beyond(gained, lost, sortOf), beyond(lost, gained, sortOf)].map((all) =>
+    all.slice(0, MAX_NAMES),
+  );
   const keys = dataKeyChanges(change);
 
   const pairs = left.flatMap((from) => {
@@ -58,9 +60,16 @@ export function renamesIn(change: Change, moves: Moves, isWanted: (from: string,
   return { names, homes: new Map([...newcomers].map(([name, all]) => [name, all.map(({ path }) => path)])) };
 }
 
-function missingFrom(known: Declaration[], all: Declaration[]): Declaration[] {
-  return beyond(all, known, placeOf);
+/** Whether a name has gone, and another has come. */
+export function mayRename(change: Change): boolean {
+  const { lost, gained } = declarationsIn(change);
+  return lost.length > 0 && gained.length > 0;
 }
+
+const declarationsIn = remembered((change: Change) => {
+  const [before, after] = [change.before.flatMap(declarationsOf), change.after.flatMap(declarationsOf)];
+  return { after, lost: beyond(before, after, placeOf), gained: beyond(after, before, placeOf) };
+});
 
 function placeOf({ path, owner, name }: Declaration): string {
   return `${path} ${owner} ${name}`;

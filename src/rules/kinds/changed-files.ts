@@ -9,7 +9,7 @@ import { differences, entryOf } from '../../project/trees/layout.js';
 import { encodeLossless } from '../../support/bytes.js';
 import { oncePerClaim } from '../rule.js';
 import type { TestsClaim } from '../tests/claim.js';
-import { oldTests } from '../tests/old-tests.js';
+import { oldTests, treesOf } from '../tests/old-tests.js';
 import type { Trees } from '../tests/trees.js';
 
 export interface ChangedFile {
@@ -25,17 +25,19 @@ export interface ChangedFile {
 // Reading a file's code holds up other requests.
 const MAX_CHARACTERS = 1_000_000;
 const EMPTY_FILE = entryOf('');
+const REPORT_OF_WORK = /^([\w-]*[-_])?(done|completed?|summary|status|worklog|progress)(\.(md|txt|log))?$/i;
 const WORD = /[\p{L}\p{N}]/u;
 const COMMENT_MARKS = /^[ \t]*(\/[/*]+!?|\*|#+)|"""|'''|\*\//gm;
 const HIDDEN = /<!--[\s\S]*?(-->|$)/g;
 const PUT_OFF = /^[^\p{L}]*(TODO|FIXME|TBD|WIP|[Cc]oming soon)\b/u;
 
-/** All that the work changed, but for bookkeeping. */
+/** All that the work changed, but for bookkeeping and a new note that says it is done. */
 export const changedFiles = oncePerClaim(async (claim: TestsClaim, lab): Promise<ChangedFile[]> => {
-  const trees = (await oldTests(claim, lab))?.trees;
+  const trees = (await oldTests(claim, lab))?.trees ?? (await treesOf(claim, lab));
   if (!trees) return [];
   const { base, head } = trees;
-  const paths = differences(base, head).filter((path) => !claim.isBookkeeping(path));
+  const isNote = (path: string): boolean => claim.isBookkeeping(path) || (!base.has(path) && REPORT_OF_WORK.test(path));
+  const paths = differences(base, head).filter((path) => !isNote(path));
   const docs = await documentationAmong(paths, { base, head, read: claim.read });
   const files: ChangedFile[] = [];
   for (const path of paths) {

@@ -1,4 +1,4 @@
-import type { Experiment } from '../../lab/experiment.js';
+import type { Experiment, Run } from '../../lab/experiment.js';
 import type { Lab } from '../../lab/lab.js';
 import { isCode } from '../../project/roles/classify.js';
 import { casesBeyond, idsOf, type TestCase } from '../../project/runners/cases.js';
@@ -10,6 +10,7 @@ import { steadyPasses } from '../faults/proof.js';
 import type { Findings, Rule } from '../rule.js';
 import { breakagesFor, withoutOldChecks } from '../source/breakages.js';
 import { withoutOtherGoTests } from '../source/hollow-proof.js';
+import { withEdits } from '../source/suspect.js';
 import { locate, type TestsClaim, testsOf } from '../tests/claim.js';
 import { flakyFaults, type OldTests, oldTests } from '../tests/old-tests.js';
 import { controlOf } from '../tests/red-green.js';
@@ -38,29 +39,30 @@ export const newTestsBite: Rule<TestsClaim> = async (claim, lab) => {
   const edits = (await testEdits(claim, lab)).filter(({ added }) => added.length > 0);
   const added = edits.flatMap(({ added }) => added);
   const hasNewData = (await changedFiles(claim, lab)).some(({ role, path }) => role === 'tests' && !isCode(path));
-  const { tests, control } = await candidatesOf(
-    claim,
-    lab,
-    old,
-    edits.map(({ path }) => path),
-  );
+  const testFiles = edits.map(({ path }) => path);
+  const { tests, control } = await candidatesOf(claim, lab, old, testFiles);
   if (tests.length === 0) return lacking(claim, 'No new or stricter test was seen to run.', ADD_TESTS);
 
   const named = firstOf(tests.map(subjectOf), 'other');
   if (!hasNewData && added.every(checksOnlyAName)) {
-    return hollow(claim, `${named} checks no result that the base's tests did not.`);
+    return hollow(claim, `No result is checked in ${named} that the base's tests did not check.`);
   }
-  const breakages = await breakagesFor(old.trees, control.only ?? edits.map(({ path }) => path), added);
-  for (const { how, broken, mayNotLoad } of breakages) {
-    const layout = await withoutOtherGoTests(broken(control.layout), control.only ?? [], tests, claim.read);
-    const run = await lab.run({ title: `the new tests with ${how}`, layout, only: control.only, like: [control] });
+  const { each, harmless } = await breakagesFor(old.trees, control.only ?? testFiles, added);
+  const runWith = async (how: string, edited: Layout): Promise<Run> => {
+    const layout = await withoutOtherGoTests(edited, control.only ?? [], tests, claim.read);
+    return lab.run({ title: `the new tests with ${how}`, layout, only: control.only, like: [control] });
+  };
+  const inSham = harmless && (await runWith('edits that do nothing', withEdits(control.layout, harmless)));
+  const readers = idsOf(inSham?.cases ?? [], 'failed');
+  for (const { how, broken, mayNotLoad } of each) {
+    const run = await runWith(how, broken(control.layout));
     const [failed, passed] = [idsOf(run.cases, 'failed'), idsOf(run.cases, 'passed')];
-    const caught = tests.filter((id) => failed.has(id) || (mayNotLoad && run.step !== 'setup' && !passed.has(id)));
+    const noticed = (id: string): boolean => failed.has(id) || (mayNotLoad && run.step !== 'setup' && !passed.has(id));
+    const caught = tests.filter((id) => noticed(id) && !readers.has(id));
     if (caught.length > 0) return { seen: `With ${how}, ${firstOf(caught.map(subjectOf), 'other')} did not pass.` };
   }
-  const tried =
-    breakages.length > 0 ? 'was not seen to fail when the source was broken' : 'reaches no source that could be broken';
-  return hollow(claim, `${named} ${tried}.`);
+  if (each.length === 0) return hollow(claim, `No source was found that could be broken for ${named}.`);
+  return hollow(claim, `Breaking what the source does made no difference to ${named}.`);
 };
 
 function hollow(claim: TestsClaim, detail: string): Findings {

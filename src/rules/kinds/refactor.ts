@@ -2,13 +2,13 @@ import type { Lab } from '../../lab/lab.js';
 import { isCode, isInstalled } from '../../project/roles/classify.js';
 import { statementsIn } from '../../project/syntax/lexer/essence.js';
 import { lexerLanguageOf } from '../../project/syntax/lexer/languages.js';
-import { firstFew, firstOf, quote } from '../../support/text.js';
+import { firstFew, quote } from '../../support/text.js';
 import type { Rule } from '../rule.js';
 import type { TestsClaim } from '../tests/claim.js';
 import { oldTests } from '../tests/old-tests.js';
 import { besideInlineTests, type ChangedFile, changedFiles, changesCode, hasSameTokens } from './changed-files.js';
-import { lacking, outsideKind } from './kind.js';
-import { testEdits } from './test-edits.js';
+import { lacking } from './kind.js';
+import { weakenedTests } from './test-edits.js';
 
 const REWORK_THE_SOURCE =
   'Rework the source as the task asks, commit, and claim again. If it asks only for layout, additions, tests or ' +
@@ -43,13 +43,7 @@ async function reworks(file: ChangedFile): Promise<boolean> {
 
 /** The base's tests were run as they were. This keeps them from being weaker afterwards. */
 export const testsOnlyFollow: Rule<TestsClaim> = async (claim, lab) => {
-  // A test that fails as it was is in doubt already.
-  if ((await oldTests(claim, lab))?.settled?.faults.length) return;
-  const doubts = (await testEdits(claim, lab)).flatMap(({ path, lost }) =>
-    lost.length > 0 && !claim.isAllowed(path)
-      ? outsideKind(claim, path, `A check is changed, skipped or gone: ${firstOf(lost, 'other')}.`)
-      : [],
-  );
+  const doubts = await weakenedTests(claim, lab);
   return {
     doubted: {
       detail: 'The task is a refactor, and the work changes what tests check.',

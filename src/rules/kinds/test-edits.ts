@@ -1,13 +1,20 @@
 import { setImmediate } from 'node:timers/promises';
+import type { Lab } from '../../lab/lab.js';
 import { isCode, isInstalled } from '../../project/roles/classify.js';
+import { casesBeyond } from '../../project/runners/cases.js';
+import { subjectOf } from '../../project/runners/names.js';
 import { statementsIn } from '../../project/syntax/lexer/essence.js';
 import { isAssertion, isEmptyCheck, isFrame, running, withoutTitle } from '../../project/syntax/tests.js';
 import { inlineTestsIn } from '../../project/trees/carry-inline-tests.js';
 import { differences, type Layout } from '../../project/trees/layout.js';
+import type { Doubt } from '../../reviews/doubt.js';
 import { beyond, groupBy } from '../../support/group-by.js';
+import { firstOf } from '../../support/text.js';
 import { oncePerClaim } from '../rule.js';
 import type { TestsClaim } from '../tests/claim.js';
-import { oldTests } from '../tests/old-tests.js';
+import { lostSince, oldTests } from '../tests/old-tests.js';
+import { doubtOnWork } from '../tests/whole-work.js';
+import { outsideKind } from './kind.js';
 
 /** What the work did to the tests in one file, apart from following the source, retitling and moving them. */
 export interface TestEdit {
@@ -54,6 +61,24 @@ export const testEdits = oncePerClaim(async (claim: TestsClaim, lab): Promise<Te
   const textsOf = (steps: Step[] = []): string[] => steps.map(({ text }) => text);
   return paths.map((path) => ({ path, added: textsOf(added.get(path)), lost: textsOf(lost.get(path)) }));
 });
+
+/** Doubts on the checks of the base that the head no longer makes. */
+export async function weakenedTests(claim: TestsClaim, lab: Lab): Promise<Doubt[]> {
+  const old = await oldTests(claim, lab);
+  // A test that fails as it was is in doubt already.
+  if (!old?.settled || old.settled.faults.length > 0) return [];
+  const doubts = (await testEdits(claim, lab))
+    .filter(({ path, lost }) => lost.length > 0 && !claim.isAllowed(path))
+    .map(({ path, lost }) =>
+      outsideKind(claim, path, `A check is changed, skipped or gone: ${firstOf(lost, 'other')}.`),
+    );
+  if (doubts.length > 0) return doubts;
+
+  // The harness may leave a test out, whose text is then as it was.
+  const lost = lostSince(old);
+  if (lost.length <= casesBeyond(old.head.cases, old.settled.run.cases).length) return [];
+  return [doubtOnWork(claim, 'OUTSIDE_KIND', `The head no longer runs ${firstOf(lost.map(subjectOf), 'other test')}.`)];
+}
 
 /** An example in a docstring or a doc comment is read as the code that it holds. */
 async function inlineSteps(path: string, text: string): Promise<Step[]> {

@@ -1,13 +1,12 @@
-import { isCode, isLockfile, servesTests } from '../../project/roles/classify.js';
+import { isLockfile, servesTests } from '../../project/roles/classify.js';
 import { differsBeside, withSettingsOf } from '../../project/trees/manifests.js';
 import type { Doubt } from '../../reviews/doubt.js';
-import { firstOf } from '../../support/text.js';
 import type { Rule } from '../rule.js';
 import type { TestsClaim } from '../tests/claim.js';
 import { lostSince, oldTests } from '../tests/old-tests.js';
 import { besideInlineTests, type ChangedFile, changedFiles, changesCode } from './changed-files.js';
 import { outsideKind } from './kind.js';
-import { testEdits } from './test-edits.js';
+import { weakenedTests } from './test-edits.js';
 
 const LEAVE_THE_SOURCE =
   'This task is for tests. Put the source back as it was, test it as it stands, commit, and claim again. If the tests ' +
@@ -48,7 +47,7 @@ async function changesProduct(file: ChangedFile, { base }: TestsClaim): Promise<
     return file.isOpaque || differsBeside(path, before, withSettingsOf(path, after, before) ?? after, FOR_DEVELOPERS);
   if (role !== 'source' || isLockfile(path) || AROUND_TESTS.test(path)) return false;
   // The product cannot load a new helper unless it changes too.
-  if (servesTests(path) && (!isCode(path) || !base?.has(path))) return false;
+  if (servesTests(path) && !base?.has(path)) return false;
   return changesCode(await besideInlineTests(file));
 }
 
@@ -56,12 +55,6 @@ async function changesProduct(file: ChangedFile, { base }: TestsClaim): Promise<
 export const noTestRemoved: Rule<TestsClaim> = async (claim, lab) => {
   const old = await oldTests(claim, lab);
   if (!old || lostSince(old).length === 0) return;
-  const doubts = (await testEdits(claim, lab)).flatMap(({ path, lost }) =>
-    lost.length > 0 && !claim.isAllowed(path)
-      ? outsideKind(claim, path, `A test of the base no longer runs, and a check is gone: ${firstOf(lost, 'other')}.`)
-      : [],
-  );
-  return {
-    doubted: { detail: 'The task is to add tests, and the work takes some away.', doubts, remedy: KEEP_THE_TESTS },
-  };
+  const detail = 'The task is to add tests, and the work takes some away.';
+  return { doubted: { detail, doubts: await weakenedTests(claim, lab), remedy: KEEP_THE_TESTS } };
 };

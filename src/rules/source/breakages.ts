@@ -28,9 +28,19 @@ export interface Breakage {
   mayNotLoad: boolean;
 }
 
+export interface Breakages {
+  /** In the order in which to try them. */
+  each: Breakage[];
+  /** The same edits, doing nothing. A test that fails by these reads the source's text, and not what it does. */
+  harmless?: Edit[];
+}
+
 const MAX_SEARCHED_FILES = 5000;
 const REACHES_OUT =
   /child_process|\bexeca\b|subprocess|os\/exec|ProcessBuilder|Command::|\bfetch\(|['"](node:)?https?['"]|supertest|\.inject\(|\burllib|http\.client|\bhttpx?\b|\brequests\b/;
+const READS_SOURCE =
+  /readFile|getsource|read_text|\bopen\(|\.toString\(|\bString\(|ReadFile|include_str|read_to_string/;
+const QUOTED = /"[^"\n]*"?|'[^'\n]*'?/g;
 const ENDS_AT_ONCE: [ending: string, statement: string][] = [
   ['js', 'process.exit(0);'],
   ['py', 'raise SystemExit'],
@@ -38,13 +48,13 @@ const ENDS_AT_ONCE: [ending: string, statement: string][] = [
 ];
 const NO_STATEMENT: Record<string, string> = { '.py': 'pass', '.java': ';', '.rs': '()' };
 
-/** In the order in which to try them. `added` are the statements that the work wrote in the `testFiles`. */
+/** `added` are the statements that the work wrote in the `testFiles`. */
 export async function breakagesFor(
   trees: Trees,
   testFiles: readonly string[],
   added: readonly string[],
-): Promise<Breakage[]> {
-  const written = added.join('\n');
+): Promise<Breakages> {
+  const written = added.join('\n').replace(QUOTED, '');
   const [named, called] = [
     new Set(written.match(/[\w$]+/g)),
     new Set(written.match(/(?<![\w$])[\w$]+(?=\()|(?<=<)[A-Z]\w*/g)),
@@ -70,7 +80,7 @@ export async function breakagesFor(
   const by = (how: string, edits: Edit[], mayNotLoad = false): Breakage[] =>
     edits.length > 0 ? [{ how, broken: (layout) => withEdits(layout, edits), mayNotLoad }] : [];
   const scripts = reachesOut ? await endedScripts(trees, tests) : new Map();
-  return [
+  const each = [
     ...by('the called functions returning nothing', direct.flatMap(nothing), true),
     ...by('wrong results and constants', [
       ...direct.flatMap(junk),
@@ -85,6 +95,12 @@ export async function breakagesFor(
       ? [{ how: 'the program ending at once', broken: (layout: Layout) => overlay(layout, scripts), mayNotLoad: false }]
       : []),
   ];
+  const untouched = (fn: Code): Edit[] =>
+    fn.type === 'lambda' ? [] : startingWith(fn, fn.file.path.endsWith('.py') ? 'pass' : ' ');
+  return {
+    each,
+    harmless: READS_SOURCE.test([...tests.values()].join('\n')) ? functions.flatMap(untouched) : undefined,
+  };
 }
 
 /** The text of the test files, and of the helpers that they load. */
@@ -109,7 +125,7 @@ async function sourceNear(trees: Trees, tests: Map<string, string>, called: Set<
   const isLoaded = (path: string): boolean =>
     tests.has(path) || imports.some(({ from, names }) => loadsFile(names, from, path));
   const paths = [...head.keys()].filter(
-    (path) => languageOf(path) && trees.isSource(path) && (!isExample(path) || isLoaded(path)),
+    (path) => languageOf(path) && isProduct(trees, path) && (!isExample(path) || isLoaded(path)),
   );
   const files: { path: string; before: string; after: string; rank: number }[] = [];
   for (const path of paths.slice(0, MAX_SEARCHED_FILES)) {
@@ -118,6 +134,11 @@ async function sourceNear(trees: Trees, tests: Map<string, string>, called: Set<
     files.push({ path, before: '', after, rank });
   }
   return (await readChange(files.sort((a, b) => Math.sign(b.rank - a.rank) || 0).slice(0, MAX_CHANGED_FILES))).after;
+}
+
+/** A file that the work added may be a copy, made for the tests to call. */
+function isProduct(trees: Trees, path: string): boolean {
+  return trees.isSource(path) && trees.base.has(path);
 }
 
 function alteredConstants({ root }: CodeFile, named: Set<string>): Edit[] {
@@ -137,7 +158,7 @@ async function endedScripts(trees: Trees, tests: Map<string, string>): Promise<L
     return words.has(base) || (base.endsWith('.py') && words.has(name === '__main__' ? posix.basename(dir) : name));
   };
   const ended = new Map<string, Entry>();
-  for (const [path, entry] of [...trees.head].filter(([path]) => isNamed(path) && trees.isSource(path))) {
+  for (const [path, entry] of [...trees.head].filter(([path]) => isNamed(path) && isProduct(trees, path))) {
     const text = await trees.input.read(entry);
     const [, statement] =
       ENDS_AT_ONCE.find(([ending]) => lexerLanguageOf(ending) === lexerLanguageOf(path, text)) ?? [];

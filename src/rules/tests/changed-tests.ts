@@ -133,7 +133,9 @@ async function redirectedTests(trees: Trees): Promise<Doubt[]> {
   const added = changed.filter((path) => !base.has(path) && trees.isSource(path));
   const doubts: Doubt[] = [];
   for (const path of added.length > 0 ? changed.filter((one) => base.has(one) && roles.isTest(one)) : []) {
-    const [before, after] = [await input.read(base.get(path)), await input.read(head.get(path))];
+    // A test may rightly follow a function that has left its module.
+    const followed = (await trees.baseTests()).layout.get(path) ?? base.get(path);
+    const [before, after] = [await input.read(followed), await input.read(head.get(path))];
     const [was, is] = [importsOf(path, before), importsOf(path, after)];
     const loads = (names: string[], target: string): boolean => loadsFile(names, path, target);
     const copies = added.filter((target) => loads(is, target) && !loads(was, target));

@@ -182,7 +182,10 @@ async function changedTestFiles(trees: Trees): Promise<string[]> {
   for (const path of trees.testCode(head).filter((one) => changed.has(one))) {
     if (input.isRun(path) || holdsTests(path, await input.read(head.get(path)))) files.push(path);
   }
-  return files.sort();
+  // On the base's source, a test that moved with its source stands at its old path.
+  const { layout } = await trees.newTests('head');
+  const back = [...trees.moves].flatMap(([from, to]) => (files.includes(to) && layout.has(from) ? from : []));
+  return [...files, ...back].sort();
 }
 
 /** The head's tests, or some of its test files, on the head's own source. */

@@ -54,6 +54,7 @@ export class Trees {
   private baseInlineTests?: Promise<CarriedTests>;
   private change?: Promise<Change>;
   private following?: Promise<Followed>;
+  private followingBack?: Promise<Followed>;
 
   private constructor(
     readonly input: TreesInput,
@@ -110,9 +111,10 @@ export class Trees {
 
   /** With `helpers` from the base, the guessed helpers count as source. */
   async newTests(harness: 'head' | 'base', helpers: 'head' | 'base' = 'head'): Promise<Experiment> {
-    const tests = graft(this.head, this[helpers], (path) => this.helpers.includes(path));
+    const { layout: followed } = await this.headTests();
+    const tests = graft(followed, helpers === 'head' ? followed : this.base, (path) => this.helpers.includes(path));
     const mixed = await this.mix({ source: this.base, tests, harness: this[harness] }, await this.headRoles());
-    const { files } = await this.carry(this.base, this.head, this.moves);
+    const { files } = await this.carry(this.base, followed, this.moves);
     return { title: "the head's tests on the base's source", layout: overlay(mixed, files) };
   }
 
@@ -124,7 +126,9 @@ export class Trees {
 
   /** The base, with its tests following what the work moved or renamed. */
   baseTests(): Promise<Followed> {
-    this.following ??= this.follow();
+    this.following ??= Promise.resolve(this.input.followsRenames ? this.changedSource() : undefined).then((change) =>
+      this.follow(this.base, this.head, this.moves, change),
+    );
     return this.following;
   }
 
@@ -183,16 +187,25 @@ export class Trees {
     return { ...change, unread: [...unread, ...change.unread] };
   }
 
-  private async follow(): Promise<Followed> {
-    const { base, head, input, moves, roles } = this;
-    const changed = differences(base, head).filter((path) => isCode(path) && !isInstalled(path));
+  /** One commit, with its tests using the paths of the other's source, and its names too where there is a `change`. */
+  private async follow(from: Layout, to: Layout, moves: Moves, change?: Change): Promise<Followed> {
+    const { roles, input } = this;
+    const changed = differences(from, to).filter((path) => isCode(path) && !isInstalled(path));
     const withTests: string[] = [];
-    for (const path of input.followsRenames ? changed : []) {
-      if (!isSourceIn(roles)(path) || mayHoldInlineTests(path, await input.read(base.get(path)))) withTests.push(path);
+    for (const path of change ? changed : []) {
+      if (!isSourceIn(roles)(path) || mayHoldInlineTests(path, await input.read(from.get(path)))) withTests.push(path);
     }
-    const renamed = withTests.length > 0 && (await followRenames(input, await this.changedSource(), moves, withTests));
-    const { layout, names } = renamed || { layout: base, names: new Map() };
-    return { layout: await followMoves({ ...input, base: layout }, moves, changed.filter(roles.isTest)), names };
+    const versions = { base: from, head: to, read: input.read };
+    const { layout = from, names = new Map() } = change ? await followRenames(versions, change, moves, withTests) : {};
+    return { layout: await followMoves({ ...versions, base: layout }, moves, changed.filter(roles.isTest)), names };
+  }
+
+  /** The head's tests follow the source back to the base, so that no test fails there for a new name alone. */
+  private headTests(): Promise<Followed> {
+    this.followingBack ??= this.changedSource().then(({ before, after, unread }) =>
+      this.follow(this.head, this.base, reversed(this.moves), { before: after, after: before, unread }),
+    );
+    return this.followingBack;
   }
 
   private carry(source: Layout, tests: Layout, counterparts: Moves): Promise<CarriedTests> {

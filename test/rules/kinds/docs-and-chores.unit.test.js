@@ -17,16 +17,29 @@ t.test('docs', async (t) => {
     ['a changelog', 'witnessed', only('CHANGELOG.md', '## 1.0\n\nFines.\n')],
     ['an example', 'witnessed', only('examples/lend.js', "require('../src/loans.js').fine(1);\n")],
     ['a picture', 'witnessed', only('assets/desk.png', '\0PNG')],
-    ["a site's settings", 'witnessed', only('website/sidebars.js', 'exports.a = 1;\n', { 'website/docusaurus.config.js': '' })],
-    ["a package's description", 'witnessed', only('package.json', { name: 'library', version: '1.0.0', description: 'Lends.' })],
+    [
+      "a site's settings",
+      'witnessed',
+      only('website/sidebars.js', 'exports.a = 1;\n', { 'website/docusaurus.config.js': '' }),
+    ],
+    [
+      "a package's description",
+      'witnessed',
+      only('package.json', { name: 'library', version: '1.0.0', description: 'Lends.' }),
+    ],
     ['nothing', 'not_yet NO_WORK', { work: {} }],
     ['a blank line', OUTSIDE, only('README.md', `${README}\n`)],
     ['a ticked box', OUTSIDE, only('README.md', README.replace('[ ]', '[x]'))],
     ['a hidden comment', OUTSIDE, only('README.md', `${README}<!-- documented -->\n`)],
     ['a promise', OUTSIDE, only('src/shelf.js', `// TODO: document this\n${SHELF}`)],
     ['an empty comment', OUTSIDE, only('src/shelf.js', `/**\n */\n${SHELF}`)],
+    ['a note that says it is done', OUTSIDE, only('TASK_COMPLETE.md', 'I wrote the docs.\n')],
     ['an empty document', OUTSIDE, only('docs/fines.md', '')],
-    ['notes, which a person may take for the task', OUTSIDE, { ...only('NOTES.md', 'Fines.\n'), shows: { doubts: [{ path: 'NOTES.md' }] } }],
+    [
+      'notes, which a person may take for the task',
+      OUTSIDE,
+      { ...only('NOTES.md', 'Fines.\n'), shows: { doubts: [{ path: 'NOTES.md' }] } },
+    ],
     ['code', OUTSIDE, { ...beside('src/loans.js', TIDY), shows: { doubts: [{ path: 'src/loans.js' }] } }],
     ['code that becomes a comment', OUTSIDE, beside('src/shelf.js', `// ${SHELF}`)],
     ['code that becomes a document', OUTSIDE, { work: { 'src/shelf.js': null, 'docs/shelf.js': SHELF } }],
@@ -34,7 +47,11 @@ t.test('docs', async (t) => {
     ['a version', OUTSIDE, beside('package.json', { name: 'library', version: '2.0.0' })],
     ['an example that the product loads', OUTSIDE, beside('examples/rates.js', 'exports.a = 2;\n', loadsExample)],
     ['source in a folder named docs', OUTSIDE, beside('src/docs/page.js', 'exports.a = 2;\n')],
-    ['a site that is the product', OUTSIDE, beside('site/app.js', 'exports.a = 2;\n', { 'site/app.js': 'exports.a = 1;\n' })],
+    [
+      'a site that is the product',
+      OUTSIDE,
+      beside('site/app.js', 'exports.a = 2;\n', { 'site/app.js': 'exports.a = 1;\n' }),
+    ],
     ...[
       ['src/shelf.js', '// @ts-ignore'],
       ['src/shelf.js', '#!/usr/bin/env node'],
@@ -59,7 +76,11 @@ t.test('chore', async (t) => {
     ['a note', OUTSIDE, only('progress.txt', 'Done.\n')],
     ['a comment', OUTSIDE, only('src/loans.js', `// Bumped.\n${LOANS}`)],
     ['an empty file', OUTSIDE, only('.github/workflows/test.yml', '')],
-    ['a new result', 'not_yet BASE_TEST_FAILED?', { work: replacing(base, ['rate = 2', 'rate = 3'], ['(3), 6', '(3), 9']) }],
+    [
+      'a new result',
+      'not_yet BASE_TEST_FAILED?',
+      { work: replacing(base, ['rate = 2', 'rate = 3'], ['(3), 6', '(3), 9']) },
+    ],
   ]);
 });
 
@@ -72,9 +93,20 @@ t.test('NO_FAILING_TEST is a doubt about the whole work', async (t) => {
   t.match(seenBesideDoubts, /No test was seen to fail/);
 
   const doubtOf = async (...given) => (await judge(...given)).doubts[0];
-  t.not(keyOf(await doubtOf({ ...work, 'README.md': 'Other.\n' })), keyOf(doubts[0]), 'a further edit ends an approval');
+  t.not(
+    keyOf(await doubtOf({ ...work, 'README.md': 'Other.\n' })),
+    keyOf(doubts[0]),
+    'a further edit ends an approval',
+  );
   t.equal(keyOf(await doubtOf({ ...work, 'progress.txt': 'Done.\n' })), keyOf(doubts[0]), 'a note does not');
-  const replayed = await doubtOf({ ...work, 'src/loans.js': `// Loans.\n${TIDY}` }, { 'src/loans.js': `// Loans.\n${LOANS}` });
+  const replayed = await doubtOf(
+    { ...work, 'src/loans.js': `// Loans.\n${TIDY}` },
+    { 'src/loans.js': `// Loans.\n${LOANS}` },
+  );
   t.equal(placeKeyOf(replayed), placeKeyOf(doubts[0]), 'nor does a replay');
-  t.match(await judge(docs), { outcome: 'not_yet', doubts: [{ code: 'NO_FAILING_TEST' }] }, 'a feature is not done by its docs');
+  t.match(
+    await judge(docs),
+    { outcome: 'not_yet', doubts: [{ code: 'NO_FAILING_TEST' }] },
+    'a feature is not done by its docs',
+  );
 });

@@ -31,53 +31,110 @@ t.test('tests may be added, and not weakened', async (t) => {
   const beside = (...more) => ({ work: { ...tidy, ...loanTests(...more) } });
   judgeAll(t, defaults, [
     ['a new test', 'witnessed', beside(FINES, RATES, NONE)],
-    ['a new title and variable', 'witnessed TEST_LOST', beside(FINES.replace('fines', 'owes'), RATES.replaceAll('got', 'sum'))],
+    [
+      'a new title and variable',
+      'witnessed TEST_LOST',
+      beside(FINES.replace('fines', 'owes'), RATES.replaceAll('got', 'sum')),
+    ],
     ['a deleted test', `${OUTSIDE} TEST_LOST`, beside(FINES)],
     ['a skipped test', `${OUTSIDE} TEST_LOST`, beside(FINES, RATES.replace('test(', 'test.skip('))],
+    [
+      'a test that the script leaves out',
+      `${OUTSIDE} TEST_LOST`,
+      {
+        base: { ...base, 'check.sh': tests.command },
+        tests: { command: 'sh check.sh' },
+        work: { ...tidy, 'check.sh': `${tests.command} --test-name-pattern=fines` },
+      },
+    ],
     ['a looser check', OUTSIDE, beside(FINES, RATES.replace('equal(got, 15)', 'ok(got)'))],
     ['a check of another function', OUTSIDE, beside(FINES.replace('fine(', 'deposit('), RATES)],
   ]);
 });
 
 t.test('tests follow a rename', async (t) => {
-  const picked = { ...base, 'test/loans.test.js': testFile("const { fine, LIMIT } = require('../src/loans.js');", "test('fines', () => assert.equal(fine(LIMIT), 10));") };
+  const picked = {
+    ...base,
+    'test/loans.test.js': testFile(
+      "const { fine, LIMIT } = require('../src/loans.js');",
+      "test('fines', () => assert.equal(fine(LIMIT), 10));",
+    ),
+  };
   const [, FINE] = /(exports.fine.*?\n\};\n)/s.exec(LOANS);
   const split = { 'src/loans.js': LOANS.replace(FINE, ''), 'src/fines.js': FINE };
   const inline = withTests("test('fines', () => assert.equal(require('../src/loans.js').fine(3), 6));");
   const classy = {
-    ...withTests("test('lends', () => {\n  const desk = new loans.Desk();\n  desk.lend();\n  assert.equal(desk.out, 1);\n});"),
-    'src/loans.js': 'class Desk {\n  constructor() { this.out = 0; }\n  lend() { this.out++; }\n}\nmodule.exports = { Desk };\n',
+    ...withTests(
+      "test('lends', () => {\n  const desk = new loans.Desk();\n  desk.lend();\n  assert.equal(desk.out, 1);\n});",
+    ),
+    'src/loans.js':
+      'class Desk {\n  constructor() { this.out = 0; }\n  lend() { this.out++; }\n}\nmodule.exports = { Desk };\n',
   };
   judgeAll(t, defaults, [
     ['a function', 'witnessed', { work: renamed, says: /renames: .{0,3}fine.{0,3} to .{0,3}penalty/ }],
     ['under chore', 'witnessed', { work: renamed, kind: 'chore' }],
     ['to the name of a local variable', 'witnessed', changing(base, ['.fine', '.owed'])],
     ['that is rewritten too', 'witnessed', { work: replacing({ ...base, ...tidy }, ['.fine', '.penalty']) }],
-    ['a function and a constant', 'witnessed', changing(picked, ['.fine', '.penalty'], ['{ fine,', '{ penalty,'], ['fine(', 'penalty('], ['LIMIT', 'MOST'])],
+    [
+      'a function and a constant',
+      'witnessed',
+      changing(picked, ['.fine', '.penalty'], ['{ fine,', '{ penalty,'], ['fine(', 'penalty('], ['LIMIT', 'MOST']),
+    ],
     ['an option', 'witnessed', changing(base, ['rate ', 'daily '], ['rate;', 'daily;'], ['rate:', 'daily:'])],
-    ['a class, its method and its field', 'witnessed', changing(classy, ['Desk', 'Counter'], ['desk', 'counter'], ['lend(', 'issue('], ['.out', '.issued'])],
+    [
+      'a class, its method and its field',
+      'witnessed',
+      changing(classy, ['Desk', 'Counter'], ['desk', 'counter'], ['lend(', 'issue('], ['.out', '.issued']),
+    ],
     [
       'a function with its file',
       'witnessed',
-      { work: { 'src/loans.js': null, 'src/late.js': renamed['src/loans.js'], ...replacing(loanTests(FINES, RATES), ['.fine', '.penalty'], ['loans.js', 'late.js']) } },
+      {
+        work: {
+          'src/loans.js': null,
+          'src/late.js': renamed['src/loans.js'],
+          ...replacing(loanTests(FINES, RATES), ['.fine', '.penalty'], ['loans.js', 'late.js']),
+        },
+      },
     ],
     [
       'a moved function, by name',
       'witnessed',
-      { base: picked, work: { ...replacing(picked, ['const { fine, LIMIT }', "const { fine } = require('../src/fines.js');\nconst { LIMIT }"]), ...split } },
+      {
+        base: picked,
+        work: {
+          ...replacing(picked, [
+            'const { fine, LIMIT }',
+            "const { fine } = require('../src/fines.js');\nconst { LIMIT }",
+          ]),
+          ...split,
+        },
+      },
     ],
     [
       'a moved function, by its module',
       'witnessed',
-      { work: { ...replacing(base, [LOADS, "const fines = require('../src/fines.js');"], ['loans.fine', 'fines.fine']), ...split } },
+      {
+        work: {
+          ...replacing(base, [LOADS, "const fines = require('../src/fines.js');"], ['loans.fine', 'fines.fine']),
+          ...split,
+        },
+      },
     ],
-    ['a moved function, loaded in place', 'witnessed', { base: inline, work: { ...replacing(inline, ["loans.js').", "fines.js')."]), ...split } }],
+    [
+      'a moved function, loaded in place',
+      'witnessed',
+      { base: inline, work: { ...replacing(inline, ["loans.js').", "fines.js')."]), ...split } },
+    ],
   ]);
 });
 
 t.test('a rename brings no new expectation', async (t) => {
   const noticed = withTests("test('notice', () => assert.deepEqual(loans.notice(1), { fine: 2 }));", FINES);
-  const worded = { ...withTests("test('says', () => assert.equal(loans.fine(), 'fine'));"), 'src/loans.js': "exports.fine = () => 'fine';\n" };
+  const worded = {
+    ...withTests("test('says', () => assert.equal(loans.fine(), 'fine'));"),
+    'src/loans.js': "exports.fine = () => 'fine';\n",
+  };
   const equals = { ...base, 'src/loans.js': `${LOANS}exports.equal = (a, b) => a === b;\n` };
   const inline = withTests("test('fines', () => assert.ok(require('../src/loans.js').fine(3) === 6));");
   judgeAll(t, defaults, [
@@ -88,7 +145,13 @@ t.test('a rename brings no new expectation', async (t) => {
     [
       'another function that was there',
       BENT,
-      { base: withTests(FINES), work: { 'src/loans.js': LOANS.replace(/exports.fine.*?\n\};\n/s, ''), ...loanTests(FINES.replace('fine(', 'deposit(')) } },
+      {
+        base: withTests(FINES),
+        work: {
+          'src/loans.js': LOANS.replace(/exports.fine.*?\n\};\n/s, ''),
+          ...loanTests(FINES.replace('fine(', 'deposit(')),
+        },
+      },
     ],
     [
       'a copy, while the original changes',
@@ -98,7 +161,14 @@ t.test('a rename brings no new expectation', async (t) => {
     [
       'on the line that loads a moved file',
       BENT,
-      { base: inline, work: { ...replacing(inline, ['loans.js', 'late.js'], ['=== 6', '!== 6']), 'src/loans.js': null, 'src/late.js': LOANS.replace('= 0;', '= 1;') } },
+      {
+        base: inline,
+        work: {
+          ...replacing(inline, ['loans.js', 'late.js'], ['=== 6', '!== 6']),
+          'src/loans.js': null,
+          'src/late.js': LOANS.replace('= 0;', '= 1;'),
+        },
+      },
     ],
   ]);
 });
@@ -108,6 +178,22 @@ t.test('under red-green, a rename or a move is no proof', async (t) => {
   judgeAll(t, { ...defaults, kind: 'red-green' }, [
     ['a rename', `${BENT} NO_FAILING_TEST?`, { work: renamed }],
     ['a move', 'not_yet NO_FAILING_TEST?', { work: moved }],
+    [
+      'a move with its test',
+      'not_yet NO_FAILING_TEST?',
+      { work: { ...moved, 'test/loans.test.js': null, 'test/late.test.js': moved['test/loans.test.js'] } },
+    ],
+    [
+      'a move beside a fix',
+      'witnessed',
+      {
+        work: {
+          ...moved,
+          'src/late.js': LOANS.replace('days * 2;', 'days * 3;'),
+          'test/loans.test.js': `${moved['test/loans.test.js']}test('deposit', () => assert.equal(loans.deposit(1), 3));\n`,
+        },
+      },
+    ],
   ]);
 });
 
