@@ -133,11 +133,12 @@ function importEdits(file: CodeFile, next: CodeFile, homes: Renames['homes']): E
   if (posix.dirname(file.path) !== posix.dirname(next.path)) return [];
   const isHome = (name: string, { module, name: part }: Pick<Binding, 'module' | 'name'>): boolean =>
     !!homes.get(name)?.some((path) => loadsFile([module, `${module}.${part}`], next.path, path));
-  const [had, offered] = [bindingsOf(file), bindingsOf(next)];
-  const bound = (among: Binding[], name?: string): Binding | undefined => among.find(({ local }) => local === name);
+  const byLocal = (all: Binding[]): Map<string | undefined, Binding> => new Map(all.map((one) => [one.local, one]));
+  const had = bindingsOf(file);
+  const [known, offered] = [byLocal(had), byLocal(bindingsOf(next))];
   const replaced = new Map<Binding, Binding[]>();
   for (const old of had) {
-    const match = bound(offered, old.local);
+    const match = offered.get(old.local);
     const hasMoved = match && match.name === old.name && match.module !== old.module;
     if (hasMoved && isHome(match.name ?? match.local, match)) replaced.set(old, [match]);
   }
@@ -145,22 +146,22 @@ function importEdits(file: CodeFile, next: CodeFile, homes: Renames['homes']): E
   // `cart.total` may now be `prices.total`, or `require('./prices.js').total`.
   const edits: Edit[] = [];
   const members = groupBy(next.root.find('member'), lastName);
-  const imported = new Set(had.map(({ local }) => local));
+  const imported = new Set(known.keys());
   const used = groupBy(file.root.find('member'), (member) => homes.has(lastName(member)));
   const staying = new Set(used.get(false)?.map(({ children }) => children[0]?.text));
   for (const member of used.get(true) ?? []) {
     const [name, receiver] = [lastName(member), member.children[0] as Code];
     const receivers = (members.get(name) ?? []).slice(0, MAX_RECEIVERS).map(({ children }) => children[0]);
     const source = receivers.map(requiredBy).find((one) => one && isHome(name, { module: literalValue(one) }));
-    const match = receivers.map((one) => bound(offered, one?.text)).find((one) => one && isHome(name, one));
-    const [required, old] = [requiredBy(receiver), bound(had, receiver.text)];
+    const match = receivers.map((one) => offered.get(one?.text)).find((one) => one && isHome(name, one));
+    const [required, old] = [requiredBy(receiver), known.get(receiver.text)];
     if (required && source) edits.push(replacing(required, source.text));
     if (!old || !match) continue;
     edits.push(replacing(receiver, match.local));
     if (match.local === old.local) {
       if (!staying.has(old.local)) replaced.set(old, [match]);
     } else if (!imported.has(match.local)) {
-      replaced.set(old, [...(replaced.get(old) ?? (bound(offered, old.local) ? [old] : [])), match]);
+      replaced.set(old, [...(replaced.get(old) ?? (offered.get(old.local) ? [old] : [])), match]);
     }
     imported.add(match.local);
   }

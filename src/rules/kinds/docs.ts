@@ -1,3 +1,4 @@
+import { statementsIn } from '../../project/syntax/lexer/essence.js';
 import { differsBeside } from '../../project/trees/manifests.js';
 import type { Doubt } from '../../reviews/doubt.js';
 import { beyond } from '../../support/group-by.js';
@@ -56,7 +57,9 @@ async function whatIsOutside(file: ChangedFile): Promise<string | undefined> {
   const { path, role, before, after } = file;
   if (role === 'docs' || role === 'housekeeping') return undefined;
   if (role === 'manifest' && !file.isOpaque && !differsBeside(path, before, after, DESCRIPTIONS)) return undefined;
-  if (await changesCode(file)) return 'More than comments and docstrings has changed in this file.';
+  // Go documents a package in a file of its own, which must name that package.
+  const isPackageDoc = !before && path.endsWith('.go') && statementsIn(path, after).length === 1;
+  if (!isPackageDoc && (await changesCode(file))) return 'More than comments and docstrings has changed in this file.';
   return (await changesDirectives(file)) ? 'A comment that a checker obeys has changed in this file.' : undefined;
 }
 

@@ -39,7 +39,7 @@ const STRING_OR_NAME = /"[^"]*"|(?<![\w$.])[A-Za-z_$][\w$]*/g;
 export const testEdits = oncePerClaim(async (claim: TestsClaim, lab): Promise<TestEdit[]> => {
   const trees = (await oldTests(claim, lab))?.trees;
   if (!trees) return [];
-  const { layout: base } = await trees.baseTests();
+  const { layout: base, names } = await trees.baseTests();
   const paths = differences(base, trees.head).filter((path) => isCode(path) && !isInstalled(path));
   const stepsOf = async (layout: Layout): Promise<Step[]> => {
     const steps: Step[][] = [];
@@ -48,7 +48,10 @@ export const testEdits = oncePerClaim(async (claim: TestsClaim, lab): Promise<Te
       const text = (await claim.read(layout.get(path))).slice(0, MAX_CHARACTERS);
       steps.push(trees.roles.isTest(path) ? stepsIn(path, text) : await inlineSteps(path, text));
     }
-    return steps.flat();
+    // A failure's message may follow a rename too.
+    return steps
+      .flat()
+      .map((step) => ({ ...step, key: step.key.replace(/[\w$]+/g, (word) => names.get(word) ?? word) }));
   };
   const [before, after] = [await stepsOf(base), await stepsOf(trees.head)];
   const known = new Set(before.map(({ key }) => key));

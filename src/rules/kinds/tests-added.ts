@@ -26,7 +26,7 @@ const FOR_DEVELOPERS = [
 ];
 // What lists dependencies with no word on who needs them, and what only runs or checks the tests.
 const AROUND_TESTS =
-  /^\.github\/workflows\/|(^|\/)(go\.(mod|sum)|[\w-]*requirements[\w/-]*\.(txt|in)|tsconfig[\w.]*\.json|\.coveragerc|\.?codecov\.ya?ml)$/;
+  /^(\.github\/workflows|bench|benches|benchmarks?)\/|(^|\/)(go\.(mod|sum)|[\w-]*requirements[\w/-]*\.(txt|in)|tsconfig[\w.]*\.json|\.coveragerc|\.?codecov\.ya?ml)$/;
 
 /** The product is as it was. Tests inside source files, their helpers and dependencies, and documents may change. */
 export const sourceUnchanged: Rule<TestsClaim> = async (claim, lab) => {

@@ -14,6 +14,7 @@ t.test('docs', async (t) => {
   judgeAll(t, { base, tests, kind: 'docs' }, [
     ['a paragraph', 'witnessed', { work: docs, says: /Whether the words are right was not checked/ }],
     ['a comment', 'witnessed', only('src/shelf.js', `/** The letter of a shelf. */\n${SHELF}`)],
+    ["a Go package's own", 'witnessed', only('loans/doc.go', '// Package loans lends.\npackage loans\n')],
     ['a changelog', 'witnessed', only('CHANGELOG.md', '## 1.0\n\nFines.\n')],
     ['an example', 'witnessed', only('examples/lend.js', "require('../src/loans.js').fine(1);\n")],
     ['a picture', 'witnessed', only('assets/desk.png', '\0PNG')],

@@ -72,6 +72,11 @@ t.test('tests follow a rename', async (t) => {
   };
   judgeAll(t, defaults, [
     ['a function', 'witnessed', { work: renamed, says: /renames: .{0,3}fine.{0,3} to .{0,3}penalty/ }],
+    [
+      "in a failure's message",
+      'witnessed',
+      changing(withTests(FINES.replace(', 6', ", 6, 'fine is off'")), ['.fine', '.penalty'], ['fine is', 'penalty is']),
+    ],
     ['under chore', 'witnessed', { work: renamed, kind: 'chore' }],
     ['to the name of a local variable', 'witnessed', changing(base, ['.fine', '.owed'])],
     ['that is rewritten too', 'witnessed', { work: replacing({ ...base, ...tidy }, ['.fine', '.penalty']) }],

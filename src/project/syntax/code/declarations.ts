@@ -16,6 +16,7 @@ export interface Declaration {
 
 // `property_signature` is not among them: the keys of a plain object are data, which a test may assert.
 const DECLARES = /(_declaration|_item|_spec|_alias|_variant|_constant|_elem|(method|function)_signature)$/;
+const HAS_MEMBERS = /^((struct|enum|mod)_item|type_spec|(enum|interface)_declaration)$/;
 const EXPORTS = /^(module\.)?exports$/;
 
 export function isIdentifier({ type, children }: Code): boolean {
@@ -88,8 +89,7 @@ function ownerOf(code: Code): string {
   const isField = code.kind === 'binding' && SELF.test(targetOf(code)?.children[0]?.text ?? '');
   const outer = (isField ? undefined : code.closest('function')) ?? code.closest('class');
   if (outer) return qualifiedName(outer);
-  // The fields of a struct, and the variants of an enum.
   let type = code.parent;
-  while (type && !type.child('name')) type = type.parent;
+  while (type && !HAS_MEMBERS.test(type.type)) type = type.parent;
   return type?.child('name')?.text ?? '';
 }
