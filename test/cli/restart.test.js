@@ -136,7 +136,7 @@ t.test("nor on top of the agent's own work, which is still judged whole", async 
   const theirs = repo.commit('feat: fees', feature('fee'));
   t.match(await run(), {
     code: 1,
-    decision: { findings: [{ code: 'NO_FAILING_TEST' }, { code: 'BASE_TEST_FAILED' }] },
+    decision: { findings: [{ code: 'BASE_TEST_FAILED' }, { code: 'NO_FAILING_TEST' }] },
   });
   t.equal(repo.git('rev-parse', 'HEAD'), theirs, 'the branch is left alone');
   t.match(await run(), { code: 0, decision: { summary: /Without the change, "tip" did not pass/ } });

@@ -1,4 +1,5 @@
 import { MARKER } from '../../project/roles/classify.js';
+import { differences } from '../../project/trees/layout.js';
 import { firstOf } from '../../support/text.js';
 import type { Rule } from '../rule.js';
 import type { TestsClaim } from '../tests/claim.js';
@@ -16,6 +17,10 @@ export const choreIsWork: Rule<TestsClaim> = async (claim, lab) => {
     !claim.head.has(file.path) ||
     (MARKER.test(file.path) && !claim.base?.has(file.path)) ||
     (file.role === 'docs' ? changesWords(file) : await changesCode(file));
+  // A checkout does not show which commit a submodule is at.
+  if (differences(claim.base ?? claim.head, claim.head).length === 0) {
+    return { seen: 'The work changed only a submodule, which the tests do not see.' };
+  }
   const files = await changedFiles(claim, lab);
   for (const file of files) {
     if (!(await isWork(file))) continue;

@@ -13,7 +13,7 @@ export type KindOptions = Pick<TestsClaim, 'followsRenames'>;
  */
 export function forAnyChange(rules: readonly Rule<TestsClaim>[], options: KindOptions = {}): Rule<TestsClaim>[] {
   const seenBy = remembered((claim: TestsClaim): TestsClaim => {
-    const hasChanged = differences(claim.base ?? claim.head, claim.head).length > 0;
+    const hasChanged = claim.work !== 'none' || differences(claim.base ?? claim.head, claim.head).length > 0;
     return { ...claim, ...options, work: hasChanged ? 'some' : 'none' };
   });
   return rules.map((rule) => (claim, lab) => rule(seenBy(claim), lab));

@@ -1,6 +1,6 @@
 import { isCode } from '../../project/roles/classify.js';
 import { differences } from '../../project/trees/layout.js';
-import { type Doubt, doubtOnFile } from '../../reviews/doubt.js';
+import type { Doubt } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
 import type { TestsClaim } from './claim.js';
 
@@ -12,7 +12,7 @@ export function doubtOnWork({ base, head, isBookkeeping }: TestsClaim, code: str
   const changed = differences(base ?? head, head);
   const own = changed.filter((path) => !isBookkeeping(path));
   const paths = (own.length > 0 ? own : changed).sort((a, b) => Number(isCode(b)) - Number(isCode(a)));
-  const [path = '', ...alsoPaths] = paths;
+  const [path, ...alsoPaths] = paths;
   const content = digest(paths.map((one) => [one, head.get(one)?.kind, head.get(one)?.id]));
-  return { ...doubtOnFile(code, path, detail, content), subject: 'the work', alsoPaths };
+  return { code, subject: 'the work', detail, path, alsoPaths, content };
 }

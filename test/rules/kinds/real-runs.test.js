@@ -30,6 +30,19 @@ assert.equal(await response.text(), '6');`;
   ]);
 });
 
+t.test('a chore that only moves a submodule on', withBubblewrap, async (t) => {
+  const pin = (repo, digit) => {
+    repo.git('update-index', '--add', '--cacheinfo', `160000,${digit.repeat(40)},vendor/rules`);
+    repo.git('commit', '-m', 'Pin the rules');
+  };
+  const work = (repo) => {
+    pin(repo, '1');
+    repo.base = repo.git('rev-parse', 'HEAD');
+    pin(repo, '2');
+  };
+  judgeAll(t, { base, tests, kind: 'chore' }, [['is work', 'witnessed', { work, says: /only a submodule/ }]]);
+});
+
 t.test('Python', { ...withBubblewrap, ...RUNNERS.pytest.needs }, async (t) => {
   const FINE = 'def fine(days, rate=2):\n    """\n    >>> fine(1, rate=4)\n    4\n    """\n    return days * rate\n';
   const REST =
