@@ -7,6 +7,9 @@ const HOW_TO_APPEAL =
   'claim done again with your reason in the `appeal` field, or end your last message with a line that begins ' +
   '"LOOPGATE-APPEAL:" and gives your reason. A person then reads the diff and rules.';
 
+/** The subject of a doubt that rests on every changed file. */
+export const WHOLE_WORK = 'the work';
+
 const MAX_LISTED = 5;
 const MAX_NAME = 100;
 
@@ -60,6 +63,8 @@ function undoing({ code, subject, path }: Place): string {
   if (code === 'HELD_OUT_FAILED') return `- Change the source so that the held-out test${named} passes.`;
   if (code.startsWith('BASE_'))
     return `- Put the test${named || 's'}${place}, and any helper or setting, back to the base's version. Make the source pass that.`;
+  if (code === 'HOLLOW_PROOF' && subject === WHOLE_WORK)
+    return '- Make the new tests call the source and check what it does.';
   // Its subject is a changed function or a file, never a test.
   if (code === 'HOLLOW_PROOF')
     return `- Add a test that calls the source that you changed, checks what it does, and fails without your change. The doubt was${named && ` on${named}`}${place}.`;

@@ -1,6 +1,7 @@
 import { isCode } from '../../project/roles/classify.js';
 import { differences } from '../../project/trees/layout.js';
 import type { Doubt } from '../../reviews/doubt.js';
+import { WHOLE_WORK } from '../../reviews/words.js';
 import { digest } from '../../support/digest.js';
 import type { TestsClaim } from './claim.js';
 
@@ -14,5 +15,5 @@ export function doubtOnWork({ base, head, isBookkeeping }: TestsClaim, code: str
   const paths = (own.length > 0 ? own : changed).sort((a, b) => Number(isCode(b)) - Number(isCode(a)));
   const [path, ...alsoPaths] = paths;
   const content = digest(paths.map((one) => [one, head.get(one)?.kind, head.get(one)?.id]));
-  return { code, subject: 'the work', detail, path, alsoPaths, content };
+  return { code, subject: WHOLE_WORK, detail, path, alsoPaths, content };
 }
