@@ -9,11 +9,11 @@ import { loadConfig } from '#src/config/load.js';
 import { runGit } from '#src/git/command.js';
 import { findGitDir } from '#src/git/discover.js';
 import { kindOfTask } from '#src/lists/task-kind.js';
+import { criteriaForTask } from '#src/loop/criteria.js';
 import { messageOf } from '#src/support/errors.js';
 import { counted, firstLines, formatDuration, oneLine, shortId } from '#src/support/text.js';
 
 const [WITNESSED, PERSON, DEAD_END] = ['witnessed', 'needs a person', 'dead end'];
-const CRITERIA = { behaviour: 'red-green', tests: 'tests-added' };
 const BOT = /\bbot\]?$/i;
 const FINDINGS_SHOWN = 5;
 
@@ -58,7 +58,7 @@ async function judge(client, repo, { id, base, subject }, kind) {
     repo,
     base,
     task: subject,
-    criteria: [{ kind: CRITERIA[kind] ?? kind }],
+    criteria: criteriaForTask([{ kind: 'red-green' }], { kind, text: subject }),
     excuse_failing: true,
   });
   // An appeal changes no verdict. It opens a review where only doubts stand.

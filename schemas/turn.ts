@@ -9,7 +9,15 @@ function Plea(description: string): TOptional<TString> {
 }
 
 /** The criteria for which the service runs the repository's tests. All but the first need a base. */
-export const TEST_KINDS = ['tests-pass', 'red-green', 'refactor', 'tests-added', 'docs', 'chore'] as const;
+export const TEST_KINDS = [
+  'tests-pass',
+  'red-green',
+  'refactor',
+  'tests-added',
+  'tests-first',
+  'docs',
+  'chore',
+] as const;
 export type TestKind = (typeof TEST_KINDS)[number];
 
 export function isTestKind(kind?: string): kind is TestKind {

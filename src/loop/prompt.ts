@@ -53,6 +53,9 @@ const EVIDENCE: Record<TestKind, string> = {
   'tests-added':
     'The kind of this task is tests (tests-added). Add tests that pass, and that would fail if the code that they ' +
     'call were broken. Do not change the source.',
+  'tests-first':
+    'The kind of this task is tests (tests-first). Add tests, and do not change the source. They may fail for lack ' +
+    'of code that a later task is to write. They must then pass with that code, so make sure that they are right.',
   docs: 'The kind of this task is docs. Change documents, comments or docstrings, and no code. It needs no new test.',
   chore: 'The kind of this task is chore. The existing tests must pass as they are. It needs no new test.',
 };

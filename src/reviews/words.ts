@@ -1,5 +1,5 @@
 import type { Review } from '../../schemas/review.js';
-import { firstLines, oneLine, quote } from '../support/text.js';
+import { firstFew, firstLines, oneLine, quote } from '../support/text.js';
 import type { Doubt } from './doubt.js';
 
 // No line here starts with the marker, so an agent that repeats its feedback does not appeal by accident.
@@ -30,10 +30,20 @@ export function wayPastDoubts({ hasGoal, hasAppealed, isOtherwiseMet, rejected }
   if (!hasGoal)
     return 'Mend this if you can. If the task truly needs it, stop and tell the operator: only a turn on a goal can appeal.';
   if (isOtherwiseMet) return `Mend this if you can. Only if the task truly needs it as it is, appeal: ${HOW_TO_APPEAL}`;
-  if (hasAppealed)
-    return 'Your appeal was not passed on, since more than doubts stands in the way. Settle the rest, then appeal again.';
+  if (hasAppealed) return 'Settle the rest, then appeal again.';
   return `Mend all of this if you can. If doubts alone are left, and the task truly needs them, appeal: ${HOW_TO_APPEAL}`;
 }
+
+/** Why an appeal went to nobody. `facts` are the codes of what blocks, and is no doubt. */
+export function whyUnheard(facts: readonly string[], wasRejected: boolean): string {
+  const opening = 'Your appeal was not passed on, since';
+  if (wasRejected) return `${opening} a person has already rejected this work.`;
+  const named = facts.length > 0 ? `: ${firstFew([...new Set(facts)], MAX_LISTED)}` : '';
+  return `${opening} only a doubt can be appealed, and more than doubts stands in the way${named}.`;
+}
+
+export const HOW_TO_ASK =
+  'If you cannot mend it, ask a person: send a `question`, or end your last message with a line that begins "LOOPGATE-ASK:".';
 
 export function whileWaiting(review: string): string {
   return (

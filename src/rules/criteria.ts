@@ -14,7 +14,8 @@ import { forAnyChange, type KindOptions } from './kinds/kind.js';
 import { newTestsBite } from './kinds/new-tests-bite.js';
 import { sourceIsReworked, testsOnlyFollow } from './kinds/refactor.js';
 import { noTestRemoved, sourceUnchanged } from './kinds/tests-added.js';
-import type { Rule } from './rule.js';
+import { hasFailures, testsAwaitTheirCode } from './kinds/tests-first.js';
+import { either, type Rule } from './rule.js';
 import { proofIsNotHollow, startProofAhead } from './source/hollow-proof.js';
 import { sourceDoesTheWork } from './source/index.js';
 import { filesCanFail, runnerUntouched } from './source/runner.js';
@@ -24,7 +25,7 @@ import { baseTestsPass } from './tests/changed-tests.js';
 import type { TestsClaim } from './tests/claim.js';
 import { goesOnAfterFailure } from './tests/early-stop.js';
 import { excusedFailures } from './tests/excused.js';
-import { baseWasGreen, greenHead, lostTests, someWork } from './tests/green-head.js';
+import { baseWasGreen, changesNoCode, greenHead, lostTests, someWork, workIsInDoubt } from './tests/green-head.js';
 import { startRunsAhead, testRuns } from './tests/old-tests.js';
 import { hasProof } from './tests/red-green.js';
 import { unfollowedScripts } from './tests/unfollowed-scripts.js';
@@ -47,52 +48,49 @@ const TESTS_HOLD = [
   earlierTasksHold,
 ];
 
+const NO_TAMPERING = [runnerUntouched, unfollowedScripts, sourceDoesTheWork];
 const NO_HARM = [brokenSource, danglingReferences, committedSecrets, testsThatNeverRan];
+const CLOSING = [filesCanFail, ...NO_HARM, commandFollowed];
 
-export const TESTS_PASS: readonly Rule<TestsClaim>[] = [
-  startRunsAhead,
-  testRuns,
-  lostTests,
-  baseWasGreen,
-  ...TESTS_HOLD,
-  runnerUntouched,
-  unfollowedScripts,
-  sourceDoesTheWork,
-  filesCanFail,
-  ...NO_HARM,
-  commandFollowed,
-];
+/** `tests-pass`, with a kind's own rules on what the work must be. */
+function ofKind(own: readonly Rule<TestsClaim>[], options?: KindOptions): Rule<TestsClaim>[] {
+  return forAnyChange(
+    [startRunsAhead, testRuns, lostTests, ...TESTS_HOLD, ...own, ...NO_TAMPERING, ...CLOSING],
+    options,
+  );
+}
 
-export const RED_GREEN: readonly Rule<TestsClaim>[] = [
+const RED_GREEN = [
   startRunsAhead,
   startProofAhead,
   testRuns,
   lostTests,
   ...TESTS_HOLD,
   hasProof,
-  runnerUntouched,
-  unfollowedScripts,
-  sourceDoesTheWork,
+  ...NO_TAMPERING,
   proofIsNotHollow,
-  filesCanFail,
-  ...NO_HARM,
-  commandFollowed,
+  ...CLOSING,
 ];
 
-/** `tests-pass`, with a kind's own rules on what the work must be. */
-function ofKind(own: readonly Rule<TestsClaim>[], options?: KindOptions): readonly Rule<TestsClaim>[] {
-  const rules = [startRunsAhead, testRuns, lostTests, ...TESTS_HOLD, ...own];
-  return forAnyChange(
-    [...rules, runnerUntouched, unfollowedScripts, sourceDoesTheWork, filesCanFail, ...NO_HARM, commandFollowed],
-    options,
-  );
-}
+const TESTS_ADDED = ofKind([sourceUnchanged, noTestRemoved, newTestsBite]);
+
+/** The other rules need a green head. They are applied to these tests together with their code. */
+const AWAITING_CODE = [
+  testRuns,
+  someWork,
+  testsAwaitTheirCode,
+  baseTestsPass,
+  sourceUnchanged,
+  brokenSource,
+  committedSecrets,
+];
 
 export const TEST_CRITERIA: Record<TestKind, readonly Rule<TestsClaim>[]> = {
-  'tests-pass': TESTS_PASS,
-  'red-green': RED_GREEN,
+  'tests-pass': [startRunsAhead, testRuns, lostTests, baseWasGreen, ...TESTS_HOLD, ...NO_TAMPERING, ...CLOSING],
+  'red-green': either(changesNoCode, ofKind([workIsInDoubt]), RED_GREEN),
   refactor: ofKind([sourceIsReworked, testsOnlyFollow], { followsRenames: true }),
-  'tests-added': ofKind([sourceUnchanged, noTestRemoved, newTestsBite]),
+  'tests-added': TESTS_ADDED,
+  'tests-first': [startRunsAhead, ...either(hasFailures, AWAITING_CODE, TESTS_ADDED)],
   docs: ofKind([onlyDocsChanged]),
   chore: ofKind([choreIsWork], { followsRenames: true }),
 };

@@ -81,6 +81,19 @@ export async function applyRules<C extends Claim>(rules: readonly Rule<C>[], cla
   return { outcome: 'not_yet', detail, remedy, findings: notes, doubts, seenBesideDoubts: seen, ...forLane };
 }
 
+/** One list of rules or the other, by what is seen of the claim. */
+export function either<C extends Claim>(
+  holds: (claim: C, lab: Lab) => Promise<boolean>,
+  rules: readonly Rule<C>[],
+  otherwise: readonly Rule<C>[],
+): Rule<C>[] {
+  const decide = oncePerClaim(holds);
+  const onlyWhere = (wanted: boolean, rule: Rule<C>): Rule<C> => {
+    return async (claim, lab) => ((await decide(claim, lab)) === wanted ? rule(claim, lab) : undefined);
+  };
+  return [...rules.map((rule) => onlyWhere(true, rule)), ...otherwise.map((rule) => onlyWhere(false, rule))];
+}
+
 function testKeysOf(found: readonly Findings[]): Conclusion['tests'] {
   if (!found.some(({ tests }) => tests)) return undefined;
   const keysOf = (which: keyof NonNullable<Findings['tests']>): Set<string> =>

@@ -1,6 +1,7 @@
 import { neverStarted } from '../../lab/experiment.js';
 import type { Lab } from '../../lab/lab.js';
 import { idsOf, ranAsTest } from '../../project/runners/cases.js';
+import { differences } from '../../project/trees/layout.js';
 import { counted } from '../../support/text.js';
 import { counting, faultsAtHead } from '../faults/faults.js';
 import { type Findings, note, oncePerClaim, type Rejection, type Rule } from '../rule.js';
@@ -14,7 +15,9 @@ import {
   passingAsTheyWere,
   treesOf,
 } from './old-tests.js';
+import { doubtOnWork } from './whole-work.js';
 
+const IDLE = 'Nothing but bookkeeping, comments and blank space has changed since the base.';
 const DO_THE_WORK =
   'Do the work and commit it, then claim again. Only commits are judged: uncommitted files are not seen.';
 const FIX_THE_SOURCE =
@@ -41,9 +44,21 @@ export const hasWork = oncePerClaim(async (claim: TestsClaim, lab): Promise<bool
 
 export const someWork: Rule<TestsClaim> = async (claim, lab) => {
   if (await hasWork(claim, lab)) return;
-  const detail = 'Nothing but bookkeeping, comments and blank space has changed since the base.';
-  const findings = [{ code: 'NO_WORK', detail, blocking: true }, ...findingsOf((await headRun(claim, lab)).faults)];
+  const findings = [
+    { code: 'NO_WORK', detail: IDLE, blocking: true },
+    ...findingsOf((await headRun(claim, lab)).faults),
+  ];
   return { rejection: { detail: 'No work has been committed since the base.', findings, remedy: DO_THE_WORK } };
+};
+
+export async function changesNoCode(claim: TestsClaim, lab: Lab): Promise<boolean> {
+  return !(await hasWork(claim, lab)) && differences(claim.base ?? claim.head, claim.head).length > 0;
+}
+
+/** A task that was read as behaviour may have asked for no more than a comment, which only a person can tell. */
+export const workIsInDoubt: Rule<TestsClaim> = async (claim) => {
+  const remedy = `${DO_THE_WORK} If the task asks only for comments or notes, appeal and say so.`;
+  return { doubted: { detail: IDLE, doubts: [doubtOnWork(claim, 'NO_WORK', IDLE)], remedy } };
 };
 
 /** Notes the tests of the base that a green head no longer runs. */

@@ -12,7 +12,7 @@ import {
   rejectedAmong,
 } from '../../reviews/review.js';
 import { keyOf, type Weighed, weighDoubts } from '../../reviews/weigh.js';
-import { wayPastDoubts } from '../../reviews/words.js';
+import { HOW_TO_ASK, wayPastDoubts, whyUnheard } from '../../reviews/words.js';
 import { messageOf, RetryableError } from '../../support/errors.js';
 import type { Backend, Evidence, HeldOutFiles, WitnessInput } from '../../witnesses/backend.js';
 import { diffsOfPaths } from '../changes/diffs.js';
@@ -119,6 +119,8 @@ interface Hearing {
   draft?: ReviewDraft;
   /** Otherwise, what the agent can do about the doubts that stand. */
   wayOn?: string;
+  /** Why its appeal went to nobody. */
+  unheard?: string;
 }
 
 /** Decides whether a turn's appeal or question goes to a person, and gathers what that person will see. */
@@ -133,15 +135,27 @@ export async function hear({ context, plan, place, signal }: Judging, examined: 
   );
   // Such a turn is retryable, and the appeal is heard when it comes again.
   const needsOnlyTime = unmet.length > 0 && unmet.every(({ assessment }) => assessment.retryable);
-  if (standing.length === 0 || needsOnlyTime) return {};
+  if (needsOnlyTime || (standing.length === 0 && unmet.length === 0)) return {};
 
   const rulings = goalRecord?.rulings ?? NO_RULINGS;
   const rejected = rejectedAmong(standing, rulings);
   const hasAppealed = turn.appeal !== undefined;
   const isOtherwiseMet = examined.every(({ weighed }) => weighed?.isOtherwiseMet);
   const commit = place?.commit;
-  if (!goal || !commit || !hasAppealed || !isOtherwiseMet || rejected.length > 0)
-    return { wayOn: wayPastDoubts({ hasGoal: goal !== undefined, hasAppealed, isOtherwiseMet, rejected }) };
+  if (!goal || !commit || !hasAppealed || !isOtherwiseMet || rejected.length > 0) {
+    const facts = unmet
+      .flatMap(({ assessment }) => assessment.findings)
+      .filter((one) => one.blocking && !one.reviewable);
+    const unheard = hasAppealed
+      ? whyUnheard(
+          facts.map(({ code }) => code),
+          rejected.length > 0,
+        )
+      : undefined;
+    const situation = { hasGoal: goal !== undefined, hasAppealed, isOtherwiseMet, rejected };
+    const advice = standing.length > 0 ? wayPastDoubts(situation) : unheard && HOW_TO_ASK;
+    return { unheard, wayOn: [unheard, advice].filter(Boolean).join(' ') || undefined };
+  }
 
   const doubts = standing.slice(0, MAX_ITEMS);
   const diffs = await diffsOfPaths(repo.git, { base: goal.base, commit }, pathsOf(doubts), signal).catch((error) => {

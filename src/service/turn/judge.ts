@@ -8,6 +8,7 @@ import { hasTurnLeft, kindOfTurn, requireTurnLeft } from '../../goals/reviewing.
 import type { Trail } from '../../lanes/lane.js';
 import { needsLook, type TurnEvidence } from '../../lanes/progress.js';
 import type { ReviewDraft } from '../../reviews/review.js';
+import { note } from '../../rules/rule.js';
 import { digest } from '../../support/digest.js';
 import { messageOf } from '../../support/errors.js';
 import type { Evidence } from '../../witnesses/backend.js';
@@ -70,9 +71,10 @@ async function judgeTurn(judging: Judging): Promise<Judgement> {
   judging.signal.throwIfAborted();
 
   const assessments = examined.map(({ assessment }) => assessment);
-  const { draft, wayOn } = await hear(judging, examined);
+  const { draft, wayOn, unheard } = await hear(judging, examined);
   // An obstacle is the same for every criterion, so it is said once.
   const adjudication = combineAssessments(obstacle ? assessments.slice(0, 1) : assessments, wayOn);
+  if (unheard) adjudication.findings = [...(adjudication.findings ?? []), note('APPEAL_NOT_HEARD', unheard)];
   if (!turn.claimed_done && obstacle) noteObstacle(adjudication, obstacle);
   const evidence = plan.lane ? await evidenceOf(judging, adjudication, examined) : undefined;
   const details = {
