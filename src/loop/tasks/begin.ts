@@ -16,7 +16,7 @@ import { allPages } from '../../support/pages.js';
 import { startTimeOf } from '../../support/processes.js';
 import { oneLine, quote } from '../../support/text.js';
 import { tryOnBase } from '../base-trial.js';
-import { isOfAKind, usualCriteria } from '../criteria.js';
+import { usualCriteria } from '../criteria.js';
 import { requireTestCriterion } from '../holdout/files.js';
 import { MERGING_GIT } from '../replay.js';
 import { checkoutIdOf, repoNameOf, repoSettings, type Session } from '../session.js';
@@ -189,7 +189,8 @@ async function tryCriteria(
     if (criteria.length === 0) throw new NoCriteriaError();
     if (task.holdout) withKey(`The task ${quote(task.id)}`, () => requireTestCriterion(criteria));
     if (options.examiner && !task.criteria) requireTestCriterion(criteria);
-    const name = formatCriteria(criteria.map((one) => (isOfAKind(one) ? { kind: 'red-green' } : one)));
+    // Every kind of task has the same trial.
+    const name = formatCriteria(task.criteria ?? list.criteria);
     if (tried.has(name)) continue;
     tried.add(name);
     const base = await locateBase(client, checkout, repo, 'HEAD');

@@ -87,8 +87,9 @@ export function isCase(text: string): boolean {
 
 /** It holds or sets up checks, and is none itself. */
 export function isFrame(text: string): boolean {
-  if (CLOSER.test(text) || WIRING.test(text) || ONLY_IN_TESTS.test(text) || /^(\w+ ){0,3}(class|mod) /.test(text))
-    return true;
+  // `require('tap').test('adds', () => …)` is a whole test.
+  const isWiring = WIRING.test(text) && !/=>(?!\{$)/.test(text);
+  if (CLOSER.test(text) || isWiring || ONLY_IN_TESTS.test(text) || /^(\w+ ){0,3}(class|mod) /.test(text)) return true;
   if (ANNOTATION.test(text)) return !text.includes('(');
   return (isCase(text) || isFunctionHeader(text)) && /([{:]|\bdo)$|^def [\w?]+$|^[^,]*["']\)?$/.test(text);
 }
