@@ -48,8 +48,8 @@ export function askedToPass<T extends FailingTest>(task: string, tests: readonly
 
 /** Whether a task asks for a check to pass, as "Fix the lint errors" and "Make typecheck pass" do. */
 export function asksForCheck(task: string, check: string): boolean {
-  // "types", "typecheck" and "type errors" have this much in common.
-  const stem = /[a-z]{1,4}/.exec(check.toLowerCase())?.[0] ?? 'check';
+  // "types", "test-typescript" and "type errors" have this much in common.
+  const stem = /\b(?!test|check)[a-z]{1,4}/.exec(check.toLowerCase())?.[0] ?? 'check';
   const name = `(?:\\S{0,20}${stem}\\S{0,20}|ci|checks)`;
   const faults = '(?:$|errors?|warnings?|failures?|issues?|problems?|violations?|checks?|step|job)';
   const asks = new RegExp(`${MAKE} ${FEW_WORDS}${name} ${FEW_WORDS}${GREEN}|${MEND} ${FEW_WORDS}${name} ?${faults}`);

@@ -35,13 +35,13 @@ function moveOf(task: ListedTask, all: readonly ListedTask[]): Move | undefined 
 /** Whether the task that is to write the code for this one's tests may yet land. */
 export function hasCodeToCome(task: ListedTask, all: readonly ListedTask[]): boolean {
   const code = all.find(({ key }) => key === task.code_in);
-  return Boolean(code?.lacks && !WITH_OWNER.includes(code.state)) && !wasCarried(task, all);
+  return Boolean(code?.lacks && !WITH_OWNER.includes(code.state)) && !carrierOf(task, all);
 }
 
-/** Whether its tests have landed with a later task's work. */
-export function wasCarried({ attempts }: ListedTask, all: readonly ListedTask[]): boolean {
+/** The later task with whose work this one's tests have landed. */
+export function carrierOf({ attempts }: ListedTask, all: readonly ListedTask[]): ListedTask | undefined {
   const goal = attempts.at(-1)?.goal ?? '';
-  return all.some((other) => LANDED.includes(other.state) && other.attempts.at(-1)?.carries?.includes(goal));
+  return all.find((other) => LANDED.includes(other.state) && other.attempts.at(-1)?.carries?.includes(goal));
 }
 
 function hasLeft(key: string, all: readonly ListedTask[]): boolean {

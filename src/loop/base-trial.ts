@@ -35,6 +35,7 @@ export async function tryOnBase(session: Session, trial: BaseTrial): Promise<voi
     const decision = await client.adjudicate(turn, { onWait: (what) => emit({ type: 'waiting', what }) });
     emit({ type: 'base_tried', criterion: tried, decision });
     if (decision.verdict === 'WITNESSED' && tried === criterion) met += 1;
+    if (isOfAKind(criterion)) session.failingAtStart = failingIn(decision);
     const text = decision.verdict === 'NOT_YET' && meaningOfFailure(criterion, decision, criteria.length > 1);
     if (text) emit({ type: 'notice', text });
     if (decision.verdict !== 'REFUSED' || decision.retryable || resumed) continue;
@@ -56,8 +57,12 @@ export async function tryOnBase(session: Session, trial: BaseTrial): Promise<voi
   emit({ type: 'notice', text: `${vacuous} The gate will show only that nothing broke.` });
 }
 
-function meaningOfFailure(criterion: Criterion, { findings = [] }: Decision, hasOthers: boolean): string | undefined {
-  const failing = findings.filter(({ code }) => code === 'TEST_FAILED').map(({ subject, detail }) => subject ?? detail);
+function failingIn({ findings = [] }: Decision): string[] {
+  return findings.filter(({ code }) => code === 'TEST_FAILED').map(({ subject, detail }) => subject ?? detail);
+}
+
+function meaningOfFailure(criterion: Criterion, decision: Decision, hasOthers: boolean): string | undefined {
+  const failing = failingIn(decision);
   if (isOfAKind(criterion) && failing.length > 0) {
     const lines = failing.map((name) => `  - ${oneLine(name)}`);
     return ['These tests fail already. A task need not make them pass, unless it asks for that:', ...lines].join('\n');

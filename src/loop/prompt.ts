@@ -3,7 +3,7 @@ import { type Criterion, isTestKind, type TestKind } from '../../schemas/turn.js
 import { MARKER_INSTRUCTIONS } from '../agents/markers.js';
 import { formatCriterion, kindOf } from '../client/criterion.js';
 import type { Config } from '../config/schema.js';
-import { counted } from '../support/text.js';
+import { counted, firstFew, quote } from '../support/text.js';
 
 export const FEEDBACK_HEADING = '## Your last claim of done was not accepted';
 
@@ -45,23 +45,30 @@ const EVIDENCE: Record<TestKind, string> = {
   'tests-pass': 'The tests must pass, also as they were before your work.',
   'red-green':
     'The kind of this task is behaviour (red-green). A test must fail without your change and pass with it, so add ' +
-    'one unless it is there already. The existing tests must pass as they are. If the task changes nothing that a ' +
-    'test can see, write no test for its own sake: do the work, and appeal.',
+    'one unless it is there already. The existing tests must pass as they are, and you may add tests to their files. ' +
+    'If the task changes nothing that a test can see, write no test for its own sake: do the work, and appeal.',
   refactor:
-    'The kind of this task is refactor. The source must change, and the existing tests must pass as they are, but ' +
-    'for following a file or a name that you rename. It needs no new test.',
+    'The kind of this task is refactor. The source must change, and the existing tests must pass as they are. If you ' +
+    'rename or move something, update the tests to match, and change nothing else in them. It needs no new test.',
   'tests-added':
     'The kind of this task is tests (tests-added). Add tests that pass, and that would fail if the code that they ' +
     'call were broken. Do not change the source.',
   'tests-first':
-    'The kind of this task is tests (tests-first). Add tests, and do not change the source. They may fail for lack ' +
-    'of code that a later task is to write. They must then pass with that code, so make sure that they are right.',
+    'The kind of this task is tests (tests-first). Add tests, and do not change the source. They may fail, throw or ' +
+    "not load for lack of code that a later task is to write. With that code, they must pass, as must the project's checks.",
   docs: 'The kind of this task is docs. Change documents, comments or docstrings, and no code. It needs no new test.',
   chore: 'The kind of this task is chore. The existing tests must pass as they are. It needs no new test.',
 };
 
-/** Tells an agent what the gate will ask of its work. Without `config`, the commands are not known. */
-export function describeTerms(goal: Goal, config?: Pick<Config, 'repos' | 'witnesses'>): string {
+/**
+ * Tells an agent what the gate will ask of its work. Without `config`, the commands are not known. `failing` are the tests
+ * that failed when the run began.
+ */
+export function describeTerms(
+  goal: Goal,
+  config?: Pick<Config, 'repos' | 'witnesses'>,
+  failing: readonly string[] = [],
+): string {
   const tests = config?.repos[goal.repo]?.tests?.command;
   function linesFor(criterion: Criterion): (string | false | undefined)[] {
     const { source = '', baseline } = criterion;
@@ -75,6 +82,7 @@ export function describeTerms(goal: Goal, config?: Pick<Config, 'repos' | 'witne
   const lines = [
     ...goal.criteria.flatMap(linesFor),
     goal.excuse_failing && 'A test that failed before your work need not pass, unless the task asks for that.',
+    goal.excuse_failing && failing.length > 0 && `When the run began, these failed: ${firstFew(failing, 10, quote)}.`,
     left === 1 ? 'This is your last turn.' : `You have ${counted(left, 'turn')} left, counting this one.`,
   ];
   return [...new Set(lines)].flatMap((line) => (line ? `- ${line.replaceAll('\n', '\n  ')}` : [])).join('\n');

@@ -35,6 +35,8 @@ export interface Session {
   localConfig?: Config;
   /** The config file as it was at the start. */
   configDigest?: string;
+  /** The names of the tests that failed in the trial on the base. */
+  failingAtStart?: string[];
   budget: Budget;
   /** Once the agent has got work in, a tool that it is refused later is not one that it lacks. */
   agent: { hasWorked: boolean };

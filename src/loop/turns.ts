@@ -115,7 +115,7 @@ export class Turns {
     emit({ type: 'turn_started', goal: this.goal });
     const { promise, snapshot } = options;
     const told = { feedback: this.feedback, rulings: this.rulings, note: this.note };
-    const terms = describeTerms(this.goal, session.localConfig);
+    const terms = describeTerms(this.goal, session.localConfig, session.failingAtStart);
     const input = composePrompt({ task: assignment.task, terms, promise, snapshot, ...told });
     const running = startProgram(session, place.agent, input, {
       cwd: place.cwd,

@@ -65,7 +65,9 @@ t.test('with no service, an edited config or an amendment does not judge a pinne
   const repo = project();
   const env = { XDG_STATE_HOME: tempDir() };
   const session = sessionIn(repo.dir, 's', env);
-  t.match(await session.prompt('/loopgate --goal g Multiply.'), { systemMessage: /goal g: tests-pass/ });
+  t.match(await session.prompt('/loopgate --goal g Make the failing test pass.'), {
+    systemMessage: /goal g: red-green/,
+  });
   t.same(await sessionIn(repo.dir, 'chat', env).stop(), {});
 
   const config = JSON.parse(readFileSync(join(repo.dir, 'loopgate.yaml'), 'utf8'));
@@ -85,7 +87,7 @@ t.test('a config that git clean removes is put back, and the work is judged', as
   repo.git('rm', '-q', '--cached', '--ignore-unmatch', 'loopgate.yaml');
   repo.git('commit', '-q', '--allow-empty', '-m', 'chore: keep the config out');
   const session = sessionIn(repo.dir, 's', { XDG_STATE_HOME: tempDir() });
-  await session.prompt('/loopgate --goal g Multiply.');
+  await session.prompt('/loopgate --goal g Make the failing test pass.');
   t.match(repo.git('clean', '-fdx'), 'loopgate.yaml');
   t.match(await session.stop(), { decision: 'block', reason: /quantity/ });
 });

@@ -42,6 +42,8 @@ t.test('whether a task asks for a check', async (t) => {
     ['Fix all ESLint warnings in src', 'lint', true],
     ['Make `npm run typecheck` pass', 'types', true],
     ['Fix the type errors', 'typecheck', true],
+    ['Fix the type errors', 'test-typescript', true],
+    ['Fix the failing ftp test', 'test-typescript', false],
     ['Fix the build', 'build', true],
     ['Get CI green', 'format', true],
     ['Fix the lint errors', 'types', false],

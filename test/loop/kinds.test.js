@@ -98,13 +98,22 @@ t.test('what fails before the night is named, and binds only the task that asks 
   t.equal(statusesOf(ran), '1 witnessed, 2 exhausted, 3 exhausted, 4 witnessed');
   t.equal(agent.turns(), '1 2 2 3 3 4 4');
   t.match(ran.tasks[0].evidence.summary, 'Excused, for failing at the base too');
+  t.match(agent.input(1, 1), 'When the run began, these failed: "legacy legacy(7)", "legacy legacy(2)".');
   t.match(agent.input(3, 1), 'The check lint must pass.');
+});
+
+t.test('a test that fails already keeps no work in review from under later tasks', async (t) => {
+  const { run } = nightIn(shop({ ...tested('legacy'), ...code('legacy', '0') }), [
+    ['Make tax snappier', `${commit(code('tax', 'cents * 4'))}; ${APPEAL}`],
+    ['Add tips', commit(feature('tip'))],
+    ['Add vouchers', `grep -q 'cents . 4' src/tax.js && { ${commit(feature('voucher'))}; }`],
+  ]);
+  t.equal(statusesOf(await run()), '1 awaiting_review, 2 witnessed, 3 witnessed');
 });
 
 t.test('the report names a check that was not gated', async (t) => {
   const repo = shop({ 'package.json': JSON.stringify({ scripts: { lint: 'eslint src' } }) });
-  const report = join(tempDir(), 'night.md');
-  const ran = await nightIn(repo, [['Add tips', commit(feature('tip'))]]).run('--report', report);
+  const ran = await nightIn(repo, [['Add tips', commit(feature('tip'))]]).run();
   t.match(ran, { ungated: [{ name: 'lint' }], stderr: 'The check lint was not gated: ' });
 });
 
@@ -135,6 +144,7 @@ t.test('tests that come before their code', async (t) => {
     });
     const ran = await loopgate(repo.dir, ['run', '--tasks', 'TASKS.md', '--json', '--', ...agent.command]);
     t.equal(statusesOf(JSON.parse(ran.stdout)), '1 witnessed, 2 witnessed, 3 witnessed');
+    t.equal(JSON.parse(ran.stdout).tasks[0].evidence.summary, 'Its tests landed with task 3, which is witnessed.');
     t.equal(agent.turns(), '1 2 3 3', 'a part of the tests is not enough');
     t.match(agent.input(1, 1), 'A later task may bring code that your tests need: "Implement tip()"');
     t.match(agent.input(3, 1), 'they are in this workspace: test/tip.test.js.');

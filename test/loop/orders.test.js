@@ -49,7 +49,7 @@ t.test('accepted work lands alone and as it is, is ticked, and is never called w
   repo.git('reset', '-q', '--soft', repo.base);
   repo.commit('feat: the night, squashed', { 'README.md': 'Shop' });
   const third = await run();
-  t.equal(`${third.outcome}: ${statusesOf(third)}`, 'witnessed: 1 accepted, 2 accepted, 3 witnessed');
+  t.equal(`${third.outcome}: ${statusesOf(third)}`, 'accepted: 1 accepted, 2 accepted, 3 witnessed');
   t.match(read('tip.sh'), '* 4');
   t.notMatch(asides(), /task-[13]/);
 });
@@ -115,7 +115,7 @@ t.test('an order during a run ends that task alone, and what its agent adds late
   await order(1, 'accept');
   putFiles(dirname(agent.command[0]), { go: '' });
   const ran = await running;
-  t.equal(`${ran.outcome}: ${statesOf(ran)}`, 'witnessed: accepted dropped dropped landed', ran.why);
+  t.equal(`${ran.outcome}: ${statesOf(ran)}`, 'accepted: accepted dropped dropped landed', ran.why);
   t.equal(repo.git('log', '--format=%s', `${repo.base}..`), 'feat: tips\nfeat: seen');
   t.ok(filesOn(repo, ran.tasks[0].branch).includes('unseen.sh'));
   t.ok(filesOn(repo, ran.tasks[1].branch).includes('fee.sh'));
@@ -206,7 +206,7 @@ t.test('a manual task needs no agent and no criteria, and is done once it is acc
     tasks: [{ status: 'manual', kind: 'manual', needs_person: true }],
   });
   await order(1, 'accept');
-  t.match(await again(), { outcome: 'witnessed', tasks: [{ status: 'accepted' }] });
+  t.match(await again(), { outcome: 'accepted', tasks: [{ status: 'accepted' }] });
   t.equal(read('TASKS.md'), '- [x] Manual: print a receipt\n');
   await order(1, 'reopen');
   t.equal(statusesOf(await again()), '1 manual');

@@ -62,9 +62,10 @@ t.test("an agent's words stay text in a review and in a report", async (t) => {
 
   const subject = 'fixes #1 @all | <img src=x> ![a](http://127.0.0.1)\n# Heading';
   const task = { id: '1', title: 'Tip', status: 'witnessed', turns: 1, commits: [{ id: 'c', subject }] };
-  const report = markdownReport({ why: 'Done.', seconds: 1, tasks: [task], warnings: [] }, [
-    { what: 'Look', commands: ["x '```'"] },
-  ]);
+  const report = markdownReport(
+    { why: 'Done.', seconds: 1, tasks: [task], warnings: [], ungated: [{ name: subject, reason: subject }] },
+    [{ what: 'Look', commands: ["x '```'"] }],
+  );
   t.notMatch(report, /#1|@all|[^\\]<img|!\[|:\/\/|^# Heading/m);
   t.match(report, "````sh\nx '```'\n````");
 });

@@ -4,6 +4,7 @@ import type { Review } from '../../../schemas/review.js';
 import type { Finding } from '../../../schemas/witness.js';
 import type { LoopgateClient } from '../../client/client.js';
 import { awaitedBy, lastKeptWork, sinceRestart, WITH_OWNER } from '../../lists/standing.js';
+import { carrierOf } from '../../lists/train.js';
 import { allPages } from '../../support/pages.js';
 import { oneLine } from '../../support/text.js';
 import { withUnacceptedWork } from './accepted.js';
@@ -54,6 +55,7 @@ export async function resultsOf(run: ListRun): Promise<TaskResult[]> {
       ? await detailsOf(run.session.client, task).catch(() => undefined)
       : undefined;
     isReachable = details !== undefined;
+    const carrier = carrierOf(task, run.tasks);
     results.push({
       id,
       title: run.written(task.key).title,
@@ -76,6 +78,10 @@ export async function resultsOf(run: ListRun): Promise<TaskResult[]> {
       held_out_files: last?.held_out_files,
       turns,
       ...details,
+      // What the gate said of such tests, it said while they failed.
+      ...(carrier && {
+        evidence: { summary: `Its tests landed with task ${carrier.id}, which is ${carrier.status}.`, findings: [] },
+      }),
     });
   }
   return results;

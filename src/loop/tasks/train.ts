@@ -3,7 +3,8 @@ import { runsTests } from '../../client/criterion.js';
 import { absent, ignoring } from '../../client/errors.js';
 import { locateBase, namePaths } from '../../client/judge-checkout.js';
 import { LANDED } from '../../lists/standing.js';
-import { hasCodeToCome, type Move, movesOf, stackOf, wasCarried } from '../../lists/train.js';
+import { carrierOf, hasCodeToCome, type Move, movesOf, stackOf } from '../../lists/train.js';
+import { beyond } from '../../support/group-by.js';
 import { oneLine, shortId } from '../../support/text.js';
 import { notifyOfEnding } from '../ending.js';
 import { holdsWork, replay } from '../replay.js';
@@ -22,7 +23,7 @@ import { tickLanded } from './tick.js';
 export class Train {
   /** Moves that came to nothing, and are not made again until `retry`. */
   private readonly tried = new Set<string>();
-  private readonly green = new Map<string, boolean>();
+  private readonly faults = new Map<string, string[]>();
   private readonly check: BranchCheck;
 
   constructor(private readonly run: ListRun) {
@@ -92,19 +93,28 @@ export class Train {
       top = { commit, behind: [...top.behind, task.key] };
     }
     // An agent that starts on a failing mixture would spend its turns on the faults of others.
-    return isJudged || (await this.passesTests(top.commit)) ? top : { commit: tip, behind: [] };
+    return isJudged || (await this.failsNoMore(top.commit, tip)) ? top : { commit: tip, behind: [] };
   }
 
-  private async passesTests(commit: string): Promise<boolean> {
-    const { session, list, terms } = this.run;
-    const known = !runsTests(terms.criteria) || this.green.get(commit);
-    if (known !== undefined) return known;
+  private async failsNoMore(commit: string, tip: string): Promise<boolean> {
+    const faults = runsTests(this.run.terms.criteria) ? await this.faultsAt(commit) : [];
+    return faults.length === 0 || beyond(faults, await this.faultsAt(tip), String).length === 0;
+  }
+
+  private async faultsAt(commit: string): Promise<string[]> {
+    const { session, list } = this.run;
+    const known = this.faults.get(commit);
+    if (known) return known;
     const head_ref = await locateBase(session.patientClient, session.checkout, list.repo, commit);
     const turn = { claimed_done: true, repo: list.repo, criterion: { kind: 'tests-pass' }, head_ref };
     const onWait = (what: string): void => session.emit({ type: 'waiting', what });
-    const passes = (await session.patientClient.adjudicate(turn, { onWait })).verdict === 'WITNESSED';
-    this.green.set(commit, passes);
-    return passes;
+    const { verdict, findings = [] } = await session.patientClient.adjudicate(turn, { onWait });
+    const named = findings
+      .filter(({ blocking }) => blocking)
+      .map(({ code, subject, detail }) => `${code} ${subject ?? detail}`);
+    const faults = verdict === 'REFUSED' ? [commit] : named;
+    this.faults.set(commit, faults);
+    return faults;
   }
 
   /** For a turn that was under way at a kill, and for approved work. */
@@ -126,7 +136,7 @@ export class Train {
     const { checkout, patientClient: client } = run.session;
     const last = lastAttempt(task);
     const tip = await run.terms.branch.tip();
-    if (wasCarried(task, run.tasks)) return this.noteLanded(task, tip);
+    if (carrierOf(task, run.tasks)) return this.noteLanded(task, tip);
     const { witnessed_commit: head = last.head, base, criteria } = await client.getGoal(last.goal);
     const work = { base, head };
     // Tests that could fail were spared the project's checks, so they are judged again before they land alone.

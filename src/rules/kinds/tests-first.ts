@@ -6,6 +6,7 @@ import { note, type Rule } from '../rule.js';
 import { atHead, explained, findingsOf, headRun, type TestsClaim } from '../tests/claim.js';
 import { treesOf } from '../tests/old-tests.js';
 
+const FAILURES_NOTED = 3;
 const WRITE_TESTS =
   'Write tests that the test command runs to their end, and that fail only because their code is not there yet. ' +
   'Then commit, and claim again.';
@@ -29,7 +30,10 @@ export const testsAwaitTheirCode: Rule<TestsClaim> = async (claim, lab) => {
   }
   const detail = 'The tests fail until their code is written, so this work must not land alone.';
   return {
-    notes: [note('AWAITS_CODE', detail), ...findings.map((finding) => ({ ...finding, blocking: false }))],
+    notes: [
+      note('AWAITS_CODE', detail),
+      ...findings.slice(0, FAILURES_NOTED).map((finding) => ({ ...finding, blocking: false })),
+    ],
     seen: `The work adds tests, and the head has ${counted(faults.length, 'failure')}, as it should before the code is written.`,
   };
 };
