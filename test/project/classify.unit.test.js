@@ -1,6 +1,6 @@
 import t from 'tap';
 import { bookkeepingMatcher } from '#src/project/roles/bookkeeping.js';
-import { roleOf } from '#src/project/roles/classify.js';
+import { isInstalled, roleOf } from '#src/project/roles/classify.js';
 import { isTestPath } from '#src/project/roles/test-paths.js';
 
 const paths = (text) => text.trim().split(/\s+/);
@@ -46,4 +46,14 @@ t.test('the files that loops keep, and those that the operator adds', async (t) 
     kept.filter((path) => !isBookkeeping(path)),
     [],
   );
+});
+
+t.test('a folder named venv is installed packages only where it is laid out as an environment', async (t) => {
+  const installed = paths(`venv venv/bin/python venv/src/dep/setup.py api/venv api/venv/pyvenv.cfg api/venv/bin/activate
+    api/venv/lib64 api/venv/lib/python3.12/site.py api/venv/Scripts/python.exe api/venv/Lib/os.py api/.venv/a.py
+    src/venv/node_modules/a/index.js`);
+  const own = paths(`src/pdm/cli/commands/venv/__init__.py src/pdm/cli/commands/venv/backends.py src/venv/library.py
+    src/venv/bin.py tests/venv/test_create.py Lib/venv/scripts/common/activate packages/venv/package.json src/venv.py
+    myvenv/bin/run`);
+  t.same([...installed, ...own].filter(isInstalled), installed);
 });

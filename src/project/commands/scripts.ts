@@ -95,6 +95,6 @@ export async function workspacePackages(project: Project): Promise<string[]> {
   return project
     .matching(/\/package\.json$/)
     .map((path) => posix.dirname(path))
-    .filter((folder) => isPackage(folder) && !isInstalled(folder))
+    .filter((folder) => isPackage(folder) && !isInstalled(`${folder}/package.json`))
     .slice(0, MAX_PACKAGES);
 }

@@ -63,11 +63,13 @@ export function isCode(path: string): boolean {
   return CODE.test(path);
 }
 
-const DEPENDENCY_FOLDERS = new Set(['node_modules', 'site-packages', '.venv', 'venv', '.tox', '.nox', '.bundle']);
+const DEPENDENCY_FOLDERS = new Set(['node_modules', 'site-packages', '.venv', '.tox', '.nox', '.bundle']);
+// Below the root, `venv` may be a package of the project's own, so only what an environment keeps there counts.
+const VENV = /^venv\/|(^|\/)venv(\/?$|\/(bin|Scripts|[lL]ib|lib64|[iI]nclude|share|etc|pyvenv\.cfg)(\/|$))/;
 
 /** Whether a path is, or lies in, a folder that a package manager fills. */
 export function isInstalled(path: string): boolean {
-  return path.split('/').some((name) => DEPENDENCY_FOLDERS.has(name));
+  return VENV.test(path) || path.split('/').some((name) => DEPENDENCY_FOLDERS.has(name));
 }
 
 export function isLockfile(path: string): boolean {
