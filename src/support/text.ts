@@ -13,6 +13,11 @@ export function trimmedLines(text: string): string[] {
   return text.split(/[\r\n]+/).flatMap((line) => line.trim() || []);
 }
 
+/** The number of the line that holds an offset, from 1. */
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split('\n').length;
+}
+
 export function quote(text: string, limit = 200): string {
   return JSON.stringify(oneLine(text, limit));
 }

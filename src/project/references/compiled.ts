@@ -1,8 +1,8 @@
 // Go, Rust and Java. Their compilers check the names in all that the tests build, so only whole modules are followed here.
 import { posix } from 'node:path';
 import { remembered } from '../../support/remembered.js';
+import { lineAt } from '../../support/text.js';
 import { importsOf } from '../syntax/imports.js';
-import { lineAt } from '../syntax/syntax-errors.js';
 import { foldersUpFrom, type Linker, looksGenerated, type Module, type SourceTree } from './source-tree.js';
 
 const MAX_IMPORTS = 500;

@@ -7,7 +7,7 @@ import { isTestPath } from '../roles/test-paths.js';
 import { UnreadableCode } from '../syntax/code/time-limit.js';
 import { moduleOf } from '../syntax/imports.js';
 import { MAX_PARSED_CHARACTERS } from '../syntax/parse.js';
-import { differences, type Layout, type ReadText } from '../trees/layout.js';
+import { differences, type Entry, isEmptyFile, type Layout, type ReadText } from '../trees/layout.js';
 import { go, java, rust } from './compiled.js';
 import { javascript } from './javascript.js';
 import { python } from './python.js';
@@ -49,7 +49,7 @@ export async function newlyDangling(
       if (!entry || entry.kind === 'symlink') return undefined;
       const key = `${entry.id} ${posix.basename(path)}`;
       if (!modules.has(key) && (modules.size >= MAX_PARSED_FILES || performance.now() > deadline)) isWhole = false;
-      else if (!modules.has(key)) modules.set(key, parse(path, entry.id, read(entry)));
+      else if (!modules.has(key)) modules.set(key, parse(path, entry, read));
       return modules.get(key);
     });
   const [base, head] = [treeOf(baseLayout), treeOf(headLayout)];
@@ -75,10 +75,9 @@ export async function newlyDangling(
   return { dangling: dangling.flat(), isWhole };
 }
 
-async function parse(path: string, id: string, reading: Promise<string>): Promise<Module | undefined> {
-  const text = await reading;
-  // A file that is too large reads as empty too.
-  const isUnread = text === '' && !/^(e69de29bb2|473a0f4c3b)/.test(id);
+async function parse(path: string, entry: Entry, read: ReadText): Promise<Module | undefined> {
+  const text = await read(entry);
+  const isUnread = text === '' && !isEmptyFile(entry);
   if (isUnread || text.length > MAX_PARSED_CHARACTERS) return undefined;
   await setImmediate();
   try {

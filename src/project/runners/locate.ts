@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { nameMatcher } from '../../support/globs.js';
 import { groupBy } from '../../support/group-by.js';
+import { SCRIPT_FILE } from '../syntax/parse-script.js';
 import type { Layout, ReadText } from '../trees/layout.js';
 import type { TestCase } from './cases.js';
 import { declarationsIn, ownName, withoutPlace } from './names.js';
@@ -18,7 +19,6 @@ const MAX_SEARCHED_FILES = 3000;
 const MAX_SEARCHED_TESTS = 500;
 const MAX_PATTERNS = 100;
 const MAX_NAMESAKES = 50;
-const SCRIPT = /\.[cm]?[jt]sx?$/;
 // `test(row.name, …)`, or a template that begins with a value.
 const ANY_NAME = /(?<![.\w])(?:test|it)(?:\.\w{1,30}){0,5}\(\s{0,200}(?:[\w$.]{1,99},|`\$\{)/;
 
@@ -60,7 +60,7 @@ export async function locateTests(
   // A namesake that is written out must not hide from a reviewer the file that takes its names from data.
   for (const found of byName.values()) {
     const others = unnamed.filter((path) => !found.some((one) => one.path === path));
-    if (found.some(({ path }) => SCRIPT.test(path))) found.push(...others.map((path) => ({ path })));
+    if (found.some(({ path }) => SCRIPT_FILE.test(path))) found.push(...others.map((path) => ({ path })));
   }
   return new Map([...bySuite, ...reported, ...byName]);
 }

@@ -3,6 +3,7 @@ import { type Language, lexerLanguageOf } from './lexer/languages.js';
 import { Literals, mask } from './lexer/mask.js';
 import { ANNOTATION, itemEnd, type Statement, splitStatements } from './lexer/statements.js';
 import type { Grammar, SyntaxNode } from './parse.js';
+import { SCRIPT_FILE } from './parse-script.js';
 import { CASE_MARK, ONLY_IN_TESTS } from './tests.js';
 
 /** A stretch of a source file that is a test. */
@@ -30,7 +31,7 @@ export interface InlineTests {
 const HINTS: [file: RegExp, hint: RegExp][] = [
   [/\.rs$/, /#\[[^\]\n]{0,200}test|```|~~~/],
   [/\.py$/, />>>/],
-  [/\.[cm]?[jt]sx?$/, /import\.meta\.vitest/],
+  [SCRIPT_FILE, /import\.meta\.vitest/],
 ];
 
 const TEST_MARK = anyOf([ONLY_IN_TESTS, CASE_MARK]);

@@ -1,7 +1,8 @@
 import { anyOf } from '../../support/patterns.js';
+import { lineAt } from '../../support/text.js';
 import { importsOf } from './imports.js';
-import { lexerLanguageOf } from './lexer/languages.js';
-import { Literals, mask } from './lexer/mask.js';
+import { maskFile } from './lexer/mask.js';
+import { SCRIPT_FILE } from './parse-script.js';
 
 /** A place where a test file goes on, or skips, when an import fails. */
 export interface ImportGuard {
@@ -13,7 +14,7 @@ const MAX_TEXT = 300_000;
 const MAX_GUARDS = 50;
 const DECLARATIONS: [files: RegExp, test: RegExp][] = [
   [
-    /\.[cm]?[jt]sx?$/,
+    SCRIPT_FILE,
     /(?<![\w.$])(?:t\.|tap\.)?(?:x?test|x?it|x?describe|suite)(?:\.\w{1,20}){0,3}(?:\(\s{0,99}"|\.(?:each|skipIf|runIf)\b)|\? ?(?:test|it|describe)\b/,
   ],
   [/\.py$/, /^[ \t]{0,99}(?:async )?def test/m],
@@ -46,8 +47,8 @@ const CAUGHT_IMPORT = /(\bimport\([^()]{1,200}\))\s{0,99}(\.catch\()([^;\n]{0,20
 /** With each, how to write its second group so that the failure is no longer caught. */
 const GUARDS: [files: RegExp, guard: RegExp, open: (catcher: string) => string][] = [
   [/\.py$/, PYTHON_TRY, () => 'except ():'],
-  [/\.[cm]?[jt]sx?$/, SCRIPT_TRY, (catcher) => `${catcher} if (Date.now()) throw new Error('The import failed.');`],
-  [/\.[cm]?[jt]sx?$/, CAUGHT_IMPORT, () => '.finally('],
+  [SCRIPT_FILE, SCRIPT_TRY, (catcher) => `${catcher} if (Date.now()) throw new Error('The import failed.');`],
+  [SCRIPT_FILE, CAUGHT_IMPORT, () => '.finally('],
 ];
 const OTHER_CALL = /\w(?<!require|import|resolve)\(/;
 const CHECKS = /\b(assert|expect|fail)/;
@@ -56,8 +57,7 @@ const OPTS_OUT =
 
 /** The code without comments and strings, in which a test file may quote other tests. */
 function codeOf(path: string, text: string): string {
-  const language = lexerLanguageOf(path);
-  return language ? mask(text.slice(0, MAX_TEXT).replaceAll('\r', ''), language, new Literals()) : '';
+  return maskFile(path, text.slice(0, MAX_TEXT).replaceAll('\r', ''));
 }
 
 export function declaresTests(path: string, text: string): boolean {
@@ -79,9 +79,8 @@ export function isPlatformModule(name: string): boolean {
 export function importGuardsOf(path: string, whole: string): { guards: ImportGuard[]; unguarded: string } {
   const [text, code] = [whole.slice(0, MAX_TEXT), codeOf(path, whole)];
   const guards: ImportGuard[] = [];
-  const add = (modules: string[], before: string): number => guards.push({ modules, line: before.split('\n').length });
   const named = code.includes('importorskip') ? [...text.matchAll(IMPORT_OR_SKIP)].slice(0, MAX_GUARDS) : [];
-  for (const { 1: name = '', index } of named) add([name], text.slice(0, index));
+  for (const { 1: name = '', index } of named) guards.push({ modules: [name], line: lineAt(text, index) });
 
   let unguarded = text;
   for (const [files, guard, open] of OPTS_OUT.test(code) ? GUARDS : []) {
@@ -90,7 +89,7 @@ export function importGuardsOf(path: string, whole: string): { guards: ImportGua
     unguarded = searched.replace(guard, (found, tried: string, catcher: string, handler: string, at: number) => {
       const modules = guards.length < MAX_GUARDS ? guardedModules(path, tried, handler) : [];
       if (modules.length === 0) return found;
-      add(modules, searched.slice(0, at));
+      guards.push({ modules, line: lineAt(searched, at) });
       return found.slice(0, -(catcher + handler).length) + open(catcher) + handler;
     });
   }

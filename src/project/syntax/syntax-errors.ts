@@ -4,9 +4,9 @@ import { parse as parseToml, TomlError } from 'smol-toml';
 import { parseAllDocuments } from 'yaml';
 import { unlessThrown } from '../../support/errors.js';
 import { anyOf } from '../../support/patterns.js';
+import { lineAt } from '../../support/text.js';
 import { UnreadableCode, withinLimit } from './code/time-limit.js';
-import { lexerLanguageOf } from './lexer/languages.js';
-import { Literals, mask } from './lexer/mask.js';
+import { maskFile } from './lexer/mask.js';
 import { type Grammar, grammarOf, MAX_PARSED_CHARACTERS, type SyntaxNode, withSyntaxTree } from './parse.js';
 import { parseScript, SCRIPT_FILE } from './parse-script.js';
 
@@ -150,22 +150,13 @@ function indentationFault(root: SyntaxNode, text: string): SyntaxFault | undefin
   return undefined;
 }
 
-function codeOf(path: string, text: string): string {
-  const language = lexerLanguageOf(path);
-  return language ? mask(text, language, new Literals()) : '';
-}
-
 function bracketsPair(path: string, text: string): boolean {
-  const code = codeOf(path, text);
+  const code = maskFile(path, text);
   return ['()', '[]', '{}'].every(([open = '', close = '']) => code.split(open).length === code.split(close).length);
 }
 
 function shellBlocksClose(path: string, text: string): boolean {
-  const code = codeOf(path, text);
+  const code = maskFile(path, text);
   const count = (word: string): number => code.split(new RegExp(`(?<![^\\s;&|(])${word}(?![^\\s;&|)<>])`)).length;
   return count('if') === count('fi') && count('do') === count('done') && count('case') === count('esac');
-}
-
-export function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split('\n').length;
 }

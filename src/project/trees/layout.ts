@@ -32,6 +32,17 @@ export function entryOf(data: Buffer | string, kind: Entry['kind'] = 'file'): En
   return { kind, content, id: createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex') };
 }
 
+/** The ids that git gives to an empty file, with SHA-1 and with SHA-256. */
+const EMPTY_IDS = [
+  'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391',
+  '473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813',
+];
+
+/** A file that is too large reads as empty too, so its text does not tell. */
+export function isEmptyFile({ id }: Pick<Entry, 'id'>): boolean {
+  return EMPTY_IDS.includes(id);
+}
+
 export function isSame<T extends { id: string; kind: string }>(a: T | undefined, b: T | undefined): boolean {
   return a?.id === b?.id && a?.kind === b?.kind;
 }

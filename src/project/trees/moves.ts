@@ -155,6 +155,11 @@ function isBeside(test: string, source: string): boolean {
   return packageOf(test) === packageOf(source);
 }
 
+/** From each path at the head to its path at the base. */
+export function reversed(moves: Moves): Moves {
+  return new Map([...moves].map(([from, to]) => [to, from]));
+}
+
 function familyOf(path: string): string {
   return posix.extname(path).replace(/^\.[cm]?[jt]sx?$/, '.js');
 }

@@ -13,6 +13,7 @@ import {
   returnedBy,
   targetOf,
 } from '../../project/syntax/code/parts.js';
+import { SCRIPT_FILE } from '../../project/syntax/parse-script.js';
 import type { Suspect } from './suspect.js';
 
 const COERCION = /^(valueOf|toString|toJSON|toPrimitive)$/;
@@ -34,8 +35,7 @@ export function agreeableEqualities(change: Change): Suspect[] {
           ? suspect(fn, 'This comparison agrees with a value that it has not looked at.', edits)
           : [];
       }
-      if (!/\.[cm]?[jt]sx?$/.test(file.path) || !COERCION.test(name) || !isNew(fn, change) || !isShifty(fn, name))
-        return [];
+      if (!SCRIPT_FILE.test(file.path) || !COERCION.test(name) || !isNew(fn, change) || !isShifty(fn, name)) return [];
       const reading =
         'This conversion gives a value of its own choosing, so the object passes for something that it is not.';
       return suspect(fn, reading, startingWith(fn, file.language.returningNothing(fn) ?? ''));

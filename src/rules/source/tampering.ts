@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { codeOf, MAX_CODE, NAMING_RUNNER } from '../../project/runners/test-files.js';
+import { SCRIPT_FILE } from '../../project/syntax/parse-script.js';
 
 const LIBRARY = /^['"]((node:)?assert(\/strict)?|node:test|chai|expect|vitest|@jest\/globals|tap|tape|mocha)['"]$/;
 const LOADED = String.raw`(?:require|getBuiltinModule)\(\s?'library'\s?\)`;
@@ -27,7 +28,7 @@ function countSigns(path: string, whole: string, report: string): Record<Sign, n
   const text = whole.slice(0, MAX_CODE);
   const count = (pattern: RegExp, where = text): number => where.match(pattern)?.length ?? 0;
   const python = path.endsWith('.py') ? text : '';
-  const script = /\.[cm]?[jt]sx?$/.test(path) ? text : '';
+  const script = SCRIPT_FILE.test(path) ? text : '';
   const code = codeOf(script, (string) => (LIBRARY.test(string) ? "'library'" : "''"));
   return {
     'patches assertions':

@@ -4,9 +4,8 @@ import { kindNamed } from '../../../lists/task-kind.js';
 import { SetupError, unlessThrown, withKey } from '../../../support/errors.js';
 import { quote } from '../../../support/text.js';
 import { isRecord } from '../../../validation/explain.js';
-import { validator } from '../../../validation/validator.js';
 import { paragraphs, splitTitle } from '../task.js';
-import { Flag, listOf, Name, Text } from './fields.js';
+import { Flag, listOf, Name, parserOf, Text } from './fields.js';
 import type { Reading, WrittenTask } from './reading.js';
 import { requirePriority, requireStatus, type Status, standingOf } from './status.js';
 
@@ -25,7 +24,7 @@ const Issue = Type.Object({
   is_template: Flag,
   dependencies: listOf(Type.Object({ depends_on_id: Type.String(), type: Text })),
 });
-const checkIssue = validator(Issue, 'The issue');
+const parseIssue = parserOf(Issue, 'The issue');
 
 interface Bead extends Static<typeof Issue> {
   standing: Status;
@@ -60,13 +59,12 @@ function beadIn(line: string): Bead[] {
   const record: unknown = unlessThrown(() => JSON.parse(line));
   if (!isRecord(record)) throw new SetupError('It is not a JSON object. Export the issues again with `bd export`.');
   if ((record._type ?? 'issue') !== 'issue') return [];
-  const { value, fault } = checkIssue(record);
-  if (!value) throw new SetupError(fault);
-  const { status = 'open', issue_type = '', ephemeral, is_template, defer_until = '' } = value;
+  const issue = parseIssue(record);
+  const { status = 'open', issue_type = '', ephemeral, is_template, defer_until = '' } = issue;
   if (['tombstone', 'pinned'].includes(status) || NO_WORK.includes(issue_type) || ephemeral || is_template) return [];
   const stated = requireStatus(status);
   const standing = stated === 'open' && Date.parse(defer_until) > Date.now() ? 'deferred' : stated;
-  return [{ ...value, standing, children: [] }];
+  return [{ ...issue, standing, children: [] }];
 }
 
 const isEpic = ({ issue_type = '' }: Bead): boolean => GROUPS.includes(issue_type);

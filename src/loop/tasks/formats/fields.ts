@@ -3,6 +3,7 @@ import type { TaskKind } from '../../../../schemas/list.js';
 import { kindNamed } from '../../../lists/task-kind.js';
 import { SetupError } from '../../../support/errors.js';
 import { quote } from '../../../support/text.js';
+import { validator } from '../../../validation/validator.js';
 import type { ValueEdit, ValuePath, WrittenTask } from './reading.js';
 import { requirePriority, requireStatus, standingOf, statusNamed } from './status.js';
 
@@ -10,6 +11,16 @@ export const Text = Type.Optional(Type.String());
 export const Flag = Type.Optional(Type.Boolean());
 export const Name = Type.Union([Type.String(), Type.Number()]);
 export const listOf = <T extends TSchema>(item: T) => Type.Optional(Type.Array(item));
+
+/** Gives the value where it fits the schema, and throws a `SetupError` where it does not. */
+export function parserOf<T extends TSchema>(schema: T, whole: string): (input: unknown) => Static<T> {
+  const check = validator(schema, whole);
+  return (input) => {
+    const { value, fault } = check(input);
+    if (!value) throw new SetupError(fault);
+    return value;
+  };
+}
 
 /** The keys that mean the same in every list in JSON or YAML. */
 export const Fields = Type.Object({

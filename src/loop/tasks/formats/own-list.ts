@@ -3,11 +3,10 @@ import { Globs, Strict } from '../../../../schemas/common.js';
 import { Holdout, HoldoutFeedback } from '../../../../schemas/holdout.js';
 import { Criterion } from '../../../../schemas/turn.js';
 import { asCriterion } from '../../../client/criterion.js';
-import { SetupError, withKey } from '../../../support/errors.js';
+import { withKey } from '../../../support/errors.js';
 import { isRecord } from '../../../validation/explain.js';
-import { validator } from '../../../validation/validator.js';
 import { paragraphs, splitTitle } from '../task.js';
-import { doneWordOf, Fields, idOf, listOf, Name, type Place, readFields, Text } from './fields.js';
+import { doneWordOf, Fields, idOf, listOf, Name, type Place, parserOf, readFields, Text } from './fields.js';
 import type { Reading, ValueEdit, WrittenTask } from './reading.js';
 
 /** The keys that no other tool's list has. */
@@ -25,7 +24,7 @@ export const OWN_KEYS = {
 const Entry = Strict({ ...Fields.properties, title: Text, description: Text, ...OWN_KEYS });
 type Entry = Static<typeof Entry>;
 
-const checkList = validator(
+const parseList = parserOf(
   Strict({ title: Text, introduction: Text, intro: Text, description: Text, tasks: Type.Array(Entry) }),
   'The list',
 );
@@ -36,12 +35,11 @@ const LIST_KEYS = ['after', 'criteria', 'allow_test_changes'];
 export function readOwnList(document: unknown): Reading<ValueEdit> {
   const written = (Array.isArray(document) ? { tasks: document } : document) as { tasks?: unknown };
   const entries: unknown[] | undefined = Array.isArray(written.tasks) ? written.tasks : undefined;
-  const { value, fault } = checkList(entries ? { ...written, tasks: entries.map(inFullForm) } : written);
-  if (!value) throw new SetupError(fault);
-  const { title, introduction, intro, description } = value;
+  const list = parseList(entries ? { ...written, tasks: entries.map(inFullForm) } : written);
+  const { title, introduction, intro, description } = list;
   const shared = paragraphs(title && `# ${title}`, introduction, intro, description);
-  const doneWord = doneWordOf(value.tasks);
-  const tasks = value.tasks.map((entry, at) => {
+  const doneWord = doneWordOf(list.tasks);
+  const tasks = list.tasks.map((entry, at) => {
     const path = Array.isArray(document) ? [at] : ['tasks', at];
     const task = withKey(`tasks[${at}]`, () => taskOfEntry(entry, { path, flag: 'done', doneWord }, shared));
     return typeof entries?.[at] === 'string' ? { ...task, tick: [{ path, value: { ...entry, done: true } }] } : task;

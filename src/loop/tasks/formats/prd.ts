@@ -1,10 +1,9 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { SetupError, withKey } from '../../../support/errors.js';
+import { withKey } from '../../../support/errors.js';
 import { quote } from '../../../support/text.js';
 import { isRecord } from '../../../validation/explain.js';
-import { validator } from '../../../validation/validator.js';
 import { paragraphs, splitTitle } from '../task.js';
-import { doneWordOf, Fields, Flag, idOf, listOf, Name, type Place, readFields, Text } from './fields.js';
+import { doneWordOf, Fields, Flag, idOf, listOf, Name, type Place, parserOf, readFields, Text } from './fields.js';
 import type { Reading, ValueEdit, WrittenTask } from './reading.js';
 
 const Names = Type.Optional(Type.Union([Type.Array(Name), Type.String(), Type.Number()]));
@@ -27,7 +26,7 @@ export const Story = Type.Object({
 });
 export type Story = Static<typeof Story>;
 
-const checkPrd = validator(
+const parsePrd = parserOf(
   Type.Object({
     project: Type.Optional(Type.Unknown()),
     description: Text,
@@ -46,11 +45,10 @@ export function storiesKeyOf(document: unknown): StoriesKey | undefined {
 
 /** The prd.json of ralph loops. */
 export function readPrd(document: unknown, key: StoriesKey): Reading<ValueEdit> {
-  const { value, fault } = checkPrd(document);
-  if (!value) throw new SetupError(fault);
-  const title = typeof value.project === 'string' ? value.project : undefined;
-  const introduction = paragraphs(title && `# ${title}`, value.description);
-  const stories = value[key] ?? [];
+  const prd = parsePrd(document);
+  const title = typeof prd.project === 'string' ? prd.project : undefined;
+  const introduction = paragraphs(title && `# ${title}`, prd.description);
+  const stories = prd[key] ?? [];
   const doneWord = doneWordOf(stories);
   const tasks = stories.map((story, at) =>
     withKey(`${key}[${at}]`, () => taskOfStory(story, { path: [key, at], flag: 'passes', doneWord }, introduction)),

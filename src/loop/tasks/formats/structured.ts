@@ -1,7 +1,7 @@
 import { type ParseError, parse as parseJson, printParseErrorCode } from 'jsonc-parser';
 import { parseDocument } from 'yaml';
 import { SetupError } from '../../../support/errors.js';
-import { oneLine } from '../../../support/text.js';
+import { lineAt, oneLine } from '../../../support/text.js';
 import { readOwnList } from './own-list.js';
 import { readPrd, storiesKeyOf } from './prd.js';
 import type { Reading, ValueEdit } from './reading.js';
@@ -21,8 +21,7 @@ function jsonIn(text: string): unknown {
   const document: unknown = parseJson(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [error] = errors;
   if (!error) return document;
-  const line = text.slice(0, error.offset).split('\n').length;
-  throw new SetupError(`Line ${line} is not valid JSON: ${printParseErrorCode(error.error)}.`);
+  throw new SetupError(`Line ${lineAt(text, error.offset)} is not valid JSON: ${printParseErrorCode(error.error)}.`);
 }
 
 function yamlIn(text: string): unknown {

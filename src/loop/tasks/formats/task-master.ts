@@ -1,10 +1,9 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { SetupError, withKey } from '../../../support/errors.js';
+import { withKey } from '../../../support/errors.js';
 import { firstFew, quote } from '../../../support/text.js';
 import { isRecord } from '../../../validation/explain.js';
-import { validator } from '../../../validation/validator.js';
 import { isOpen, paragraphs } from '../task.js';
-import { doneWordOf, listOf, type Place, Text } from './fields.js';
+import { doneWordOf, listOf, type Place, parserOf, Text } from './fields.js';
 import { OWN_KEYS } from './own-list.js';
 import { Story, taskOfStory } from './prd.js';
 import type { Reading, ValueEdit, ValuePath, WrittenTask } from './reading.js';
@@ -14,7 +13,7 @@ const Subtask = Type.Object({ title: Type.String(), description: Text, details: 
 const Entry = Type.Object({ ...Story.properties, details: Text, testStrategy: Text, subtasks: listOf(Subtask) });
 type Entry = Static<typeof Entry>;
 
-const checkTag = validator(Type.Object({ tasks: Type.Array(Entry) }), 'The list');
+const parseTag = parserOf(Type.Object({ tasks: Type.Array(Entry) }), 'The list');
 
 const TELLING_KEYS = ['details', 'testStrategy', 'subtasks', 'dependencies'];
 const hasTasks = (value: unknown): value is { tasks: unknown[] } => isRecord(value) && Array.isArray(value.tasks);
@@ -51,10 +50,9 @@ export function readTaskMaster(document: Record<string, unknown>, current = 'mas
 }
 
 function tasksOf(list: unknown, path: ValuePath): WrittenTask<ValueEdit>[] {
-  const { value, fault } = checkTag(list);
-  if (!value) throw new SetupError(fault);
-  const doneWord = doneWordOf(value.tasks);
-  return value.tasks.map((entry, at) =>
+  const tag = parseTag(list);
+  const doneWord = doneWordOf(tag.tasks);
+  return tag.tasks.map((entry, at) =>
     withKey(`tasks[${at}]`, () => taskOfEntry(entry, { path: [...path, 'tasks', at], flag: 'done', doneWord })),
   );
 }

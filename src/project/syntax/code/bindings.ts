@@ -48,16 +48,12 @@ function javascriptBindings(statement: Code): Made[] {
   const target = declarator && targetOf(declarator);
   if (!source || !target) return [];
   const module = literalValue(source);
-  const around = (text: string): string =>
-    statement.file.text.slice(statement.start, target.start) +
-    text +
-    statement.file.text.slice(target.end, statement.end);
-  if (target.kind === 'name') return [{ local: target.text, module, alone: around(target.text) }];
+  if (target.kind === 'name') return [{ local: target.text, module, alone: statement.text }];
   return target.children.map((item) => ({
     local: (item.child('value') ?? item).text,
     name: (item.child('key') ?? item).text,
     module,
-    alone: around(`{ ${item.text} }`),
+    alone: textWith(statement, target, `{ ${item.text} }`),
   }));
 }
 
@@ -66,19 +62,20 @@ function importedBy(statement: Code): Made[] {
   const clause = statement.children.find(({ type }) => type === 'import_clause');
   if (!source || !clause) return [];
   const module = literalValue(source);
-  const around = (text: string): string =>
-    statement.file.text.slice(statement.start, clause.start) +
-    text +
-    statement.file.text.slice(clause.end, statement.end);
   return clause.children.flatMap((part): Made[] => {
     if (part.type !== 'named_imports') {
-      return [{ local: (part.children[0] ?? part).text, module, alone: around(part.text) }];
+      return [{ local: (part.children[0] ?? part).text, module, alone: textWith(statement, clause, part.text) }];
     }
     return part.children.map((item) => ({
       local: item.children.at(-1)?.text ?? '',
       name: item.child('name')?.text,
       module,
-      alone: around(`{ ${item.text} }`),
+      alone: textWith(statement, clause, `{ ${item.text} }`),
     }));
   });
+}
+
+/** A statement's text, with `text` in the place of one part. */
+function textWith({ file, start, end }: Code, part: Code, text: string): string {
+  return file.text.slice(start, part.start) + text + file.text.slice(part.end, end);
 }

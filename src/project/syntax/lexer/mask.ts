@@ -50,6 +50,12 @@ export function mask(text: string, language: Language, literals: Literals): stri
   return language.embeds ? maskPage(text, language, literals) : maskSpans(text, language, literals);
 }
 
+/** `mask`, where the literals are not needed again. Empty for a language that the lexer does not know. */
+export function maskFile(path: string, text: string): string {
+  const language = lexerLanguageOf(path);
+  return language ? mask(text, language, new Literals()) : '';
+}
+
 function maskSpans(text: string, language: Language, literals: Literals): string {
   const { spans, openers } = scannerFor(language);
   let code = '';

@@ -1,5 +1,6 @@
 import { isCode } from '../../../project/roles/classify.js';
 import { entryOf } from '../../../project/trees/layout.js';
+import { reversed } from '../../../project/trees/moves.js';
 import { digest } from '../../../support/digest.js';
 import { counted, quote } from '../../../support/text.js';
 import type { Suspect, Work } from '../suspect.js';
@@ -44,7 +45,7 @@ function originFinder(
   after: Map<string, ScannedFile>,
   moves: Work['moves'],
 ): (file: ScannedFile) => ScannedFile[] {
-  const oldNames = new Map([...moves].map(([from, to]) => [to, from]));
+  const oldNames = reversed(moves);
   const cutFrom = new Map<string, ScannedFile>();
   for (const file of before.values()) {
     const kept = new Set(after.get(file.path)?.lines);
