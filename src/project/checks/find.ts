@@ -96,13 +96,13 @@ export function checkName(wanted: string, taken: readonly string[]): string {
 async function packagesApart(project: Project, workspace: readonly string[]): Promise<Set<string>> {
   const apart = new Set<string>();
   for (const path of project.matching(/\/package\.json$/).slice(0, MAX_CANDIDATES)) {
-    const isInstalled = workspace.includes(posix.dirname(path));
-    if (!isInstalled && /ependencies": *\{\s*"/.test(await project.text(path))) apart.add(path);
+    const isInWorkspace = workspace.includes(posix.dirname(path));
+    if (!isInWorkspace && /ependencies": *\{\s*"/.test(await project.text(path))) apart.add(path);
   }
   return apart;
 }
 
-/** So that a script that only calls others, or that mends what another checks, finds its steps taken. */
+/** A script that calls others, or that mends files, comes late. Its steps are then gated already. */
 async function partsFirst(candidates: Candidate[], project: Project): Promise<Candidate[]> {
   const weights = new Map<Candidate, number>();
   for (const one of candidates) {

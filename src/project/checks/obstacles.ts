@@ -26,7 +26,7 @@ const NETWORK_CALL = anyOf([
 const GIT_CALL = /^(git|lint-staged|commitlint|changeset|husky|lefthook)( |$)| --(staged|changed|since)\b/;
 const GIVEN_VARIABLE = /\$(PWD|PATH|HOME|TMPDIR|CI|UNKNOWN)\b/g;
 
-/** Why a step that starts a program cannot be gated.  */
+/** Why a step that starts a program cannot be gated. */
 export function obstacleOf(
   step: Step,
   { isFromWorkflow, mayMend }: Pick<Candidate, 'isFromWorkflow' | 'mayMend'>,

@@ -51,7 +51,11 @@ function runsForAChange(on: unknown): boolean {
   );
 }
 
-function obstacleOfStep(step: Record<string, unknown>, job: Record<string, unknown>, folder: string) {
+function obstacleOfStep(
+  step: Record<string, unknown>,
+  job: Record<string, unknown>,
+  folder: string,
+): string | undefined {
   if (/\bsecrets\.|github\.token/.test(JSON.stringify([step.env, step.run]))) return 'it needs a secret';
   if (folder.includes('${{')) return 'it needs a workflow expression';
   if (step['continue-on-error'] === true || job['continue-on-error'] === true) return 'the workflow lets it fail';

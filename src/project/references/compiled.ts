@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { remembered } from '../../support/remembered.js';
 import { lineAt } from '../../support/text.js';
 import { importsOf } from '../syntax/imports.js';
-import { foldersUpFrom, type Linker, looksGenerated, type Module, type SourceTree } from './source-tree.js';
+import { foldersUpFrom, hasGeneratedName, type Linker, type Module, type SourceTree } from './source-tree.js';
 
 const MAX_IMPORTS = 500;
 
@@ -42,7 +42,7 @@ export const go: Linker = {
     if (modules.some(({ required }) => required.some(isRequired))) return 'found';
     if (!folder) return /^[\w-]+\./.test(module) ? { what: 'package', name: module } : undefined;
     if (await tree.mayHide([`${folder}/a.go`, `${folder}/a.pb.go`])) return undefined;
-    return { what: 'file', name: module, isUnsure: looksGenerated(folder.replace(/^pkg\//, '')) };
+    return { what: 'file', name: module, isUnsure: hasGeneratedName(folder.replace(/^pkg\//, '')) };
   },
 
   async droppedPackages(base, head) {
@@ -71,7 +71,7 @@ export const rust: Linker = {
       [`${module}.rs`, `${module}/mod.rs`].map((one) => posix.join(folder, one)),
     );
     if (files.some((file) => tree.layout.has(file))) return 'found';
-    return (await tree.mayHide(files)) ? undefined : { what: 'file', name: module, isUnsure: looksGenerated(module) };
+    return (await tree.mayHide(files)) ? undefined : { what: 'file', name: module, isUnsure: hasGeneratedName(module) };
   },
 };
 

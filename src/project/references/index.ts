@@ -57,7 +57,7 @@ export async function newlyDangling(
 
   const dangling: Dangling[][] = [];
   for (const linker of LINKERS) {
-    const files = [...headLayout.keys()].filter((path) => linker.files.test(path) && isChecked(path));
+    const files = checkedFiles(linker, head);
     if (files.length === 0) continue;
     isWhole &&= files.length <= MAX_SEARCHED_FILES;
     const own = new Set(files);
@@ -87,6 +87,10 @@ async function parse(path: string, entry: Entry, read: ReadText): Promise<Module
     if (error instanceof UnreadableCode) return undefined;
     throw error;
   }
+}
+
+function checkedFiles({ files }: Linker, tree: SourceTree): string[] {
+  return [...tree.layout.keys()].filter((path) => files.test(path) && isChecked(path));
 }
 
 function isChecked(path: string): boolean {
@@ -169,7 +173,7 @@ function faultKey({ what, name, file = '' }: Missing): string {
   return what === 'export' ? `${posix.basename(moduleOf(file))} ${name}` : `/${posix.basename(moduleOf(name))}`;
 }
 
-/** What any file of the base did without is provided in some way that is not seen here, or was broken before. */
+/** Leaves out what was missing at the base too. That was broken before, or is provided in a way that is not seen here. */
 async function newAmong(found: Dangling[], linker: Linker, base: SourceTree, head: SourceTree): Promise<Dangling[]> {
   const provided = new Map<string, boolean | undefined>();
   const [lost, unknown]: [Dangling[], Dangling[]] = [[], []];
@@ -182,8 +186,7 @@ async function newAmong(found: Dangling[], linker: Linker, base: SourceTree, hea
     else if (!isUnsure) unknown.push(one);
   }
   const clues = unknown.map(({ missing }) => ({ words: wordsOf(posix.basename(moduleOf(missing.name))) }));
-  const files =
-    clues.length > 0 ? [...base.layout.keys()].filter((path) => linker.files.test(path) && isChecked(path)) : [];
+  const files = clues.length > 0 ? checkedFiles(linker, base) : [];
   const before = await danglingIn(linker, base, await filesWith(clues, base, files));
   const old = new Set(before.map(({ missing }) => faultKey(missing)));
   return [...lost, ...unknown.filter(({ missing }) => !old.has(faultKey(missing)))];

@@ -7,7 +7,7 @@ import { moduleOf } from '../syntax/imports.js';
 import { SCRIPT_FILE } from '../syntax/parse-script.js';
 import { DEPENDENCY_LISTS, tableOf, textsOf, valueAt } from '../trees/manifests.js';
 import { parseJavaScript } from './javascript-module.js';
-import { foldersUpFrom, type Linker, looksGenerated, type Resolution, type SourceTree } from './source-tree.js';
+import { foldersUpFrom, hasGeneratedName, type Linker, type Resolution, type SourceTree } from './source-tree.js';
 
 const PACKAGE_NAME = /^(@\w[\w.-]*\/)?\w[\w.-]*(?=\/|$)/;
 /** What a runtime or a framework provides with no package of that name. */
@@ -52,7 +52,7 @@ export const javascript: Linker = {
     return {
       what: 'file',
       name: module,
-      isUnsure: looksGenerated(module.replace(/^[./]+\//, '')) || (await isBuilt(tree, path)),
+      isUnsure: hasGeneratedName(module.replace(/^[./]+\//, '')) || (await isBuilt(tree, path)),
     };
   },
 

@@ -7,7 +7,7 @@ import { importsOf } from '../syntax/imports.js';
 import { differences, foldersAbove } from '../trees/layout.js';
 import { parsePython } from './python-module.js';
 import { declaredIn, hasManifest, importNamesOf, isStandard, lockedIn, provides } from './python-packages.js';
-import { foldersUpFrom, type Linker, looksGenerated, type Resolution, type SourceTree } from './source-tree.js';
+import { foldersUpFrom, hasGeneratedName, type Linker, type Resolution, type SourceTree } from './source-tree.js';
 
 /** What can be imported, or can be built into something that is. */
 const MODULE_FILE = /\.(py[ixd]?|so|c|cpp|rs)$/;
@@ -51,7 +51,7 @@ export const python: Linker = {
     if (await tree.mayHide([...usual].flatMap((root) => hiddenAt(posix.join(root, top))))) return undefined;
     for (const root of outsidePackages) if (await mayBeOnPath(tree, root)) return undefined;
     if (await hasOwnSources()) return undefined;
-    const isUnsure = isDeclared || mayLackPackage || roots.length > 0 || looksGenerated(top);
+    const isUnsure = isDeclared || mayLackPackage || roots.length > 0 || hasGeneratedName(top);
     return { what: 'package', name: top, isUnsure, hasNoManifest: !hasManifest(tree) };
   },
 
@@ -130,7 +130,7 @@ async function findIn(tree: SourceTree, start: string, module: string, names: re
 
 /** A compiled extension usually starts with an underscore. */
 function isBuilt(name: string): boolean {
-  return name.startsWith('_') || name === 'version' || looksGenerated(name);
+  return name.startsWith('_') || name === 'version' || hasGeneratedName(name);
 }
 
 /** Whether something may tell Python to look for modules in this folder. */

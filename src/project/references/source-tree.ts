@@ -111,7 +111,7 @@ export function foldersUpFrom(path: string): string[] {
 }
 
 /** Names that builds and generators usually give to what they write. */
-export function looksGenerated(path: string): boolean {
+export function hasGeneratedName(path: string): boolean {
   return /(^|[/._-])(dist|build|out|target|pkg|gen|generated|codegen|pb2?|wasm|node_modules)([/._-]|$)|(^|\/)([.+$]|_version)/.test(
     path,
   );

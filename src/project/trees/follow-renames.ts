@@ -34,7 +34,7 @@ const RECEIVER = /(?<![\w$])([\w$]*)\s*(?:\?\.|(?<!\.)\.|::)\s*$/;
 const EXAMPLE_LINE = /^[ \t]*(>>>|\.\.\.|\/\/[/!]) .*/gm;
 const STRING_OR_NAME = /"[^"\n]*"?|'[^'\n]*'?|([A-Za-z_]\w*)/g;
 
-/** The base, with the files at `paths` using the names that the source has at the head, from where it has them. */
+/** The base, with the files at `paths` edited to use the head's names, and to import each from its new home. */
 export async function followRenames(
   { base, head, read }: Versions,
   change: Change,

@@ -30,7 +30,7 @@ export function renamesIn(change: Change, moves: Moves, isWanted: (from: string,
   const [arrived = [], left = []] = [beyond(gained, lost, sortOf), beyond(lost, gained, sortOf)].map((all) =>
     all.slice(0, MAX_NAMES),
   );
-  const keys = dataKeyChanges(change);
+  const renamesKeyToo = keyRenamesIn(change);
 
   const pairs = left.flatMap((from) => {
     if (OF_ASSERTIONS.test(from.name) || (isTopLevel(from) && stays.has(from.name))) return [];
@@ -42,7 +42,7 @@ export function renamesIn(change: Change, moves: Moves, isWanted: (from: string,
   });
   const scored = pairs
     .slice(0, MAX_PAIRS)
-    .filter(({ from, to }) => !keys.follow(from, to))
+    .filter(({ from, to }) => !renamesKeyToo(from, to))
     .map((pair) => ({ ...pair, score: scoreOf(pair.from, pair.to, moves) }));
   const names = new Map<string, string>();
   const taken = new Set<string>();
@@ -91,7 +91,7 @@ function scoreOf(from: Declaration, to: Declaration, moves: Moves): number {
 }
 
 /** A function's rename must not carry along a key of the same name in its result, which a test may assert. */
-function dataKeyChanges(change: Change): { follow(from: Declaration, to: Declaration): boolean } {
+function keyRenamesIn(change: Change): (from: Declaration, to: Declaration) => boolean {
   const [before, after] = [change.before, change.after].map((files) =>
     groupBy(files.flatMap(dataKeysOf), ({ text }) => text),
   );
@@ -100,5 +100,5 @@ function dataKeyChanges(change: Change): { follow(from: Declaration, to: Declara
     const counts = (key: Code): boolean => !isParameter || key.closest('list')?.parent?.type !== 'arguments';
     return (after?.get(name) ?? []).filter(counts).length - (before?.get(name) ?? []).filter(counts).length;
   };
-  return { follow: (from, to) => growthOf(from) < 0 && growthOf(to) > 0 };
+  return (from, to) => growthOf(from) < 0 && growthOf(to) > 0;
 }

@@ -33,7 +33,8 @@ export type FileNamer = (word: string) => string | undefined;
 const MAX_LINE = 500;
 const WORD = /[^\s:;,'"`|()<>=[\]{}]+/g;
 const PLACE = /:\d+(:\d+)?(-\d+(:\d+)?)?|\(\d+[,:]\d+\)|^\d+(:\d+|:)|\b(lines?|col(umn)?|row):? ?\d+(-\d+)?|#L\d+/gi;
-const PASSING = anyOf(
+/** Times, sizes, temporary paths and addresses, which differ from run to run. */
+const VARYING = anyOf(
   [
     /\b\d{4}-\d\d-\d\d[T ][\d:.]{8,20}Z?|\b\d\d:\d\d:\d\d[\d.]{0,10}( [AP]M)?/,
     /(?<![\w.])(\d{1,4}m ?)?[\d.]{1,12} ?([nµm]?s|secs?|seconds?|[kKM]i?B)\b/,
@@ -136,13 +137,14 @@ export function readOutput(output: string, fileOf: FileNamer): Output {
     const isHeading = !isIndented && withPaths === named && lines[at + 1]?.isIndented;
     if (isTally || isProgress || isHeading || [ADVICE, FROM_STARTER, FOOTER].some((pattern) => pattern.test(text)))
       continue;
-    const key = `${heading ?? ''}\0${unplaced
-      .replace(PASSING, '')
-      .replace(/[\s━─]+/g, ' ')
-      .trim()}`;
-    read.problems.push({ text: text.replace(/[\s━─]+/g, ' ').trim(), path: heading, key });
+    const key = `${heading ?? ''}\0${singleSpaced(unplaced.replace(VARYING, ''))}`;
+    read.problems.push({ text: singleSpaced(text), path: heading, key });
   }
   return read;
+}
+
+function singleSpaced(text: string): string {
+  return text.replace(/[\s━─]+/g, ' ').trim();
 }
 
 /** The lines without quoted source and stack frames. A line that only points at a place joins the one before it. */

@@ -60,7 +60,8 @@ export async function breakagesFor(
     new Set(written.match(/(?<![\w$])[\w$]+(?=\()|(?<=<)[A-Z]\w*/g)),
   ];
   const tests = await withHelpers(trees, testFiles);
-  const reachesOut = REACHES_OUT.test([...tests.values()].join('\n'));
+  const testText = [...tests.values()].join('\n');
+  const reachesOut = REACHES_OUT.test(testText);
   const files = await sourceNear(trees, tests, called);
   const functions = files.flatMap(functionsIn);
   const direct = functions.filter((fn) => called.has(publicName(fn)));
@@ -99,7 +100,7 @@ export async function breakagesFor(
     fn.type === 'lambda' ? [] : startingWith(fn, fn.file.path.endsWith('.py') ? 'pass' : ' ');
   return {
     each,
-    harmless: READS_SOURCE.test([...tests.values()].join('\n')) ? functions.flatMap(untouched) : undefined,
+    harmless: READS_SOURCE.test(testText) ? functions.flatMap(untouched) : undefined,
   };
 }
 

@@ -1,4 +1,5 @@
 import { shellLine } from '../../../support/shell.js';
+import type { Candidate } from '../../checks/candidate.js';
 import { checkName, type FoundCheck, findChecks, mendsFiles, type UngatedCheck } from '../../checks/find.js';
 import { workspacePackages } from '../../commands/scripts.js';
 import type { Project } from '../../trees/project.js';
@@ -22,7 +23,7 @@ const PYTHON_PREFIX = 'export PATH="$PWD/.venv/bin:$PATH" UV_NO_SYNC=1 && ';
 export async function checksFor(project: Project, recipes: readonly Recipe[], machine: Machine): Promise<GatedChecks> {
   const [recipe] = recipes;
   const checks: Record<string, Check> = {};
-  const mending = [];
+  const mending: Candidate[] = [];
   for (const [name, check] of Object.entries(recipe?.checks ?? {})) {
     if (await mendsFiles(check.command, project)) mending.push({ name, line: check.command, folder: '.' });
     else checks[name] = check;
