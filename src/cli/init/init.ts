@@ -14,7 +14,8 @@ import { TOOLS, type ToolName } from '../hook/tools.js';
 import { Printer } from '../output.js';
 import type { Draft } from './config-text.js';
 import { isOnPath } from './project.js';
-import { configFileOf, nameUngatedChecks, tryConfig, type WriteOptions, writeConfig } from './set-up.js';
+import { configFileOf, nameUngatedChecks, type WriteOptions, writeConfig } from './set-up.js';
+import { tryConfig } from './trial.js';
 
 export interface InitOptions extends WriteOptions {
   hook?: ToolName[];
