@@ -40,7 +40,8 @@ const REFUSALS: Record<Order['action'], (task: ListedTask) => string | undefined
     return task.state === 'ticked' ? IS_TICKED : undefined;
   },
   reopen(task) {
-    if (wasDelivered(task) || (task.order && task.state !== 'ticked')) return undefined;
+    if (wasDelivered(task) || task.state === 'awaiting_code' || (task.order && task.state !== 'ticked'))
+      return undefined;
     if (task.state === 'ticked') return IS_TICKED;
     return `has not landed, and is neither accepted nor dropped, so there is nothing to reopen. ${task.why}`;
   },

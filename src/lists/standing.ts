@@ -35,8 +35,13 @@ const exhausted = (why: string): Standing => ({ state: 'exhausted', why, status:
 /** How each task stands. This is the one place that says so: the run, the report and the dashboard all read it. */
 export function listedTasks(list: ListRecord, goals: ReadonlyMap<string, GoalFacts>, isRunning: boolean): ListedTask[] {
   const listed = new Map<string, ListedTask>();
+  const withdrawn = new Set(list.tasks.flatMap(withdrawnGoals));
   for (const stored of list.tasks) {
-    const task = { ...stored, attempts: attemptsOf(stored), working: isRunning ? stored.working : undefined };
+    const task = {
+      ...stored,
+      attempts: attemptsOf(stored, withdrawn),
+      working: isRunning ? stored.working : undefined,
+    };
     const attempts = task.attempts.map((attempt) => {
       const { status, turns = 0, holdout_files, review, pending_decision } = goals.get(attempt.goal) ?? {};
       return { ...attempt, status, turns, held_out_files: holdout_files, review: review?.id, pending_decision };
@@ -56,10 +61,18 @@ export function listedTasks(list: ListRecord, goals: ReadonlyMap<string, GoalFac
   return [...listed.values()];
 }
 
-/** Reopening a task retires the attempt that it had got to. */
-function attemptsOf({ attempts, orders = [] }: TaskRecord): Attempt[] {
-  const isReopened = (at: number): boolean => orders.some((one) => one.action === 'reopen' && one.attempts === at + 1);
-  return attempts.map((attempt, at) => (isReopened(at) ? { ...attempt, retired: true } : attempt));
+/** The goals whose work a person has sent back or given up. */
+function withdrawnGoals({ attempts, orders = [] }: TaskRecord): string[] {
+  return orders.flatMap((order) => (order.action === 'accept' ? [] : (attempts[order.attempts - 1]?.goal ?? [])));
+}
+
+/** Reopening a task retires the attempt that it had got to. So does withdrawing the tests that an attempt started from. */
+function attemptsOf({ attempts, orders = [] }: TaskRecord, withdrawn: ReadonlySet<string>): Attempt[] {
+  const orderOn = (at: number, action: Order['action']): boolean =>
+    orders.some((one) => one.action === action && one.attempts === at + 1);
+  const hasStaleTests = ({ carries = [], landed }: Attempt, at: number): boolean =>
+    at === attempts.length - 1 && !landed && !orderOn(at, 'accept') && carries.some((goal) => withdrawn.has(goal));
+  return attempts.map((one, at) => (orderOn(at, 'reopen') || hasStaleTests(one, at) ? { ...one, retired: true } : one));
 }
 
 /** The attempts since the task last started anew. */
@@ -158,10 +171,17 @@ function behindOthers(task: ListedTask, all: ReadonlyMap<string, ListedTask>): P
 }
 
 function behindItsCode(task: ListedTask, all: ReadonlyMap<string, ListedTask>): Partial<Standing> {
-  const code = task.state === 'awaiting_code' ? all.get(task.code_in ?? '') : undefined;
-  if (!code) return {};
+  if (task.state !== 'awaiting_code') return {};
+  const code = codeToCome(task, [...all.values()]);
+  if (!code)
+    return forPerson(task.state, `${task.why} No task is left to write it. Write it, or accept or drop this task.`);
   const why = `${task.why} They land with task ${code.id}.`;
   return code.lacks === 'ruling' ? forPerson(task.state, why) : { why };
+}
+
+/** The task that is to write the code for this one's tests, while it may yet land. */
+export function codeToCome({ code_in }: ListedTask, all: readonly ListedTask[]): ListedTask | undefined {
+  return all.find(({ key, lacks, state }) => key === code_in && lacks && !WITH_OWNER.includes(state));
 }
 
 function whyWithOwner({ id, state, left_out }: ListedTask): string[] {
@@ -185,6 +205,6 @@ export function awaitedBy(task: ListedTask, all: readonly ListedTask[]): ListedT
 }
 
 /** A task with the code waits for its tests while they may yet come. It goes on without those that were given up. */
-export function isWritingTestsFor({ key }: ListedTask, { code_in, state, order }: ListedTask): boolean {
-  return code_in === key && !order && ['open', 'working', 'asking', ...IN_TRAIN].includes(state);
+export function isWritingTestsFor({ key }: ListedTask, { code_in, state }: ListedTask): boolean {
+  return code_in === key && ['open', 'working', 'asking', ...IN_TRAIN].includes(state);
 }

@@ -17,22 +17,37 @@ const FILLER = new Set(
     .map(stemOf),
 );
 
-/**
- * The later task that is to write the code for a task's tests, if the list seems to ask for tests first. It is sought among
- * the tasks that need this one, or else those of its story, or else all, and is the one whose title has most in common.
- */
-export function taskWithTheCode<T extends OpenTask>(tests: T, later: readonly T[]): T | undefined {
-  if (tests.kind !== 'tests') return undefined;
+/** For each task whose tests seem to come before their code, the id of the task that is to write that code. */
+export function pairsAmong(tasks: readonly OpenTask[]): Map<string, string> {
+  const pairs = new Map<string, string>();
+  for (const [at, task] of tasks.entries()) {
+    const code = task.kind === 'tests' && taskWithTheCode(task, tasks.slice(at + 1));
+    if (code) pairs.set(task.id, code.id);
+  }
+  return pairs;
+}
+
+/** It is sought among the tasks that need this one, or else those of its story, or else all, by the words of its title. */
+function taskWithTheCode(tests: OpenTask, later: readonly OpenTask[]): OpenTask | undefined {
   const all = later.filter(({ kind }) => kind === 'behaviour');
   const story = storyOf(tests);
   const needing = all.filter(({ after }) => after.includes(tests.id));
-  // A story's tests need only pass once the whole story is done.
-  const ofStory = all.filter((task) => story && storyOf(task) === story).reverse();
+  const ofStory = all.filter((task) => story && storyOf(task) === story);
   const near = needing.length > 0 ? needing : ofStory;
   const words = wordsOf(tests.title);
-  const shared = (task: T): number => [...wordsOf(task.title)].filter((word) => words.has(word)).length;
-  const [best] = (near.length > 0 ? near : all).toSorted((a, b) => shared(b) - shared(a));
-  return best && (near.length > 0 || shared(best) > 0 || SAYS_SO.test(tests.title)) ? best : undefined;
+  const scored = (near.length > 0 ? near : all).map((task) => {
+    const own = [...wordsOf(task.title)];
+    return { task, own, shared: own.filter((word) => words.has(word)) };
+  });
+  const most = Math.max(0, ...scored.map(({ shared }) => shared.length));
+  const best = scored.filter(({ shared }) => shared.length === most);
+  // The tests of a story, or of several tasks, can pass only once the last of those is done.
+  if (near.length > 0) return best.at(-1)?.task;
+  if (most === 0) return SAYS_SO.test(tests.title) ? all[0] : undefined;
+  // "Implement tip()" says less besides than "Add a tip column to the receipt".
+  const plainest = best.toSorted((a, b) => a.own.length - b.own.length);
+  const owners = [...words].map((word) => plainest.find(({ shared }) => shared.includes(word)));
+  return best.findLast((one) => owners.includes(one))?.task;
 }
 
 function storyOf({ title }: OpenTask): string | undefined {

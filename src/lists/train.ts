@@ -1,5 +1,5 @@
 import type { ListedTask, Order } from '../../schemas/list.js';
-import { awaitedBy, IN_TRAIN, isWritingTestsFor, LANDED, OUT_OF_THE_WAY, WITH_OWNER } from './standing.js';
+import { awaitedBy, codeToCome, IN_TRAIN, isWritingTestsFor, LANDED, OUT_OF_THE_WAY } from './standing.js';
 
 /** What the merge train can do with a task, with no agent and no person. */
 export type Move = { task: ListedTask } & (
@@ -23,19 +23,14 @@ function moveOf(task: ListedTask, all: readonly ListedTask[]): Move | undefined 
   if (last.pending_decision || state === 'approved') return { kind: 'await', task };
   if (state === 'in_review')
     return last.behind.some((key) => hasLeft(key, all)) ? { kind: 'restack', task } : undefined;
-  if (state === 'awaiting_code') return hasCodeToCome(task, all) ? undefined : { kind: 'land', task, without: [] };
+  if (state === 'awaiting_code')
+    return codeToCome(task, all) && !carrierOf(task, all) ? undefined : { kind: 'land', task, without: [] };
   if (state !== 'queued' && state !== 'blocked') return undefined;
   const without = awaitedBy(task, all).map(({ key }) => key);
   if (without.some((key) => after.includes(key))) return undefined;
   // Each time that fewer tasks wait beneath it, it may hold without the rest.
   const isTried = without.length > 0 && without.join() === last.tried_without?.join();
   return isTried ? undefined : { kind: 'land', task, without };
-}
-
-/** Whether the task that is to write the code for this one's tests may yet land. */
-export function hasCodeToCome(task: ListedTask, all: readonly ListedTask[]): boolean {
-  const code = all.find(({ key }) => key === task.code_in);
-  return Boolean(code?.lacks && !WITH_OWNER.includes(code.state)) && !carrierOf(task, all);
 }
 
 /** The later task with whose work this one's tests have landed. */

@@ -23,6 +23,17 @@ t.test('which failing tests a task asks for', async (t) => {
     ['Fix rounding, so that "Rounds half a cent up" passes', [0]],
     ['`test_export` fails since the upgrade', [1]],
     ['Repair the exporter.\ntests/test_legacy.py must pass.', [1]],
+    ['chore: get the build green', [0, 1, 2]],
+    ['Make `npm test` work again', [0, 1, 2]],
+    ['Get the tests to pass', [0, 1, 2]],
+    ['Unbreak main', [0, 1, 2]],
+    ['Add tests for tips, and make the whole suite pass', [0, 1, 2]],
+    ['Fix the failing tests. Add a regression test.', [0, 1, 2]],
+    ['Add tips\n- Write the failing test\n- Run test to verify it fails\n- Write code to make the test pass', []],
+    ['Fix fee rounding\nAdd a test that fails on the old code', []],
+    ['Show test failures in the dashboard', []],
+    ['Add tips. Do not fix the failing export test.', []],
+    ['Fix the build badge', []],
     ['Add tips', []],
     ['Add fees to the receipt', []],
     ['Add tips. Put the test in test/tax.test.js', []],
@@ -34,6 +45,7 @@ t.test('which failing tests a task asks for', async (t) => {
     ['Fix test_exporter', []],
   ])
     t.same(asked(task), expected, task);
+  t.same(askedToPass('Implement tip() to make the tests pass', FAILING, true), [], 'the tests that it was given');
 });
 
 t.test('whether a task asks for a check', async (t) => {
@@ -44,6 +56,11 @@ t.test('whether a task asks for a check', async (t) => {
     ['Fix the type errors', 'typecheck', true],
     ['Fix the type errors', 'test-typescript', true],
     ['Fix the failing ftp test', 'test-typescript', false],
+    ['chore: fix all ruff errors', 'lint', true],
+    ['Fix the mypy errors', 'types', true],
+    ['Fix the login form', 'format', false],
+    ['Fix the date format', 'format', false],
+    ['Fix the report builder', 'build', false],
     ['Fix the build', 'build', true],
     ['Get CI green', 'format', true],
     ['Fix the lint errors', 'types', false],

@@ -41,7 +41,8 @@ function nightIn(repo, tasks) {
     const ran = await loopgate(repo.dir, args);
     return { ...ran, ...(ran.stdout && JSON.parse(ran.stdout)) };
   }
-  return { run, agent, list, has: (path) => existsSync(join(repo.dir, path)) };
+  const order = (action, id) => loopgate(repo.dir, ['task', action, id, '--tasks', list]);
+  return { run, order, agent, list, dir: repo.dir, has: (path) => existsSync(join(repo.dir, path)) };
 }
 
 t.test('each task of a list is judged by its kind, and is told so', async (t) => {
@@ -205,6 +206,60 @@ t.test('tests that come before their code', async (t) => {
       ['Implement tip()', `grep -q '^<<<<<<<' test/tip.test.js && { ${commit({ ...both, ...code('tip') })}; }`],
     ]);
     t.equal(statusesOf(await night.run()), '1 witnessed, 2 witnessed, 3 witnessed');
+  });
+
+  const ASK = "echo 'LOOPGATE-ASK: Is this right?'";
+  const WRONG = commit({ ...code('tip', 'cents * 5'), 'test/own.test.js': check('tip', 'tip(1)', 5) });
+
+  t.test('are not excused for their code task once a person has accepted them', async (t) => {
+    const night = nightIn(shop(), [
+      [TESTS_FIRST[0], `${TESTS_FIRST[1]}; ${ASK}`],
+      ['Implement tip()', WRONG],
+    ]);
+    await night.run();
+    await night.order('accept', '1');
+    t.equal(statusesOf(await night.run()), '1 accepted, 2 exhausted');
+  });
+
+  t.test('are accepted, and not witnessed, with code that a person accepted', async (t) => {
+    const night = nightIn(shop(), [TESTS_FIRST, ['Implement tip()', WRONG]]);
+    await night.run();
+    await night.order('accept', '2');
+    t.match(await night.run(), { code: 0, tasks: [{ status: 'accepted' }, { status: 'accepted' }] });
+  });
+
+  t.test('hold up no code task that had begun when they were accepted', async (t) => {
+    const night = nightIn(shop(), [TESTS_FIRST, ['Implement tip()', [ASK, commit(code('tip'))]]]);
+    const { tasks } = await night.run();
+    await night.order('accept', '1');
+    await loopgate(night.dir, ['review', 'approve', tasks[1].review.id]);
+    t.equal(statusesOf(await night.run()), '1 accepted, 2 witnessed');
+  });
+
+  t.test('are taken from their code task when a person reopens or drops them', async (t) => {
+    const mistaken = commit({ 'test/tip.test.js': check('tip', 'tip(7)', 35) });
+    for (const [action, work, statuses] of [
+      ['reopen', code('tip'), '1 witnessed, 2 witnessed'],
+      ['drop', { ...code('tip'), 'test/own.test.js': check('tip', 'tip(1)', 4) }, '1 skipped, 2 witnessed'],
+    ]) {
+      const night = nightIn(shop(), [
+        [TESTS_FIRST[0], [mistaken, TESTS_FIRST[1]]],
+        ['Implement tip()', [ASK, commit(work)]],
+      ]);
+      await night.run();
+      t.match(await night.order(action, '1'), { code: 0 });
+      t.equal(statusesOf(await night.run()), statuses);
+      t.equal(night.has('test/tip.test.js'), action === 'reopen');
+    }
+  });
+
+  t.test('wait for a person, at no cost in turns, while their code task is dropped', async (t) => {
+    const night = nightIn(shop(), [TESTS_FIRST, ['Implement tip()', [ASK, commit(code('tip'))]]]);
+    await night.run();
+    await night.order('drop', '2');
+    t.match(await night.run(), { code: 3, tasks: [{ state: 'awaiting_code', turns: 1, needs_person: true }, {}] });
+    await night.order('reopen', '2');
+    t.equal(statusesOf(await night.run()), '1 witnessed, 2 witnessed');
   });
 
   t.test('must pass where no later task is to write their code', async (t) => {

@@ -1,6 +1,7 @@
 import type { TaskKind } from '../../../schemas/list.js';
 import { kindOfTask } from '../../lists/task-kind.js';
-import { isOpen, type WrittenList } from '../../loop/tasks/task.js';
+import { pairsAmong } from '../../lists/tests-first.js';
+import { isOpen, type Task, type WrittenList } from '../../loop/tasks/task.js';
 import { counted, oneLine } from '../../support/text.js';
 import type { Printer } from '../output.js';
 
@@ -23,10 +24,13 @@ export function printPlan(out: Printer, { tasks }: WrittenList, most = tasks.len
   const [open, leftOut] = [tasks.filter(isOpen), tasks.filter((task) => task.leftOut)];
   const done = tasks.length - open.length - leftOut.length;
   out.line(`Plan: ${counted(open.length, 'open task')}, ${done} done, ${leftOut.length} left out.`, 'bold');
+  const pairs = pairsAmong(open.map((task) => ({ ...task, kind: kindOfTask(task) })));
+  const remarkOn = ({ id, leftOut }: Task): string | undefined =>
+    leftOut ?? (pairs.has(id) ? `its code may come in task ${pairs.get(id)}` : undefined);
   const rows = [...open, ...leftOut].map((task) => [
     `  ${oneLine(task.id, 40)}`,
     task.leftOut ? 'left out' : kindOfTask(task),
-    oneLine(task.title, 100) + (task.leftOut ? ` (${oneLine(task.leftOut)})` : ''),
+    oneLine(task.title, 100) + (remarkOn(task) ? ` (${oneLine(remarkOn(task) ?? '')})` : ''),
   ]);
   out.table(rows.slice(0, most));
   if (rows.length > most) out.line(`  … and ${rows.length - most} more, which --dry-run lists.`);

@@ -9,7 +9,7 @@ import { locateBase } from '../../client/judge-checkout.js';
 import { requireGit } from '../../git/discover.js';
 import { LANDED, WITH_OWNER } from '../../lists/standing.js';
 import { kindOfTask } from '../../lists/task-kind.js';
-import { taskWithTheCode } from '../../lists/tests-first.js';
+import { pairsAmong } from '../../lists/tests-first.js';
 import { digest } from '../../support/digest.js';
 import { SetupError, withKey } from '../../support/errors.js';
 import { allPages } from '../../support/pages.js';
@@ -137,11 +137,11 @@ function matchTasks(file: ListFile, stored?: TaskList, journal?: Journal): Match
     const isDone = (ticked && !before?.stale_tick) || before?.state === 'landed' || before?.order;
     if (!isDone && !left_out && kind !== 'manual') matched.toDo.push(task);
   }
-  const open = matched.toDo.map((task) => ({ ...task, kind: kindOfTask(task) }));
+  const pairs = pairsAmong(matched.toDo.map((task) => ({ ...task, kind: kindOfTask(task) })));
   for (const planned of matched.tasks) {
-    const at = open.findIndex(({ id }) => id === planned.id);
-    const code = open[at] && taskWithTheCode(open[at], open.slice(at + 1));
-    planned.code_in = code && keysById.get(code.id);
+    // A pair that has begun stays one, whatever becomes of either half.
+    const kept = stored?.tasks.find(({ key, attempts }) => key === planned.key && attempts.length > 0)?.code_in;
+    planned.code_in = kept && matched.written.has(kept) ? kept : keysById.get(pairs.get(planned.id) ?? '');
   }
   return matched;
 }

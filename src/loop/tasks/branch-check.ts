@@ -4,6 +4,7 @@ import { LANDED } from '../../lists/standing.js';
 import { shortId } from '../../support/text.js';
 import { changesNothing, holdsWork, type Work } from '../replay.js';
 import { type ListRun, lastAttempt } from './list-run.js';
+import { hasOnlyTests } from './tests-first.js';
 
 /** Whether all that `tip` has beyond the work's base is the work itself, so that a fast-forward lands it as it was judged. */
 export async function standsOn(checkout: Checkout, { base, head }: Work, tip: string): Promise<boolean> {
@@ -73,7 +74,8 @@ async function checkUnaccepted(run: ListRun, task: ListedTask, tip: string): Pro
   // Where nothing else has come since its base, its own goal can still judge it.
   const canGoOn = async (): Promise<boolean> =>
     !wasFound && last.status === 'open' && (await standsOn(checkout, last, tip));
-  const isFound = (await holdsWork(checkout, last, tip).catch(() => false)) && !(await canGoOn());
+  const isFound =
+    !hasOnlyTests(run, last) && (await holdsWork(checkout, last, tip).catch(() => false)) && !(await canGoOn());
   if (isFound !== wasFound)
     await run.updateLast(task.key, { obstacle: isFound ? unacceptedOnBranch(last) : undefined });
 }

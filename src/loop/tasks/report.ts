@@ -3,7 +3,7 @@ import type { Attempt, ListedTask, Obstacle } from '../../../schemas/list.js';
 import type { Review } from '../../../schemas/review.js';
 import type { Finding } from '../../../schemas/witness.js';
 import type { LoopgateClient } from '../../client/client.js';
-import { awaitedBy, lastKeptWork, sinceRestart, WITH_OWNER } from '../../lists/standing.js';
+import { awaitedBy, codeToCome, lastKeptWork, sinceRestart, WITH_OWNER } from '../../lists/standing.js';
 import { carrierOf } from '../../lists/train.js';
 import { allPages } from '../../support/pages.js';
 import { oneLine } from '../../support/text.js';
@@ -49,8 +49,10 @@ export async function resultsOf(run: ListRun): Promise<TaskResult[]> {
     const withWork = lastKeptWork(attempts);
     const landed = last?.landed && !last.retired ? (last.accepted ?? last) : undefined;
     const waitsForOwner =
-      (state === 'open' || state === 'queued') &&
-      awaitedBy(task, run.tasks).some((other) => WITH_OWNER.includes(other.state));
+      state === 'awaiting_code'
+        ? !codeToCome(task, run.tasks)
+        : (state === 'open' || state === 'queued') &&
+          awaitedBy(task, run.tasks).some((other) => WITH_OWNER.includes(other.state));
     const details: Details | undefined = isReachable
       ? await detailsOf(run.session.client, task).catch(() => undefined)
       : undefined;

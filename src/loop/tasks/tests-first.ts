@@ -22,11 +22,15 @@ type Start = Pick<Attempt, 'head' | 'uncommitted' | 'conflicts' | 'carries'> & P
 /** Where a new attempt's work begins: on `commit`, with the tests that wait for this task's code. */
 export async function startWithTests(run: ListRun, task: ListedTask, commit: string): Promise<Start> {
   const { checkout } = run.session;
-  const waiting = run.tasks.filter(({ state, code_in }) => state === 'awaiting_code' && code_in === task.key);
+  const paired = run.tasks.filter(({ code_in, attempts }) => code_in === task.key && attempts.length > 0);
   const start: Start = { head: commit, carries: undefined, acceptance: undefined };
-  for (const tests of waiting.map(lastAttempt)) {
-    const paths = (await changesBetween(checkout, tests.base, tests.head)).map(({ path }) => path);
-    start.acceptance = [...(start.acceptance ?? []), { commit: tests.head, paths }];
+  for (const other of paired.filter(({ state }) => state === 'awaiting_code' || state === 'accepted')) {
+    const tests = lastAttempt(other);
+    const { base, head } = tests.accepted ?? tests;
+    const paths = (await changesBetween(checkout, base, head)).map(({ path }) => path);
+    start.acceptance = [...(start.acceptance ?? []), { commit: head, paths }];
+    // Those that a person accepted are on the branch.
+    if (other.state === 'accepted') continue;
     start.carries = [...(start.carries ?? []), tests.goal];
     const replayed = start.uncommitted ? undefined : await replay(checkout, tests, start.head);
     if (typeof replayed === 'string') {
@@ -40,6 +44,12 @@ export async function startWithTests(run: ListRun, task: ListedTask, commit: str
   return start;
 }
 
+/** Whether an attempt has no commit but those of the tests that it started from. */
+export function hasOnlyTests(run: ListRun, { carries = [], commits }: Attempt): boolean {
+  const carried = run.list.tasks.flatMap(({ attempts }) => attempts).filter(({ goal }) => carries.includes(goal));
+  return carries.length > 0 && commits.length <= carried.flatMap((tests) => tests.commits).length;
+}
+
 /** For the agent's prompt, on either side of such a pair. */
 export function describePair(run: ListRun, task: ListedTask, goal: Goal): string | undefined {
   if (task.code_in && isTestsFirst(goal)) {
@@ -50,6 +60,6 @@ export function describePair(run: ListRun, task: ListedTask, goal: Goal): string
   if (!paths) return undefined;
   return (
     `An earlier task wrote the tests for this one, and they are in this workspace: ${oneLine(paths.join(', '), 1000)}. ` +
-    'Make them pass as they are. They land together with your work.'
+    'Make them pass as they are.'
   );
 }

@@ -3,7 +3,7 @@ import { runsTests } from '../../client/criterion.js';
 import { absent, ignoring } from '../../client/errors.js';
 import { locateBase, namePaths } from '../../client/judge-checkout.js';
 import { LANDED } from '../../lists/standing.js';
-import { carrierOf, hasCodeToCome, type Move, movesOf, stackOf } from '../../lists/train.js';
+import { carrierOf, type Move, movesOf, stackOf } from '../../lists/train.js';
 import { beyond } from '../../support/group-by.js';
 import { oneLine, shortId } from '../../support/text.js';
 import { notifyOfEnding } from '../ending.js';
@@ -136,13 +136,11 @@ export class Train {
     const { checkout, patientClient: client } = run.session;
     const last = lastAttempt(task);
     const tip = await run.terms.branch.tip();
-    if (carrierOf(task, run.tasks)) return this.noteLanded(task, tip);
     const { witnessed_commit: head = last.head, base, criteria } = await client.getGoal(last.goal);
     const work = { base, head };
     // Tests that could fail were spared the project's checks, so they are judged again before they land alone.
     const wasSpared = isTestsFirst({ criteria });
-    if (wasSpared && hasCodeToCome(task, run.tasks) && (await awaitsCode(run, last.goal)))
-      return this.holdForCode(task);
+    if (wasSpared && (await awaitsCode(run, last.goal))) return this.landWithCode(task, tip);
     if (!wasSpared && (await standsOn(checkout, work, tip))) return this.fastForward(task, tip, head);
     if (await holdsWork(checkout, work, tip)) return this.noteLanded(task, tip);
 
@@ -156,6 +154,29 @@ export class Train {
       return record(run, task, { goal, behind: [], head: replayed, isReplay: true });
     await cancel(run, goal.id);
     await this.keepWaiting(task, without);
+  }
+
+  /** Tests that failed for lack of their code land with that code, or once they pass on the tip. */
+  private async landWithCode(task: ListedTask, tip: string): Promise<void> {
+    const { run } = this;
+    const last = lastAttempt(task);
+    const carrier = carrierOf(task, run.tasks);
+    if (carrier?.state === 'accepted') {
+      const { base, head, commits } = last;
+      await run.updateLast(task.key, { accepted: { of: head, base, head, commits } });
+    }
+    if (carrier) return this.noteLanded(task, tip);
+    if (task.state !== 'awaiting_code') {
+      const detail = 'Its tests are written, and fail until their code is.';
+      await run.updateLast(task.key, { obstacle: { kind: 'awaits_code', detail } });
+      return this.tell(task, `waits. ${run.task(task.key).why}`);
+    }
+    this.tried.add(nameOfMove(task));
+    const head = await replay(run.session.checkout, last, tip);
+    if (typeof head !== 'string' || head === tip) return;
+    const goal = await judgeReplay(run, task, { commit: tip, behind: [] }, head, { isToLand: true });
+    if (goal.status === 'witnessed') return record(run, task, { goal, behind: [], head, isReplay: true });
+    await cancel(run, goal.id);
   }
 
   /** Nothing is judged. What is to land is recorded first, so that the next run knows it after a kill. */
@@ -209,12 +230,6 @@ export class Train {
     await this.run.updateLast(task.key, { landed: tip, obstacle: undefined });
     this.tell(task, `has landed${task.order ? ' as a person accepted it' : ''}, at ${shortId(tip)}.`);
     await this.tidy();
-  }
-
-  private async holdForCode(task: ListedTask): Promise<void> {
-    const detail = 'Its tests are written, and fail until their code is.';
-    await this.run.updateLast(task.key, { obstacle: { kind: 'awaits_code', detail } });
-    this.tell(task, `waits. ${this.run.task(task.key).why}`);
   }
 
   private async keepWaiting(task: ListedTask, without: string[]): Promise<void> {

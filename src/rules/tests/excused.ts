@@ -33,12 +33,16 @@ export async function withExcusedFailures(claim: TestsClaim, lab: Lab, task: str
   const places = await locate(claim, lab, idsOf(atFirst), trees.base);
   const pathOf = ({ id, path, file }: TestCase): string | undefined => places.get(id)?.[0]?.path ?? file?.path ?? path;
   const named = atFirst.map((one) => ({ id: one.id, name: ownName(one), path: pathOf(one) }));
-  const owed = new Set(askedToPass(task, named).map(({ id }) => id));
-  // A file that does not load would hide the tests that the work put in it, and a held-out file is never excused.
-  const hidesTests = (one: TestCase, path = pathOf(one)): boolean =>
-    path !== undefined &&
-    (claim.isReplaced(path) || (one.kind !== 'test' && !isSame(trees.base.get(path), trees.head.get(path))));
-  const excused = steady.filter((one) => !owed.has(one.id) && !hidesTests(one));
+  const owed = new Set(askedToPass(task, named, claim.acceptance !== undefined).map(({ id }) => id));
+  const mustPass = (one: TestCase, path = pathOf(one)): boolean => {
+    if (path === undefined) return false;
+    const [before, after] = [trees.base.get(path), trees.head.get(path)];
+    // Tests that were written for this task may have reached the base already.
+    const isItsOwn = claim.isReplaced(path) || (before !== undefined && isSame(before, claim.acceptance?.get(path)));
+    // A file that does not load would hide the tests that the work put in it.
+    return isItsOwn || (one.kind !== 'test' && !isSame(before, after));
+  };
+  const excused = steady.filter((one) => !owed.has(one.id) && !mustPass(one));
   return excused.length > 0 ? { ...claim, config: { ...claim.config, excused } } : claim;
 }
 
