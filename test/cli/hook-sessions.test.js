@@ -82,6 +82,19 @@ t.test('with no service, an edited config or an amendment does not judge a pinne
   t.same(await session.stop(), {});
 });
 
+t.test('the plugin judges a task by its kind, and tells the agent how', async (t) => {
+  const repo = project();
+  const session = sessionIn(repo.dir, 's', { XDG_STATE_HOME: tempDir() });
+  t.match(await session.prompt('/loopgate --goal g Update the README'), {
+    systemMessage: /goal g: docs.*These tests fail already/s,
+    hookSpecificOutput: {
+      additionalContext: /The kind of this task is docs.*run with: sh run-tests.sh.*50 turns left/s,
+    },
+  });
+  repo.commit('docs: say what it is', { 'README.md': '# Shop\n\nIt adds up a cart.\n' });
+  t.match(await session.stop(), { decision: undefined, systemMessage: /witnessed/i });
+});
+
 t.test('a config that git clean removes is put back, and the work is judged', async (t) => {
   const repo = project();
   repo.git('rm', '-q', '--cached', '--ignore-unmatch', 'loopgate.yaml');

@@ -112,6 +112,18 @@ t.test('a test that fails already keeps no work in review from under later tasks
   t.equal(statusesOf(await run()), '1 awaiting_review, 2 witnessed, 3 witnessed');
 });
 
+t.test('an agent cannot get a later task left out by deferring it in the list', async (t) => {
+  const list = join(
+    tempDir({ 'list.yaml': '- { task: Add tips }\n- { task: Add vouchers, status: open }\n' }),
+    'list.yaml',
+  );
+  const agent = listAgent({ 1: `sed -i s/open/deferred/ ${list}; ${commit(feature('tip'))}`, 2: 'true' });
+  const repo = shop();
+  const run = () => loopgate(repo.dir, ['run', '--tasks', list, '--max-turns', '1', '--', ...agent.command]);
+  await run();
+  t.match(await run(), { code: 1, stdout: 'the task "2" was left out during a run, which counts for nothing.' });
+});
+
 t.test('the report names a check that was not gated', async (t) => {
   const repo = shop({ 'package.json': JSON.stringify({ scripts: { lint: 'eslint src' } }) });
   const ran = await nightIn(repo, [['Add tips', commit(feature('tip'))]]).run();
