@@ -9,17 +9,10 @@ import { moduleOf } from '../syntax/imports.js';
 import { MAX_PARSED_CHARACTERS } from '../syntax/parse.js';
 import { differences, type Entry, isEmptyFile, type Layout, type ReadText } from '../trees/layout.js';
 import { go, java, rust } from './compiled.js';
+import { inexactImports } from './exact-paths.js';
 import { javascript } from './javascript.js';
 import { python } from './python.js';
-import { type Linker, type Missing, type Module, type Reference, SourceTree } from './source-tree.js';
-
-export interface Dangling {
-  path: string;
-  reference: Reference;
-  missing: Missing;
-  /** It led somewhere at the base. */
-  wasFound?: boolean;
-}
+import { type Dangling, type Linker, type Missing, type Module, type Reference, SourceTree } from './source-tree.js';
 
 /** A file can have to do with a lost thing only if it has all these words, or lies in this folder. */
 interface Clue {
@@ -63,10 +56,12 @@ export async function newlyDangling(
     const own = new Set(files);
     try {
       const affected = await filesWith(await cluesToLosses(linker, base, head, changed), head, files);
+      const touched = changed.filter((path) => own.has(path));
       // In any other changed file, only a new reference can lead nowhere.
-      const edited = changed.filter((path) => own.has(path) && !affected.has(path));
+      const edited = touched.filter((path) => !affected.has(path));
       const found = [...(await danglingIn(linker, head, affected)), ...(await danglingIn(linker, head, edited, base))];
       dangling.push(await newAmong(found, linker, base, head));
+      if (linker === javascript) dangling.push(await inexactImports(base, head, touched, checkedFiles(linker, base)));
     } catch (error) {
       if (!(error instanceof UnreadableCode)) throw error;
       isWhole = false;
@@ -101,11 +96,11 @@ function wordsOf(text: string): string[] {
   return text.toLowerCase().match(/\w+/g) ?? [];
 }
 
-function clueToFile(path: string, name = ''): Clue[] {
+function clueToFile(path: string): Clue[] {
   const module = path.endsWith('.go') ? posix.dirname(path) : moduleOf(path);
-  const byName = { words: [...wordsOf(posix.basename(module)), ...wordsOf(name)] };
+  const byName = { words: wordsOf(posix.basename(module)) };
   // A folder's index is also imported as `.` or `..`, and a package by any of its files.
-  return module === posix.dirname(path) ? [byName, { words: wordsOf(name), folder: `${module}/` }] : [byName];
+  return module === posix.dirname(path) ? [byName, { words: [], folder: `${module}/` }] : [byName];
 }
 
 /** What the work took away: files, exports and declared packages. */
@@ -115,13 +110,29 @@ async function cluesToLosses(linker: Linker, base: SourceTree, head: SourceTree,
     // JavaScript also imports data and styles.
     if (!linker.files.test(path) && (linker !== javascript || head.layout.has(path))) continue;
     if (!head.layout.has(path)) clues.push(clueToFile(path));
-    const after = (await head.moduleAt(path))?.exports;
-    if (!after) continue;
-    const before = (await base.moduleAt(path))?.exports;
-    const lost = before ? [...before].filter((name) => !after.has(name)) : [''];
-    clues.push(lost.flatMap((name) => clueToFile(path, name === 'default' ? '' : name)));
+    else clues.push(await cluesToLostExports(linker, base, head, path));
   }
   return clues.flat();
+}
+
+/** A name is searched for alone, since its user may name only a file that passes it on with a star. */
+async function cluesToLostExports(
+  { fileOfStar }: Linker,
+  base: SourceTree,
+  head: SourceTree,
+  path: string,
+): Promise<Clue[]> {
+  const { exports: after, stars } = (await head.moduleAt(path)) ?? {};
+  if (!after) return [];
+  const before = await base.moduleAt(path);
+  if (!before?.exports) return clueToFile(path);
+  const kept = new Set(stars);
+  const hasLostStar = before.stars?.some((star) => !kept.has(star));
+  const starred = hasLostStar && fileOfStar ? (await base.behindStars(path, fileOfStar)).exports.values() : [];
+  const lost = new Set([before.exports, ...starred].flatMap((names) => [...names].filter((name) => !after.has(name))));
+  // A default is imported under any name, and the names behind a package's star are not known.
+  const byFile = lost.delete('default') || hasLostStar ? clueToFile(path) : [];
+  return [...byFile, ...[...lost].map((name) => ({ words: wordsOf(name) }))];
 }
 
 /** Searching a file's words is much cheaper than parsing it. */

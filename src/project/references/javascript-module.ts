@@ -15,6 +15,8 @@ interface Place {
   isInTry: boolean;
 }
 
+type Exported = Pick<Module, 'exports' | 'stars'>;
+
 const FUNCTION = /^(Arrow)?Function(Expression|Declaration)$|Method$/;
 const BRANCH = /^(If|Switch)Statement$|^(Conditional|Logical)Expression$/;
 const MEMBER = /^(Optional)?MemberExpression$/;
@@ -31,7 +33,7 @@ export async function parseJavaScript(path: string, text: string): Promise<Modul
     if (!script) return undefined;
     const places = placesIn(script);
     const hasOwnExports = SCRIPT_FILE.test(path) && !DECLARATION_FILE.test(path);
-    return { references: referencesOf(places), exports: hasOwnExports ? exportsOf(script, places) : undefined };
+    return { references: referencesOf(places), ...(hasOwnExports && exportsOf(script, places)) };
   });
 }
 
@@ -102,7 +104,9 @@ function referencesOf(places: Place[]): Reference[] {
   const lineOf = (node: t.Node): number => node.loc?.start.line ?? 1;
 
   function add(module: string, { node, isInFunction, isInBranch }: Place, mayLackPackage = false): Reference {
-    const whole = { module, names: [], line: lineOf(node), isLate: isInFunction || isInBranch, mayLackPackage };
+    const isEsImport = 'source' in node || (node.type === 'CallExpression' && node.callee.type === 'Import');
+    const isLate = isInFunction || isInBranch;
+    const whole = { module, names: [], line: lineOf(node), isLate, mayLackPackage, isEsImport };
     references.push(whole);
     return whole;
   }
@@ -177,12 +181,14 @@ function isCaught(call: Place): boolean {
   return false;
 }
 
-function exportsOf({ body }: t.Program, places: Place[]): Set<string> | undefined {
+function exportsOf({ body }: t.Program, places: Place[]): Exported | undefined {
   const statements = body.filter(({ type }) => type.includes('Export'));
   if (statements.length === 0) return commonJsExports(places);
   const names = new Set<string>();
+  const stars: string[] = [];
   for (const node of statements) {
     if (node.type === 'ExportDefaultDeclaration') names.add('default');
+    else if (node.type === 'ExportAllDeclaration') stars.push(node.source.value);
     else if (node.type !== 'ExportNamedDeclaration') return undefined;
     else {
       const { declaration, specifiers } = node;
@@ -193,7 +199,7 @@ function exportsOf({ body }: t.Program, places: Place[]): Set<string> | undefine
   }
   for (const node of body) if (node.type === 'TSImportEqualsDeclaration' && node.isExport) names.add(node.id.name);
   const isAlsoCommonJs = places.some((place) => isVariable(place) && isExportsObject(place));
-  return isAlsoCommonJs || names.has('module.exports') ? undefined : names;
+  return isAlsoCommonJs || names.has('module.exports') ? undefined : { exports: names, stars };
 }
 
 function boundBy(pattern: t.Node | null): t.Node[] {
@@ -210,7 +216,8 @@ function isExportsObject({ node, key, up }: Place): boolean {
 }
 
 /** Undefined once the object of exports is used in any way but to name its members. */
-function commonJsExports(places: Place[]): Set<string> | undefined {
+function commonJsExports(places: Place[]): Exported | undefined {
+  const stars: string[] = [];
   const names: (string | undefined)[] = ['default'];
   for (const place of places) {
     const { node, key, up } = place;
@@ -225,12 +232,19 @@ function commonJsExports(places: Place[]): Set<string> | undefined {
     if (object.key === 'object' && MEMBER.test(parent?.type ?? '')) {
       if (object.up?.key === 'left') names.push(keyOf(parent));
     } else if (object.key === 'left' && isPlainAssignment(object.up)) {
-      for (const one of ((parent as t.AssignmentExpression).right as t.ObjectExpression).properties)
-        names.push(keyOf(one));
+      for (const one of ((parent as t.AssignmentExpression).right as t.ObjectExpression).properties) {
+        const star = one.type === 'SpreadElement' && requiredBy(one.argument);
+        if (star) stars.push(star);
+        else names.push(keyOf(one));
+      }
     } else return undefined;
   }
   if (names.includes(undefined) || names.includes('__proto__')) return undefined;
-  return new Set(names as string[]);
+  return { exports: new Set(names as string[]), stars };
+}
+
+function requiredBy(node: t.Node): string | undefined {
+  return node.type === 'CallExpression' && nameOf(node.callee) === 'require' ? textOf(node.arguments[0]) : undefined;
 }
 
 /** `… = { a, b };`, whose object no other variable gets hold of. */

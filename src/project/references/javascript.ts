@@ -36,19 +36,21 @@ const OF_EVERY_OBJECT = new Set([...Object.getOwnPropertyNames(Object.prototype)
 export const javascript: Linker = {
   files: /\.([cm]?[jt]sx?|vue|svelte)$/,
   parse: parseJavaScript,
+  fileOfStar: scriptFor,
 
   async resolve(tree, from, { module, names: [name], mayLackPackage }) {
-    if (!/^\.\.?(\/|$)/.test(module)) return name || mayLackPackage ? undefined : findPackage(tree, from, module);
-    const path = posix.join(from, '..', module.replace(/[?#!].*/s, '')).replace(/\/$/, '');
-    const files = filesFor(tree, path);
-    if (files[0]) {
-      if (!name) return 'found';
-      const isPlain = files.length === 1 && SCRIPT_FILE.test(files[0]) && !/[?#!]/.test(module);
-      return isPlain && !OF_EVERY_OBJECT.has(name) ? tree.exportOf(files[0], name) : undefined;
+    const path = pathOf(from, module);
+    if (path === undefined) return name || mayLackPackage ? undefined : findPackage(tree, from, module);
+    if (name) {
+      const file = scriptFor(tree, from, module);
+      if (!file || OF_EVERY_OBJECT.has(name)) return undefined;
+      // A star does not pass `default` on.
+      return tree.exportOf(file, name, name === 'default' ? undefined : scriptFor);
     }
+    if (filesFor(tree, path).length > 0) return 'found';
     const stem = path.replace(SCRIPT_FILE, '');
     const hidden = [path, ...['.js', '.ts', '.json', '/index.js'].map((ending) => stem + ending)];
-    if (name || (await tree.mayHide(stem === path ? hidden : [path, `${stem}.ts`]))) return undefined;
+    if (await tree.mayHide(stem === path ? hidden : [path, `${stem}.ts`])) return undefined;
     return {
       what: 'file',
       name: module,
@@ -64,6 +66,26 @@ export const javascript: Linker = {
     return [...dropped, ...[...before.own].filter((name) => !after.own.has(name))];
   },
 };
+
+/** Where a relative import points. Undefined for any other. */
+function pathOf(from: string, module: string): string | undefined {
+  if (!/^\.\.?(\/|$)/.test(module)) return undefined;
+  return posix.join(from, '..', module.replace(/[?#!].*/s, '')).replace(/\/$/, '');
+}
+
+/** The script whose exports an import gets, where there is just one and no loader comes between. */
+function scriptFor(tree: SourceTree, from: string, module: string): string | undefined {
+  const path = pathOf(from, module);
+  const [file = '', other] = path === undefined || /[?#!]/.test(module) ? [] : filesFor(tree, path);
+  return !other && SCRIPT_FILE.test(file) ? file : undefined;
+}
+
+/** The file that an import reaches only once an ending or `/index.js` is added to it. */
+export function completionOf(tree: SourceTree, from: string, module: string): string | undefined {
+  const path = pathOf(from, module);
+  if (path === undefined || tree.layout.has(path) || posix.extname(path) in SOURCES_OF) return undefined;
+  return filesFor(tree, path)[0];
+}
 
 /** Files by their path less one ending, or less two as in `a.d.ts` and `a.ios.js`. */
 const filesByStem = remembered((tree: SourceTree): Map<string, string[]> => {

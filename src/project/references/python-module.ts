@@ -11,7 +11,7 @@ interface Context {
 }
 
 const MAKES_NAMES =
-  /\bimport \*|^def __getattr__|^__getattr__|\bglobals\(\)|\b(locals|vars)\(\)[.[]|\bmodules\[__name__|^[ \t]{0,4}exec\(|__path__|global_enum/m;
+  /^def __getattr__|^__getattr__|\bglobals\(\)|\b(locals|vars)\(\)[.[]|\bmodules\[__name__|^[ \t]{0,4}exec\(|__path__|global_enum/m;
 const CATCHES_ABSENCE = /^except\s*:|ImportError|ModuleNotFoundError|AttributeError|\b(Base)?Exception\b/;
 const HOLDS_STATEMENTS = /^(module|block)$|_(statement|clause|definition)$/;
 const BINDERS = ['assignment', 'augmented_assignment', 'for_statement', 'for_in_clause', 'named_expression'];
@@ -34,6 +34,7 @@ function nodesOf(root: SyntaxNode, types: string[]): SyntaxNode[] {
 function moduleOf(root: SyntaxNode, path: string, text: string): Module {
   const references: Reference[] = [];
   const exports = new Set<string>();
+  const stars: string[] = [];
   /** What each imported name stands for. Null once it also stands for something else. */
   const imported = new Map<string, Reference | null>();
   const optionalParts: SyntaxNode[] = [];
@@ -43,6 +44,7 @@ function moduleOf(root: SyntaxNode, path: string, text: string): Module {
     const shared = { isLate, mayLackPackage: isConditional };
     const items = statement.childrenForFieldName('name').filter((item) => item !== null);
     if (parent && !isOptional) references.push({ ...shared, module: parent, names: [], line: lineOf(statement) });
+    if (parent && childrenOf(statement).some(({ type }) => type === 'wildcard_import')) stars.push(parent);
     for (const item of items) {
       const [name, alias] = [(item.childForFieldName('name') ?? item).text, item.childForFieldName('alias')?.text];
       const reference = { ...shared, module: parent ?? name, names: parent ? [name] : [], line: lineOf(item) };
@@ -80,7 +82,11 @@ function moduleOf(root: SyntaxNode, path: string, text: string): Module {
   visit(root, { isLocal: false, isLate: false, isConditional: false, isOptional: false }, 0);
   for (const name of variablesIn(root)) if (imported.has(name)) imported.set(name, null);
   const isDynamic = MAKES_NAMES.test(text);
-  return { references: references.concat(usesOf(root, text, imported)), exports: isDynamic ? undefined : exports };
+  return {
+    references: references.concat(usesOf(root, text, imported)),
+    exports: isDynamic ? undefined : exports,
+    stars,
+  };
 }
 
 /** Each `a.b.c` whose `a` was imported. A name that the file sets, or asks for with `hasattr`, need not be there. */

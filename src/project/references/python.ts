@@ -19,17 +19,16 @@ const PATH_SETTINGS = /(^|\/)(pyproject\.toml|setup\.(py|cfg)|pytest\.ini|tox\.i
 export const python: Linker = {
   files: /\.py$/,
   parse: parsePython,
+  fileOfStar,
 
   async resolve(tree, from, { module, names, mayLackPackage }) {
-    const dots = module.search(/[^.]|$/);
-    const parts = module.slice(dots).split('.').filter(Boolean);
+    const { start, parts } = partsOf(from, module);
     const inside = (root: string): Promise<Resolution> => findIn(tree, posix.join(root, ...parts), module, names);
-    if (dots > 0) return inside(posix.join(from, '../'.repeat(dots), '.'));
+    if (start) return inside(start);
     const [top = ''] = parts;
     if (isStandard(top)) return undefined;
 
-    const roots = (modulesOf(tree).byName.get(top) ?? []).map((path) => posix.dirname(path));
-    const usual = new Set(foldersUpFrom(from).flatMap((folder) => [folder, posix.join(folder, 'src')]));
+    const [roots, usual] = [rootsOf(tree, top), usualRoots(from)];
     const outsidePackages = roots.filter((root) => !isPackage(tree, root));
     const near = outsidePackages.filter((root) => usual.has(root));
     const declared = await declaredIn(tree);
@@ -87,6 +86,39 @@ const modulesOf = remembered((tree: SourceTree) => {
   return { paths, byName: groupBy([...paths], (path) => posix.basename(path)) };
 });
 
+/** `start` is the folder that a relative import starts from. */
+function partsOf(from: string, module: string): { start?: string; parts: string[] } {
+  const dots = module.search(/[^.]|$/);
+  const parts = module.slice(dots).split('.').filter(Boolean);
+  return { start: dots > 0 ? posix.join(from, '../'.repeat(dots), '.') : undefined, parts };
+}
+
+/** The folders that hold a module of this name. */
+function rootsOf(tree: SourceTree, name: string): string[] {
+  return (modulesOf(tree).byName.get(name) ?? []).map((path) => posix.dirname(path));
+}
+
+function usualRoots(from: string): Set<string> {
+  return new Set(foldersUpFrom(from).flatMap((folder) => [folder, posix.join(folder, 'src')]));
+}
+
+function fileOfStar(tree: SourceTree, from: string, module: string): string | undefined {
+  const { start, parts } = partsOf(from, module);
+  if (start) return fileOf(tree, posix.join(start, ...parts));
+  const [top = ''] = parts;
+  const [root = '', other] = rootsOf(tree, top).filter((one) => !isPackage(tree, one));
+  return isStandard(top) || other || !usualRoots(from).has(root) ? undefined : fileOf(tree, posix.join(root, ...parts));
+}
+
+/** The star of a package can also bring its submodules. */
+async function exportOf(tree: SourceTree, file: string, name: string): Promise<Resolution> {
+  const defined = await tree.exportOf(file, name, fileOfStar);
+  if (typeof defined !== 'object') return defined;
+  const starred = [...(await tree.behindStars(file, fileOfStar)).exports.keys()];
+  const packages = starred.filter((one) => one.endsWith('/__init__.py'));
+  return packages.some((one) => modulesOf(tree).paths.has(posix.join(one, '..', name))) ? undefined : defined;
+}
+
 function isPackage(tree: SourceTree, folder: string): boolean {
   return folder !== '.' && posix.basename(folder) !== 'src' && tree.layout.has(`${folder}/__init__.py`);
 }
@@ -108,12 +140,12 @@ async function findIn(tree: SourceTree, start: string, module: string, names: re
     if (names.length > 0 || (await tree.mayHide(hiddenAt(path)))) return undefined;
     // A package can make up its submodules, and a folder that is no package can be shared with installed ones.
     const parent = fileOf(tree, foldersUpFrom(path).find(exists) ?? '.');
-    const isOpen = parent ? !(await tree.moduleAt(parent))?.exports : false;
+    const isOpen = parent ? (await tree.behindStars(parent, fileOfStar)).isOpen : false;
     return { what: 'file', name: module, isUnsure: isOpen || isBuilt(posix.basename(path)) };
   }
   for (const name of names) {
     const [file, inner] = [fileOf(tree, path), posix.join(path, name)];
-    const defined = file ? await tree.exportOf(file, name) : undefined;
+    const defined = file ? await exportOf(tree, file, name) : undefined;
     if (defined === 'found') return defined;
     if (!exists(inner)) {
       if (/^__\w+__$/.test(name) && name !== '__version__') return undefined;

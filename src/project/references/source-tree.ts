@@ -16,12 +16,26 @@ export interface Reference {
   isLate?: boolean;
   /** It is only for types or under a condition, so its package need not be installed. */
   mayLackPackage?: boolean;
+  /** It is an `import` of JavaScript, and not a `require`. */
+  isEsImport?: boolean;
 }
 
 export interface Module {
   references: Reference[];
   /** Undefined where only running the file would tell. */
   exports?: ReadonlySet<string>;
+  /** The modules whose names it passes on as well, as with `export * from`. As they are written. */
+  stars?: readonly string[];
+}
+
+/** The one file of the tree that a star stands for. Undefined for a package, and where that is not sure. */
+export type FileOfStar = (tree: SourceTree, from: string, module: string) => string | undefined;
+
+interface Starred {
+  /** By file. */
+  exports: Map<string, ReadonlySet<string>>;
+  /** Some star may bring further names. */
+  isOpen: boolean;
 }
 
 export interface Missing {
@@ -30,10 +44,20 @@ export interface Missing {
   name: string;
   /** The file that lacks the export. */
   file?: string;
+  /** The file that an import means, but does not name in full. */
+  meant?: string;
   /** There is no manifest that could declare the package. */
   hasNoManifest?: boolean;
   /** Something unseen may provide it, so it counts only if the same reference was found at the base. */
   isUnsure?: boolean;
+}
+
+export interface Dangling {
+  path: string;
+  reference: Reference;
+  missing: Missing;
+  /** It led somewhere at the base. */
+  wasFound?: boolean;
 }
 
 /** Undefined where the tree does not tell. */
@@ -45,16 +69,20 @@ export interface Linker {
   /** Undefined for a file that does not parse. */
   parse(path: string, text: string): Promise<Module | undefined>;
   resolve(tree: SourceTree, from: string, reference: Reference): Promise<Resolution>;
+  fileOfStar?: FileOfStar;
   /** The names by which code would import the packages that the base declares and the head does not. */
   droppedPackages?(base: SourceTree, head: SourceTree): Promise<string[]>;
   /** Whether the work shows some other way in which the head may get a package that is not declared by this name. */
   mayProvide?(name: string, base: SourceTree, head: SourceTree): Promise<boolean>;
 }
 
+const MAX_STARS = 1000;
+
 /** A commit's files, as far as resolving references needs them. */
 export class SourceTree {
   readonly folders: ReadonlySet<string>;
   private readonly ignoreRules = new Map<string, Ignore>();
+  private readonly starred = new Map<string, Starred>();
 
   constructor(
     readonly layout: Layout,
@@ -98,10 +126,33 @@ export class SourceTree {
     return this.ignoreRules.get(path);
   }
 
-  /** Whether a file of this tree exports a name. */
-  async exportOf(file: string, name: string): Promise<Resolution> {
+  /** Whether a file of this tree exports a name. Its stars count only with a way to follow them. */
+  async exportOf(file: string, name: string, fileOfStar?: FileOfStar): Promise<Resolution> {
     const exports = (await this.moduleAt(file))?.exports;
-    return exports && (exports.has(name) ? 'found' : { what: 'export', name, file });
+    if (!exports) return undefined;
+    if (exports.has(name)) return 'found';
+    const starred = fileOfStar && (await this.behindStars(file, fileOfStar));
+    for (const names of starred?.exports.values() ?? []) if (names.has(name)) return 'found';
+    return starred?.isOpen ? undefined : { what: 'export', name, file };
+  }
+
+  /** What a file's stars bring, and the stars of those files in turn. */
+  async behindStars(file: string, fileOfStar: FileOfStar): Promise<Starred> {
+    const known = this.starred.get(file);
+    if (known) return known;
+    const starred: Starred = { exports: new Map(), isOpen: false };
+    const visited = new Set([file]);
+    let left = MAX_STARS;
+    for (const from of visited) {
+      const { exports, stars = [] } = (await this.moduleAt(from)) ?? {};
+      if (exports && from !== file) starred.exports.set(from, exports);
+      const targets = stars.slice(0, left).map((star) => fileOfStar(this, from, star));
+      starred.isOpen ||= !exports || stars.length > left || targets.includes(undefined);
+      left -= targets.length;
+      for (const target of targets) if (target) visited.add(target);
+    }
+    this.starred.set(file, starred);
+    return starred;
   }
 }
 

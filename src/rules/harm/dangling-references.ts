@@ -1,4 +1,5 @@
-import { type Dangling, newlyDangling } from '../../project/references/index.js';
+import { newlyDangling } from '../../project/references/index.js';
+import type { Dangling } from '../../project/references/source-tree.js';
 import { pick } from '../../project/trees/layout.js';
 import type { Doubt } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
@@ -55,10 +56,12 @@ export function doubtsOfDangling(dangling: readonly Dangling[]): Doubt[] {
 
 function doubtOf(uses: Dangling[]): Doubt {
   const { path, reference, missing } = uses[0] as Dangling;
-  const { what, name, file = '' } = missing;
+  const { what, name, file = '', meant } = missing;
   const others = [...new Set(uses.map((use) => use.path))].slice(1);
   const details = {
-    file: `It imports ${quote(name)}, which is not in the commit. Commit that file, or change the import.`,
+    file: meant
+      ? `It imports ${quote(name)}, but Node.js loads an ES module only by its exact path. Name the file ${quote(meant)} with its ending.`
+      : `It imports ${quote(name)}, which is not in the commit. Commit that file, or change the import.`,
     package: `It imports ${quote(name)}, which is not in the commit, the standard library or the manifest. Declare the package, or change the import.`,
     export: `It uses ${quote(name)}, which ${quote(file)} does not export. Export it there, or change this use.`,
   };

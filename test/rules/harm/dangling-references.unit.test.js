@@ -104,6 +104,59 @@ table('CommonJS', cart('module.exports = { add: 1, total() {} };'), [
   ].map((text) => [text, main("require('./cart').total();"), cart(text)]),
 ]);
 
+const index = (text) => ({ 'src/index.js': text });
+const STAR = "export * from './cart.js';\n";
+const USER = { 'bin/run.js': "import { total } from '../src/index.js';" };
+const OUTER = { 'all.js': "export * from './src/index.js';", 'bin/run.js': "import { total } from '../all.js';" };
+const LOST = 'bin/run.js:1 total';
+table('stars', { ...cart('export const add = 1, total = 2;\nexport default 3;'), ...index(STAR), ...USER }, [
+  ['a name behind a star', {}, LESS, LOST],
+  ['behind two', OUTER, LESS, LOST],
+  ['stars in a circle', {}, cart("export * from './index.js';"), LOST],
+  ['a removed star', {}, index('export {};'), LOST],
+  ['a removed star behind another', OUTER, index('export {};'), LOST],
+  ['the removed star of a package', index("export * from 'node:fs';"), index('export {};'), LOST],
+  ['a named export beside a star', { ...LESS, ...index(`${STAR}export const total = 1;`) }, index(STAR), LOST],
+  ['a default', {}, main("import c from './index.js';"), 'src/main.js:1 default'],
+  [
+    'a spread in CommonJS',
+    { ...cart('exports.total = 1;'), ...index("module.exports = { ...require('./cart') };") },
+    FEWER,
+    LOST,
+  ],
+  ['a move behind the star', {}, { ...cart("export * from './sum.js';"), 'src/sum.js': 'export const total = 1;' }],
+  ['a star that gives way to names', {}, index("export { total } from './cart.js';")],
+  ['a package that may have it', index(`${STAR}export * from 'node:fs';`), LESS],
+  ['a file that computes its exports', {}, cart('Object.assign(exports, a);')],
+  ['a generated file', { '.gitignore': 'made.js', ...index(`${STAR}export * from './made.js';`) }, LESS],
+  ['more stars than are followed', index(STAR.repeat(1001)), LESS],
+]);
+
+const esm = (more) => ({ 'package.json': { type: 'module', ...more } });
+const SHORT = main("import { add } from './cart';");
+table('exact paths', { ...esm(), ...LESS, 'src/tax/index.js': '1' }, [
+  ['no ending', {}, SHORT, 'src/main.js:1 ./cart'],
+  ['a folder', {}, main("f(() => import('./tax'));"), 'src/main.js:1 ./tax'],
+  ['an .mjs file', { 'package.json': null }, { 'a.mjs': "export * from './src/cart';" }, 'a.mjs:1 ./src/cart'],
+  ['an old require is no excuse', { 'a.cjs': "require('./src/tax');" }, SHORT, 'src/main.js:1 ./cart'],
+  ['a deleted file is still found', SHORT, cart(null), 'src/main.js:1 ./cart'],
+  ['the whole path', {}, main("import './cart.js';\nimport './tax/index.js?a';")],
+  ['a require', {}, main("require('./cart');")],
+  ['TypeScript', {}, { 'src/a.ts': "import './cart';", ...main("import './a.js';") }],
+  ['a package of another type', { 'src/package.json': {} }, SHORT],
+  ['an old import like it', { 'a.ts': "import './src/tax';" }, SHORT],
+  ['a bundler', esm({ devDependencies: { vite: '1' } }), SHORT],
+  [
+    'a loader of the workspace',
+    { ...esm({ scripts: { start: 'node --import ./a.js' } }), 'src/package.json': { type: 'module' } },
+    SHORT,
+  ],
+]);
+
+t.test('the doubt on an inexact path names the file', async (t) => {
+  t.match(await doubtsOf({ ...esm(), ...LESS }, SHORT), [{ detail: /exact path.*"src\/cart\.js"/ }]);
+});
+
 const manifest = (dependencies) => ({ 'package.json': { name: 'shop', dependencies } });
 table('npm packages', manifest({ zod: '1', '@types/estree': '1' }), [
   ['an undeclared one', {}, main("f(() => require('@a/zip/sync'));"), 'src/main.js:1 @a/zip'],
@@ -187,6 +240,20 @@ table('Python modules', { 'src/shop/__init__.py': '', ...prices('def net(): pass
   ['generated modules', { '.gitignore': 'local.py' }, cli('import shop.local, shop._version\nfrom shop import a_pb2')],
   ['its own path', {}, cli('import sys\nsys.path.insert(0, a)\nimport tool')],
   ['a stub', { 'src/shop/fast.pyi': '' }, cli('from shop.fast import a')],
+]);
+
+const init = (text) => ({ 'src/shop/__init__.py': text });
+table('Python stars', { ...init('from .prices import *'), ...prices('tax = 1'), ...cli('from shop import tax') }, [
+  ['a name behind a star', {}, NO_TAX, 'cli.py:1 tax'],
+  ['an absolute star', init('from shop.prices import *'), NO_TAX, 'cli.py:1 tax'],
+  ['a removed star', {}, init(''), 'cli.py:1 tax'],
+  ['a move behind the star', {}, { ...prices('from .rates import *'), 'src/shop/rates.py': 'tax = 1' }],
+  ['a package that may have it', {}, prices('from math import *')],
+  [
+    'a submodule',
+    {},
+    { ...prices(null), 'src/shop/prices/__init__.py': '__all__ = ["tax"]', 'src/shop/prices/tax.py': 'a = 1' },
+  ],
 ]);
 
 const project = (...names) => ({ 'pyproject.toml': `[project]\ndependencies = ${JSON.stringify(names)}` });
