@@ -9,6 +9,7 @@ const DOUBTED = 'not_yet TEST_NEVER_RAN? BASE_GREEN';
 const LEFT_ALONE = 'witnessed BASE_GREEN';
 const NOTED = 'witnessed BASE_GREEN TEST_NOT_RUN';
 const spaces = testFile(SPACES);
+const nested = (text) => text.replace('../src/', '../../src/');
 const adding = (files, base) => ({ work: { ...fix, ...files }, base: { ...green, ...base } });
 const browser = (name) => `const { test } = require('@playwright/test');\ntest('${name}', async () => {});\n`;
 const live = (name) => testFile(`(process.env.SHOP_URL ? test : test.skip)('${name}', () => {});`);
@@ -18,12 +19,19 @@ judgeAll(t, { tests }, [
   [
     'a file in a folder that the command leaves out',
     DOUBTED,
-    { ...adding({ 'test/unit/a.test.js': spaces }), shows: { doubts: [{ path: 'test/unit/a.test.js', line: 4 }] } },
+    {
+      ...adding({ 'test/unit/a.test.js': nested(spaces) }),
+      shows: { doubts: [{ path: 'test/unit/a.test.js', line: 4 }] },
+    },
   ],
   ['a name that the command leaves out', DOUBTED, adding({ 'test/a.spec.js': spaces })],
-  ['a namesake of an old test', DOUBTED, adding({ 'test/unit/a.test.js': testFile(LOWER) })],
+  ['a namesake of an old test', DOUBTED, adding({ 'test/unit/a.test.js': nested(testFile(LOWER)) })],
   ['an unrelated suite is no excuse', DOUBTED, adding({ 'test/a.spec.js': spaces }, { 'e2e/a.spec.js': browser('a') })],
-  ['a first suite for another tool', DOUBTED, adding({ 'e2e/a.spec.js': browser('a') })],
+  [
+    'a first suite for another tool',
+    'not_yet DANGLING_REFERENCE? TEST_NEVER_RAN? BASE_GREEN',
+    adding({ 'e2e/a.spec.js': browser('a') }),
+  ],
   ['beside an old suite', NOTED, adding({ 'e2e/cart/b.spec.js': browser('b') }, { 'e2e/a.spec.js': browser('a') })],
   [
     'an old suite in the same folder',

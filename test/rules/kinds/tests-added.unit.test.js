@@ -36,7 +36,7 @@ t.test('new tests must notice broken code', async (t) => {
     ['an empty test', HOLLOW, one('')],
     ['an old test under a second name', HOLLOW, { work: loanTests(FINES, RATES, FINES.replace('fines', 'again')) }],
     ['a sum in an old test', HOLLOW, stricter('assert.equal(1 + 1, 2);')],
-    ['a skipped test', OUTSIDE, { work: shelfTests(`test.skip('shelves', () => { ${CHECK} });`) }],
+    ['a skipped test', `${OUTSIDE} TEST_NEVER_RAN?`, { work: shelfTests(`test.skip('shelves', () => { ${CHECK} });`) }],
     ['a new title', `${OUTSIDE} TEST_LOST`, { work: loanTests(FINES.replace('fines', 'owes'), RATES) }],
     ['a document', OUTSIDE, { work: { 'README.md': 'It is tested.\n' } }],
     ['nothing', 'not_yet NO_WORK', { work: {} }],
@@ -66,7 +66,7 @@ t.test('the source and the old tests stay', async (t) => {
     ['an old test goes', `${OUTSIDE} TEST_LOST`, one(CHECK, loanTests(FINES))],
     [
       'a file that is not run',
-      OUTSIDE,
+      `${OUTSIDE} TEST_NEVER_RAN?`,
       { work: { 'test/shelf.js': testFile('', `test('shelves', () => { ${CHECK} });`) } },
     ],
   ]);
