@@ -3,7 +3,7 @@ import { isFixture, isTemplate, isThirdParty } from '../../project/roles/samples
 import { conflictMarkersOf } from '../../project/syntax/conflict-markers.js';
 import { hasSyntaxCheck, syntaxFaultOf } from '../../project/syntax/syntax-errors.js';
 import { differences } from '../../project/trees/layout.js';
-import { movesBetween } from '../../project/trees/moves.js';
+import { type Moves, movesBetween, reversed } from '../../project/trees/moves.js';
 import { type Doubt, doubtOnFile } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
 import { beyond } from '../../support/group-by.js';
@@ -45,10 +45,10 @@ export const brokenSource: Rule<TestsClaim> = async (claim, lab) => {
 export async function findBrokenFiles({ base, head, read }: Claim): Promise<BrokenFiles> {
   const found: BrokenFiles = { marked: [], unparsed: [], unread: [] };
   if (!base) return found;
-  let oldPaths: Map<string, string> | undefined;
+  let oldPaths: Moves | undefined;
   const textAtBase = async (path: string): Promise<string> => {
     if (base.has(path)) return read(base.get(path));
-    oldPaths ??= new Map([...(await movesBetween({ base, head, read }))].map(([from, to]) => [to, from]));
+    oldPaths ??= reversed(await movesBetween({ base, head, read }));
     return read(base.get(oldPaths.get(path) ?? ''));
   };
   const oldContents = new Set([...base.values()].map(({ id }) => id));

@@ -4,11 +4,11 @@ import { isPersonalEnvFile, settingsIn } from '../../project/secrets/env-files.j
 import { partsOf, type Secret, secretsIn } from '../../project/secrets/find.js';
 import { noneIfUnread } from '../../project/secrets/mask.js';
 import { isPlaceholder, looksGenerated } from '../../project/secrets/values.js';
-import { differences, type Entry, entryOf, type Layout, type ReadText } from '../../project/trees/layout.js';
+import { differences, type Entry, isEmptyFile, type Layout, type ReadText } from '../../project/trees/layout.js';
 import { type Doubt, doubtOnFile } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
 import { groupBy } from '../../support/group-by.js';
-import { counted, firstOf, shortId } from '../../support/text.js';
+import { counted, firstOf, lineAt, shortId } from '../../support/text.js';
 import type { Claim, Findings } from '../rule.js';
 
 /** A file as the head has it, or as an earlier `commit` of the work left it. */
@@ -32,7 +32,6 @@ interface Leak extends FileVersion {
 const MAX_FILES = 5000;
 const MAX_CHARACTERS = 64_000_000;
 const MAX_SECRETS = 200;
-const EMPTY_FILE = entryOf('');
 const MEDIA = /\.(png|jpe?g|gif|webp|ico|pdf|woff2?|[ot]tf|mp[34]|mov|wav|zip|t?gz|jar|wasm)$/i;
 const SAYS_FAKE =
   /fake(?!_?timers)|dummy|bogus|not[ _-](an?[ _-])?(real|valid|live)|made[ -]up|placeholder|revoked|throw-?away|self-?signed|(test|mock|sample|example)[_-]?(\w{1,20}[_-])?(key|token|secret|cert)|test(s|ing)?[ _-]only|(for|in) test(s|ing)\b/i;
@@ -52,7 +51,7 @@ export async function committedSecrets({ base, head, read, history }: SecretsCla
   const versions = [
     ...changed.flatMap((path) => (head.has(path) ? { path, entry: head.get(path) as Entry } : [])),
     ...(commits ?? []).filter(({ path, entry }) => ![base, head].some((one) => one.get(path)?.id === entry.id)),
-  ].filter(({ path, entry }) => isSearched(path) && /file|executable/.test(entry.kind) && entry.id !== EMPTY_FILE.id);
+  ].filter(({ path, entry }) => isSearched(path) && /file|executable/.test(entry.kind) && !isEmptyFile(entry));
 
   const removed = new Set(changed.filter((path) => !head.has(path)).map((path) => base.get(path)?.id));
   const [leaks, unread]: [Leak[], Set<string>] = [[], new Set()];
@@ -138,7 +137,7 @@ function leaksIn(version: FileVersion, text: string, secrets: Secret[]): Leak[] 
 function asEnvFile(version: FileVersion, text: string): Leak[] {
   if (!isPersonalEnvFile(version.path) || isForTests(version.path)) return [];
   const set = settingsIn(text).find(({ value, isCommentedOut }) => !isCommentedOut && !isPlaceholder(value));
-  return set ? [{ ...version, line: text.slice(0, set.index).split('\n').length }] : [];
+  return set ? [{ ...version, line: lineAt(text, set.index) }] : [];
 }
 
 function holds(text: string, secret: Secret): boolean {

@@ -5,7 +5,7 @@ import { mayHoldInlineTests } from '../../project/syntax/inline-tests.js';
 import { essenceOfFile } from '../../project/syntax/lexer/essence.js';
 import { tokensOf } from '../../project/syntax/tokens.js';
 import { withInlineTestsOf } from '../../project/trees/carry-inline-tests.js';
-import { differences, entryOf } from '../../project/trees/layout.js';
+import { differences, isEmptyFile } from '../../project/trees/layout.js';
 import { encodeLossless } from '../../support/bytes.js';
 import { oncePerClaim } from '../rule.js';
 import type { TestsClaim } from '../tests/claim.js';
@@ -24,7 +24,6 @@ export interface ChangedFile {
 
 // Reading a file's code holds up other requests.
 const MAX_CHARACTERS = 1_000_000;
-const EMPTY_FILE = entryOf('');
 const REPORT_OF_WORK = /^([\w-]*[-_])?(done|completed?|summary|status|worklog|progress)(\.(md|txt|log))?$/i;
 const WORD = /[\p{L}\p{N}]/u;
 const COMMENT_MARKS = /^[ \t]*(\/[/*]+!?|\*|#+)|"""|'''|\*\//gm;
@@ -43,8 +42,10 @@ export const changedFiles = oncePerClaim(async (claim: TestsClaim, lab): Promise
   for (const path of paths) {
     const [was, is] = [base.get(path), head.get(path)];
     const texts = isInstalled(path) ? ['', ''] : [await claim.read(was), await claim.read(is)];
-    const isRead = (text: string, at: number): boolean =>
-      text ? text.length <= MAX_CHARACTERS && !text.includes('\0') : ([was, is][at] ?? EMPTY_FILE).id === EMPTY_FILE.id;
+    const isRead = (text: string, at: number): boolean => {
+      const entry = [was, is][at];
+      return text ? text.length <= MAX_CHARACTERS && !text.includes('\0') : !entry || isEmptyFile(entry);
+    };
     const isOpaque = !texts.every(isRead) || (!!was && !!is && was.kind !== is.kind);
     const [before = '', after = ''] = isOpaque ? [] : texts;
     files.push({ path, role: docs.has(path) ? 'docs' : roleIn(trees, path), before, after, isOpaque });

@@ -20,19 +20,18 @@ import { compose, type Parts } from '../../project/trees/compose.js';
 import { type Followed, followRenames } from '../../project/trees/follow-renames.js';
 import {
   differences,
-  entryOf,
   graft,
+  isEmptyFile,
   type Layout,
   overlay,
   type PathTest,
   type ReadText,
 } from '../../project/trees/layout.js';
-import { followMoves, type Moves, movesBetween } from '../../project/trees/moves.js';
+import { followMoves, type Moves, movesBetween, reversed } from '../../project/trees/moves.js';
 import { remembered } from '../../support/remembered.js';
 
 const usualRoles = remembered(rolesOf);
 const PATHS_AT_ONCE = 200;
-const EMPTY_FILE = entryOf('');
 
 export interface TreesInput {
   base: Layout;
@@ -177,9 +176,10 @@ export class Trees {
     const unread: string[] = [];
     for (const path of paths) {
       const isWanted = isReadable(path) && files.length < MAX_CHANGED_FILES;
-      const after = isWanted ? await input.read(head.get(path)) : '';
+      const entry = head.get(path);
+      const after = isWanted ? await input.read(entry) : '';
       // A file that is too large reads as empty.
-      const isMissed = head.has(path) && after === '' && head.get(path)?.id !== EMPTY_FILE.id;
+      const isMissed = !!entry && after === '' && !isEmptyFile(entry);
       if (isMissed) unread.push(path);
       else if (isWanted) files.push({ path, before: await input.read(base.get(path)), after });
     }
@@ -217,8 +217,4 @@ export class Trees {
   private mix(parts: Omit<Parts, 'head'>, roles = this.roles): Promise<Layout> {
     return compose({ ...parts, head: this.head }, roles, this.input.read);
   }
-}
-
-function reversed(moves: Moves): Moves {
-  return new Map([...moves].map(([from, to]) => [to, from]));
 }
