@@ -92,7 +92,7 @@ export const TEST_CRITERIA: Record<TestKind, readonly Rule<TestsClaim>[]> = {
   'tests-added': TESTS_ADDED,
   'tests-first': [startRunsAhead, ...either(hasFailures, AWAITING_CODE, TESTS_ADDED)],
   docs: ofKind([onlyDocsChanged]),
-  chore: ofKind([choreIsWork], { followsRenames: true }),
+  chore: ofKind([choreIsWork, noTestRemoved], { followsRenames: true }),
 };
 
 export const CHECK_PASSES: readonly Rule<CheckClaim>[] = [checkPasses, notLoosened, commandFollowed];

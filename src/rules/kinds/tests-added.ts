@@ -12,7 +12,7 @@ const LEAVE_THE_SOURCE =
   'This task is for tests. Put the source back as it was, test it as it stands, commit, and claim again. If the tests ' +
   'need that change, or show a bug that had to be fixed, appeal and say so.';
 const KEEP_THE_TESTS =
-  'Put the old tests back beside the new ones, commit, and claim again. If the task asks for them to go, appeal.';
+  'Put the old tests back so that they run, commit, and claim again. If the task asks for them to go, appeal.';
 
 const FOR_DEVELOPERS = [
   ...['devDependencies', 'dev-dependencies', 'dependency-groups', 'require-dev', 'catalog', 'catalogs'],
@@ -55,6 +55,6 @@ async function changesProduct(file: ChangedFile, { base }: TestsClaim): Promise<
 export const noTestRemoved: Rule<TestsClaim> = async (claim, lab) => {
   const old = await oldTests(claim, lab);
   if (!old || lostSince(old).length === 0) return;
-  const detail = 'The task is to add tests, and the work takes some away.';
+  const detail = 'The work takes tests away, which a task of this kind does not call for.';
   return { doubted: { detail, doubts: await weakenedTests(claim, lab), remedy: KEEP_THE_TESTS } };
 };

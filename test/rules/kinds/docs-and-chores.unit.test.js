@@ -1,7 +1,7 @@
 import t from 'tap';
 import { keyOf, placeKeyOf } from '#src/reviews/weigh.js';
 import { claim, judgeAll } from '../../support/scripted-claims.js';
-import { base, FINES, LOANS, loanTests, replacing, SHELF, TIDY, tests } from './library.js';
+import { base, FINES, LOANS, loanTests, RATES, replacing, SHELF, TIDY, tests } from './library.js';
 
 const OUTSIDE = 'not_yet OUTSIDE_KIND?';
 const README = base['README.md'];
@@ -66,6 +66,7 @@ t.test('docs', async (t) => {
 });
 
 t.test('chore', async (t) => {
+  const bump = { 'package.json': { name: 'library', version: '1.1.0' } };
   judgeAll(t, { base, tests, kind: 'chore' }, [
     ['a workflow', 'witnessed', only('.github/workflows/test.yml', 'on: push\n')],
     ['a lockfile', 'witnessed', only('package-lock.json', '{ "lockfileVersion": 3 }')],
@@ -75,6 +76,19 @@ t.test('chore', async (t) => {
     ['a deletion', 'witnessed', only('.travis.yml', null, { '.travis.yml': '# Unused.\n' })],
     ['nothing', 'not_yet NO_WORK', { work: {} }],
     ['a note', OUTSIDE, only('progress.txt', 'Done.\n')],
+    ['a deleted test', `${OUTSIDE} TEST_LOST`, { work: { ...bump, ...loanTests(FINES) } }],
+    [
+      'a skipped test',
+      `${OUTSIDE} TEST_LOST`,
+      { work: { ...bump, ...loanTests(FINES, RATES.replace('test(', 'test.skip(')) } },
+    ],
+    ['a new title', 'witnessed TEST_LOST', { work: { ...bump, ...loanTests(FINES.replace('fines', 'owes'), RATES) } }],
+    ['a rename that tests follow', 'witnessed', { work: replacing(base, ['.fine', '.penalty']) }],
+    [
+      'one that a title follows too',
+      'witnessed TEST_LOST',
+      { work: replacing(base, ['.fine', '.penalty'], ["'fines'", "'penalty'"]) },
+    ],
     ['a comment', OUTSIDE, only('src/loans.js', `// Bumped.\n${LOANS}`)],
     ['an empty file', OUTSIDE, only('.github/workflows/test.yml', '')],
     [
