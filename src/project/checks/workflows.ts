@@ -43,12 +43,16 @@ export async function workflowCandidates(project: Project): Promise<Candidate[]>
   return found;
 }
 
+/** The events in a workflow's `on`. A push that is only for tags is left out. */
+export function eventsOf(on: unknown): string[] {
+  if (!isRecord(on)) return listOf(on);
+  const filters = isRecord(on.push) ? Object.keys(on.push) : [];
+  const isForTags = filters.some((key) => key.startsWith('tags')) && !filters.some((key) => key.startsWith('branches'));
+  return Object.keys(on).filter((event) => event !== 'push' || !isForTags);
+}
+
 function runsForAChange(on: unknown): boolean {
-  const events = isRecord(on) ? Object.keys(on) : listOf(on);
-  const isForTags = valueAt(on, ['push', 'tags']) && !valueAt(on, ['push', 'branches']);
-  return events.some(
-    (name) => /^(pull_request|merge_group|workflow_call)$/.test(name) || (name === 'push' && !isForTags),
-  );
+  return eventsOf(on).some((event) => /^(push|pull_request|merge_group|workflow_call)$/.test(event));
 }
 
 function obstacleOfStep(

@@ -1,7 +1,7 @@
 import { parseDocument } from 'yaml';
 import type { GitRepository } from '../../git/repository.js';
 import { entryAt } from '../../git/trees.js';
-import { isRecord } from '../../validation/explain.js';
+import { eventsOf } from '../../project/checks/workflows.js';
 
 const MAX_FILES = 100;
 const MAX_BYTES = 256 * 1024;
@@ -30,8 +30,5 @@ function startsOnCommits(workflow: string): boolean {
     // One that cannot be read may well be the tests'.
     return true;
   }
-  if (!isRecord(on)) return [on].flat().some((event) => event === 'push' || event === 'pull_request');
-  const filters = isRecord(on.push) ? Object.keys(on.push) : [];
-  const isForTags = filters.some((key) => key.startsWith('tags')) && !filters.some((key) => key.startsWith('branches'));
-  return 'pull_request' in on || ('push' in on && !isForTags);
+  return eventsOf(on).some((event) => event === 'push' || event === 'pull_request');
 }

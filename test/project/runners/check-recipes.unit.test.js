@@ -114,6 +114,11 @@ t.test('what ships, stays up or needs more than a checkout is never gated', (t) 
     [npm({ lint: 'eslint . && npm audit' }), { lint: 'eslint .' }, { '`npm audit` in lint': /network/ }],
     [{ ...npm(), ...workflow(['eslint .'], { job: 'deploy' }) }, {}],
     [{ ...npm(), ...workflow(['eslint .'], { on: { push: { tags: ['v*'] } } }) }, {}],
+    [{ ...npm(), ...workflow(['eslint .'], { on: { push: { 'tags-ignore': ['v*'] } } }) }, {}],
+    [
+      { ...npm(), ...workflow(['eslint .'], { on: { push: { tags: ['v*'], 'branches-ignore': ['wip'] } } }) },
+      { eslint: 'eslint .' },
+    ],
     [{ ...npm(), ...workflow([`eslint $\{{ matrix.folder }}`]) }, {}, { eslint: /expression/ }],
     [
       { ...npm(), ...workflow([{ name: 'Lint', run: 'node a.js', env: { KEY: `$\{{ secrets.KEY }}` } }]) },
