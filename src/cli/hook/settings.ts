@@ -2,6 +2,7 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { SetupError } from '../../support/errors.js';
+import { lineAt } from '../../support/text.js';
 import { type Fields, fieldsOf, listOf, textOf } from '../../validation/json.js';
 import { TOOLS, type ToolName } from './tools.js';
 
@@ -43,7 +44,7 @@ export async function installHook(root: string, name: ToolName, setup: HookSetup
   const present: unknown = parse(text, errors, { allowTrailingComma: true });
   const valueAt = (path: string[]): unknown => path.reduce((value, key) => fieldsOf(value)[key], present);
   if (errors[0]) {
-    const line = text.slice(0, errors[0].offset).split('\n').length;
+    const line = lineAt(text, errors[0].offset);
     throw new SetupError(`it is not valid JSON (${printParseErrorCode(errors[0].error)} on line ${line})`);
   }
   if (hookCommandIn(present, name)) return false;
