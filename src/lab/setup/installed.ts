@@ -1,7 +1,7 @@
 import { createHash, type Hash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { lstat, readdir, readFile, readlink } from 'node:fs/promises';
-import { join } from 'node:path';
+import { lstat, readdir, readFile, readlink, realpath } from 'node:fs/promises';
+import { join, sep } from 'node:path';
 import { RUNNER_PACKAGES } from '../../project/roles/classify.js';
 import { tableOf } from '../../project/trees/manifests.js';
 
@@ -13,7 +13,7 @@ const MAX_PACKAGE_BYTES = 2 ** 28;
 // tap rebuilds this package of its own for each project.
 const REBUILT = '@tapjs/test';
 
-/** What the npm test runners that `setup` installed are made of. It follows no link. */
+/** What the npm test runners that `setup` installed are made of. It follows no link out of `node_modules`. */
 export async function installedRunners(checkout: string): Promise<Installed> {
   const modules = join(checkout, 'node_modules');
   if (!(await isFolder(modules))) return {};
@@ -24,17 +24,28 @@ export async function installedRunners(checkout: string): Promise<Installed> {
 
   const installed: Installed = {};
   for (const name of new Set([...names, 'sh'])) {
-    const folder = join(modules, name);
-    const parts = [
-      ...((await lstat(folder).catch(() => undefined)) ? [folder] : []),
-      ...(programs.includes(name) ? [join(modules, '.bin', name)] : []),
-    ];
-    if (parts.length === 0 || name === REBUILT) continue;
+    const folder = await placeOf(modules, name);
+    if ((!programs.includes(name) && !(await lstat(folder).catch(() => undefined))) || name === REBUILT) continue;
     const hash = createHash('sha256');
-    for (const part of parts) await feed(hash, part, { bytes: MAX_PACKAGE_BYTES });
+    await feed(hash, folder, { bytes: MAX_PACKAGE_BYTES });
+    if (programs.includes(name)) await feedProgram(hash, join(modules, '.bin', name), checkout);
     installed[name] = { version: await versionOf(folder), digest: hash.digest('base64url') };
   }
   return installed;
+}
+
+/** pnpm keeps a package in a folder that is named after its peers' versions too, and links to that. */
+async function placeOf(modules: string, name: string): Promise<string> {
+  const real = await realpath(join(modules, name)).catch(() => '');
+  return real.startsWith(join(await realpath(modules), '.pnpm', sep)) ? real : join(modules, name);
+}
+
+/** pnpm's scripts name those folders, which change with any other update. */
+async function feedProgram(hash: Hash, path: string, checkout: string): Promise<void> {
+  const stats = await lstat(path);
+  if (!stats.isFile() || stats.size > MAX_MANIFEST_BYTES) return feed(hash, path, { bytes: MAX_PACKAGE_BYTES });
+  const script = await readFile(path, 'latin1');
+  hash.update(script.replaceAll(checkout, '').replace(/\.pnpm\/[\w@.+=-]+/g, '.pnpm'));
 }
 
 async function isFolder(path: string): Promise<boolean> {
