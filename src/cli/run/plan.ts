@@ -21,17 +21,22 @@ export function planOf({ tasks }: WrittenList): Plan {
 
 /** The open tasks in the order of work, and then those that are left out. */
 export function printPlan(out: Printer, { tasks }: WrittenList, most = tasks.length): void {
-  const [open, leftOut] = [tasks.filter(isOpen), tasks.filter((task) => task.leftOut)];
+  const open = tasks.filter(isOpen).map((task) => ({ ...task, kind: kindOfTask(task) }));
+  const leftOut = tasks.filter((task) => task.leftOut);
   const done = tasks.length - open.length - leftOut.length;
   out.line(`Plan: ${counted(open.length, 'open task')}, ${done} done, ${leftOut.length} left out.`, 'bold');
-  const pairs = pairsAmong(open.map((task) => ({ ...task, kind: kindOfTask(task) })));
-  const remarkOn = ({ id, leftOut }: Task): string | undefined =>
-    leftOut ?? (pairs.has(id) ? `its code may come in task ${pairs.get(id)}` : undefined);
-  const rows = [...open, ...leftOut].map((task) => [
-    `  ${oneLine(task.id, 40)}`,
-    task.leftOut ? 'left out' : kindOfTask(task),
-    oneLine(task.title, 100) + (remarkOn(task) ? ` (${oneLine(remarkOn(task) ?? '')})` : ''),
-  ]);
+  const pairs = pairsAmong(open);
+  const rowOf = ({ id, title }: Task, kind: string, remark?: string): string[] => [
+    `  ${oneLine(id, 40)}`,
+    kind,
+    oneLine(title, 100) + (remark ? ` (${oneLine(remark)})` : ''),
+  ];
+  const codeFor = ({ id }: Task): string | undefined =>
+    pairs.has(id) ? `its code may come in task ${pairs.get(id)}` : undefined;
+  const rows = [
+    ...open.map((task) => rowOf(task, task.kind, codeFor(task))),
+    ...leftOut.map((task) => rowOf(task, 'left out', task.leftOut)),
+  ];
   out.table(rows.slice(0, most));
   if (rows.length > most) out.line(`  … and ${rows.length - most} more, which --dry-run lists.`);
 }
