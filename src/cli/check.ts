@@ -1,9 +1,9 @@
 import type { Decision, Verdict } from '../../schemas/decision.js';
 import type { Goal } from '../../schemas/goal.js';
-import { type Criterion, isTestKind } from '../../schemas/turn.js';
+import type { Criterion } from '../../schemas/turn.js';
 import { Checkout } from '../client/checkout.js';
 import type { LoopgateClient } from '../client/client.js';
-import { configuredCriteria, distinctCriteria, formatCriterion, kindOf } from '../client/criterion.js';
+import { configuredCriteria, distinctCriteria, formatCriterion, isOfAKind, kindOf } from '../client/criterion.js';
 import { describeUncommitted, judgeWork } from '../client/judge-checkout.js';
 import { findRepo } from '../client/share.js';
 import { SetupError } from '../support/errors.js';
@@ -67,7 +67,7 @@ async function allowOn(client: LoopgateClient, id: string, globs: string[] = [])
 
 async function defaultCriteria(client: LoopgateClient, repo: string, base?: string): Promise<Criterion[]> {
   const configured = (await configuredCriteria(client, repo)) ?? [{ kind: 'commit-audit' }];
-  const needBase = base ? [] : configured.filter((one) => isTestKind(kindOf(one)) && kindOf(one) !== 'tests-pass');
+  const needBase = base ? [] : configured.filter(isOfAKind);
   if (needBase.length === 0) return configured;
   aside.line(`With no --base, tests-pass is asked in place of the configured ${needBase.map(kindOf).join(' and ')}.`);
   return distinctCriteria(configured.map((one) => (needBase.includes(one) ? { kind: 'tests-pass' } : one)));

@@ -89,6 +89,11 @@ export function runsTests(criteria: readonly Criterion[]): boolean {
   return criteria.some((criterion) => isTestKind(kindOf(criterion)));
 }
 
+/** Whether the criterion is that of a kind of task. These judge the work, and excuse what failed before it. */
+export function isOfAKind(criterion: Criterion): boolean {
+  return isTestKind(kindOf(criterion)) && kindOf(criterion) !== 'tests-pass';
+}
+
 /** `repos.NAME.criteria`, which apply where a command names none. */
 export async function configuredCriteria(client: LoopgateClient, repo?: string): Promise<Criterion[] | undefined> {
   const { items } = await client.listRepos();

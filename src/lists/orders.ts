@@ -2,7 +2,7 @@ import type { Attempt, ListedTask, Order, OrderRequest } from '../../schemas/lis
 import { RequestError } from '../support/errors.js';
 import { oneLine, shortId } from '../support/text.js';
 import type { TaskRecord } from './list.js';
-import { LANDED, lastKeptWork } from './standing.js';
+import { LANDED, lastKeptWork, sinceLanding, tipOf } from './standing.js';
 
 type Work = NonNullable<Order['work']>;
 
@@ -61,8 +61,8 @@ function workToAccept(task: ListedTask, commit?: string): Work {
   if (!kept) throw refused(task, 'has no work to accept. If it needs none, tick it or drop it.');
   const { base, head, uncommitted } = kept;
   if (commit) {
-    const unlanded = attempts.slice(attempts.findLastIndex(({ landed }) => landed) + 1);
-    const named = unlanded.flatMap(partsOf).findLast((work) => tipOf(work).startsWith(commit.toLowerCase()));
+    const parts = sinceLanding(attempts).flatMap(partsOf);
+    const named = parts.findLast((work) => tipOf(work).startsWith(commit.toLowerCase()));
     if (named) return named;
     throw refused(task, `has no commit ${commit}. Its work now ends at ${shortId(tipOf(kept))}.`);
   }
@@ -78,11 +78,6 @@ function workToAccept(task: ListedTask, commit?: string): Work {
 function partsOf({ base, head, uncommitted, commits }: Attempt): Work[] {
   const committed = commits.map(({ id }) => ({ base, head: id }));
   return uncommitted ? [...committed, { base, head, uncommitted }] : committed;
-}
-
-/** The last commit of some work, counting the one that holds uncommitted files. */
-export function tipOf({ head, uncommitted }: Work): string {
-  return uncommitted ?? head;
 }
 
 function refused({ id }: ListedTask, why: string): RequestError {

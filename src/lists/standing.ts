@@ -17,9 +17,8 @@ type Standing = Pick<ListedTask, 'state' | 'status' | 'why' | 'lacks'>;
 export const IN_TRAIN: readonly TaskState[] = ['in_review', 'approved', 'queued', 'blocked'];
 /** The states of a task that loopgate has finished, and ticks. */
 export const LANDED: readonly TaskState[] = ['landed', 'accepted'];
-export const DONE: readonly TaskState[] = [...LANDED, 'ticked'];
 /** The states of a task that holds up no other. Tests that wait for their code land only after it has begun. */
-export const OUT_OF_THE_WAY: readonly TaskState[] = [...DONE, 'awaiting_code'];
+export const OUT_OF_THE_WAY: readonly TaskState[] = [...LANDED, 'ticked', 'awaiting_code'];
 /** The states of a task that is not done, and that only its owner can move on. */
 export const WITH_OWNER: readonly TaskState[] = ['manual', 'dropped', 'left_out'];
 
@@ -80,10 +79,23 @@ export function sinceRestart<T extends Attempt>(attempts: readonly T[]): T[] {
   return attempts.slice(attempts.findLastIndex(({ retired }) => retired) + 1);
 }
 
+/** The attempts after the last one that landed. */
+export function sinceLanding(attempts: readonly Attempt[]): readonly Attempt[] {
+  return attempts.slice(attempts.findLastIndex(({ landed }) => landed) + 1);
+}
+
+/** The last commit of some work, counting the one that holds uncommitted files. */
+export function tipOf({ head, uncommitted }: Pick<Attempt, 'head' | 'uncommitted'>): string {
+  return uncommitted ?? head;
+}
+
+export function hasWork(work: Pick<Attempt, 'base' | 'head' | 'uncommitted'>): boolean {
+  return tipOf(work) !== work.base;
+}
+
 /** The latest attempt whose work waits on a branch. */
 export function lastKeptWork(attempts: readonly Attempt[]): Attempt | undefined {
-  const unlanded = attempts.slice(attempts.findLastIndex(({ landed }) => landed) + 1);
-  return unlanded.findLast(({ branch, base, head, uncommitted }) => branch && (uncommitted ?? head) !== base);
+  return sinceLanding(attempts).findLast((attempt) => attempt.branch && hasWork(attempt));
 }
 
 function orderInForce({ orders, attempts }: TaskRecord): Order | undefined {

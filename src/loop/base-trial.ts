@@ -1,11 +1,10 @@
 import type { Decision } from '../../schemas/decision.js';
 import type { Goal } from '../../schemas/goal.js';
 import type { Criterion } from '../../schemas/turn.js';
-import { formatCriteria, formatCriterion, kindOf } from '../client/criterion.js';
+import { formatCriteria, formatCriterion, isOfAKind, kindOf } from '../client/criterion.js';
 import { rolesOf } from '../project/roles/roles.js';
 import { SetupError } from '../support/errors.js';
 import { oneLine, shortId } from '../support/text.js';
-import { isOfAKind } from './criteria.js';
 import type { Session } from './session.js';
 
 export interface BaseTrial extends Pick<Goal, 'repo' | 'base' | 'criteria'> {

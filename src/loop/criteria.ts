@@ -1,5 +1,5 @@
 import type { TaskKind } from '../../schemas/list.js';
-import { type Criterion, isTestKind, type TestKind } from '../../schemas/turn.js';
+import type { Criterion, TestKind } from '../../schemas/turn.js';
 import { configuredCriteria, distinctCriteria, kindOf } from '../client/criterion.js';
 import type { Config } from '../config/schema.js';
 import { asksForCheck } from '../goals/asked-to-pass.js';
@@ -19,11 +19,6 @@ const CRITERION_OF: Record<AgentsKind, TestKind> = {
 export async function usualCriteria({ client, options }: Session, repo: string): Promise<Criterion[]> {
   const hasNoTests = options.config && !options.config.repos[repo]?.tests;
   return (await configuredCriteria(client, repo)) ?? (hasNoTests ? [] : [{ kind: 'red-green' }]);
-}
-
-/** Whether the criterion is that of a kind of task. These judge the work, and excuse what failed before it. */
-export function isOfAKind(criterion: Criterion): boolean {
-  return isTestKind(kindOf(criterion)) && kindOf(criterion) !== 'tests-pass';
 }
 
 /**

@@ -1,7 +1,7 @@
 import { type Goal, type GoalSpec, MAX_TASK_LENGTH } from '../../schemas/goal.js';
 import type { Holdout } from '../../schemas/holdout.js';
 import type { Criterion } from '../../schemas/turn.js';
-import { formatCriteria, NoCriteriaError, sameCriteria } from '../client/criterion.js';
+import { formatCriteria, isOfAKind, NoCriteriaError, sameCriteria } from '../client/criterion.js';
 import { absent } from '../client/errors.js';
 import { newGoalId } from '../client/goal.js';
 import { locateBase } from '../client/judge-checkout.js';
@@ -10,7 +10,7 @@ import { digest } from '../support/digest.js';
 import { SetupError } from '../support/errors.js';
 import { clip, shortId } from '../support/text.js';
 import { tryOnBase } from './base-trial.js';
-import { criteriaForTask, isOfAKind, usualCriteria } from './criteria.js';
+import { criteriaForTask, usualCriteria } from './criteria.js';
 import { holdoutFor } from './holdout/examiner.js';
 import { requireTestCriterion } from './holdout/files.js';
 import type { LoopOptions } from './options.js';

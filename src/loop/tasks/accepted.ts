@@ -1,11 +1,11 @@
 import type { Attempt, ListedTask, Order } from '../../../schemas/list.js';
 import type { Checkout } from '../../client/checkout.js';
 import { namePaths } from '../../client/judge-checkout.js';
-import { tipOf } from '../../lists/orders.js';
+import { hasWork, tipOf } from '../../lists/standing.js';
 import { oneLine, shortId } from '../../support/text.js';
 import { holdsWork, replay, type Work } from '../replay.js';
 import { faultIn } from '../workspace/collect.js';
-import { commitsOf, hasWork } from './aside.js';
+import { commitsOf } from './aside.js';
 import { lastAttempt } from './list-run.js';
 
 type Accepted = NonNullable<Attempt['accepted']>;

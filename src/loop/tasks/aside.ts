@@ -1,5 +1,6 @@
 import { type Attempt, MAX_COMMITS_NAMED } from '../../../schemas/list.js';
 import type { Checkout } from '../../client/checkout.js';
+import { hasWork, tipOf } from '../../lists/standing.js';
 import { oneLine } from '../../support/text.js';
 import { listCommits, type Work } from '../replay.js';
 
@@ -20,13 +21,9 @@ export const UNCOMMITTED = 'wip: uncommitted work, set aside by loopgate';
 
 type Kept = Pick<Attempt, 'base' | 'head' | 'uncommitted'>;
 
-export function hasWork({ base, head, uncommitted }: Kept): boolean {
-  return (uncommitted ?? head) !== base;
-}
-
 /** Keeps an attempt's commits. Where it has no work, no branch is made to show them. */
 export async function keepAside(checkout: Checkout, branch: string, work: Kept): Promise<void> {
-  const commit = work.uncommitted ?? work.head;
+  const commit = tipOf(work);
   const old = await ownTip(checkout, branch);
   const shown = hasWork(work)
     ? `update refs/heads/${branch} ${commit} ${old || '0'.repeat(commit.length)}`

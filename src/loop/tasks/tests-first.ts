@@ -1,7 +1,9 @@
 // Tests that a list asks for before their code wait on their own branch. The task with the code starts from them, so its
 // work holds both, and is judged and landed as one.
+
 import type { Goal, GoalSpec } from '../../../schemas/goal.js';
 import type { Attempt, ListedTask } from '../../../schemas/list.js';
+import { tipOf } from '../../lists/standing.js';
 import { oneLine } from '../../support/text.js';
 import { applyChange, changesBetween, replay } from '../replay.js';
 import { UNCOMMITTED } from './aside.js';
@@ -37,7 +39,7 @@ export async function startWithTests(run: ListRun, task: ListedTask, commit: str
       start.head = replayed;
       continue;
     }
-    const { tree, conflicts = [] } = await applyChange(checkout, tests, start.uncommitted ?? start.head);
+    const { tree, conflicts = [] } = await applyChange(checkout, tests, tipOf(start));
     start.uncommitted = await checkout.commitTree(tree, [start.head], UNCOMMITTED);
     start.conflicts = [...new Set([...(start.conflicts ?? []), ...conflicts])];
   }

@@ -1,7 +1,7 @@
 import type { Goal } from '../../../schemas/goal.js';
 import type { ListedAttempt, ListedTask, TaskState } from '../../../schemas/list.js';
 import { namePaths } from '../../client/judge-checkout.js';
-import { lastKeptWork, WITH_OWNER } from '../../lists/standing.js';
+import { hasWork, lastKeptWork, tipOf, WITH_OWNER } from '../../lists/standing.js';
 import { oneLine } from '../../support/text.js';
 import { type Ending, notifyOfEnding } from '../ending.js';
 import { UnusableHoldoutError } from '../holdout/files.js';
@@ -9,7 +9,7 @@ import { applyChange, holdsWork, replay } from '../replay.js';
 import { rulingsOn } from '../rulings.js';
 import { Turns } from '../turns.js';
 import { amendToOptions } from '../unfinished.js';
-import { hasWork, UNCOMMITTED } from './aside.js';
+import { UNCOMMITTED } from './aside.js';
 import { cancel, type Footing, judgeReplay, type NewAttempt, pin, record, reopeningNotes } from './attempts.js';
 import { standsOn } from './branch-check.js';
 import { type ListRun, lastAttempt } from './list-run.js';
@@ -102,7 +102,7 @@ async function board(run: ListRun, task: ListedTask, footing: Footing, lane: str
     const goal = await judgeReplay(run, task, footing, head, { ...claim, lane });
     return { goal: await begin({ head, isReplay: true }, goal), carried: { isMoved: true } };
   }
-  const files = last.status === 'witnessed' ? last.head : (last.uncommitted ?? last.head);
+  const files = last.status === 'witnessed' ? last.head : tipOf(last);
   const { tree, conflicts } = await applyChange(checkout, { base: last.base, head: files }, commit);
   const start = typeof head === 'string' && !conflicts ? head : commit;
   const uncommitted =

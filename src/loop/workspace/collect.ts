@@ -5,6 +5,7 @@ import type { Attempt } from '../../../schemas/list.js';
 import { type Checkout, emptyOnExit } from '../../client/checkout.js';
 import { namePaths } from '../../client/judge-checkout.js';
 import { removeFolder } from '../../lab/disk.js';
+import { tipOf } from '../../lists/standing.js';
 import { shortId } from '../../support/text.js';
 import { changesBetween, copyCommit, editTree, listCommits, type PathChange } from '../replay.js';
 
@@ -140,7 +141,7 @@ export async function agentsWork(checkout: Checkout, attempts: readonly Attempt[
   let head = await historyWithoutBarred(checkout, base, made, isBarred);
   if (snapshotSubject && tree !== (await checkout.treeOf(head)))
     head = await checkout.commitTree(tree, [head], snapshotSubject, { asUser: true });
-  const shown = attempts.slice(0, -1).map((earlier) => earlier.uncommitted ?? earlier.head);
+  const shown = attempts.slice(0, -1).map(tipOf);
   const strays: string[] = [];
   for (const tip of new Set(branches)) {
     if (shown.includes(tip) || (await checkout.isAncestor(tip, made)) || (await checkout.isAncestor(tip, base)))
