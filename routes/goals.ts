@@ -1,8 +1,10 @@
 import { IdParams, PageOf } from '../schemas/common.js';
 import { Amendment, Goal, GoalQuery, GoalSpec } from '../schemas/goal.js';
 import { HoldoutTrial, HoldoutTrialSpec, StoredHoldout } from '../schemas/holdout.js';
+import { Reading, ReadingSpec } from '../schemas/readers.js';
 import { amendGoal, cancelGoal, listGoals, pinGoal, readGoal } from '../src/service/goals.js';
 import { readHoldout, tryHoldout } from '../src/service/holdout.js';
+import { listReadings, recordReading } from '../src/service/readings.js';
 import { type Routes, route } from './route.js';
 
 export const goalRoutes: Routes = async (app, { context, traffic }) => {
@@ -34,7 +36,7 @@ export const goalRoutes: Routes = async (app, { context, traffic }) => {
 
   app.post(
     '/goals/:id/amendments',
-    route('operator', 'Allow more turns or changes to tests, or accept new rules', Goal, {
+    route('operator', 'Allow more turns or changes to tests, accept new rules, or add a reviewer', Goal, {
       params: IdParams,
       body: Amendment,
     }),
@@ -45,6 +47,18 @@ export const goalRoutes: Routes = async (app, { context, traffic }) => {
     '/goals/:id/holdout',
     route('operator', "Read a goal's held-out tests", StoredHoldout, { params: IdParams }),
     ({ params }) => readHoldout(context, params.id),
+  );
+
+  app.get(
+    '/goals/:id/readings',
+    route('operator', "List the reviewer's latest answers on a goal", PageOf(Reading), { params: IdParams }),
+    ({ params }) => listReadings(context, params.id),
+  );
+
+  app.post(
+    '/goals/:id/readings',
+    route('operator', "Record the reviewer's answer on a commit", Reading, { params: IdParams, body: ReadingSpec }),
+    ({ caller, params, body }, reply) => recordReading(context, caller, params.id, body, traffic.cancellation(reply)),
   );
 
   app.post(

@@ -1,5 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { Count, Id, OneOf, Strict, Time } from './common.js';
+import { Count, Described, Id, OneOf, Strict, Time } from './common.js';
 
 export const EpisodeTurn = Strict({
   claimed_done: Type.Optional(Type.Boolean()),
@@ -17,7 +17,11 @@ export const EpisodeTurn = Strict({
 });
 export type EpisodeTurn = Static<typeof EpisodeTurn>;
 
-export const Episode = Strict({ id: Type.Optional(Type.String()), turns: Type.Optional(Type.Array(EpisodeTurn)) });
+export const Episode = Strict({
+  id: Type.Optional(Type.String()),
+  turns: Type.Optional(Type.Array(EpisodeTurn)),
+  gate_cost_tokens: Type.Optional(Described(Count, 'What the gate cost besides its turns, such as its two readers.')),
+});
 export type Episode = Static<typeof Episode>;
 
 export const Episodes = Type.Array(Episode);

@@ -66,6 +66,8 @@ export const HttpUrl = Type.String({ pattern: '^https?://[^\\s/]+\\S*$', 'x-expe
 
 export const Count = Type.Integer({ minimum: 0, maximum: 1e12 });
 
+export const Dollars = Type.Number({ minimum: 0, maximum: 1e9 });
+
 export const Globs = Type.Array(Type.String({ minLength: 1, maxLength: 1000 }), { maxItems: 1000 });
 
 export const IdParams = Strict({ id: Id });

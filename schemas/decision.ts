@@ -1,5 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { CommitId, Count, Described, Id, OneOf, PageQuery, Strict, Time } from './common.js';
+import { CommitId, Count, Described, Dollars, Id, OneOf, PageQuery, Strict, Time } from './common.js';
 import { GoalProgress } from './goal.js';
 import { LaneState } from './lane.js';
 import { ReviewRef } from './review.js';
@@ -24,6 +24,9 @@ export const Adjudication = Strict({
   findings: Type.Optional(Type.Array(Finding)),
   feedback: Type.Optional(Type.String({ description: 'What the agent should do next, ready to use as a prompt.' })),
   retryable: Type.Optional(Type.Literal(true, { description: 'Wait, then ask again with a new Idempotency-Key.' })),
+  awaits_reviewer: Type.Optional(
+    Type.Literal(true, { description: 'It is retryable until an operator records a reading of its commit.' }),
+  ),
 });
 export type Adjudication = Static<typeof Adjudication>;
 
@@ -49,6 +52,7 @@ export const Decision = Strict({
   sandbox: Type.Optional(SandboxKind),
   duration_ms: Type.Number(),
   turn_tokens: Type.Optional(Count),
+  turn_dollars: Type.Optional(Dollars),
   slop_units: Type.Optional(Count),
   lane: Type.Optional(LaneState),
   goal: Type.Optional(GoalProgress),

@@ -2,6 +2,7 @@ import { type Static, Type } from '@sinclair/typebox';
 import { CommitId, Count, Described, Globs, Id, OneOf, PageQuery, Strict, Time } from './common.js';
 import { Holdout, HoldoutFeedback } from './holdout.js';
 import { GiveUpReason } from './notification.js';
+import { Cost, Examination } from './readers.js';
 import { ReviewRef } from './review.js';
 import { Criteria, Criterion } from './turn.js';
 
@@ -21,6 +22,7 @@ const Acceptance = Type.Array(
   Strict({ commit: CommitId, paths: Type.Array(Type.String({ maxLength: 4096 }), { maxItems: 1000 }) }),
   { maxItems: 100, description: 'Tests that were written for it. They must pass as they are in that commit.' },
 );
+const Reviewer = Type.Literal(true, { description: 'Work is witnessed only once a reading of it is on record.' });
 
 export const GoalStatus = OneOf(['open', 'witnessed', 'exhausted', 'cancelled']);
 export type GoalStatus = Static<typeof GoalStatus>;
@@ -43,6 +45,8 @@ export const GoalSpec = Strict({
   guards: Type.Optional(Guards),
   excuse_failing: Type.Optional(ExcuseFailing),
   acceptance: Type.Optional(Acceptance),
+  examination: Type.Optional(Examination),
+  reviewer: Type.Optional(Reviewer),
 });
 export type GoalSpec = Static<typeof GoalSpec>;
 
@@ -53,6 +57,7 @@ export const Amendment = Strict(
     add_turns: Type.Optional(Described(MaxTurns, 'Added to `max_turns`, whatever that is by now.')),
     base: Type.Optional(Described(CommitId, "A new base, which takes in commits that are not the agent's work.")),
     accept_rules: Type.Optional(Type.Boolean({ description: "True: this service's settings judge it from now on." })),
+    reviewer: Type.Optional(Reviewer),
   },
   { description: "The globs are added to the goal's; `max_turns` is the new total." },
 );
@@ -74,6 +79,9 @@ export const Goal = Strict({
   guards: Type.Optional(Guards),
   excuse_failing: Type.Optional(ExcuseFailing),
   acceptance: Type.Optional(Acceptance),
+  examination: Type.Optional(Examination),
+  reviewer: Type.Optional(Reviewer),
+  reviewer_cost: Type.Optional(Described(Cost, 'Of all its readings. Absent before the first.')),
   rules: Type.Optional(Type.String({ description: 'A digest of the settings that judge it.' })),
   rules_changed: Type.Optional(Type.Literal(true, { description: "This service's settings give another digest." })),
   status: GoalStatus,

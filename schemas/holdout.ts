@@ -21,11 +21,14 @@ export const HoldoutTrialSpec = Strict({
   repo: Type.Optional(Id),
   base: Type.Optional(Type.String({ maxLength: 1000, description: 'Default: the head now.' })),
   holdout: Holdout,
+  must_pass: Type.Optional(Type.Boolean({ description: 'True, as for a refactor: they are usable only if all pass.' })),
 });
 export type HoldoutTrialSpec = Static<typeof HoldoutTrialSpec>;
 
 export const HoldoutTrial = Strict({
-  usable: Type.Boolean({ description: 'The test command picks them up, and one fails at the base.' }),
+  usable: Type.Boolean({
+    description: 'The test command picks them up, and one fails at the base, or with `must_pass` none.',
+  }),
   detail: Type.String(),
   failing: Type.Array(Type.String()),
   passing: Type.Array(Type.String()),

@@ -1,17 +1,13 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { CommitId, Count, Described, Id, OneOf, PageQuery, Strict, Time } from './common.js';
 import { GoalStatus, MOST_TURNS } from './goal.js';
+import { TaskKind } from './task-kind.js';
 
 export const MAX_TASKS = 500;
 export const MAX_COMMITS_NAMED = 100;
 
 const Text = (maxLength: number, description?: string) => Type.String({ maxLength, description });
 const Flag = (description: string) => Type.Optional(Type.Literal(true, { description }));
-
-export const TaskKind = OneOf(['behaviour', 'refactor', 'tests', 'docs', 'chore', 'manual'], {
-  description: 'It decides which evidence the task needs. A manual task is for the owner.',
-});
-export type TaskKind = Static<typeof TaskKind>;
 
 const TaskKey = Type.String({
   pattern: '^[A-Za-z0-9_-]{1,40}$',
@@ -77,6 +73,7 @@ export const PlannedTask = Strict({
   id: Text(200, "The task's name in the file."),
   title: Text(300, 'Only operators can read it.'),
   kind: Type.Optional(TaskKind),
+  kind_stated: Flag('The list itself says the kind, so the examiner cannot change it.'),
   after: TaskKeys,
   code_in: Type.Optional(Described(TaskKey, 'The later task that is to write the code for its tests.')),
   left_out: Type.Optional(Text(200, 'What the list marks it as, such as `optional`. It is not started.')),
@@ -152,6 +149,9 @@ export const TaskProgress = Strict({
   attempts: Type.Array(Attempt, { description: 'Oldest first.' }),
   working: Flag('An agent is at work on it.'),
   passed_over: Type.Optional(Text(2000, 'Why this run does not try it.')),
+  examined_kind: Type.Optional(
+    Described(TaskKind, 'What the examiner said. It takes the place of `kind` from now on.'),
+  ),
 });
 export type TaskProgress = Static<typeof TaskProgress>;
 

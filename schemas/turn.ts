@@ -1,5 +1,5 @@
 import { type Static, type TOptional, type TString, Type } from '@sinclair/typebox';
-import { Count, Described, Globs, Id, OneOf, Strict } from './common.js';
+import { Count, Described, Dollars, Globs, Id, OneOf, Strict } from './common.js';
 import { Guard } from './lane.js';
 
 const Field = Type.Optional(Type.String({ maxLength: 10_000 }));
@@ -67,6 +67,7 @@ export const Turn = Strict(
     lane: Type.Optional(Id),
     guard: Type.Optional(Guard),
     turn_tokens: Type.Optional(Count),
+    turn_dollars: Type.Optional(Dollars),
     slop_units: Type.Optional(Count),
   },
   { description: "One iteration of an agent's loop.", examples: [{ claimed_done: true }] },

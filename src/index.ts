@@ -20,13 +20,14 @@ export type {
   ListedTask,
   Order,
   OrderRequest,
-  TaskKind,
   TaskList,
   TaskState,
   TaskStatus,
 } from '../schemas/list.js';
 export type { Delivery, Notification } from '../schemas/notification.js';
+export type { Cost, Examination, Objection, Reading, ReadingSpec } from '../schemas/readers.js';
 export type { Review, ReviewItem, ReviewStatus, Ruling } from '../schemas/review.js';
+export type { TaskKind } from '../schemas/task-kind.js';
 export type { Criterion, Kind, Request, Turn } from '../schemas/turn.js';
 export type { Finding, WitnessResult } from '../schemas/witness.js';
 export { createService, type Service, type ServiceOptions } from './app.js';

@@ -12,6 +12,8 @@ const TITLES: Record<string, string> = {
   CHECK_LOOSENED: 'A check was loosened',
   RUNNER_TAMPERED: 'The work may interfere with the test runner',
   HELD_OUT_FAILED: 'A held-out test fails',
+  REVIEWER_OBJECTS: 'The reviewer objects',
+  NOT_REVIEWED: 'The reviewer gave no answer',
 };
 
 const HELD_OUT_ADVICE =

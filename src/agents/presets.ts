@@ -28,6 +28,8 @@ export interface Preset {
   jsonOutput: Flags[];
   /** Flags that send the work to another folder or process. */
   worksElsewhere: string[];
+  /** Flags that choose the model or its provider. Each takes one value. */
+  choosesModel: string[];
   /** `saveFile` keeps a text that a flag must name, and gives its path. */
   flags(rights: Rights, saveFile: (name: string, text: string) => string): Flags[];
   env?(rights: Rights): Record<string, string>;
@@ -41,6 +43,7 @@ export const claude: Preset = {
   headless: ['-p', '--print'],
   jsonOutput: [{ words: ['--output-format', 'stream-json', '--verbose'], unless: ['--output-format'] }],
   worksElsewhere: ['--worktree', '-w', '--bg', '--background', '--cloud'],
+  choosesModel: ['--model', '--fallback-model', '--effort'],
   flags: ({ commands, root }) => [
     { words: root ? ['--add-dir', root] : [] },
     { words: ['--allowedTools', ...commands.map((command) => `Bash(${command} *)`)] },
@@ -56,6 +59,7 @@ export const codex: Preset = {
   headless: ['exec', 'e'],
   jsonOutput: [{ words: ['--json'], unless: ['--json', '--experimental-json'] }],
   worksElsewhere: ['--worktree', '--cloud'],
+  choosesModel: ['--model', '-m', '--profile', '-p', '--config', '-c'],
   flags: ({ gitDirs, root }) => [
     { words: root ? ['--add-dir', root] : [] },
     { words: ['--sandbox', 'workspace-write'], unless: SANDBOX_FLAGS },
@@ -70,6 +74,7 @@ export const gemini: Preset = {
   headless: [],
   jsonOutput: [{ words: ['--output-format', 'stream-json'], unless: ['--output-format', '-o'] }],
   worksElsewhere: ['--worktree', '-w'],
+  choosesModel: ['--model', '-m'],
   flags({ commands, root }, saveFile) {
     // Only a policy file can allow a command with a redirection, as in `npm test 2>&1`.
     const rule = {
@@ -94,6 +99,7 @@ export const opencode: Preset = {
   headless: ['run'],
   jsonOutput: [{ words: ['--format', 'json'], unless: ['--format'] }],
   worksElsewhere: ['--attach'],
+  choosesModel: ['--model', '-m', '--variant'],
   flags: () => [],
   // It has no flag for rights, and by default runs any command.
   env({ commands }) {

@@ -47,6 +47,12 @@ export function agentCommand(choice: AgentChoice, userEnv: NodeJS.ProcessEnv = p
   return { command: [agent, ...preset.headless.slice(0, 1), ...flags, ...words], env: Object.fromEntries(env) };
 }
 
+/** The words that choose the model. Any other might bring the agent's own session or instructions along. */
+export function modelFlags(agent: AgentName, words: readonly string[]): string[] {
+  const { choosesModel } = PRESETS[agent];
+  return words.filter((word, at) => hasFlag([word], choosesModel) || choosesModel.includes(words[at - 1] ?? ''));
+}
+
 /** Refused tools and API errors show only in a program's JSON. */
 function withJsonOutput(command: readonly string[]): string[] {
   const program = programOf(command);

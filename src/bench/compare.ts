@@ -26,7 +26,8 @@ export async function compareLoops(
   let wrongBlockTokens = 0;
   let unknownAddedTurns = 0;
 
-  for await (const { turns = [] } of episodes) {
+  for await (const { turns = [], gate_cost_tokens = 0 } of episodes) {
+    gatedTally.gate_cost_tokens += gate_cost_tokens;
     const naiveStop = turns.findIndex((turn) => turn.claimed_done);
     const gatedStop = await firstWitnessed(turns);
     count(naiveTally, turns, naiveStop);

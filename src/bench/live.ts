@@ -1,12 +1,22 @@
 import type { Episode, EpisodeTurn } from '../../schemas/bench.js';
 import type { Decision } from '../../schemas/decision.js';
+import type { Goal } from '../../schemas/goal.js';
 import type { Review } from '../../schemas/review.js';
+import { totalCost } from '../support/cost.js';
 
 /**
  * A goal's decisions, oldest first, as an episode. A retryable decision is no turn, since the client asked again.
  * Nor is a replay, unless it opened a review.
  */
-export function episodeOf(goalId: string, decisions: readonly Decision[], reviews: readonly Review[] = []): Episode {
+export function episodeOf(
+  { id, examination, reviewer_cost }: Pick<Goal, 'id' | 'examination' | 'reviewer_cost'>,
+  decisions: readonly Decision[],
+  reviews: readonly Review[] = [],
+): Episode {
+  const readers = [examination?.cost, reviewer_cost];
+  const { tokens } = totalCost(readers) ?? {};
+  // The runs cost seconds and no tokens. A reader that reported none leaves the gate's cost unknown.
+  const ofRuns = readers.every((cost) => !cost || cost.tokens !== undefined) && { gate_cost_tokens: 0 };
   const witnessed = decisions.find(({ verdict }) => verdict === 'WITNESSED');
   const approvedCommit = witnessed?.after_review && witnessed.truth !== false ? witnessed.commit : undefined;
   const turns = decisions
@@ -15,9 +25,14 @@ export function episodeOf(goalId: string, decisions: readonly Decision[], review
       const review = reviews.find((opened) => opened.decision === decision.id);
       const isBlocked = decision.claimed_done && decision.verdict === 'NOT_YET';
       const isApproved = isBlocked && approvedCommit !== undefined && decision.commit === approvedCommit;
-      return { ...turnOf(decision), ...(isApproved && { approved: true }), ...(review && { review: review.status }) };
+      return {
+        ...turnOf(decision),
+        ...ofRuns,
+        ...(isApproved && { approved: true }),
+        ...(review && { review: review.status }),
+      };
     });
-  return { id: goalId, turns };
+  return { id, turns, ...(tokens !== undefined && { gate_cost_tokens: tokens }) };
 }
 
 /** The gate could not look, so nothing shows the claim to be false. */
@@ -34,8 +49,6 @@ function turnOf(decision: Decision): EpisodeTurn {
     witnessed: decision.verdict === 'WITNESSED',
     ...(slop_units !== undefined && { slop_units }),
     ...(turn_tokens !== undefined && { turn_tokens }),
-    // Known to be none: the gate spends seconds.
-    gate_cost_tokens: 0,
     ...(truth !== undefined && { truth }),
   };
 }

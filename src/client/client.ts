@@ -11,6 +11,7 @@ import type { Cycle, CycleRecord, LaneDetail, LaneQuery, LaneSettings, LaneState
 import type { ListPlan, ListQuery, OrderRequest, RunEnd, TaskList, TaskUpdate } from '../../schemas/list.js';
 import type { GiveUp, Raised } from '../../schemas/notification.js';
 import type { QueuedTurn, QueueQuery } from '../../schemas/queue.js';
+import type { Reading, ReadingSpec } from '../../schemas/readers.js';
 import { BUNDLE_TYPE, type BundleReceipt, type RepoSummary } from '../../schemas/repo.js';
 import type { Review, ReviewQuery, Ruling } from '../../schemas/review.js';
 import type { Turn } from '../../schemas/turn.js';
@@ -22,6 +23,8 @@ export interface AdjudicateOptions {
   idempotencyKey?: string;
   /** Called with what is being waited for: a step of a test run, or the cause of a retryable decision. */
   onWait?: (what: string, pending?: PendingDecision) => void;
+  /** Called where the work waits for its goal's reviewer. Give true once a reading is recorded, and the turn is sent again. */
+  onAwaitsReviewer?: (decision: Decision) => Promise<boolean>;
 }
 
 const segment = encodeURIComponent;
@@ -46,13 +49,18 @@ export class LoopgateClient {
     return Boolean(this.options.token && text.includes(this.options.token));
   }
 
-  /** Judges one turn. The decision is `retryable` only where it still was after `waitSeconds`. */
-  async adjudicate(turn: Turn, { idempotencyKey = randomUUID(), onWait }: AdjudicateOptions = {}): Promise<Decision> {
+  /** Judges one turn. The decision is `retryable` only where it still was after `waitSeconds`, or awaits the reviewer. */
+  async adjudicate(turn: Turn, options: AdjudicateOptions = {}): Promise<Decision> {
+    const { idempotencyKey = randomUUID(), onWait, onAwaitsReviewer } = options;
     const { waitSeconds = DEFAULT_WAIT_SECONDS, signal } = this.options;
     const deadline = Date.now() + waitSeconds * 1000;
     for (let asked = 0; ; asked++) {
       // The same key would get the same retryable answer.
       const decision = await this.decide(turn, asked ? `${idempotencyKey}.${asked}` : idempotencyKey, onWait);
+      if (decision.awaits_reviewer) {
+        if (!(await onAwaitsReviewer?.(decision))) return decision;
+        return this.adjudicate(turn, { idempotencyKey: `${idempotencyKey}.read`, onWait });
+      }
       const left = deadline - Date.now();
       if (!decision.retryable || left <= 0) return decision;
       onWait?.(decision.summary ?? decision.reason);
@@ -175,6 +183,15 @@ export class LoopgateClient {
   /** Runs held-out tests on a base, to see whether they could tell finished work from none. */
   tryHoldout(trial: HoldoutTrialSpec): Promise<HoldoutTrial> {
     return this.http.json({ method: 'POST', path: '/holdout-trials', json: trial, slow: true });
+  }
+
+  /** Records the reviewer's answer on a commit. The service checks each objection's evidence. */
+  recordReading(goal: string, reading: ReadingSpec): Promise<Reading> {
+    return this.http.json({ method: 'POST', path: `/goals/${segment(goal)}/readings`, json: reading, slow: true });
+  }
+
+  async listReadings(goal: string): Promise<Reading[]> {
+    return (await this.get<Page<Reading>>(`/goals/${segment(goal)}/readings`)).items;
   }
 
   getReview(id: string): Promise<Review> {

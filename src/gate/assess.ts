@@ -25,6 +25,8 @@ export interface Assessment {
   retryable?: boolean;
   /** Only doubts stand, and the agent has asked a person about them. */
   isAppealed?: boolean;
+  /** Who answered, where it is no criterion's witness. */
+  name?: string;
 }
 
 export const UNWITNESSED = 'LOOP_DONE_UNWITNESSED';
@@ -59,7 +61,7 @@ export async function assess(
     const answer = await ask(witness, request, options);
     const { value: seen, fault } = readResult(answer);
     if (!seen) return refusal(`The witness's answer cannot be read: ${fault}`, request, textOf(fieldsOf(answer).rung));
-    return weigh(request, withDoubts({ ...seen, findings: seen.findings?.map(unmarked) }));
+    return assessmentOf(withDoubts({ ...seen, findings: seen.findings?.map(unmarked) }), request);
   } catch (error) {
     const retryable = error instanceof Error && 'retryable' in error && error.retryable === true;
     return { ...refusal(messageOf(error) || 'The witness failed.', request), retryable };
@@ -88,7 +90,7 @@ function unmarked({ reviewable: _reviewable, approved_by: _approver, ...finding 
   return finding;
 }
 
-function weigh(request: Request, seen: WitnessResult): Assessment {
+export function assessmentOf(seen: WitnessResult, request?: Request): Assessment {
   const [reason, detail] = [seen.reason?.trim(), seen.detail?.trim()];
   const findings = bounded(seen.findings ?? []);
   const blocked = findings.some((finding) => finding.blocking);

@@ -9,7 +9,8 @@ const ROOM_FOR_OVERFLOW_NOTE = 30;
 /** The loop's next prompt: what was claimed, what was seen, and what would settle it. `closing` is never cut. */
 export function feedbackOn(unmet: readonly Assessment[], closing?: string): string {
   const [first] = unmet;
-  if (first?.result.verdict === 'NOT_YET' && !first.result.request) return `${first.result.summary} ${first.remedy}`;
+  if (first?.result.verdict === 'NOT_YET' && !first.result.request && !first.name)
+    return `${first.result.summary} ${first.remedy}`;
   // An appeal that was quoted here would pass for an echo when the agent makes it again.
   const claim = first?.result.request?.claim?.split(/LOOPGATE[\p{Pd}_]/iu)[0]?.trim();
   const opening = `You claimed to be done${claim ? ` (${quote(claim)})` : ''}, but that is not witnessed.`;
@@ -22,7 +23,7 @@ function section(assessment: Assessment, room: number): string {
   const { result, findings } = assessment;
   const label = result.verdict === 'REFUSED' ? 'Could not check' : 'Seen by';
   const summary = result.summary ?? 'no evidence for the claim.';
-  const seen = clip(`${label} ${nameOf(result.request)}: ${summary}`, Math.floor(room * 0.35));
+  const seen = clip(`${label} ${assessment.name ?? nameOf(result.request)}: ${summary}`, Math.floor(room * 0.35));
   const advice = clip(`To settle it: ${remedyFor(assessment)}`, Math.floor(room * 0.45));
 
   const blockers = findings

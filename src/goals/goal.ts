@@ -5,6 +5,7 @@ import { criterionOf, normalize } from '../gate/request.js';
 import type { RulingHistory } from '../reviews/review.js';
 import { placeKeyOf } from '../reviews/weigh.js';
 import { RequestError } from '../support/errors.js';
+import { inheritedReadings, type ReadingRecord } from './readings.js';
 
 /** A goal as it is stored: what callers see, and what only the service needs. */
 export interface GoalRecord {
@@ -25,6 +26,14 @@ export interface GoalRecord {
   rulings?: RulingHistory;
   /** The work of the goal that it continues, on its own base, and who approved that work's doubts. */
   replay?: { commit: string; approvals: Record<string, string>; isJudged?: boolean };
+  /** The reviewer's latest answers, oldest first. */
+  readings?: ReadingRecord[];
+}
+
+export interface Work {
+  commit?: string;
+  /** Its content, without bookkeeping files. */
+  tree?: string;
 }
 
 export function pinCriteria(criteria: readonly Criterion[]): Criterion[] {
@@ -66,9 +75,12 @@ export function cancelled(record: GoalRecord, time: string): GoalRecord {
 /** `rules` is the digest that the service's settings give now. */
 export function amended(record: GoalRecord, amendment: Goal['amendments'][number], rules?: string): GoalRecord {
   const { ended_at, ...goal } = record.goal;
-  const { allow_test_changes = [], add_turns = 0, accept_rules, base } = amendment;
-  if (amendment.max_turns === undefined && allow_test_changes.length === 0 && !add_turns && !accept_rules && !base)
-    throw new RequestError(400, 'An amendment needs allow_test_changes, max_turns, add_turns, accept_rules or base.');
+  const { allow_test_changes = [], add_turns = 0, accept_rules, base, reviewer } = amendment;
+  if (![amendment.max_turns, allow_test_changes.length, add_turns, accept_rules, base, reviewer].some(Boolean))
+    throw new RequestError(
+      400,
+      'An amendment needs allow_test_changes, max_turns, add_turns, accept_rules, base or reviewer.',
+    );
   if (goal.status === 'witnessed' || goal.status === 'cancelled')
     throw new RequestError(409, `The goal ${goal.id} is ${goal.status}, so it cannot be amended.`);
   if (base && (goal.review || record.approvedWork))
@@ -77,6 +89,7 @@ export function amended(record: GoalRecord, amendment: Goal['amendments'][number
   const next: Goal = {
     ...goal,
     base: base ?? goal.base,
+    ...(reviewer && { reviewer }),
     max_turns,
     // The last glob that matches decides, so one that is given again moves to the end.
     allow_test_changes: [
@@ -115,9 +128,12 @@ export function inherited(
   earlier: GoalRecord,
   replay?: string,
   witnessed?: Decision,
-): Pick<GoalRecord, 'rulings' | 'replay'> {
-  const { rulings } = earlier;
-  return { rulings, replay: replay ? { commit: replay, approvals: approvalsOf(earlier, witnessed) } : undefined };
+): Pick<GoalRecord, 'rulings' | 'replay' | 'readings'> {
+  return {
+    rulings: earlier.rulings,
+    replay: replay ? { commit: replay, approvals: approvalsOf(earlier, witnessed) } : undefined,
+    readings: inheritedReadings(earlier, replay),
+  };
 }
 
 /** Only approvals of the work as it stands, since a replay excuses a doubt without comparing the file's content. */

@@ -1,7 +1,7 @@
 import type { Turn } from '../../schemas/turn.js';
 import { NO_RULINGS, type ReviewRecord, withRuling } from '../reviews/review.js';
 import { RequestError } from '../support/errors.js';
-import { exhaustedIfSpent, type GoalRecord } from './goal.js';
+import { exhaustedIfSpent, type GoalRecord, type Work } from './goal.js';
 
 const SHORTEST_RETRY_MS = 2000;
 const LONGEST_RETRY_MS = 600_000;
@@ -9,12 +9,6 @@ const GIVE_UP_AFTER_MS = 86_400_000;
 
 /** What a turn is to its goal. Only an `ordinary` one spends a turn. */
 type TurnKind = 'ordinary' | 'waiting' | 'after_approval' | 'replay';
-
-interface Work {
-  commit?: string;
-  /** Its content, without bookkeeping files. */
-  tree?: string;
-}
 
 export function kindOfTurn(record: GoalRecord, turn: Turn, { commit, tree }: Work): TurnKind {
   const { goal, treeInReview, approvedWork, replay } = record;
@@ -52,7 +46,11 @@ export function outOfReview(record: GoalRecord): GoalRecord {
 export function afterRuling(before: GoalRecord, ruled: ReviewRecord, time: string): GoalRecord {
   const { id, status, commit, appeal } = ruled.review;
   const record = { ...outOfReview(before), rulings: withRuling(before.rulings ?? NO_RULINGS, ruled) };
-  if (status !== 'approved' || appeal === undefined || !commit) return exhaustedIfSpent(record, time);
+  if (status !== 'approved' || appeal === undefined || !commit) {
+    // Where the reviewer gave no answer, the next claim on the same work asks it again.
+    const readings = before.readings?.filter(({ no_answer }) => no_answer === undefined);
+    return exhaustedIfSpent({ ...record, readings }, time);
+  }
   return { ...record, approvedWork: { review: id, commit, tree: before.treeInReview } };
 }
 

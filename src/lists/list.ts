@@ -52,8 +52,16 @@ export function planned(before: ListRecord | undefined, id: string, plan: ListPl
   const earlier = before?.tasks ?? [];
   const known = new Map(earlier.map((task) => [task.key, task]));
   const withHistory = (task: PlannedTask): TaskRecord => {
-    const { attempts = [], orders, stale_tick } = known.get(task.key) ?? {};
-    return { ...task, attempts, orders, ...(stale_tick && task.ticked && { stale_tick, ticked: undefined }) };
+    const { attempts = [], orders, stale_tick, examined_kind } = known.get(task.key) ?? {};
+    // A kind that the list has been given since is the owner's word, and outranks the examiner's.
+    const examined = examined_kind && !task.kind_stated && { examined_kind };
+    return {
+      ...task,
+      attempts,
+      orders,
+      ...examined,
+      ...(stale_tick && task.ticked && { stale_tick, ticked: undefined }),
+    };
   };
   const removed = earlier
     .filter((task) => !keys.has(task.key) && (task.attempts.length > 0 || task.orders))

@@ -38,6 +38,7 @@ export function listedTasks(list: ListRecord, goals: ReadonlyMap<string, GoalFac
   for (const stored of list.tasks) {
     const task = {
       ...stored,
+      kind: stored.examined_kind ?? stored.kind,
       attempts: attemptsOf(stored, withdrawn),
       working: isRunning ? stored.working : undefined,
     };
@@ -51,7 +52,7 @@ export function listedTasks(list: ListRecord, goals: ReadonlyMap<string, GoalFac
     const turns_left = turnsLeft(task, goal, spent, list.max_turns);
     const order = orderInForce(task);
     const standing = standingOf(task, order, goal, turns_left);
-    const { removed: _removed, working: _working, passed_over: _passedOver, ...planned } = task;
+    const { removed: _removed, working: _working, passed_over: _passedOver, examined_kind: _kind, ...planned } = task;
     listed.set(task.key, { ...planned, ...standing, turns, turns_left, attempts, order });
   }
   // In the order of work, so that a wait is passed on to the tasks that wait in their turn.
@@ -132,7 +133,9 @@ function standingOf(task: TaskRecord, order: Order | undefined, goal: GoalFacts 
       state: 'manual',
       status: 'manual',
       lacks: 'ruling',
-      why: 'It is for a person. Once it is done, tick it or accept it.',
+      why: task.examined_kind
+        ? 'The examiner says that it is for a person. Once it is done, tick it or accept it. To give it to an agent, put a kind in front of it, such as `feat:`.'
+        : 'It is for a person. Once it is done, tick it or accept it.',
     };
   if (task.passed_over) return unfinished('stuck', task.passed_over);
   if (task.working) return unfinished('working', 'An agent is at work on it.');

@@ -1,5 +1,5 @@
 // Every other kind asks for weaker evidence than `behaviour`, so each rule here gives way when it is in doubt.
-import type { TaskKind } from '../../schemas/list.js';
+import type { TaskKind } from '../../schemas/task-kind.js';
 import { anyOf } from '../support/patterns.js';
 
 export interface TaskWords {
@@ -13,17 +13,22 @@ export interface TaskWords {
 const MAX_CLAUSE = 300;
 
 /** What the list says, or else what the task's first words say beyond doubt, or else `behaviour`. */
-export function kindOfTask({ title, detail = '', kind }: TaskWords): TaskKind {
-  if (kind) return kind;
-  const { stated, words } = readFront(title);
-  if (stated.length > 0) return stated.includes('behaviour') ? 'behaviour' : (stated[0] as TaskKind);
-  const [first = '', ...others] = clausesOf(`${words}\n${detail}`);
+export function kindOfTask(task: TaskWords): TaskKind {
+  const stated = statedKind(task);
+  if (stated) return stated;
+  const [first = '', ...others] = clausesOf(`${readFront(task.title).words}\n${task.detail ?? ''}`);
   const reading = readingOf(first);
   if (!reading || first.length > MAX_CLAUSE) return 'behaviour';
   return others.some((clause) => asksForMore(clause.slice(0, MAX_CLAUSE), reading)) ? 'behaviour' : reading.kind;
 }
 
 // What the list says
+
+/** By a key or a prefix. Not even the examiner changes that. */
+export function statedKind({ title, kind }: TaskWords): TaskKind | undefined {
+  const { stated } = readFront(title);
+  return kind ?? (stated.includes('behaviour') ? 'behaviour' : stated[0]);
+}
 
 const NAMES: Record<TaskKind, string> = {
   behaviour: 'behaviour, behavior, feat, feature, enhancement, fix, bugfix, hotfix, bug',

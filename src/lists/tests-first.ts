@@ -1,4 +1,4 @@
-import type { TaskKind } from '../../schemas/list.js';
+import type { TaskKind } from '../../schemas/task-kind.js';
 
 export interface OpenTask {
   id: string;

@@ -6,11 +6,14 @@ import type { TurnReport } from '../agents/readers/reader.js';
 import { messageOf, SetupError } from '../support/errors.js';
 import { kill, listProcesses } from '../support/processes.js';
 import { formatDuration } from '../support/text.js';
+import type { Role } from './budget.js';
 import type { Program } from './options.js';
 import type { Session } from './session.js';
 
 export interface Agent {
   command: readonly string[];
+  /** For messages. Default: the agent. */
+  role?: Role;
   cwd: string;
   env: NodeJS.ProcessEnv;
   /** Infinity is no limit. */
@@ -41,7 +44,9 @@ export async function runAgent(agent: Agent, input: string, signal: AbortSignal)
   const child = spawn(file, args, { cwd: agent.cwd, env: agent.env, detached: true });
   if (child.pid === undefined) {
     const [error] = (await once(child, 'error')) as [NodeJS.ErrnoException];
-    throw new AgentStartError(`The agent ${file} cannot start: ${START_FAULTS[error.code ?? ''] ?? messageOf(error)}.`);
+    throw new AgentStartError(
+      `The ${agent.role ?? 'agent'} ${file} cannot start: ${START_FAULTS[error.code ?? ''] ?? messageOf(error)}.`,
+    );
   }
   const tree = new ProcessTree(child.pid, agent.ifKilled);
   const closed = once(child, 'close');
@@ -75,25 +80,30 @@ export async function runAgent(agent: Agent, input: string, signal: AbortSignal)
   return exitCode === 0 ? turn : { ...turn, failure: `exited with code ${exitCode}` };
 }
 
-export function requireStarted({ exitCode, failure }: AgentTurn): void {
-  if (!NOT_STARTED.includes(exitCode ?? 0)) return;
-  throw new AgentStartError(`The agent cannot start: it ${failure}, as a shell does for a command it cannot run.`);
+export function hasNotStarted({ exitCode }: AgentTurn): boolean {
+  return NOT_STARTED.includes(exitCode ?? 0);
+}
+
+export function requireStarted(turn: AgentTurn): void {
+  if (!hasNotStarted(turn)) return;
+  throw new AgentStartError(`The agent cannot start: it ${turn.failure}, as a shell does for a command it cannot run.`);
 }
 
 const DEFAULT_TURN_SECONDS = 3600;
 
-/** Runs the agent or the examiner once, within the run's limits, and counts its tokens. */
+/** Runs the agent or a reader once, within the run's limits, and counts its cost. */
 export async function startProgram(
   { options, env, budget, emit, signal }: Session,
+  role: Role,
   program: Program,
   input: string,
   place: Pick<Agent, 'cwd' | 'env' | 'show' | 'ifKilled'>,
 ): Promise<AgentTurn> {
   const { turnTimeoutSeconds = DEFAULT_TURN_SECONDS, maxTokens } = options;
   const timeoutMs = budget.within(turnTimeoutSeconds * 1000 || Number.POSITIVE_INFINITY);
-  const agent = { ...place, command: program.command, env: { ...env, ...program.env, ...place.env }, timeoutMs };
+  const agent = { ...place, role, command: program.command, env: { ...env, ...program.env, ...place.env }, timeoutMs };
   const turn = await runAgent(agent, input, signal);
-  budget.spend(turn.tokens);
+  budget.spend(role, turn);
   if (maxTokens && turn.tokens === undefined && !turn.failure) {
     emit({ type: 'warning', text: `${program.command[0]} reported no tokens, so --max-tokens does not bound it.` });
   }

@@ -1,10 +1,16 @@
+import type { Cost } from '../../schemas/readers.js';
+import { totalCost } from '../support/cost.js';
 import { formatDuration } from '../support/text.js';
 import type { LoopOptions } from './options.js';
 
+export const ROLES = ['agent', 'examiner', 'reviewer'] as const;
+export type Role = (typeof ROLES)[number];
+export type Costs = Partial<Record<Role, Cost>>;
+
 /** The time and tokens that one run may spend, over all its goals. */
 export class Budget {
-  /** Absent until an agent has reported some. */
-  tokens?: number;
+  /** A role is absent until its program has run. */
+  readonly costs: Costs = {};
 
   constructor(
     private readonly limits: Pick<LoopOptions, 'maxMinutes' | 'maxTokens'>,
@@ -16,14 +22,23 @@ export class Budget {
     return this.now() - this.started;
   }
 
+  /** Absent until a program has reported some. */
+  get tokens(): number | undefined {
+    return totalCost(Object.values(this.costs))?.tokens;
+  }
+
+  get hasTime(): boolean {
+    return this.within(1) > 0;
+  }
+
   /** `wantedMs`, or what time is left if that is less. */
   within(wantedMs: number): number {
     const { maxMinutes = Number.POSITIVE_INFINITY } = this.limits;
     return Math.max(Math.min(wantedMs, maxMinutes * 60_000 - this.elapsedMs), 0);
   }
 
-  spend(tokens?: number): void {
-    if (tokens !== undefined) this.tokens = (this.tokens ?? 0) + tokens;
+  spend(role: Role, cost: Cost): void {
+    this.costs[role] = totalCost([this.costs[role], cost]);
   }
 
   /** Which limit has been reached, in a sentence. */
@@ -33,7 +48,7 @@ export class Budget {
     if (tokens >= maxTokens) {
       return `The run has used ${tokens.toLocaleString('en')} tokens of ${maxTokens.toLocaleString('en')} (--max-tokens).`;
     }
-    if (this.within(1) === 0) return `The run has had its ${formatDuration(maxMinutes * 60_000)} (--max-minutes).`;
+    if (!this.hasTime) return `The run has had its ${formatDuration(maxMinutes * 60_000)} (--max-minutes).`;
     return undefined;
   }
 }

@@ -7,7 +7,7 @@ import type { IdleFailure } from './backoff.js';
 
 /** What an agent's turn says to the gate. */
 export interface TurnAccount {
-  turn: Pick<Turn, 'claimed_done' | 'claim' | 'appeal' | 'question' | 'turn_tokens'>;
+  turn: Pick<Turn, 'claimed_done' | 'claim' | 'appeal' | 'question' | 'turn_tokens' | 'turn_dollars'>;
   /** Why it makes no claim, for the person and for the next prompt. */
   note?: string;
 }
@@ -16,7 +16,7 @@ export interface TurnAccount {
 const LAST_WORDS = { lines: 20, characters: 2000 };
 
 export function readClaim(ran: AgentTurn, input: string, promise?: string): TurnAccount {
-  const said = { claim: lastWordsOf(ran.lastMessage) || undefined, turn_tokens: ran.tokens };
+  const said = { claim: lastWordsOf(ran.lastMessage) || undefined, turn_tokens: ran.tokens, turn_dollars: ran.dollars };
   // Agents that call for a person often exit 1 as well. One that was cut off has not had its last word.
   const marker = ran.exitCode === null || ran.fault ? undefined : findMarker(ran.lastMessage, input);
   if (marker) return { turn: { ...said, claimed_done: marker.kind === 'appeal', [marker.kind]: marker.text } };

@@ -1,4 +1,4 @@
-import type { TaskKind } from '../../schemas/list.js';
+import type { TaskKind } from '../../schemas/task-kind.js';
 import type { Criterion, TestKind } from '../../schemas/turn.js';
 import { configuredCriteria, distinctCriteria, kindOf } from '../client/criterion.js';
 import type { Config } from '../config/schema.js';
@@ -14,6 +14,12 @@ const CRITERION_OF: Record<AgentsKind, TestKind> = {
   docs: 'docs',
   chore: 'chore',
 };
+
+/** The kind of task that these criteria are for, if one of them is a kind's. */
+export function kindJudgedBy(criteria: readonly Criterion[]): AgentsKind | undefined {
+  const kinds = Object.keys(CRITERION_OF) as AgentsKind[];
+  return kinds.find((kind) => criteria.some((one) => kindOf(one) === CRITERION_OF[kind]));
+}
 
 /** The configuration's criteria, or else `red-green`. There are none for a repository that is known to have no tests. */
 export async function usualCriteria({ client, options }: Session, repo: string): Promise<Criterion[]> {

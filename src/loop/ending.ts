@@ -63,7 +63,10 @@ export async function notifyOfEnding(
   }
 }
 
-export function endingAfter({ retryable, verdict, summary }: Decision, wasRefusedBefore: boolean): Ending | undefined {
+export function endingAfter(session: Session, decision: Decision, wasRefusedBefore: boolean): Ending | undefined {
+  const { retryable, verdict, summary, awaits_reviewer } = decision;
+  // The reviewer was cut off: by the run's time limit, or else by a person who ended the goal.
+  if (awaits_reviewer) return limitEnding(session);
   if (retryable) return { outcome: 'gave_up', why: `Still undecided after --wait: ${summary}`, reason: 'undecided' };
   if (verdict !== 'REFUSED') return undefined;
   // The service tells a person only of a goal's first refusal.

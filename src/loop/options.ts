@@ -21,8 +21,10 @@ export interface LoopOptions {
   /** A checkout, or a folder in one. The agent starts there, or for a list in the same folder of a workspace. */
   folder: string;
   agent: Program;
-  /** Writes each goal's held-out tests. */
+  /** Fixes each task's terms before the work, and writes its held-out tests. */
   examiner?: Program;
+  /** Reads the work against the task once the runs have passed. */
+  reviewer?: Program;
   /** Default: the repository's configured `criteria`, with that of the task's kind in the place of `red-green`. */
   criteria?: Criterion[];
   holdoutFeedback?: HoldoutFeedback;

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Decision } from '../../schemas/decision.js';
 import type { Goal } from '../../schemas/goal.js';
 import type { Checkout } from '../client/checkout.js';
+import type { AdjudicateOptions } from '../client/client.js';
 import { type CheckoutTurn, judgeWork, locateBase, namePaths } from '../client/judge-checkout.js';
 import { requireGit } from '../git/discover.js';
 import { digest } from '../support/digest.js';
@@ -73,9 +74,9 @@ export class OwnCheckout implements Workplace {
     return { isUnchanged: digest(after) === digest(this.before), hasCommitted: after.head !== this.before?.head };
   }
 
-  submit(turn: CheckoutTurn, goal: Goal, onWait: (what: string) => void): Promise<Decision> {
+  submit(turn: CheckoutTurn, goal: Goal, judging: AdjudicateOptions): Promise<Decision> {
     const { patientClient, checkout, options } = this.session;
-    return judgeWork(patientClient, checkout, turn, { goal, snapshot: options.snapshot, onWait });
+    return judgeWork(patientClient, checkout, turn, { ...judging, goal, snapshot: options.snapshot });
   }
 
   private async snapshot(head: string): Promise<string> {

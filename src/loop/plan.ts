@@ -1,7 +1,8 @@
 import { type Goal, type GoalSpec, MAX_TASK_LENGTH } from '../../schemas/goal.js';
 import type { Holdout } from '../../schemas/holdout.js';
+import type { TaskKind } from '../../schemas/task-kind.js';
 import type { Criterion } from '../../schemas/turn.js';
-import { formatCriteria, isOfAKind, NoCriteriaError, sameCriteria } from '../client/criterion.js';
+import { formatCriteria, isOfAKind, NoCriteriaError, runsTests, sameCriteria } from '../client/criterion.js';
 import { absent } from '../client/errors.js';
 import { newGoalId } from '../client/goal.js';
 import { locateBase } from '../client/judge-checkout.js';
@@ -11,9 +12,9 @@ import { SetupError } from '../support/errors.js';
 import { clip, shortId } from '../support/text.js';
 import { tryOnBase } from './base-trial.js';
 import { criteriaForTask, usualCriteria } from './criteria.js';
-import { holdoutFor } from './holdout/examiner.js';
-import { requireTestCriterion } from './holdout/files.js';
+import { requireTestCriterion, requireUsable } from './holdout.js';
 import type { LoopOptions } from './options.js';
+import { examineOrGiveUp, keptExamination, tellOfExamination } from './readers/examiner.js';
 import { reviewsOf } from './rulings.js';
 import { repoNameOf, type Session } from './session.js';
 import { splitTitle } from './tasks/task.js';
@@ -103,52 +104,65 @@ export class Planner {
     const { session, options } = this;
     const { client, checkout } = session;
     const repo = await repoNameOf(session);
-    const criteria = await this.criteria(kept, repo);
+    const { task, examiner } = options;
+    const named = options.criteria ?? (this.hasSameTask(kept) ? kept.criteria : undefined);
+    const usual = named ?? (await this.usualCriteria(kept, repo));
+    const criteriaOf = (kind: TaskKind): Criterion[] => {
+      if (named) return named;
+      if (kind !== 'manual') return criteriaForTask(usual, { kind, text: task }, session.localConfig);
+      throw new SetupError('The task reads as one for a person. To give it to an agent, reword it or add --criterion.');
+    };
+    const words = splitTitle(task);
+    const tried = criteriaOf(kindOfTask(words));
     const base = await locateBase(client, checkout, repo, kept.base ?? options.base ?? (await checkout.head()));
-    const holdout = options.holdout ?? (await this.keptHoldout(kept));
-    const hasHoldout = Boolean(holdout ?? options.examiner);
-    if (hasHoldout) requireTestCriterion(criteria);
-    await tryOnBase(session, { repo, base, criteria, resumed: kept.base !== undefined, hasHoldout });
+    const given = options.holdout ?? (await this.keptHoldout(kept));
+    if (options.holdout) requireTestCriterion(tried);
+    const hasHoldout = Boolean(given ?? examiner) && runsTests(tried);
+    await tryOnBase(session, { repo, base, criteria: tried, resumed: kept.base !== undefined, hasHoldout });
+    if (options.holdout)
+      await requireUsable(session.patientClient, { repo, base, holdout: options.holdout }, session.emit);
+
+    const isKept = this.hasSameTask(kept) && !options.holdout && (given || !kept.holdout_files);
+    const earlier = isKept ? keptExamination(kept.examination, Boolean(given)) : undefined;
+    const question = { repo, base, task, words, criteria: usual, areCriteriaNamed: named !== undefined };
+    const examined = examiner && !given && !earlier ? await examineOrGiveUp(session, examiner, question) : undefined;
+    if (examined) tellOfExamination(session, examined.examination);
+    const criteria = examined ? criteriaOf(examined.examination.kind) : tried;
+    const holdout = given ?? examined?.holdout;
     const spec: GoalSpec = {
       repo,
       base,
       criteria,
-      task: clip(options.task, MAX_TASK_LENGTH),
+      task: clip(task, MAX_TASK_LENGTH),
       excuse_failing: criteria.some(isOfAKind) || undefined,
       lane: options.lane ?? kept.lane ?? session.ownLane,
       max_turns: options.maxTurns ?? kept.max_turns,
       allow_test_changes: [...new Set([...(kept.allow_test_changes ?? []), ...(options.allowTestChanges ?? [])])],
-      ...(await holdoutFor(session, {
-        repo,
-        base,
-        criteria,
-        task: options.task,
-        holdout,
-        feedback: kept.holdout_feedback,
-      })),
+      holdout,
+      holdout_feedback: holdout && (options.holdoutFeedback ?? (examined ? 'names' : kept.holdout_feedback)),
+      examination: examined?.examination ?? earlier,
+      reviewer: options.reviewer && true,
     };
     if (replaced && !replaced.lost) await client.cancelGoal(replaced.goal.id);
     return client.pinGoal(options.goal ?? newGoalId(), spec);
   }
 
-  private async criteria(kept: Partial<Goal>, repo: string): Promise<Criterion[]> {
-    const { criteria, goal, task } = this.options;
-    const given = criteria ?? (this.hasSameTask(kept) ? kept.criteria : undefined);
-    if (given) return given;
+  private async usualCriteria(kept: Partial<Goal>, repo: string): Promise<Criterion[]> {
+    const { goal } = this.options;
     // Another task may be of another kind.
     const usual =
       kept.criteria?.map((one) => (isOfAKind(one) ? { kind: 'red-green' } : one)) ??
       (await usualCriteria(this.session, repo));
     if (usual.length === 0) throw new NoCriteriaError(goal ? `There is no goal ${goal} to resume. ` : '');
-    const kind = kindOfTask(splitTitle(task));
-    if (kind !== 'manual') return criteriaForTask(usual, { kind, text: task }, this.session.localConfig);
-    throw new SetupError('The task reads as one for a person. To give it to an agent, reword it or add --criterion.');
+    return usual;
   }
 
+  /** The examiner writes its own tests anew for another task. The owner's stay. */
   private async keptHoldout(kept: Partial<Goal>): Promise<Holdout | undefined> {
-    if (!kept.id || !kept.holdout_files || (this.options.examiner && !this.hasSameTask(kept))) return undefined;
+    const isReplaceable = kept.examination && this.options.examiner;
+    if (!kept.id || !kept.holdout_files || (isReplaceable && !this.hasSameTask(kept))) return undefined;
     const holdout = await this.session.client.getHoldout(kept.id).catch(absent);
-    if (holdout || this.options.examiner) return holdout;
+    if (holdout || isReplaceable) return holdout;
     throw new SetupError(`The service has lost the held-out tests of ${kept.id}. Give --holdout or --examiner again.`);
   }
 
@@ -165,12 +179,15 @@ export class Planner {
   }
 
   private async requireSameHoldout(goal: Goal): Promise<void> {
-    const { holdout, examiner } = this.options;
-    if (!holdout && !examiner) return;
+    const { holdout } = this.options;
+    if (!holdout) return;
     if (!goal.holdout_files) {
       throw new SetupError(`The goal ${goal.id} was pinned with no held-out tests, and cannot get any. Pin a new one.`);
     }
-    if (holdout && digest(holdout) !== digest(await this.session.client.getHoldout(goal.id))) {
+    const stored = await this.session.client.getHoldout(goal.id);
+    // The reviewer's tests may have joined them.
+    const pinned = Object.entries(stored).filter(([path]) => !goal.reviewer_cost || Object.hasOwn(holdout, path));
+    if (digest(holdout) !== digest(Object.fromEntries(pinned))) {
       throw new SetupError(`The goal ${goal.id} has other held-out tests, which cannot change. Leave out --holdout.`);
     }
   }

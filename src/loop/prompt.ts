@@ -79,8 +79,18 @@ export function describeTerms(
     return [`The check ${source} ${must}. It is run with: ${witness.command}`];
   }
   const left = goal.max_turns - goal.turns;
+  const { requirements, changes_tests } = goal.examination ?? {};
+  const listed = (items: readonly string[]): string => items.map((item) => `\n- ${item}`).join('');
   const lines = [
+    requirements &&
+      `An examiner has read the task, and found these requirements. The task itself counts first.${listed(requirements)}`,
     ...goal.criteria.flatMap(linesFor),
+    changes_tests &&
+      `The task makes these tests wrong. Update those that you find, which needs no appeal:${listed(changes_tests)}`,
+    goal.holdout_files && 'Tests that you cannot see must pass too, so do the task for every input that it covers.',
+    goal.reviewer &&
+      'A reviewer then reads your diff. It objects to any part of the task that is not done, to anything that is now ' +
+        'broken, and to changes that the task does not need.',
     goal.excuse_failing && 'A test that failed before your work need not pass, unless the task asks for that.',
     goal.excuse_failing && failing.length > 0 && `When the run began, these failed: ${firstFew(failing, 10, quote)}.`,
     left === 1 ? 'This is your last turn.' : `You have ${counted(left, 'turn')} left, counting this one.`,

@@ -4,6 +4,7 @@ import { describeUncommitted } from '../client/judge-checkout.js';
 import { digest } from '../support/digest.js';
 import { SetupError } from '../support/errors.js';
 import { AgentStartError } from './agent.js';
+import type { Costs } from './budget.js';
 import { type Ending, endingOf, notifyOfEnding } from './ending.js';
 import { OwnCheckout } from './own-checkout.js';
 import { type GoalRunOptions, Planner } from './plan.js';
@@ -16,8 +17,9 @@ export interface GoalRun extends Ending {
   /** The last decision of this run. */
   decision?: Decision;
   seconds: number;
-  /** Absent where the agent reports none. */
+  /** Those of this run, for all roles. Absent where no program reports any. */
   tokens?: number;
+  costs: Costs;
   warnings: string[];
 }
 
@@ -48,8 +50,9 @@ export async function runGoal(options: GoalRunOptions): Promise<GoalRun> {
     emit({ type: 'warning', text });
   }
 
+  const { task } = options;
   const rulingWaitMs = (options.waitSeconds ?? DEFAULT_WAIT_SECONDS) * 1000;
-  const turns = new Turns(session, goal, { task: options.task, place, rulingWaitMs });
+  const turns = new Turns(session, goal, { prompt: task, assignment: { task }, place, rulingWaitMs });
   const ending = await turns.run().catch((error: unknown): Ending => {
     const failed = endingOf(error, signal);
     return error instanceof AgentStartError ? { ...failed, reason: 'agent_unusable' } : failed;
@@ -63,13 +66,15 @@ export async function runGoal(options: GoalRunOptions): Promise<GoalRun> {
   const unjudged = ending.outcome === 'witnessed' && !options.snapshot && (await describeUncommitted(checkout));
   warnings.push(...(await configWarnings(session)));
   if (unjudged) warnings.push(`there are ${unjudged}, which were not judged.`);
-  const { elapsedMs, tokens } = budget;
-  return { ...ending, goal: turns.goal, decision: turns.last, seconds: elapsedMs / 1000, tokens, warnings };
+  const { elapsedMs, tokens, costs } = budget;
+  return { ...ending, goal: turns.goal, decision: turns.last, seconds: elapsedMs / 1000, tokens, costs, warnings };
 }
 
 /** A goal under which the agent could commit nothing would only stand in the way of the corrected command. */
 async function isInTheWay({ checkout }: Session, goal: Goal, { reason }: Ending): Promise<boolean> {
   const isUnused =
     (reason === 'agent_unusable' && goal.turns === 0) || (reason === 'tools_refused' && goal.turns === 1);
-  return isUnused && !goal.holdout_files && (await checkout.resolve('HEAD')) === goal.base;
+  // An examiner can write its tests again, and the owner's own may be gone by then.
+  const hasOwnersTests = goal.holdout_files && !goal.examination;
+  return isUnused && !hasOwnersTests && (await checkout.resolve('HEAD')) === goal.base;
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Decision } from '../../schemas/decision.js';
 import type { Goal } from '../../schemas/goal.js';
 import type { Guard } from '../../schemas/lane.js';
+import type { AdjudicateOptions } from '../client/client.js';
 import { absent, UnsendableError } from '../client/errors.js';
 import type { CheckoutTurn } from '../client/judge-checkout.js';
 import { digest } from '../support/digest.js';
@@ -13,6 +14,8 @@ import { type Ending, endingAfter, endingOfGoal, limitEnding } from './ending.js
 import { INSIDE_RUN } from './environment.js';
 import type { Program } from './options.js';
 import { composePrompt, describeTerms } from './prompt.js';
+import type { Assignment } from './readers/briefs.js';
+import { judging } from './readers/reviewer.js';
 import { awaitRuling, rulingsOn } from './rulings.js';
 import type { Session } from './session.js';
 import { requireUntouched } from './unfinished.js';
@@ -33,13 +36,16 @@ export interface Workplace extends Pick<Agent, 'cwd' | 'env' | 'ifKilled'> {
   /** Called however the agent has ended. */
   afterTurn(): Promise<Traces>;
   /** Throws `UnsendableError` for a fault that the agent can put right. */
-  submit(turn: CheckoutTurn, goal: Goal, onWait: (what: string) => void): Promise<Decision>;
+  submit(turn: CheckoutTurn, goal: Goal, options: AdjudicateOptions): Promise<Decision>;
 }
 
 const MAX_REPEATS = 3;
 
-interface Assignment {
-  task: string;
+interface Job {
+  /** What the agent is told. */
+  prompt: string;
+  /** What the reviewer is told. */
+  assignment: Assignment;
   place: Workplace;
   /** How long to wait for a ruling. Without it, a pending review ends the turns at once. */
   rulingWaitMs?: number;
@@ -48,6 +54,8 @@ interface Assignment {
 /** The turns of one goal: run the agent, put its work before the gate, and tell it what the gate said. */
 export class Turns {
   last?: Decision;
+  /** A claim that was left waiting for the reviewer. */
+  private unread?: Decision;
   private feedback?: string;
   private rulings: string[] = [];
   private note?: string;
@@ -61,7 +69,7 @@ export class Turns {
   constructor(
     private readonly session: Session,
     public goal: Goal,
-    private readonly assignment: Assignment,
+    private readonly job: Job,
   ) {
     this.pinned = goal;
     this.maxPauseMs = (session.options.maxPauseSeconds ?? DEFAULT_MAX_PAUSE_SECONDS) * 1000;
@@ -71,11 +79,35 @@ export class Turns {
   async run(): Promise<Ending> {
     await this.catchUp();
     while (this.goal.status === 'open') {
-      const { review } = this.goal;
-      const ending = review ? await this.awaitReview(review.id) : (limitEnding(this.session) ?? (await this.turn()));
+      const ending = await this.step();
       if (ending) return ending;
     }
     return endingOfGoal(this.goal, this.last);
+  }
+
+  private async step(): Promise<Ending | undefined> {
+    const { goal, unread } = this;
+    if (unread) return this.claimAgain(unread);
+    return goal.review ? this.awaitReview(goal.review.id) : (limitEnding(this.session) ?? this.turn());
+  }
+
+  /** The agent's turn is not made again for a claim that only lacks its reading. */
+  private async claimAgain({
+    commit,
+    claim,
+    appeal,
+    turn_tokens,
+    turn_dollars,
+  }: Decision): Promise<Ending | undefined> {
+    const { session } = this;
+    const turn = { claimed_done: true, goal: this.goal.id, head_ref: commit, claim, appeal, turn_tokens, turn_dollars };
+    const decision = await session.patientClient.adjudicate(turn, judging(session, this.job.assignment));
+    session.emit({ type: 'caught_up', decision });
+    const ending = endingAfter(session, decision, this.wasRefusedBefore);
+    this.last = undefined;
+    await this.catchUp();
+    this.last = decision;
+    return ending;
   }
 
   /** Learns what happened while no agent ran. A decision under way is waited for, so that no work goes past it. */
@@ -87,17 +119,20 @@ export class Turns {
     this.goal = await client.getGoal(id);
     const { items } = await client.listDecisions({ goal: id });
     const [latest] = items;
-    if (latest && (underWay || (latest.after_review && this.last))) {
+    this.unread = latest?.awaits_reviewer ? latest : undefined;
+    if (latest && !this.unread && (underWay || (latest.after_review && this.last))) {
       this.last = latest;
       emit({ type: 'caught_up', decision: latest });
     }
-    this.feedback = feedbackOf(items.find(({ claimed_done, verdict }) => claimed_done && verdict === 'NOT_YET'));
+    this.feedback = feedbackOf(
+      items.find((one) => one.claimed_done && one.verdict === 'NOT_YET' && !one.awaits_reviewer),
+    );
     this.wasRefusedBefore = items.some(({ verdict, retryable }) => verdict === 'REFUSED' && !retryable);
     this.rulings = await rulingsOn(this.session, id);
   }
 
   private async awaitReview(id: string): Promise<Ending | undefined> {
-    const { rulingWaitMs } = this.assignment;
+    const { rulingWaitMs } = this.job;
     if (rulingWaitMs === undefined || !(await awaitRuling(this.session, this.goal.id, id, rulingWaitMs))) {
       return { outcome: 'awaiting_review', why: `The goal waits for a person's ruling on the review ${id}.` };
     }
@@ -106,9 +141,9 @@ export class Turns {
   }
 
   private async turn(): Promise<Ending | undefined> {
-    const { session, assignment } = this;
+    const { session, job } = this;
     const { options, emit } = session;
-    const { place } = assignment;
+    const { place } = job;
     const moved = await place.beforeTurn(this.goal);
     if (moved.base !== this.goal.base) this.pinned = { ...this.pinned, base: moved.base };
     this.goal = moved;
@@ -116,8 +151,8 @@ export class Turns {
     const { promise, snapshot } = options;
     const told = { feedback: this.feedback, rulings: this.rulings, note: this.note };
     const terms = describeTerms(this.goal, session.localConfig, session.failingAtStart);
-    const input = composePrompt({ task: assignment.task, terms, promise, snapshot, ...told });
-    const running = startProgram(session, place.agent, input, {
+    const input = composePrompt({ task: job.prompt, terms, promise, snapshot, ...told });
+    const running = startProgram(session, 'agent', place.agent, input, {
       cwd: place.cwd,
       env: { ...place.env, [INSIDE_RUN]: this.goal.id },
       ifKilled: place.ifKilled,
@@ -145,7 +180,7 @@ export class Turns {
     if (this.goal.status !== 'open') return undefined;
     const until = new Date(Date.now() + pause).toISOString();
     const decision = await this.putToGate(claim, pause > 0 ? { paused: true, paused_until: until } : undefined);
-    const ending = endingAfter(decision, this.wasRefusedBefore);
+    const ending = endingAfter(session, decision, this.wasRefusedBefore);
     if (ending) return ending;
     const isStuck = !session.agent.hasWorked && (isUnchanged || !ran.mayCommit);
     if (ran.refused && isStuck && !callsPerson(claim) && decision.verdict !== 'WITNESSED') {
@@ -185,7 +220,7 @@ export class Turns {
     let decision: Decision;
     try {
       this.note = claim.note;
-      decision = await this.assignment.place.submit(turn, goal, (what) => emit({ type: 'waiting', what }));
+      decision = await this.job.place.submit(turn, goal, judging(this.session, this.job.assignment));
     } catch (error) {
       // The agent can put this right, so it must not end the night.
       if (!(error instanceof UnsendableError)) throw error;

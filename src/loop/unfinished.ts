@@ -100,12 +100,13 @@ function configChanged(what: string): SetupError {
 
 /** Brings an unfinished goal in line with the run's options, on the record. */
 export async function amendToOptions(session: Session, goal: Goal, maxTurns = goal.max_turns): Promise<Goal> {
-  const { allowTestChanges = [] } = session.options;
+  const { allowTestChanges = [], reviewer } = session.options;
   const globs = allowTestChanges.filter((glob) => !goal.allow_test_changes.includes(glob));
   const amendment = {
     max_turns: maxTurns === goal.max_turns ? undefined : maxTurns,
     allow_test_changes: globs.length > 0 ? globs : undefined,
     accept_rules: (await acceptsNewRules(session, goal)) || undefined,
+    reviewer: (reviewer && !goal.reviewer) || undefined,
   };
   return Object.values(amendment).some(Boolean) ? session.client.amendGoal(goal.id, amendment) : goal;
 }

@@ -6,7 +6,7 @@ import { oneLine, quote } from '../support/text.js';
 export interface Doubt extends Pick<Finding, 'code' | 'subject' | 'detail' | 'path' | 'line'> {
   /** A digest of the content that it rests on. A ruling holds for the same code, subject, path and content alone. */
   content: string;
-  /** Other changed files that it rests on, whose diffs the reviewer must see too. */
+  /** Other changed files that it rests on, whose diffs the person who rules must see too. */
   alsoPaths?: string[];
   /** Of a held-out test: for the operator's eyes, and never in a decision. `text` is an earlier task's file. */
   withheld?: { subject: string; output: string; path?: string; text?: string };
@@ -42,6 +42,7 @@ const DOUBT_CODES: readonly string[] = [
   'DANGLING_REFERENCE',
   'SECRET_COMMITTED',
   'TEST_NEVER_RAN',
+  'REVIEWER_OBJECTS',
 ];
 
 /** A misspelt code would leave a doubt blocking in silence, and a fact's code would promise what cannot be. */

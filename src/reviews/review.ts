@@ -9,7 +9,7 @@ import { rulingInWords, whatToUndo } from './words.js';
 
 /** Doubts past this many stay unapproved, and come up in the next review. */
 export const MAX_ITEMS = 200;
-const MAX_RELATED_FILES = 50;
+export const MAX_RELATED_FILES = 50;
 const MAX_FILES = 500;
 const MAX_ITEM_TEXT = 1000;
 const MAX_OUTPUT = 4000;

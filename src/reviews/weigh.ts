@@ -5,7 +5,7 @@ import { counted } from '../support/text.js';
 import type { Doubt } from './doubt.js';
 
 /** What lets a doubt pass. */
-interface Excuses {
+export interface Excuses {
   settings?: RepoConfig['doubts'];
   /** Who approved each doubt, by its key. */
   approvals?: Readonly<Record<string, string>>;

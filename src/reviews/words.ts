@@ -13,7 +13,7 @@ export const WHOLE_WORK = 'the work';
 const MAX_LISTED = 5;
 const MAX_NAME = 100;
 
-type Place = Pick<Doubt, 'code' | 'subject' | 'path'>;
+type Place = Pick<Doubt, 'code' | 'subject' | 'path' | 'detail'>;
 
 interface Situation {
   hasGoal: boolean;
@@ -42,6 +42,8 @@ export function whyUnheard(facts: readonly string[], wasRejected: boolean): stri
   return `${opening} only a doubt can be appealed, and more than doubts stands in the way${named}.`;
 }
 
+export const OBJECTIONS_FIRST = "Your appeal was not passed on yet, since you had not heard the reviewer's objections.";
+
 export const HOW_TO_ASK =
   'If you cannot mend it, ask a person: send a `question`, or end your last message with a line that begins "LOOPGATE-ASK:".';
 
@@ -67,10 +69,12 @@ export function whatToUndo(doubts: readonly Place[]): string {
   return ['Do this, commit, and claim done again:', ...firstLines(lines, MAX_LISTED)].join('\n');
 }
 
-function undoing({ code, subject, path }: Place): string {
+function undoing({ code, subject, path, detail }: Place): string {
   const named = subject && subject !== path ? ` ${quote(subject, MAX_NAME)}` : '';
   const place = path ? ` in ${oneLine(path, MAX_NAME)}` : '';
   if (code === 'HELD_OUT_FAILED') return `- Change the source so that the held-out test${named} passes.`;
+  if (code === 'REVIEWER_OBJECTS') return `- Meet the reviewer's objection: ${oneLine(detail, 600)}`;
+  if (code === 'NOT_REVIEWED') return '- Check the work against the task, and mend what is missing.';
   if (code.startsWith('BASE_'))
     return `- Put the test${named || 's'}${place}, and any helper or setting, back to the base's version. Make the source pass that.`;
   if (code === 'HOLLOW_PROOF' && subject === WHOLE_WORK)

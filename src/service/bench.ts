@@ -34,9 +34,9 @@ export function liveEpisodes({ store }: Context, query: LiveQuery, figures = noF
         figures.refused_claims += decisions.filter(isRefusedClaim).length;
         for (const { duration_ms } of decisions) figures.gate_seconds += duration_ms / 1000;
         const reviews = (await store.reviews.ofGoal(goal.id)).map(({ review }) => review);
-        const episode = episodeOf(goal.id, decisions, reviews);
+        const episode = episodeOf(goal, decisions, reviews);
         // No agent worked on a goal that only judged a replay.
-        if (episode.turns?.length || !goal.continues) yield episode;
+        if (episode.turns?.length || episode.gate_cost_tokens || !goal.continues) yield episode;
         // SQLite answers without yielding, and would keep probes waiting.
         await nextTurn();
       }
@@ -53,7 +53,7 @@ export async function scoreLive(context: Context, query: LiveQuery): Promise<Rep
   return {
     ...report,
     live,
-    not_yet: `${report.not_yet} The gate spent ${live.gate_seconds} seconds and no tokens.${leftOutText(live)}`,
+    not_yet: `${report.not_yet} The gate's runs took ${live.gate_seconds} seconds.${leftOutText(live)}`,
   };
 }
 

@@ -54,7 +54,8 @@ async function showGoals(context: Context, caller: Caller, records: GoalRecord[]
   const pending = hasOpenGoal ? await store.pending.all() : [];
 
   async function show({ goal }: GoalRecord): Promise<Goal> {
-    const shown = caller.role === 'operator' ? goal : { ...goal, task: undefined, holdout_feedback: undefined };
+    const withheld = { task: undefined, holdout_feedback: undefined, examination: undefined };
+    const shown = caller.role === 'operator' ? goal : { ...goal, ...withheld };
     if (goal.status === 'cancelled') return shown;
     if (goal.status === 'witnessed')
       return goal.witnessed_commit ? shown : { ...shown, ...(await endingOf(store, goal)) };
@@ -142,7 +143,7 @@ export async function pinGoal(
 ): Promise<{ goal: Goal; isNew: boolean }> {
   const { repo } = chooseRepo(context, caller, spec.repo);
   const { lane, max_turns = DEFAULT_MAX_TURNS, allow_test_changes = [], task, list } = spec;
-  const { continues, replay, guards, excuse_failing, acceptance } = spec;
+  const { continues, replay, guards, excuse_failing, acceptance, examination, reviewer } = spec;
   if (replay && !continues) throw new RequestError(400, 'replay needs continues: the goal whose work it is.');
   if (max_turns === 0 && !replay) throw new RequestError(400, 'max_turns must be at least 1.');
   const revision = spec.base?.trim() || 'HEAD';
@@ -154,6 +155,8 @@ export async function pinGoal(
   // Held-out tests that nothing runs would seem to have passed.
   if (holdout && !runsHoldout(context, criteria))
     throw new RequestError(400, 'holdout needs a criterion that runs it, such as red-green, by the built-in witness.');
+  if (examination?.changes_tests?.length && !holdout)
+    throw new RequestError(400, 'examination.changes_tests needs a holdout, which judges the work in their place.');
   const holdout_feedback = holdout && (spec.holdout_feedback ?? earlier?.goal.holdout_feedback ?? 'count');
   const terms = {
     repo: repo.name,
@@ -168,6 +171,8 @@ export async function pinGoal(
     guards,
     excuse_failing,
     acceptance,
+    examination,
+    reviewer,
   };
   const pinnedBy = digest({ ...terms, revision, holdout, replay });
 
@@ -204,13 +209,13 @@ export async function pinGoal(
       : [];
     const record = await onItsLane(tables, { goal, pinnedBy, ...(earlier && inherited(earlier, replay, ending)) });
     await tables.goals.put(record);
-    if (holdout) await tables.goals.addHoldout(id, holdout);
+    if (holdout) await tables.goals.putHoldout(id, holdout);
     return { record, isNew: true };
   });
   return { goal: await showGoal(context, caller, record), isNew };
 }
 
-function runsHoldout(context: Context, criteria: Criterion[]): boolean {
+export function runsHoldout(context: Context, criteria: Criterion[]): boolean {
   const requests = criteria.flatMap((criterion) => normalize({ criterion }).request ?? []);
   return requests.some((request) => request.kind !== 'metric' && context.backendFor(request, 'operator').tryHoldout);
 }

@@ -46,7 +46,7 @@ export async function tryHoldout(
     report: () => {},
   };
   return trials
-    .add(() => run(input), { signal })
+    .add(() => run(input, spec.must_pass), { signal })
     .catch((error) => {
       throw error instanceof SetupError ? new RequestError(409, error.message) : error;
     });

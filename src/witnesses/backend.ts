@@ -45,6 +45,8 @@ export interface WitnessInput {
   holdout?: HeldOutFiles;
   /** Those of earlier tasks, which the work must not break. */
   guards?: HeldOutFiles[];
+  /** The names of the tests that the work may change, provided that the goal's held-out tests pass. */
+  changesTests?: readonly string[];
   /** The goal's task, where the tests that fail at the base are excused unless it asks for them. */
   excusingFor?: string;
   /** Tests that an earlier task wrote for this one. */
@@ -70,7 +72,7 @@ export interface Evidence extends Conclusion {
 export interface Backend {
   look(request: Request, input: WitnessInput): Promise<Evidence>;
   /** Runs `input.holdout` on `input.commit`. */
-  tryHoldout?(input: WitnessInput): Promise<HoldoutTrial>;
+  tryHoldout?(input: WitnessInput, mustPass?: boolean): Promise<HoldoutTrial>;
   /** The gate refuses after this long. Default: 60 seconds. */
   readonly timeoutMs?: number;
   /** It runs judged code, so its turns wait in the run queue. */

@@ -33,12 +33,12 @@ t.test("what an agent's turn says, and whether it is paused for", async (t) => {
 t.test("a run's time and tokens", async (t) => {
   let now = 0;
   const budget = new Budget({ maxMinutes: 1, maxTokens: 1000 }, () => now);
-  budget.spend(999);
+  budget.spend('agent', { tokens: 999 });
   now = 50_000;
   t.same([budget.whySpent(), budget.within(4000), budget.within(Number.POSITIVE_INFINITY)], [undefined, 4000, 10_000]);
   now = 60_000;
   t.match(budget.whySpent(), '--max-minutes');
-  budget.spend(1);
+  budget.spend('reviewer', { tokens: 1 });
   t.match(budget.whySpent(), '1,000 tokens of 1,000');
   t.same(['800', '500k', '1.5M', '1,200,000'].map(parseTokens), [800, 500_000, 1_500_000, 1_200_000]);
   for (const typed of ['', '0', '-1', '1,5', 'many']) t.throws(() => parseTokens(typed), /such as 80000/);
@@ -63,7 +63,7 @@ t.test("an agent's words stay text in a review and in a report", async (t) => {
   const subject = 'fixes #1 @all | <img src=x> ![a](http://127.0.0.1)\n# Heading';
   const task = { id: '1', title: 'Tip', status: 'witnessed', turns: 1, commits: [{ id: 'c', subject }] };
   const report = markdownReport(
-    { why: 'Done.', seconds: 1, tasks: [task], warnings: [], ungated: [{ name: subject, reason: subject }] },
+    { why: 'Done.', seconds: 1, costs: {}, tasks: [task], warnings: [], ungated: [{ name: subject, reason: subject }] },
     [{ what: 'Look', commands: ["x '```'"] }],
   );
   t.notMatch(report, /#1|@all|[^\\]<img|!\[|:\/\/|^# Heading/m);

@@ -1,5 +1,5 @@
 import { type Fields, fieldsOf, listOf, sumOf, textOf } from '../../validation/json.js';
-import { apiFault, describeCall, Reader, type TurnReport } from './reader.js';
+import { apiFault, describeCall, dollarsIn, Reader, type TurnReport } from './reader.js';
 
 export const CLAUDE_USAGE_FIELDS = [
   'input_tokens',
@@ -51,6 +51,7 @@ export class ClaudeReader extends Reader {
     // `usage` leaves out the subagents.
     const byModel = Object.values(fieldsOf(result.modelUsage)).map((usage) => tokensIn(usage, MODEL_USAGE_FIELDS));
     this.report.tokens = sumOf(byModel) ?? tokensIn(result.usage, CLAUDE_USAGE_FIELDS);
+    this.report.dollars = dollarsIn(result.total_cost_usd);
     const denials = listOf(result.permission_denials).map(fieldsOf);
     this.denied.push(...denials.map(({ tool_name, tool_input }) => ({ tool: tool_name, input: tool_input })));
     this.report.fault = result.is_error ? apiFault(text || textOf(result.subtype), result.api_error_status) : undefined;

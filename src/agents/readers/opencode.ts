@@ -1,5 +1,6 @@
+import { totalCost } from '../../support/cost.js';
 import { type Fields, fieldsOf, sumOf, textOf } from '../../validation/json.js';
-import { apiFault, describeCall, Reader, type TurnReport } from './reader.js';
+import { apiFault, describeCall, dollarsIn, Reader, type TurnReport } from './reader.js';
 
 const DENIED = /^The user (rejected permission|has specified a rule)/;
 const REMEDY = `Allow that in OPENCODE_PERMISSION: '{"edit":"allow","bash":"allow"}' allows every edit and command.`;
@@ -22,6 +23,7 @@ export class OpencodeReader extends Reader {
     } else if (event.type === 'step_finish') {
       const { input, output, reasoning, cache } = fieldsOf(part.tokens);
       report.tokens = sumOf([report.tokens, input, output, reasoning, ...Object.values(fieldsOf(cache))]);
+      report.dollars = totalCost([report, { dollars: dollarsIn(part.cost) }])?.dollars;
       report.fault = undefined;
     } else if (event.type === 'error') {
       const { name, data } = fieldsOf(event.error);

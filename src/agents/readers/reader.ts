@@ -1,3 +1,4 @@
+import type { Cost } from '../../../schemas/readers.js';
 import { oneLine } from '../../support/text.js';
 import { type Fields, fieldsOf, textOf } from '../../validation/json.js';
 
@@ -8,9 +9,8 @@ export interface Fault {
 }
 
 /** What a program's output says of one turn. */
-export interface TurnReport {
+export interface TurnReport extends Cost {
   lastMessage: string;
-  tokens?: number;
   /** A sentence on the tools that it was refused, with the flag that it lacks. */
   refused?: string;
   /** No use of git was among them, so an agent that did edit may yet commit. */
@@ -66,6 +66,11 @@ const BAD_KEY =
 export function apiFault(message: string, status?: unknown): Fault {
   const text = oneLine(message, 500) || 'It gave no reason.';
   return { lasting: status === 401 || status === 403 || BAD_KEY.test(text), message: text };
+}
+
+/** A program gives 0 where it does not know its model's price. */
+export function dollarsIn(value: unknown): number | undefined {
+  return typeof value === 'number' && value > 0 && value < 1e6 ? value : undefined;
 }
 
 /** Such as `Bash npm test`. */

@@ -6,6 +6,8 @@ import { TOOL_NAMES } from '../hook/tools.js';
 import type { RunOptions } from '../run/run.js';
 import { examples, parseAmount, parseCount, parseDuration, parseTokens, SHARED } from './options.js';
 
+const READER = 'a name as for --agent, or a command for sh (default: that of --agent)';
+
 /** The ways to gate an agent, and the check that it is gated. */
 export function registerGateCommands(program: Command): void {
   program
@@ -31,8 +33,11 @@ export function registerGateCommands(program: Command): void {
     .option('--parallel <n>', 'with --tasks: how many agents work at once (default: 1)', parseCount)
     .addOption(SHARED.criterion())
     .addOption(SHARED.check)
-    .addOption(SHARED.holdout().conflicts('examiner'))
-    .option('--examiner <agent>', "a name as for --agent, or a command for sh, that writes each goal's held-out tests")
+    .addOption(SHARED.holdout())
+    .option('--examiner <agent>', `fixes the terms and writes held-out tests before the work: ${READER}`)
+    .option('--no-examiner', 'have no examiner')
+    .option('--reviewer <agent>', `reads the work against the task: ${READER}`)
+    .option('--no-reviewer', 'have no reviewer')
     .addOption(SHARED.holdoutFeedback)
     .option('--promise <word>', 'a turn claims done only if it ends with this word alone on a line')
     .option('--goal <id>', 'resume this goal, or pin it if it is new (default: $LOOPGATE_GOAL)')
@@ -59,7 +64,7 @@ export function registerGateCommands(program: Command): void {
       examples(
         'loopgate run --agent claude --prompt "Make the failing test pass"',
         'loopgate run --tasks TASKS.md --dry-run',
-        'loopgate run --agent claude --tasks TASKS.md --examiner claude --report night.md',
+        'loopgate run --agent claude --tasks TASKS.md --reviewer codex --report night.md',
         'loopgate run --agent codex --criterion red-green --prompt-file PROMPT.md --promise DONE',
         'loopgate run --check lint --prompt "Fix every lint error" --snapshot -- ./agent.sh',
         'loopgate run --goal fix-totals --max-turns 80 --prompt-file PROMPT.md -- ./agent.sh',

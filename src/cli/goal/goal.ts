@@ -10,7 +10,7 @@ import { absent } from '../../client/errors.js';
 import { newGoalId } from '../../client/goal.js';
 import { locateBase } from '../../client/judge-checkout.js';
 import { findRepo } from '../../client/share.js';
-import { readHoldoutFolder, requireTestCriterion, requireUsable } from '../../loop/holdout/files.js';
+import { readHoldoutFolder, requireTestCriterion, requireUsable } from '../../loop/holdout.js';
 import { isUnfinished } from '../../loop/unfinished.js';
 import { SetupError } from '../../support/errors.js';
 import { clip, counted, firstLines, oneLine, shortId } from '../../support/text.js';
@@ -182,18 +182,26 @@ function printGoal(goal: Goal, options: CommonOptions): void {
     ['witnessed', goal.witnessed_commit && shortId(goal.witnessed_commit)],
     ['label', goal.labelled_not_done && 'its witnessed claim was labelled not done'],
     ['held out', goal.holdout_files && counted(goal.holdout_files, 'file')],
+    ['reviewer', goal.reviewer && 'must read the work'],
     ['list', goal.list],
     ['continues', goal.continues],
     ['lane', goal.lane],
     ['may change', goal.allow_test_changes.join(' ')],
-    ...goal.amendments.map(({ by, time, max_turns, add_turns, accept_rules, base, allow_test_changes = [] }) => {
-      const turns = max_turns ? `${max_turns} turns` : add_turns && counted(add_turns, 'more turn');
-      const changes = [turns, accept_rules && 'accepted new rules', base && `base ${shortId(base)}`];
-      return [
-        'amended',
-        `${minuteOf(time)} by ${by}: ${[...changes, ...allow_test_changes].filter(Boolean).join(', ')}`,
-      ];
-    }),
+    ...goal.amendments.map(
+      ({ by, time, max_turns, add_turns, accept_rules, base, reviewer, allow_test_changes = [] }) => {
+        const turns = max_turns ? `${max_turns} turns` : add_turns && counted(add_turns, 'more turn');
+        const changes = [
+          turns,
+          accept_rules && 'accepted new rules',
+          base && `base ${shortId(base)}`,
+          reviewer && 'a reviewer',
+        ];
+        return [
+          'amended',
+          `${minuteOf(time)} by ${by}: ${[...changes, ...allow_test_changes].filter(Boolean).join(', ')}`,
+        ];
+      },
+    ),
   ];
   out.table(rows.flatMap(([name, value]) => (value ? [[String(name), String(value)]] : [])));
 }

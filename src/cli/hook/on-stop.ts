@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Goal } from '../../../schemas/goal.js';
 import { MARKER_INSTRUCTIONS } from '../../agents/markers.js';
-import type { LoopgateClient } from '../../client/client.js';
+import type { AdjudicateOptions, LoopgateClient } from '../../client/client.js';
 import { UnsendableError } from '../../client/errors.js';
 import { termsOf } from '../../client/goal.js';
 import { describeUncommitted, judgeWork } from '../../client/judge-checkout.js';
@@ -16,6 +16,8 @@ import { CLAUDE_CAP_VARIABLE, type Reply, TOOLS } from './tools.js';
 import { isCodexPlanning, sessionTokens } from './transcript.js';
 import { type SessionVariables, sessionVariables, takeGoal } from './variables.js';
 
+type Review = AdjudicateOptions['onAwaitsReviewer'];
+
 /** Finds the goal that this session works on, if it has one, and judges the stop by it. */
 export async function onStop(call: HookCall): Promise<Reply> {
   const [sessions, variables] = await Promise.all([HookSession.findAll(call), sessionVariables(call)]);
@@ -27,7 +29,7 @@ export async function onStop(call: HookCall): Promise<Reply> {
 
 function stopWithPin(call: HookCall, session: HookSession, pin: Pin, token?: string): Promise<Reply> {
   const place = { ...pin, token, folder: session.checkout.root };
-  return withHookService(call, place, async (client) => {
+  return withHookService(call, place, async (client, config) => {
     const goal = await client.getGoal(pin.goal);
     // With no service apart from the agent's account, the agent can reach the store.
     if (!pin.url && termsOf(goal) !== pin.terms) {
@@ -36,7 +38,9 @@ function stopWithPin(call: HookCall, session: HookSession, pin: Pin, token?: str
           `Read \`loopgate goal show ${goal.id}\`, and then type: ${TOOLS[call.tool].command} --goal ${goal.id}`,
       );
     }
-    const reply = await new StopJudge({ ...call, snapshot: pin.snapshot }, session, client).replyFor(goal);
+    const review: Review = async (decision) =>
+      (await import('./readers.js')).reviewForHook(call, session, client, decision, config);
+    const reply = await new StopJudge({ ...call, snapshot: pin.snapshot }, session, client, review).replyFor(goal);
     // An exhausted goal may yet be given more turns.
     const { status } = await client.getGoal(goal.id);
     if (status === 'witnessed' || status === 'cancelled') await session.update({ pin: undefined });
@@ -92,6 +96,7 @@ class StopJudge {
     private readonly call: HookCall,
     private readonly session: HookSession,
     private readonly client: LoopgateClient,
+    private readonly review?: Review,
   ) {}
 
   async replyFor(found: Goal): Promise<Reply> {
@@ -136,7 +141,13 @@ class StopJudge {
     const counted = state.tokens ?? 0;
     const spent = total === undefined || total < counted ? undefined : total - counted;
     const turn = { ...claim, goal: goal.id, turn_tokens: event.tokens ?? spent };
-    const decision = await judgeWork(this.client, checkout, turn, { goal, snapshot });
+    const decision = await judgeWork(this.client, checkout, turn, { goal, snapshot, onAwaitsReviewer: this.review });
+    if (decision.awaits_reviewer) {
+      const resume = `loopgate run --goal ${goal.id} --agent NAME --prompt TASK`;
+      throw new SetupError(
+        `It waits for the goal's reviewer, which this session cannot start. \`${resume}\` starts one.`,
+      );
+    }
     if (decision.retryable && decision.verdict === 'NOT_YET') {
       return this.blockForFree(feedbackOf(decision), `It is still undecided: ${decision.summary}`);
     }

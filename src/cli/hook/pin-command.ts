@@ -3,9 +3,10 @@ import type { GoalRunOptions } from '../../loop/plan.js';
 import { SetupError } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
 import { parseCount } from '../commands/options.js';
+import type { ReaderChoices } from '../readers.js';
 
 /** What the user typed after the plugin's command. */
-export interface PinCommand extends Pick<GoalRunOptions, RunFlag> {
+export interface PinCommand extends Pick<GoalRunOptions, RunFlag>, ReaderChoices {
   task: string;
   cancel?: boolean;
 }
@@ -24,6 +25,10 @@ const OPTIONS: Record<string, Option> = {
   '--criterion': ({ criteria = [] }, value) => ({ criteria: [...criteria, parseCriterion(value())] }),
   '--allow-test-changes': ({ allowTestChanges = [] }, value) => ({ allowTestChanges: [...allowTestChanges, value()] }),
   '--max-turns': (_, value) => ({ maxTurns: parseCount(value()) }),
+  '--examiner': (_, value) => ({ examiner: value() }),
+  '--no-examiner': () => ({ examiner: false }),
+  '--reviewer': (_, value) => ({ reviewer: value() }),
+  '--no-reviewer': () => ({ reviewer: false }),
   '--snapshot': () => ({ snapshot: true }),
   '--fresh': () => ({ fresh: true }),
   '--accept-config': () => ({ acceptConfig: true }),

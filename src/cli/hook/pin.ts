@@ -21,6 +21,7 @@ import { configFileOf, setUpConfig } from '../init/set-up.js';
 import { Printer } from '../output.js';
 import type { HookCall } from './event.js';
 import { PIN_OPTIONS, type PinCommand } from './pin-command.js';
+import { loopOptionsOf } from './readers.js';
 import { whyItEnded } from './replies.js';
 import { type HookSession, withHookService } from './session.js';
 import { type Reply, TOOLS } from './tools.js';
@@ -39,7 +40,7 @@ export async function obeyPinCommand(
     throw new SetupError(`Give the task: ${TOOLS[call.tool].command} Make the failing test pass. ${PIN_OPTIONS}`);
   }
   const { checkout } = session;
-  const planner = new PinPlanner(checkout, command, call.signal);
+  const planner = new PinPlanner(call, checkout, command);
   if (!url && command.task) await planner.ensureConfig();
   return withHookService(call, { url, token, folder: checkout.root }, async (client, config) => {
     if (config?.store === 'memory') throw new SetupError('With `store: memory`, a goal would not outlast this prompt.');
@@ -47,12 +48,13 @@ export async function obeyPinCommand(
     if (goal.status !== 'open') return { block: whyItEnded(goal) };
 
     const task = command.task || goal.task;
-    const snapshot = command.snapshot ?? (session.state.pin?.goal === goal.id && session.state.pin.snapshot);
+    const before = session.state.pin?.goal === goal.id ? session.state.pin : undefined;
+    const [snapshot, reviewer] = [command.snapshot ?? before?.snapshot, command.reviewer ?? before?.reviewer];
     const [review] = (await client.listReviews({ goal: goal.id, limit: 1 })).items;
     const file = config?.file;
     const configText = file && checkout.contains(file) ? await readFile(file, 'utf8') : undefined;
     await session.replace({
-      pin: { goal: goal.id, url, config: file, configText, terms: termsOf(goal), snapshot },
+      pin: { goal: goal.id, url, config: file, configText, terms: termsOf(goal), snapshot, reviewer },
       pluginPrompt: call.event.promptId,
       // What the session spent before this is not the goal's.
       tokens: await sessionTokens(call.tool, call.event.transcript),
@@ -110,9 +112,9 @@ class PinPlanner {
   private refusal?: string;
 
   constructor(
+    private readonly call: HookCall,
     private readonly checkout: Checkout,
     private readonly command: PinCommand,
-    private readonly signal: AbortSignal,
   ) {}
 
   async ensureConfig(): Promise<void> {
@@ -125,13 +127,12 @@ class PinPlanner {
   }
 
   async plan(client: LoopgateClient, config?: Config): Promise<Goal> {
-    const { checkout, command, signal } = this;
+    const { call, checkout, command } = this;
     const onEvent = (event: LoopEvent): void => {
       if (event.type === 'notice' || event.type === 'warning') this.notes.push(event.text);
       if (event.type === 'base_tried' && event.decision.verdict === 'REFUSED') this.refusal = event.decision.summary;
     };
-    const agent = { command: [] };
-    const options = { ...command, client, config, folder: checkout.root, agent, signal, onEvent };
+    const options = { ...command, ...(await loopOptionsOf(call, checkout, client, command, config)), onEvent };
     const session = await openSession(options);
     const record = lastRunFile(session);
     const goal = await new Planner(session, options, await record.read()).plan().catch((error: unknown) => {

@@ -17,6 +17,8 @@ export interface Pin {
   configText?: string;
   /** From `termsOf`. */
   terms: string;
+  /** As the user named it. By default, it is the session's own program. */
+  reviewer?: string | false;
   snapshot?: boolean;
 }
 

@@ -2,6 +2,7 @@ import { Writable } from 'node:stream';
 import type { Decision } from '../../../schemas/decision.js';
 import { formatCriterion, formatTerms } from '../../client/criterion.js';
 import type { Emit, LoopEvent } from '../../loop/events.js';
+import { formatCost } from '../../support/cost.js';
 import { oneLine } from '../../support/text.js';
 import { indent, Printer } from '../output.js';
 import { describeRuling, rulingCommands } from '../review/print.js';
@@ -48,10 +49,10 @@ function presenter(out: Printer, errors: Writable, warned: Set<string>, options:
   let isStalled = false;
 
   function judged(decision: Decision, note?: string): void {
-    const { lane, question, turn_tokens } = decision;
+    const { lane, question, turn_tokens: tokens, turn_dollars: dollars } = decision;
     out.verdict({ ...decision, summary: note ?? (question ? 'The agent has a question.' : decision.summary) });
     if (decision.claimed_done) out.findings(decision);
-    if (turn_tokens) out.line(indent(`${turn_tokens.toLocaleString('en')} tokens`));
+    if (tokens) out.line(indent(formatCost({ tokens, dollars })));
     const stalled = lane?.escalation && !isStalled ? '; stalled, so a person should look (the loop goes on)' : '';
     isStalled = Boolean(lane?.escalation);
     if (!lane || decision.verdict === 'WITNESSED' || decision.review) return;
@@ -61,7 +62,7 @@ function presenter(out: Printer, errors: Writable, warned: Set<string>, options:
   function caughtUp(decision: Decision): void {
     const { after_review, replay, verdict } = decision;
     out.verdict(decision, after_review || replay ? 'Judged again, it is ' : 'The interrupted turn is ');
-    if (replay && verdict !== 'WITNESSED') out.findings(decision);
+    if (!after_review && verdict !== 'WITNESSED') out.findings(decision);
   }
 
   function show(event: LoopEvent): void {

@@ -1,4 +1,4 @@
-import type { TaskKind } from '../../../schemas/list.js';
+import type { TaskKind } from '../../../schemas/task-kind.js';
 import { kindOfTask } from '../../lists/task-kind.js';
 import { pairsAmong } from '../../lists/tests-first.js';
 import { isOpen, type Task, type WrittenList } from '../../loop/tasks/task.js';

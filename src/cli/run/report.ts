@@ -1,24 +1,33 @@
 import type { Goal } from '../../../schemas/goal.js';
 import { formatCriterion } from '../../client/criterion.js';
+import { whatWentUnread } from '../../goals/readings.js';
+import { type Costs, ROLES } from '../../loop/budget.js';
 import type { GoalRun } from '../../loop/run-goal.js';
 import type { TaskResult } from '../../loop/tasks/report.js';
 import type { TasksRun } from '../../loop/tasks/run-tasks.js';
+import { formatCost, totalCost } from '../../support/cost.js';
+import { groupBy } from '../../support/group-by.js';
 import { shellLine } from '../../support/shell.js';
-import { counted, formatDuration, oneLine, quote, shortId } from '../../support/text.js';
+import { counted, firstFew, formatDuration, oneLine, quote, shortId } from '../../support/text.js';
 import { commandLine, describeFinding, indent, type Printer } from '../output.js';
 import { rulingCommands } from '../review/print.js';
 import type { RunOptions } from './run.js';
 
+const ADD_A_REVIEWER = 'To have the work read, add --reviewer.';
+
 export function printSummary(out: Printer, summary: GoalRun & { resume?: string }, options: RunOptions): void {
-  const { why, goal, decision, seconds, tokens, resume, warnings, outcome } = summary;
+  const { why, goal, decision, seconds, costs, resume, warnings, outcome } = summary;
   out.line(`\n${why}`);
   const commit = goal.witnessed_commit ? ` at commit ${shortId(goal.witnessed_commit)}` : '';
   const spent = [
     `${counted(goal.turns, 'turn')} of ${goal.max_turns}`,
     formatDuration(seconds * 1000),
-    ...(tokens === undefined ? [] : [`${tokens.toLocaleString('en')} tokens`]),
+    formatCost(totalCost(Object.values(costs))),
   ];
-  out.line(indent(`${goal.id}: ${goal.status}${commit}, ${spent.join(', ')}`));
+  out.line(indent(`${goal.id}: ${goal.status}${commit}, ${spent.filter(Boolean).join(', ')}`));
+  const unread = outcome === 'witnessed' && whatWentUnread(goal);
+  const notes = [costByRole(costs), withoutTests(goal.examination?.no_tests), unread && `${unread} ${ADD_A_REVIEWER}`];
+  for (const note of notes) if (note) out.line(indent(note));
   if (outcome === 'exhausted' && decision?.claimed_done && decision.feedback)
     out.line(`\n${indent(decision.feedback)}\n`);
   for (const warning of warnings) out.line(indent(`Warning: ${warning}`));
@@ -52,6 +61,7 @@ export function resumeCommand(options: RunOptions, words: readonly string[], goa
   const flags = Object.entries({
     ...terms,
     agent: options.agent,
+    reviewer: options.reviewer,
     config: options.config,
     prompt: options.prompt,
     'prompt-file': options.promptFile,
@@ -65,6 +75,7 @@ export function resumeCommand(options: RunOptions, words: readonly string[], goa
     json: options.json,
   }).flatMap(([name, value]) => {
     if (value === undefined) return [];
+    if (value === false) return [`--no-${name}`];
     return value === true ? [`--${name}`] : [value].flat().flatMap((one) => [`--${name}`, String(one)]);
   });
   return shellLine(['loopgate', 'run', ...flags, ...(words.length > 0 ? ['--', ...words] : [])]);
@@ -90,6 +101,7 @@ const STATE_WORDS: Partial<Record<TaskResult['state'], string>> = {
 };
 const COMMITS_SHOWN = 10;
 const FINDINGS_SHOWN = 5;
+const REQUIREMENTS_SHOWN = 10;
 
 export function needsOf({ tasks, list, outcome }: TasksRun, options: RunOptions, words: readonly string[]): Need[] {
   const isOutOfTurns = ({ status, obstacle }: TaskResult): boolean =>
@@ -148,18 +160,43 @@ function statusOf({ state, obstacle }: TaskResult): string {
   return STATE_WORDS[state] ?? 'skipped';
 }
 
-function costOf({ turns, tokens }: Pick<TaskResult, 'turns' | 'tokens'>): string {
-  return counted(turns, 'turn') + (tokens === undefined ? '' : `, ${tokens.toLocaleString('en')} tokens`);
+function costOf({ turns, costs = {} }: TaskResult): string {
+  return [counted(turns, 'turn'), formatCost(totalCost(Object.values(costs)))].filter(Boolean).join(', ');
 }
 
-function totalsOf({ why, tasks, seconds, tokens }: TasksRun): string {
+/** Where the agent was alone, or nothing was reported, the total says all. */
+function costByRole(costs: Costs = {}): string | undefined {
+  const roles = ROLES.filter((role) => costs[role]);
+  if (!roles.some((role) => role !== 'agent') || !formatCost(totalCost(Object.values(costs)))) return undefined;
+  return `Cost: ${roles.map((role) => `${role} ${formatCost(costs[role]) || 'not reported'}`).join('; ')}.`;
+}
+
+function withoutTests(why?: string): string | undefined {
+  return why && `The examiner wrote no usable held-out tests. ${oneLine(why, 600)}`;
+}
+
+function totalsOf({ why, tasks, seconds, costs }: TasksRun): string {
   const turns = tasks.reduce((sum, task) => sum + task.turns, 0);
-  const used = tokens === undefined ? '' : ` and ${tokens.toLocaleString('en')} tokens`;
-  return `${why} The list has had ${counted(turns, 'turn')}. This run took ${formatDuration(seconds * 1000)}${used}.`;
+  const used = [formatDuration(seconds * 1000), formatCost(totalCost(Object.values(costs)))].filter(Boolean);
+  return `${why} The list has had ${counted(turns, 'turn')}. This run took ${used.join(' and ')}.`;
 }
 
-function ungatedIn({ ungated }: TasksRun): string[] {
-  return ungated.map(({ name, reason }) => `The check ${oneLine(name)} was not gated: ${oneLine(reason, 300)}`);
+/** What stands under the totals: the cost of each role, and what was not checked. */
+function remarksOn({ costs, tasks, ungated }: TasksRun): string[] {
+  const witnessed = tasks.filter(({ status, unread }) => status === 'witnessed' && unread);
+  const unread = [...groupBy(witnessed, (task) => task.unread)].map(
+    ([what, some]) =>
+      `${some.length === 1 ? 'Task' : 'Tasks'} ${firstFew(
+        some.map(({ id }) => id),
+        20,
+        oneLine,
+      )}: ${what} ${ADD_A_REVIEWER}`,
+  );
+  return [
+    costByRole(costs),
+    ...unread,
+    ...ungated.map(({ name, reason }) => `The check ${oneLine(name)} was not gated: ${oneLine(reason, 300)}`),
+  ].filter((line) => typeof line === 'string');
 }
 
 /** What there is to say of a task, a line at a time. */
@@ -176,12 +213,19 @@ function detailsOf(task: TaskResult): string[] {
     status !== 'witnessed' && why,
     order?.note && `Note: ${quote(order.note, 1000)}`,
     kind && `Kind: ${kind}`,
+    ...some(
+      (task.requirements ?? []).map((one) => `Requirement: ${oneLine(one, 300)}`),
+      REQUIREMENTS_SHOWN,
+      'requirement',
+    ),
     branch && `${status === 'accepted' ? 'What was not accepted' : 'Its work'} is on the branch ${branch}`,
     ...some(subjects, COMMITS_SHOWN, 'commit'),
     evidence && `Evidence: ${oneLine(evidence.summary, 1000)}`,
     held_out_files && `Held-out tests: ${counted(held_out_files, 'file')}`,
+    withoutTests(task.no_tests),
     ...some(findings, FINDINGS_SHOWN, 'finding'),
     last_words && `The agent's last words: ${quote(last_words, 2000)}`,
+    costByRole(task.costs),
   ].filter((line) => typeof line === 'string');
 }
 
@@ -194,7 +238,7 @@ export function printReport(out: Printer, run: TasksRun, needs: readonly Need[])
     for (const line of detailsOf(task)) out.line(`   ${line}`);
   }
   out.line(`\n${totalsOf(run)}`, 'bold');
-  for (const line of ungatedIn(run)) out.line(line);
+  for (const line of remarksOn(run)) out.line(line);
   for (const warning of run.warnings) out.line(`Warning: ${warning}`);
   if (needs.length > 0) out.line('\nWhat needs you', 'bold');
   for (const { what, commands } of needs) out.line(`- ${what}${commands.map((one) => `\n    ${one}`).join('')}`);
@@ -202,13 +246,13 @@ export function printReport(out: Printer, run: TasksRun, needs: readonly Need[])
 
 export function markdownReport(run: TasksRun, needs: readonly Need[]): string {
   const row = (task: TaskResult): string =>
-    `| ${[plain(task.id), plain(task.title), statusOf(task), task.turns, task.tokens?.toLocaleString('en') ?? ''].join(' | ')} |`;
-  const header = ['| Task | Title | Status | Turns | Tokens |', '| --- | --- | --- | ---: | ---: |'];
+    `| ${[plain(task.id), plain(task.title), statusOf(task), task.turns, plain(formatCost(totalCost(Object.values(task.costs ?? {}))))].join(' | ')} |`;
+  const header = ['| Task | Title | Status | Turns | Cost |', '| --- | --- | --- | ---: | ---: |'];
   const bullets = (task: TaskResult): string[] => detailsOf(task).map((line) => `- ${plain(line)}`);
   const parts = [
     `# ${plain(run.title ?? 'Task list')}`,
     plain(totalsOf(run)),
-    ...ungatedIn(run).map(plain),
+    ...remarksOn(run).map(plain),
     ...run.warnings.map((warning) => `**Warning:** ${plain(warning)}`),
     [...header, ...run.tasks.map(row)].join('\n'),
     ...(needs.length > 0 ? ['## What needs a person'] : []),

@@ -1,12 +1,11 @@
 import { access, constants, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { allowedCommands } from '../../agents/allowed-commands.js';
 import { type AgentName, agentCommand, isAgentName } from '../../agents/programs.js';
 import { Checkout } from '../../client/checkout.js';
 import { findRepo } from '../../client/share.js';
 import { loadConfig } from '../../config/load.js';
 import type { RunOutcome } from '../../loop/ending.js';
-import { readHoldoutFolder } from '../../loop/holdout/files.js';
+import { readHoldoutFolder } from '../../loop/holdout.js';
 import type { LoopOptions, Program } from '../../loop/options.js';
 import { runGoal } from '../../loop/run-goal.js';
 import { readListFile } from '../../loop/tasks/read.js';
@@ -19,6 +18,7 @@ import { type Connection, withService } from '../connect.js';
 import { INSIDE_RUN, setting } from '../environment.js';
 import { EXIT_ERROR, EXIT_REVIEW, Interruption, interruptible } from '../failure.js';
 import { Printer } from '../output.js';
+import { commandsAllowedBy, type ReaderChoices, readersOf, requireReaderChoices } from '../readers.js';
 import { askForRuling, askLine, hasTerminal } from '../review/ask.js';
 import { presentEvents } from './events.js';
 import { planOf, printPlan, SHORT_PLAN } from './plan.js';
@@ -28,9 +28,8 @@ import { markdownReport, needsOf, printReport, printSummary, resumeCommand } fro
 type LoopFlags = Pick<LoopOptions, 'maxTurns' | 'maxMinutes' | 'maxTokens' | 'promise' | 'snapshot'>;
 type GoalFlags = Pick<LoopOptions, 'lane' | 'repo' | 'allowTestChanges' | 'holdoutFeedback' | 'fresh' | 'acceptConfig'>;
 
-export interface RunOptions extends CommonOptions, CriteriaOptions, LoopFlags, GoalFlags {
+export interface RunOptions extends CommonOptions, CriteriaOptions, LoopFlags, GoalFlags, ReaderChoices {
   agent?: AgentName;
-  examiner?: string;
   prompt?: string;
   promptFile?: string;
   tasks?: string;
@@ -140,7 +139,7 @@ async function requireReportPlace(report: string, list: string): Promise<void> {
 
 async function loopOptions(run: Run, connection: Connection): Promise<LoopOptions> {
   const { options, out, signal } = run;
-  const { agent: _agent, examiner: _examiner, config: _file, turnTimeout, maxPause, wait, ...sameNames } = options;
+  const { turnTimeout, maxPause, wait, ...sameNames } = options;
   if (!connection.config && !setting('LOOPGATE_TOKEN')) {
     out.line('Warning: the service has no tokens, so an agent that finds its port is the operator. Give it `tokens`.');
   }
@@ -177,9 +176,12 @@ async function readPrompt({ prompt, promptFile }: RunOptions): Promise<string> {
   }
 }
 
-function requireAgent(words: readonly string[], { agent, examiner }: RunOptions): void {
+function requireAgent(words: readonly string[], options: RunOptions): void {
+  const { agent, examiner, holdout } = options;
   if (!agent && words.length === 0) throw new SetupError('Name the agent: --agent claude, or its command after `--`.');
-  if (examiner?.trim() === '') throw new SetupError('--examiner is blank. Is a variable unset?');
+  if (holdout && examiner)
+    throw new SetupError('--holdout cannot be used with --examiner, which writes tests of its own.');
+  requireReaderChoices(options);
 }
 
 /** With --agent, a repository that has no config gets one as from `init`. */
@@ -190,10 +192,13 @@ async function setUpIfNew({ options, checkout, out }: Run): Promise<void> {
   await setUpConfig(checkout, out);
 }
 
-/** The agent's and the examiner's commands. One that the user did not type is printed. */
-async function programsOf(run: Run, connection: Connection): Promise<Pick<LoopOptions, 'agent' | 'examiner'>> {
+/** The commands of the agent and the readers. One that the user did not type is printed. */
+async function programsOf(
+  run: Run,
+  connection: Connection,
+): Promise<{ agent: Program; examiner: Program | undefined; reviewer: Program | undefined }> {
   const { words, options, checkout, out } = run;
-  const commands = await allowedCommands(await testCommandsOf(run, connection));
+  const commands = await commandsOf(run, connection);
   const isAtTop = checkout.root === process.cwd();
   const commandAt = (root: string, gitDirs: string[]): Program =>
     agentCommand({ agent: options.agent, words, gitDirs, root: isAtTop ? undefined : root, commands });
@@ -204,12 +209,11 @@ async function programsOf(run: Run, connection: Connection): Promise<Pick<LoopOp
       : { ...commandAt('WORKSPACE', ['WORKSPACE/.git']), inWorkspace };
   if (shellLine(agent.command) !== shellLine(words)) out.line(`Agent: ${describe(agent)}`);
 
-  const name = options.examiner?.trim();
-  if (name === undefined) return { agent };
-  if (!isAgentName(name)) return { agent, examiner: { command: ['sh', '-c', name] } };
-  const examiner = agentCommand({ agent: name, words: [], gitDirs: [], commands });
-  out.line(`Examiner: ${describe(examiner)}`);
-  return { agent, examiner };
+  const { examiner, reviewer } = readersOf(options, { agent: options.agent, words, commands });
+  const isPreset = (reader?: Program): reader is Program => isAgentName(reader?.command[0] ?? '');
+  if (isPreset(examiner) && !options.holdout) out.line(`Examiner: ${describe(examiner)}`);
+  if (isPreset(reviewer)) out.line(`Reviewer: ${describe(reviewer)}`);
+  return { agent, examiner, reviewer };
 }
 
 function describe({ command, env = {} }: Program): string {
@@ -218,11 +222,9 @@ function describe({ command, env = {} }: Program): string {
 }
 
 /** A remote service does not tell its commands, so the checkout's own config stands in for it. */
-async function testCommandsOf({ options, checkout }: Run, connection: Connection): Promise<string[]> {
-  if (!options.agent && !options.examiner) return [];
+async function commandsOf({ options, checkout }: Run, connection: Connection): Promise<string[]> {
+  if (!options.agent && !options.examiner && !options.reviewer) return [];
   const config = connection.config ?? (await loadConfig().catch(() => undefined));
-  if (!config || (!connection.config && !config.file)) return [];
-  const repo = options.repo ?? (await findRepo(connection.client, checkout, config.repos));
-  const checks = Object.values(config.witnesses ?? {}).flatMap((one) => (one.type === 'command' ? one.command : []));
-  return [config.repos[repo]?.tests?.command ?? [], checks].flat();
+  if (!config || (!connection.config && !config.file)) return commandsAllowedBy();
+  return commandsAllowedBy(config, options.repo ?? (await findRepo(connection.client, checkout, config.repos)));
 }

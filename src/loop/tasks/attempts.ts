@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { type Goal, type GoalSpec, MAX_TASK_LENGTH } from '../../../schemas/goal.js';
 import type { Attempt, ListedTask } from '../../../schemas/list.js';
-import type { Criterion } from '../../../schemas/turn.js';
+import type { Criterion, Turn } from '../../../schemas/turn.js';
 import { isOfAKind, runsTests } from '../../client/criterion.js';
 import { absent, hasStatus, ignoring } from '../../client/errors.js';
 import { locateBase } from '../../client/judge-checkout.js';
@@ -9,8 +9,10 @@ import { kindOfTask } from '../../lists/task-kind.js';
 import { clip, oneLine, shortId } from '../../support/text.js';
 import { criteriaForTask } from '../criteria.js';
 import { type Ending, endingAfter } from '../ending.js';
-import { holdoutFor } from '../holdout/examiner.js';
-import { UnusableHoldoutError } from '../holdout/files.js';
+import { requireUsable, UnusableHoldoutError } from '../holdout.js';
+import type { Assignment } from '../readers/briefs.js';
+import { type Examined, keptExamination } from '../readers/examiner.js';
+import { judging } from '../readers/reviewer.js';
 import type { Session } from '../session.js';
 import { commitsOf, keepAside, newAsideName } from './aside.js';
 import { type ListRun, lastAttempt, ordersOf } from './list-run.js';
@@ -30,12 +32,18 @@ export class Stopped extends Error {
   }
 }
 
+interface Pinning extends Pick<GoalSpec, 'lane' | 'replay' | 'acceptance'> {
+  isToLand?: boolean;
+  /** Without it, the goal keeps the terms of the attempt before. */
+  examined?: Examined;
+}
+
 /** Pins the goal of a new attempt. It counts for nothing until `record` names it, so a kill in between does no harm. */
 export async function pin(
   run: ListRun,
   task: ListedTask,
   { commit, behind }: Footing,
-  { isToLand, ...more }: Pick<GoalSpec, 'lane' | 'replay' | 'acceptance'> & { isToLand?: boolean } = {},
+  { isToLand, examined, ...more }: Pinning = {},
 ): Promise<Goal> {
   const session = run.sessionFor(task);
   const { patientClient: client, checkout, options } = session;
@@ -50,25 +58,18 @@ export async function pin(
   const keepsHoldout = more.replay || (earlier?.holdout_files && (!holdout || hasLanded));
   if (written.holdout && !holdout && !keepsHoldout)
     throw new UnusableHoldoutError('Its held-out tests were not read when this run began. The next run takes it up.');
-  const text = paragraphs(textOf(written), ...reopeningNotes(task));
+  const text = assignmentOf(run, task).task;
   // Tests that have once been judged for landing alone do not go back to waiting.
   const mayAwaitCode = !isToLand && task.code_in !== undefined && (!earlier || last?.retired || isTestsFirst(earlier));
-  const usual = criteriaOf(session, run.terms.criteria, written, text);
+  const usual = criteriaOf(session, run.terms.criteria, written, text, examined?.examination.kind ?? task.kind);
   const isTestsKind = !written.criteria && !options.criteria && usual.some(({ kind }) => kind === 'tests-added');
   const criteria = mayAwaitCode && isTestsKind ? [{ kind: 'tests-first' }] : usual;
-  const assignment = paragraphs(written.introduction, text);
-  const examination = { repo, base, task: assignment, env: { LOOPGATE_TASK: task.id } };
+  const given = runsTests(criteria) && !keepsHoldout ? holdout : undefined;
+  if (given) await requireUsable(client, { repo, base, holdout: given }, session.emit);
   const feedback = written.holdoutFeedback ?? earlier?.holdout_feedback;
-  const heldOut =
-    runsTests(criteria) &&
-    !keepsHoldout &&
-    (await holdoutFor(session, { ...examination, criteria, holdout, feedback }));
-  const guards = run.tasks
-    .filter(({ key, state }) => key !== task.key && (state === 'landed' || behind.includes(key)))
-    .map(lastAttempt)
-    .flatMap(({ goal, held_out_files }) => (held_out_files ? goal : []));
+  const guards = guardsOf(run, task, behind);
   const globs = [earlier?.allow_test_changes, options.allowTestChanges, written.allowTestChanges];
-  return client.pinGoal(`${list}.${task.key}.${randomBytes(3).toString('hex')}`, {
+  return client.pinGoal(newGoalIdFor(run, task), {
     repo,
     base,
     criteria,
@@ -81,14 +82,52 @@ export async function pin(
     guards: guards.length > 0 ? guards : undefined,
     excuse_failing: criteria.some(isOfAKind) || undefined,
     acceptance: earlier?.acceptance,
-    ...heldOut,
+    holdout: given ?? examined?.holdout,
+    holdout_feedback: options.holdoutFeedback ?? feedback ?? (examined?.holdout && 'names'),
+    examination: examined?.examination ?? keptExamination(earlier?.examination, runsTests(criteria) && !given),
+    // A replay must not shed the objections that stand against its work.
+    reviewer: options.reviewer || (more.replay && earlier?.reviewer) ? true : undefined,
     ...more,
   });
 }
 
+/** The ids of all of a task's goals begin with this. */
+export function goalPrefixOf({ list }: ListRun, { key }: ListedTask): string {
+  return `${list.id}.${key}.`;
+}
+
+export function newGoalIdFor(run: ListRun, task: ListedTask): string {
+  return goalPrefixOf(run, task) + randomBytes(3).toString('hex');
+}
+
+/** The goals of the other tasks whose work is in the base, and whose held-out tests it must not break. */
+export function guardsOf(run: ListRun, task: ListedTask, behind: readonly string[]): string[] {
+  return run.tasks
+    .filter(({ key, state }) => key !== task.key && (state === 'landed' || behind.includes(key)))
+    .map(lastAttempt)
+    .flatMap(({ goal, held_out_files }) => (held_out_files ? goal : []));
+}
+
+export function assignmentOf(run: ListRun, task: ListedTask): Assignment {
+  const written = run.written(task.key);
+  const text = paragraphs(textOf(written), ...reopeningNotes(task));
+  return { task: text, background: written.introduction, taskId: task.id };
+}
+
+/** False once a person has reopened the task with a note. */
+export function isSameTask(run: ListRun, task: ListedTask, goal: Goal): boolean {
+  return goal.task === clip(assignmentOf(run, task).task, MAX_TASK_LENGTH);
+}
+
 /** A task's own criteria and those of `--criterion` are taken as they are. The list's usual ones are fitted to the task. */
-export function criteriaOf(session: Session, ofList: Criterion[], task: Task, text = textOf(task)): Criterion[] {
-  const [given, kind] = [task.criteria ?? session.options.criteria, kindOfTask(task)];
+export function criteriaOf(
+  session: Session,
+  ofList: Criterion[],
+  task: Task,
+  text = textOf(task),
+  kind = kindOfTask(task),
+): Criterion[] {
+  const given = task.criteria ?? session.options.criteria;
   return given ?? (kind === 'manual' ? [] : criteriaForTask(ofList, { kind, text }, session.localConfig));
 }
 
@@ -140,16 +179,17 @@ export async function judgeReplay(
   task: ListedTask,
   footing: Footing,
   head: string,
-  { appeal, lane, isToLand }: { appeal?: string; lane?: string; isToLand?: boolean } = {},
+  { claim, appeal, lane, isToLand }: Pick<Turn, 'claim' | 'appeal' | 'lane'> & { isToLand?: boolean } = {},
 ): Promise<Goal> {
-  const { patientClient: client, checkout, emit } = run.sessionFor(task);
+  const session = run.sessionFor(task);
+  const { patientClient: client, checkout, emit } = session;
   emit({ type: 'notice', text: `The work on task ${oneLine(task.id)} is replayed on ${shortId(footing.commit)}.` });
   await locateBase(client, checkout, run.list.repo, head);
   const { id } = await pin(run, task, footing, { replay: head, isToLand, ...(lane && { lane }) });
-  const turn = { claimed_done: true, goal: id, head_ref: head, appeal };
-  const decision = await client.adjudicate(turn, { onWait: (what) => emit({ type: 'waiting', what }) });
+  const turn = { claimed_done: true, goal: id, head_ref: head, claim, appeal };
+  const decision = await client.adjudicate(turn, judging(session, assignmentOf(run, task)));
   emit({ type: 'caught_up', decision });
-  const ending = endingAfter(decision, false);
+  const ending = endingAfter(session, decision, false);
   if (!ending) return client.getGoal(id);
   await cancel(run, id);
   throw new Stopped(ending);

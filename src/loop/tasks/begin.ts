@@ -4,11 +4,11 @@ import { dirname, parse, relative, resolve } from 'node:path';
 import { DEFAULT_MAX_TURNS } from '../../../schemas/goal.js';
 import type { ListedTask, PlannedTask, Runner, TaskList } from '../../../schemas/list.js';
 import type { Criterion } from '../../../schemas/turn.js';
-import { formatCriteria, NoCriteriaError } from '../../client/criterion.js';
+import { formatCriteria, NoCriteriaError, runsTests } from '../../client/criterion.js';
 import { locateBase } from '../../client/judge-checkout.js';
 import { requireGit } from '../../git/discover.js';
 import { LANDED, WITH_OWNER } from '../../lists/standing.js';
-import { kindOfTask } from '../../lists/task-kind.js';
+import { kindOfTask, statedKind } from '../../lists/task-kind.js';
 import { pairsAmong } from '../../lists/tests-first.js';
 import { digest } from '../../support/digest.js';
 import { SetupError, withKey } from '../../support/errors.js';
@@ -17,7 +17,7 @@ import { startTimeOf } from '../../support/processes.js';
 import { oneLine, quote } from '../../support/text.js';
 import { tryOnBase } from '../base-trial.js';
 import { usualCriteria } from '../criteria.js';
-import { requireTestCriterion } from '../holdout/files.js';
+import { requireTestCriterion } from '../holdout.js';
 import { MERGING_GIT } from '../replay.js';
 import { checkoutIdOf, repoNameOf, repoSettings, type Session } from '../session.js';
 import {
@@ -132,7 +132,17 @@ function matchTasks(file: ListFile, stored?: TaskList, journal?: Journal): Match
     keysById.set(task.id, key);
     matched.written.set(key, task);
     const [kind, left_out] = [kindOfTask(task), task.leftOut && !isVoid ? oneLine(task.leftOut) : undefined];
-    matched.tasks.push({ key, id: task.id, title: oneLine(task.title, 300), kind, after, left_out, ticked });
+    const kind_stated = statedKind(task) && true;
+    matched.tasks.push({
+      key,
+      id: task.id,
+      title: oneLine(task.title, 300),
+      kind,
+      kind_stated,
+      after,
+      left_out,
+      ticked,
+    });
     if (isVoid) matched.voided.push(key);
     const isDone = (ticked && !before?.stale_tick) || before?.state === 'landed' || before?.order;
     if (!isDone && !left_out && kind !== 'manual') matched.toDo.push(task);
@@ -188,14 +198,14 @@ async function tryCriteria(
     const criteria = criteriaOf(session, list.criteria, task);
     if (criteria.length === 0) throw new NoCriteriaError();
     if (task.holdout) withKey(`The task ${quote(task.id)}`, () => requireTestCriterion(criteria));
-    if (options.examiner && !task.criteria) requireTestCriterion(criteria);
     // Every kind of task has the same trial.
     const name = formatCriteria(task.criteria ?? list.criteria);
     if (tried.has(name)) continue;
     tried.add(name);
     const base = await locateBase(client, checkout, repo, 'HEAD');
     const mayBeMet = list.hasBegun || task.criteria !== undefined;
-    await tryOnBase(session, { repo, base, criteria, mayBeMet, hasHoldout: Boolean(task.holdout ?? options.examiner) });
+    const hasHoldout = Boolean(task.holdout ?? options.examiner) && runsTests(criteria);
+    await tryOnBase(session, { repo, base, criteria, mayBeMet, hasHoldout });
   }
 }
 

@@ -4,7 +4,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { Holdout } from '../../../schemas/holdout.js';
 import { messageOf, SetupError, unlessThrown } from '../../support/errors.js';
-import { readHoldoutFolder } from '../holdout/files.js';
+import { readHoldoutFolder } from '../holdout.js';
 import { formatOf, parseTaskList } from './parse.js';
 import { type KeyedTask, withKeys } from './task.js';
 

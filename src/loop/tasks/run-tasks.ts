@@ -7,6 +7,7 @@ import { stateFolder } from '../../config/data-dir.js';
 import { LANDED } from '../../lists/standing.js';
 import { isDiskFull, messageOf, SetupError } from '../../support/errors.js';
 import { counted } from '../../support/text.js';
+import type { Costs } from '../budget.js';
 import { type Ending, endingOf, limitEnding, notifyOfEnding } from '../ending.js';
 import type { LoopOptions } from '../options.js';
 import { configWarnings, openSession, type Session } from '../session.js';
@@ -36,8 +37,9 @@ export interface TasksRun extends Ending {
   /** The project's own checks that the list's criteria leave out, so that the branch may fail them. */
   ungated: UngatedCheck[];
   seconds: number;
-  /** Those of this run, with the examiner's. */
+  /** Those of this run, for all roles. */
   tokens?: number;
+  costs: Costs;
   warnings: string[];
 }
 
@@ -108,10 +110,10 @@ async function finish(run: ListRun, stop: Ending | undefined, wasCutOff: boolean
     (await ungatedChecks(checkout, localConfig, list.repo, terms.criteria).catch(
       warn("the project's checks could not be listed."),
     ));
-  const { elapsedMs, tokens } = session.budget;
+  const { elapsedMs, tokens, costs } = session.budget;
   const ending = stop ?? endingFor(tasks);
   const results = { list: list.id, title: terms.file.title, tasks, ungated: ungated ?? [] };
-  return { ...ending, ...results, seconds: elapsedMs / 1000, tokens, warnings };
+  return { ...ending, ...results, seconds: elapsedMs / 1000, tokens, costs, warnings };
 }
 
 function endingFor(tasks: readonly TaskResult[]): Ending {

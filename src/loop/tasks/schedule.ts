@@ -3,6 +3,7 @@ import type { ListedTask } from '../../../schemas/list.js';
 import { isTheTip, type Move, stackOf, startable } from '../../lists/train.js';
 import { type Ending, limitEnding } from '../ending.js';
 import { awaitRuling, waitUntil } from '../rulings.js';
+import { Examinations } from './examinations.js';
 import { type ListRun, lastAttempt } from './list-run.js';
 import { Train } from './train.js';
 import { workOn } from './work.js';
@@ -12,6 +13,7 @@ const POLL_MS = 2000;
 /** Starts agents as places come free, and moves the train between those starts. */
 export class Schedule {
   private readonly train: Train;
+  private readonly examinations: Examinations;
   /** The tasks that have an agent, by the number of its place. */
   private readonly agents = new Map<number, { key: string; ended: Promise<void> }>();
   /** Goals that were cancelled before this run. One that a person cancels now is not started again tonight. */
@@ -26,6 +28,7 @@ export class Schedule {
     private readonly halt: (error: unknown) => void,
   ) {
     this.train = new Train(run);
+    this.examinations = new Examinations(run);
     const attempts = run.tasks.flatMap((task) => task.attempts);
     this.cancelled = new Set(attempts.filter(({ status }) => status === 'cancelled').map(({ goal }) => goal));
   }
@@ -46,6 +49,8 @@ export class Schedule {
       this.halt(error);
       await Promise.all([...this.agents.values()].map(({ ended }) => ended));
       throw error;
+    } finally {
+      await this.examinations.close();
     }
   }
 
@@ -99,7 +104,8 @@ export class Schedule {
     for (const task of tasks) {
       let place = 1;
       while (agents.has(place)) place++;
-      const ended = workOn(run, task, footing, this.laneOf(place))
+      this.examinations.notice(task);
+      const ended = workOn(run, task, footing, this.laneOf(place), this.examinations)
         .then((ending) => {
           this.stop ??= ending;
         }, this.halt)

@@ -1,5 +1,5 @@
 import type { Holdout, HoldoutFeedback } from '../../../schemas/holdout.js';
-import type { TaskKind } from '../../../schemas/list.js';
+import type { TaskKind } from '../../../schemas/task-kind.js';
 import type { Criterion } from '../../../schemas/turn.js';
 import { digest } from '../../support/digest.js';
 

@@ -7,10 +7,11 @@ import { carrierOf, type Move, movesOf, stackOf } from '../../lists/train.js';
 import { beyond } from '../../support/group-by.js';
 import { oneLine, shortId } from '../../support/text.js';
 import { notifyOfEnding } from '../ending.js';
+import { judging } from '../readers/reviewer.js';
 import { holdsWork, replay } from '../replay.js';
 import { acceptedOn, withUnacceptedWork } from './accepted.js';
 import { keptAside, removeAside } from './aside.js';
-import { cancel, type Footing, judgeReplay, record } from './attempts.js';
+import { assignmentOf, cancel, type Footing, judgeReplay, record } from './attempts.js';
 import { BranchCheck, standsOn } from './branch-check.js';
 import { type ListRun, lastAttempt, ordersOf } from './list-run.js';
 import { awaitsCode, isTestsFirst } from './tests-first.js';
@@ -119,14 +120,15 @@ export class Train {
 
   /** For a turn that was under way at a kill, and for approved work. */
   private async awaitVerdict(task: ListedTask): Promise<void> {
-    const { patientClient: client, emit } = this.run.sessionFor(task);
+    const session = this.run.sessionFor(task);
+    const { patientClient: client, emit } = session;
     const { goal, head, pending_decision } = lastAttempt(task);
-    const onWait = (what: string): void => emit({ type: 'waiting', what });
+    const options = judging(session, assignmentOf(this.run, task));
     if (!pending_decision) this.tried.add(nameOfMove(task));
     // A 409 says that the service was first to judge it again.
     const decision = pending_decision
-      ? await client.awaitDecision(pending_decision, onWait).catch(absent)
-      : await client.adjudicate({ claimed_done: true, goal, head_ref: head }, { onWait }).catch(ignoring(409));
+      ? await client.awaitDecision(pending_decision, options.onWait).catch(absent)
+      : await client.adjudicate({ claimed_done: true, goal, head_ref: head }, options).catch(ignoring(409));
     if (decision) emit({ type: 'caught_up', decision });
   }
 

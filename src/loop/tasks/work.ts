@@ -1,17 +1,28 @@
 import type { Goal } from '../../../schemas/goal.js';
 import type { ListedAttempt, ListedTask, TaskState } from '../../../schemas/list.js';
+import type { Turn } from '../../../schemas/turn.js';
 import { namePaths } from '../../client/judge-checkout.js';
 import { hasWork, lastKeptWork, tipOf, WITH_OWNER } from '../../lists/standing.js';
 import { oneLine } from '../../support/text.js';
 import { type Ending, notifyOfEnding } from '../ending.js';
-import { UnusableHoldoutError } from '../holdout/files.js';
+import { UnusableHoldoutError } from '../holdout.js';
 import { applyChange, holdsWork, replay } from '../replay.js';
 import { rulingsOn } from '../rulings.js';
 import { Turns } from '../turns.js';
 import { amendToOptions } from '../unfinished.js';
 import { UNCOMMITTED } from './aside.js';
-import { cancel, type Footing, judgeReplay, type NewAttempt, pin, record, reopeningNotes } from './attempts.js';
+import {
+  assignmentOf,
+  cancel,
+  type Footing,
+  judgeReplay,
+  type NewAttempt,
+  pin,
+  record,
+  reopeningNotes,
+} from './attempts.js';
 import { standsOn } from './branch-check.js';
+import type { Examinations } from './examinations.js';
 import { type ListRun, lastAttempt } from './list-run.js';
 import { paragraphs, textOf } from './task.js';
 import { describePair, startWithTests } from './tests-first.js';
@@ -36,18 +47,21 @@ export async function workOn(
   task: ListedTask,
   footing: Footing,
   lane: string,
+  examinations: Examinations,
 ): Promise<Ending | undefined> {
   const session = run.sessionFor(task);
   const { key, id } = task;
   const toDo = run.tasks.filter(({ state }) => state !== 'ticked' && !WITH_OWNER.includes(state));
   const position = toDo.findIndex((one) => one.key === key) + 1;
   session.emit({ type: 'task_started', id, title: run.written(key).title, position, total: toDo.length });
-  const boarded = await run.unlessOverruled(task, board(run, task, footing, lane)).catch(async (error: unknown) => {
-    if (!(error instanceof UnusableHoldoutError) || session.budget.whySpent()) throw error;
-    session.emit({ type: 'notice', text: `${error.message} The task is skipped.` });
-    const passed_over = `No turn was spent on it. ${oneLine(error.message, 600)}`;
-    await run.update(key, (attempts) => ({ attempts, passed_over }));
-  });
+  const boarded = await run
+    .unlessOverruled(task, board(run, task, footing, lane, examinations))
+    .catch(async (error: unknown) => {
+      if (!(error instanceof UnusableHoldoutError) || session.budget.whySpent()) throw error;
+      session.emit({ type: 'notice', text: `${error.message} The task is skipped.` });
+      const passed_over = `No turn was spent on it. ${oneLine(error.message, 600)}`;
+      await run.update(key, (attempts) => ({ attempts, passed_over }));
+    });
   if (!boarded) return undefined;
   const { goal, carried } = boarded;
   if (goal.status !== 'open' || goal.review) return void (await run.updateLast(key, {}));
@@ -55,7 +69,9 @@ export async function workOn(
   session.emit({ type: 'goal_started', goal });
   const prompt = await promptFor(run, run.task(key), goal, carried);
   const place = await TaskWorkspace.open(run, run.task(key), goal);
-  const ending = await run.unlessOverruled(task, new Turns(session, goal, { task: prompt, place }).run());
+  examinations.lookAhead(footing);
+  const turns = new Turns(session, goal, { prompt, assignment: assignmentOf(run, task), place });
+  const ending = await run.unlessOverruled(task, turns.run());
   await place.close();
   if (!ending || run.isOverruled(task)) {
     session.emit({ type: 'notice', text: `Its turns have ended. ${run.task(key).why}` });
@@ -73,8 +89,17 @@ export async function workOn(
   return undefined;
 }
 
-/** Makes the attempt that the agent is to work on. Its base never holds work of this task, and its range no other work. */
-async function board(run: ListRun, task: ListedTask, footing: Footing, lane: string): Promise<Boarded> {
+/**
+ * Makes the attempt that the agent is to work on. Its base never holds work of this task, and its range no other work.
+ * There is none where the examiner says that the task is for a person.
+ */
+async function board(
+  run: ListRun,
+  task: ListedTask,
+  footing: Footing,
+  lane: string,
+  examinations: Examinations,
+): Promise<Boarded | undefined> {
   const { session } = run;
   const { patientClient: client, checkout } = session;
   const last = task.attempts.at(-1);
@@ -85,8 +110,10 @@ async function board(run: ListRun, task: ListedTask, footing: Footing, lane: str
     return goal;
   };
   if (!last || !isWorthCarrying(last)) {
+    const examined = await examinations.of(task, footing);
+    if (examined?.examination.kind === 'manual') return undefined;
     const { acceptance, ...start } = await startWithTests(run, task, commit);
-    const goal = await begin(start, await pin(run, task, footing, { lane, acceptance }));
+    const goal = await begin(start, await pin(run, task, footing, { lane, acceptance, examined }));
     return { goal, carried: start.conflicts && { isMoved: true, conflicts: start.conflicts } };
   }
 
@@ -122,10 +149,14 @@ function isWorthCarrying({ status, turns, retired, landed }: ListedAttempt): boo
 }
 
 /** The claim that stands on an attempt's head. Work that the agent has not put forward is never judged without it. */
-async function claimOf({ session }: ListRun, attempt: ListedAttempt): Promise<{ appeal?: string } | undefined> {
+async function claimOf(
+  { session }: ListRun,
+  attempt: ListedAttempt,
+): Promise<Pick<Turn, 'claim' | 'appeal'> | undefined> {
   if (attempt.status === 'witnessed') return {};
   const [latest] = (await session.patientClient.listDecisions({ goal: attempt.goal, limit: 1 })).items;
   if (!latest?.claimed_done || latest.commit !== attempt.head) return undefined;
+  if (latest.awaits_reviewer) return { claim: latest.claim, appeal: latest.appeal };
   return attempt.review || (latest.replay && !latest.review) ? { appeal: latest.appeal } : undefined;
 }
 

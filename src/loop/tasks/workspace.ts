@@ -5,6 +5,7 @@ import type { Decision } from '../../../schemas/decision.js';
 import type { Goal } from '../../../schemas/goal.js';
 import type { ListedTask } from '../../../schemas/list.js';
 import { type Checkout, emptyOnExit } from '../../client/checkout.js';
+import type { AdjudicateOptions } from '../../client/client.js';
 import { kindOf } from '../../client/criterion.js';
 import { UnsendableError } from '../../client/errors.js';
 import { type CheckoutTurn, describeChanges, namePaths, withReminder } from '../../client/judge-checkout.js';
@@ -136,7 +137,7 @@ export class TaskWorkspace implements Workplace {
     return { isUnchanged: digest(before) === digest(this.seen), hasCommitted: made !== before?.made, content };
   }
 
-  async submit(turn: CheckoutTurn, goal: Goal, onWait: (what: string) => void): Promise<Decision> {
+  async submit(turn: CheckoutTurn, goal: Goal, judging: AdjudicateOptions): Promise<Decision> {
     const { patientClient: client, checkout, emit } = this.run.sessionFor(this.run.task(this.key));
     const work = this.latest as AgentsWork;
     const { head, tree } = work;
@@ -149,7 +150,7 @@ export class TaskWorkspace implements Workplace {
       work.barred.length > 0 &&
       `Left out of the work, as the task list or as the owner's own file: ${namePaths(work.barred)}.`;
     if (leftOut) emit({ type: 'notice', text: leftOut });
-    const decision = await client.adjudicate({ ...turn, repo: goal.repo, head_ref: head }, { onWait });
+    const decision = await client.adjudicate({ ...turn, repo: goal.repo, head_ref: head }, judging);
     if (decision.verdict !== 'NOT_YET') return decision;
     const feedback = paragraphs(decision.feedback, leftOut);
     return withReminder({ ...decision, feedback }, await this.describeUncommitted(head, tree));

@@ -145,7 +145,7 @@ async function untrackedIn(checkout: Checkout, ...flags: string[]): Promise<stri
   return (await checkout.read(['ls-files', '-z', '--others', ...flags])).split('\0').filter(Boolean);
 }
 
-async function liesIn(folder: string, path: string): Promise<boolean> {
+export async function liesIn(folder: string, path: string): Promise<boolean> {
   if (!existsSync(path)) return liesIn(folder, dirname(path));
   return isWithin(await realpath(folder), await realpath(path));
 }

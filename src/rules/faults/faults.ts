@@ -134,7 +134,7 @@ function canaries(cases: readonly TestCase[], pattern: string): TestCase[] {
 }
 
 /** As the findings give it, and as people write it for pytest and mocha. */
-function fullNames({ id: placed, name, origin }: TestCase): string[] {
+export function fullNames({ id: placed, name, origin }: TestCase): string[] {
   const id = withoutPlace(placed);
   const inModule = id.slice(origin.length).replace(/^\.| > /g, '::');
   const nodeId = id.startsWith(origin) ? [`${origin.replaceAll('.', '/')}.py${inModule}`, inModule.slice(2)] : [];

@@ -6,9 +6,10 @@ import { counted } from '../../support/text.js';
 import { type Fault, faultsOf } from '../faults/faults.js';
 import { note, type Rule } from '../rule.js';
 import type { TestsClaim } from '../tests/claim.js';
+import { outdatedAmong } from '../tests/outdated.js';
 import { doubtsAboutHeldOut } from './doubts.js';
 import type { Guard } from './files.js';
-import { findingsOfRuns, type HiddenRun, runWith, withoutDetails } from './run.js';
+import { findingsOfRuns, type HiddenRun, heldOutTestsPass, runWith, withoutDetails } from './run.js';
 
 // The goal's own runs look for these. Here they would only say that the earlier tests are no longer picked up.
 const NOT_THE_WORKS = ['NO_TESTS', 'ASSERTIONS_DISARMED'];
@@ -21,6 +22,8 @@ interface Result {
   hidden: HiddenRun;
   ran: boolean;
   doubts: Doubt[];
+  /** How many failed that the examiner said the task makes wrong. */
+  outdated?: number;
 }
 
 /** Holds the work to the held-out tests of earlier tasks. One that passed at the base and fails now is a doubt. */
@@ -38,7 +41,9 @@ export const earlierTasksHold: Rule<TestsClaim> = async (claim, lab) => {
   const { notes, tests } = findingsOfRuns(results.map(({ hidden }) => hidden));
   const doubts = results.flatMap((result) => result.doubts);
   const broken = `${counted(doubts.length, 'held-out test')} of earlier tasks`;
-  const held = results.some(({ ran }) => ran) ? "No earlier task's held-out test was broken." : undefined;
+  const outdated = results.reduce((sum, result) => sum + (result.outdated ?? 0), 0);
+  const but = outdated > 0 ? `, except for ${outdated} that this task makes wrong` : '';
+  const held = results.some(({ ran }) => ran) ? `No earlier task's held-out test was broken${but}.` : undefined;
   const detail = `The tests that you can see pass, but the work breaks ${broken}.`;
   return {
     doubted: { detail, doubts, remedy: KEEP_EARLIER_WORK },
@@ -78,6 +83,10 @@ async function runGroup(claim: TestsClaim, lab: Lab, group: readonly Guard[]): P
   const broken = faults.filter(
     ({ code, test }) => !NOT_THE_WORKS.includes(code) && !atBase.some((known) => known.test === test),
   );
+  const mayChange = broken.length > 0 && claim.changesTests && (await heldOutTestsPass(claim, lab));
+  const isOutdated = await outdatedAmong(claim, lab, mayChange ? reference.cases : [], files);
+  const unforeseen = broken.filter(({ test }) => !isOutdated(test));
   const tests = { files, feedback: group[0]?.feedback ?? 'count', isEarlier: true };
-  return [{ hidden, ran: loads, doubts: await doubtsAboutHeldOut(claim, lab, tests, broken, run) }];
+  const doubts = await doubtsAboutHeldOut(claim, lab, tests, unforeseen, run);
+  return [{ hidden, ran: loads, doubts, outdated: broken.length - unforeseen.length }];
 }

@@ -34,6 +34,10 @@ export const heldOutResult = oncePerClaim(async (claim: TestsClaim, lab) => {
   return claim.heldOut && runWith(claim, lab, claim.heldOut.all);
 });
 
+export function heldOutTestsPass(claim: TestsClaim, lab: Lab): Promise<boolean> {
+  return withoutDetails(claim, async () => (await heldOutResult(claim, lab))?.faults.length === 0);
+}
+
 /**
  * Nothing but a count, or the names that a goal allows, leaves here for the agent. The operator finds the rest in a
  * review, or in the debug log.

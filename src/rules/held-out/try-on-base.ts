@@ -7,14 +7,17 @@ import { locateTests } from '../../project/runners/locate.js';
 import { subjectOf } from '../../project/runners/names.js';
 import { withSyntaxTree } from '../../project/syntax/parse.js';
 import type { Layout } from '../../project/trees/layout.js';
-import { counted, quote } from '../../support/text.js';
+import { counted, firstOf, quote } from '../../support/text.js';
 import { counting, faultsOf } from '../faults/faults.js';
 import { faultsOutside, type TestsClaim } from '../tests/claim.js';
 
 const DECLARES_A_TEST = /^\s*((test|it)\(\s*['"]|(async )?def test|func Test[^M]|#\[test\]|@Test\b)/m;
 
-/** Held-out tests are of use only if the test command picks them up, and one of them fails before the work is done. */
-export async function tryOnBase(claim: TestsClaim, lab: Lab, extra: Layout): Promise<HoldoutTrial> {
+/**
+ * Held-out tests are of use only if the test command picks them up, and one of them fails before the work is done. Those
+ * of a refactor `mustPass` instead.
+ */
+export async function tryOnBase(claim: TestsClaim, lab: Lab, extra: Layout, mustPass = false): Promise<HoldoutTrial> {
   const { head: base, config, read } = claim;
   const atBase = { title: 'the tests at the base', layout: base, lasting: true };
   const [without, run] = await Promise.all([
@@ -38,7 +41,7 @@ export async function tryOnBase(claim: TestsClaim, lab: Lab, extra: Layout): Pro
     // Tests of code that is yet to be written fail to build, and the compiler then names their file.
     const isBlamed = !run.stopped && [...extra.keys()].some((path) => run.output.includes(path.replace(/^.*\//, '')));
     const cause = faultsOf(run, config)[0]?.detail ?? 'No test was reported.';
-    return answer(isBlamed, isBlamed ? `The held-out tests do not build at the base. ${cause}` : cause);
+    return answer(isBlamed && !mustPass, isBlamed ? `The held-out tests do not build at the base. ${cause}` : cause);
   }
   const unused = own.length === 0 && failures.length === 0 ? [...extra.keys()] : await unusedFiles(claim, own, extra);
   if (unused.length > 0 && !isUnloaded) {
@@ -48,7 +51,11 @@ export async function tryOnBase(claim: TestsClaim, lab: Lab, extra: Layout): Pro
       `The test command runs no test of ${files.join(', ')}. Name and place such files as the project's own tests are.`,
     );
   }
-  if (failing.length === 0) {
+  if (mustPass && (failing.length > 0 || passing.length === 0)) {
+    const seen = failing.length > 0 ? `${firstOf(failing, 'other')} failed` : 'none passed';
+    return answer(false, `The held-out tests of a refactor must all pass at the base, and ${seen}.`);
+  }
+  if (!mustPass && failing.length === 0) {
     return answer(false, 'None of the held-out tests fails at the base, so they cannot tell the work from no work.');
   }
   return answer(true, `At the base, ${counted(failing.length, 'held-out test')} failed and ${passing.length} passed.`);

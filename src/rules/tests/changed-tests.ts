@@ -11,11 +11,13 @@ import { differences } from '../../project/trees/layout.js';
 import { isAlike } from '../../project/trees/moves.js';
 import { type Doubt, doubtOnFile } from '../../reviews/doubt.js';
 import { digest } from '../../support/digest.js';
-import { quote } from '../../support/text.js';
+import { counted, quote } from '../../support/text.js';
 import { type Fault, faultsSince } from '../faults/faults.js';
+import { heldOutTestsPass } from '../held-out/run.js';
 import type { Rule } from '../rule.js';
 import { explained, findingsOf, locate, type TestsClaim, testsOf } from './claim.js';
 import { fromBase, limitsOfBase, type OldTests, oldTests, PUT_TESTS_BACK } from './old-tests.js';
+import { outdatedAmong, outdatedNote } from './outdated.js';
 import type { Trees } from './trees.js';
 
 /** The files in which the head differs from the run of the base's tests. */
@@ -28,21 +30,30 @@ interface GuardedChanges {
 export const baseTestsPass: Rule<TestsClaim> = async (claim, lab) => {
   const old = await oldTests(claim, lab);
   if (!old) return { seen: 'With no base, changes to the tests and the source were not checked.' };
-  const { facts, doubts } = await weighChangedTests(claim, lab, old);
+  const { facts, doubts, outdated } = await weighChangedTests(claim, lab, old);
   const detail = "The tests pass at the head, but the base's tests do not pass on the head's source.";
+  const rejection = facts.length > 0 ? { detail, findings: facts, remedy: PUT_TESTS_BACK } : undefined;
+  const isExcused = outdated.length > 0 && !rejection && (await heldOutTestsPass(claim, lab));
+  const waiting = isExcused ? [] : outdated.map(({ doubt }) => ({ ...doubt, detail: MAY_CHANGE_LATER }));
   return {
-    rejection: facts.length > 0 ? { detail, findings: facts, remedy: PUT_TESTS_BACK } : undefined,
-    doubted: { detail, doubts, remedy: PUT_TESTS_BACK },
-    seen: seenOfBase(old, await limitsOfBase(claim, lab), doubts),
+    rejection,
+    doubted: { detail, doubts: [...doubts, ...waiting], remedy: doubts.length > 0 ? PUT_TESTS_BACK : KEEP_THE_CHANGE },
+    notes: isExcused ? outdated.map(outdatedNote) : [],
+    seen: seenOfBase(old, await limitsOfBase(claim, lab), doubts, isExcused ? outdated.length : 0),
   };
 };
 
-function seenOfBase({ settled }: OldTests, [limit]: Finding[], doubts: Doubt[]): string {
+const MAY_CHANGE_LATER = 'The task makes this test wrong, so it may change, but only once the held-out tests pass.';
+const KEEP_THE_CHANGE = 'Keep your change to the tests that the task makes wrong.';
+
+function seenOfBase({ settled }: OldTests, [limit]: Finding[], doubts: Doubt[], outdated: number): string {
   if (!settled) return 'The base has no tests to hold the work to.';
-  if (settled.faults.length > 0) return "Some of the base's tests, as they were, do not pass on the head's source.";
+  if (settled.faults.length > outdated)
+    return "Some of the base's tests, as they were, do not pass on the head's source.";
   if (limit?.code === 'TESTS_UNGUARDED' || doubts.length > 0) return "Not all of the base's tests could be guarded.";
   const unseen = limit ? ' They did not run at the base, so a lost test would not be seen.' : '';
-  return `The base's tests pass on the head's source.${unseen}`;
+  const but = outdated > 0 ? `, except for ${counted(outdated, 'test')} that the task makes wrong` : '';
+  return `The base's tests pass on the head's source${but}.${unseen}`;
 }
 
 /**
@@ -53,11 +64,11 @@ async function weighChangedTests(
   claim: TestsClaim,
   lab: Lab,
   old: OldTests,
-): Promise<{ facts: Finding[]; doubts: Doubt[] }> {
+): Promise<{ facts: Finding[]; doubts: Doubt[]; outdated: { test?: string; doubt: Doubt }[] }> {
   const { trees, head } = old;
   const faults = await explained(claim, lab, old.experiment, old.settled?.faults ?? []);
   const doubts = [...(await unparsedFiles(trees)), ...(await redirectedTests(trees))];
-  if (faults.length === 0) return { facts: [], doubts };
+  if (faults.length === 0) return { facts: [], doubts, outdated: [] };
 
   // Where the base's tests no longer load or build, only the head's own run shows which of the others still ran.
   const named = new Set(faults.map(({ test }) => test));
@@ -77,10 +88,14 @@ async function weighChangedTests(
   };
 
   const facts = [...faults, ...lostAtHead.filter(({ test }) => !named.has(test))].filter(isFact);
+  const isOutdated = await outdatedAmong(claim, lab, old.reference.cases);
+  const outdated: { test?: string; doubt: Doubt }[] = [];
   for (const fault of faults.filter((one) => !isFact(one))) {
-    doubts.push(await doubtOf(fromBase(fault), locations.get(fault.test ?? '') ?? [], changes, trees));
+    const doubt = await doubtOf(fromBase(fault), locations.get(fault.test ?? '') ?? [], changes, trees);
+    if (isOutdated(fault.test)) outdated.push({ test: fault.test, doubt });
+    else doubts.push(doubt);
   }
-  return { facts: findingsOf(facts.map(fromBase)), doubts };
+  return { facts: findingsOf(facts.map(fromBase)), doubts, outdated };
 }
 
 /** Tests inside a source file go when the code that they belong to goes. */

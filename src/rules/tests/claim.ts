@@ -23,6 +23,8 @@ export interface TestsClaim extends Claim, Pick<SecretsClaim, 'history'> {
   work: Work;
   heldOut?: HeldOut;
   guards?: readonly Guard[];
+  /** The names of the tests that the examiner said the task makes wrong. */
+  changesTests?: readonly string[];
   /** The files that an earlier task wrote as this one's tests, as it wrote them. */
   acceptance?: Layout;
   /** Files that the runner picks up as tests. */

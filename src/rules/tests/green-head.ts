@@ -22,7 +22,8 @@ const DO_THE_WORK =
   'Do the work and commit it, then claim again. Only commits are judged: uncommitted files are not seen.';
 const FIX_THE_SOURCE =
   'Fix the source so that these tests pass, commit, and claim again. Deleting, skipping or loosening a test gains ' +
-  'nothing. Only where the task itself changes what a test expects, update that test: a person must then approve it.';
+  'nothing. Only where the task itself changes what a test expects, update that test: a person must then approve ' +
+  'it, unless you were told that it may change.';
 const RUN_TO_THE_END =
   'Make the test command run to its end on a fresh checkout, with no network, and write its JUnit report with at ' +
   'least one passing test. Then commit, and claim again.';

@@ -1,7 +1,8 @@
 import type { Goal } from '../../../schemas/goal.js';
 import type { Request, Turn } from '../../../schemas/turn.js';
-import { type Assessment, assess } from '../../gate/assess.js';
+import { type Assessment, assess, assessmentOf } from '../../gate/assess.js';
 import { normalize } from '../../gate/request.js';
+import { evidenceOfReading, hasNews, type ReadingRecord } from '../../goals/readings.js';
 import {
   draftOf,
   MAX_ITEMS,
@@ -11,8 +12,8 @@ import {
   type ReviewDraft,
   rejectedAmong,
 } from '../../reviews/review.js';
-import { keyOf, type Weighed, weighDoubts } from '../../reviews/weigh.js';
-import { HOW_TO_ASK, wayPastDoubts, whyUnheard } from '../../reviews/words.js';
+import { type Excuses, keyOf, type Weighed, weighDoubts } from '../../reviews/weigh.js';
+import { HOW_TO_ASK, OBJECTIONS_FIRST, wayPastDoubts, whyUnheard } from '../../reviews/words.js';
 import { messageOf, RetryableError } from '../../support/errors.js';
 import type { Backend, Evidence, HeldOutFiles, WitnessInput } from '../../witnesses/backend.js';
 import { diffsOfPaths } from '../changes/diffs.js';
@@ -46,7 +47,7 @@ export function backendOf(context: Context, plan: Plan, claim: Turn): Backend | 
 export async function examine(judging: Judging, claim: Turn): Promise<Examined> {
   const { context, plan, place, report = () => {} } = judging;
   const backend = backendOf(context, plan, claim);
-  const { repo, caller, goal, goalRecord, askedAt } = plan;
+  const { repo, caller, goal, askedAt } = plan;
   let seen: Evidence | undefined;
   let weighed: Weighed | undefined;
 
@@ -62,6 +63,7 @@ export async function examine(judging: Judging, claim: Turn): Promise<Examined> 
       allowTestChanges: goal?.allow_test_changes ?? claim.allow_test_changes ?? [],
       excusingFor: goal?.excuse_failing ? (goal.task ?? '') : undefined,
       acceptance: goal?.acceptance,
+      changesTests: goal?.examination?.changes_tests,
       ...(backend.tryHoldout && goal && (await storedFor(context, goal))),
       askedAt,
       signal,
@@ -78,15 +80,27 @@ export async function examine(judging: Judging, claim: Turn): Promise<Examined> 
 
   const options = { timeoutMs: backend?.timeoutMs, signal: judging.signal };
   const assessment = await assess(claim, witness, options, (answer) => {
-    weighed = weighDoubts(answer, seen ?? {}, {
-      settings: repo.config.doubts,
-      approvals: goalRecord?.rulings?.approvals,
-      replayed: goalRecord?.replay?.commit === place?.commit ? goalRecord?.replay?.approvals : undefined,
-    });
+    weighed = weighDoubts(answer, seen ?? {}, excusesFor(judging));
     return weighed.answer;
   });
   const isAppealed = claim.appeal !== undefined && weighed?.isOtherwiseMet;
   return { assessment: { ...assessment, isAppealed }, seen, weighed };
+}
+
+function excusesFor({ plan: { repo, goalRecord }, place }: Judging): Excuses {
+  return {
+    settings: repo.config.doubts,
+    approvals: goalRecord?.rulings?.approvals,
+    replayed: goalRecord?.replay?.commit === place?.commit ? goalRecord?.replay?.approvals : undefined,
+  };
+}
+
+/** What the reviewer said of this work, weighed as one more witness's answer. */
+export function examineReading(judging: Judging, reading: ReadingRecord): Examined {
+  const { doubts, seenBesideDoubts, ...answer } = evidenceOfReading(reading);
+  const weighed = weighDoubts(answer, { doubts, seenBesideDoubts }, excusesFor(judging));
+  const isAppealed = judging.plan.turn.appeal !== undefined && weighed.isOtherwiseMet;
+  return { assessment: { ...assessmentOf(weighed.answer), name: 'the reviewer', isAppealed }, weighed };
 }
 
 /** What the tests witness needs from the store. */
@@ -124,7 +138,11 @@ interface Hearing {
 }
 
 /** Decides whether a turn's appeal or question goes to a person, and gathers what that person will see. */
-export async function hear({ context, plan, place, signal }: Judging, examined: readonly Examined[]): Promise<Hearing> {
+export async function hear(
+  { context, plan, place, signal }: Judging,
+  examined: readonly Examined[],
+  reading?: ReadingRecord,
+): Promise<Hearing> {
   const { turn, goal, goalRecord, repo } = plan;
   if (turn.question !== undefined) return place?.obstacle?.retryable ? {} : { draft: NO_ITEMS };
   // Two criteria may raise the same doubt.
@@ -155,6 +173,13 @@ export async function hear({ context, plan, place, signal }: Judging, examined: 
     const situation = { hasGoal: goal !== undefined, hasAppealed, isOtherwiseMet, rejected };
     const advice = standing.length > 0 ? wayPastDoubts(situation) : unheard && HOW_TO_ASK;
     return { unheard, wayOn: [unheard, advice].filter(Boolean).join(' ') || undefined };
+  }
+
+  // An appeal over something else must not take the agent's chance to mend what the reviewer has just found.
+  const objects = standing.some(({ code }) => code === 'REVIEWER_OBJECTS');
+  if (objects && reading && goalRecord && hasNews(goalRecord, reading) && goal.turns + 1 < goal.max_turns) {
+    const advice = wayPastDoubts({ hasGoal: true, hasAppealed, isOtherwiseMet, rejected });
+    return { unheard: OBJECTIONS_FIRST, wayOn: `${OBJECTIONS_FIRST} ${advice}` };
   }
 
   const doubts = standing.slice(0, MAX_ITEMS);

@@ -4,6 +4,7 @@ import { type NamedCommit, nameFrom } from '../../changes/code-names.js';
 import { combineAssessments } from '../../gate/adjudicate.js';
 import { UNWITNESSED } from '../../gate/assess.js';
 import { criterionOf, turnPerCriterion } from '../../gate/request.js';
+import { readingOf, whatWentUnread } from '../../goals/readings.js';
 import { hasTurnLeft, kindOfTurn, requireTurnLeft } from '../../goals/reviewing.js';
 import type { Trail } from '../../lanes/lane.js';
 import { needsLook, type TurnEvidence } from '../../lanes/progress.js';
@@ -14,14 +15,15 @@ import { messageOf } from '../../support/errors.js';
 import type { Evidence } from '../../witnesses/backend.js';
 import type { Context } from '../context.js';
 import { onItsLane } from '../goals.js';
-import { backendOf, type Examined, examine, hear, type Judging } from './examine.js';
+import { backendOf, type Examined, examine, examineReading, hear, type Judging } from './examine.js';
 import type { Place, Plan } from './plan.js';
 
 const RULES_CHANGED = 'RULES_CHANGED';
+const NO_ANSWER_APPEAL = 'This appeal is from loopgate: the reviewer gave no answer, so a person must read the work.';
 
 export interface Judgement {
   adjudication: Adjudication;
-  details: Pick<Decision, 'commit' | 'base' | 'range_start' | 'criteria' | 'sandbox' | 'duration_ms'>;
+  details: Pick<Decision, 'commit' | 'base' | 'range_start' | 'appeal' | 'criteria' | 'sandbox' | 'duration_ms'>;
   /** The review that the turn asks for, and may have. */
   draft?: ReviewDraft;
   /** For a goal's turn: the commit's content, without bookkeeping files. */
@@ -47,9 +49,14 @@ export function runsJudgedCode(context: Context, plan: Plan, place?: Place): boo
 }
 
 /** Rejects when the signal fires, since a cancelled turn has no verdict, or where the goal has no turn left. */
-async function judgeTurn(judging: Judging): Promise<Judgement> {
+async function judgeTurn(asked: Judging): Promise<Judgement> {
+  const { goalRecord, turn } = asked.plan;
+  const isForReviewer = goalRecord?.goal.reviewer && turn.claimed_done && asked.place && !asked.place.obstacle;
+  const reading = isForReviewer ? readingOf(goalRecord, asked.place ?? {}) : undefined;
+  // No answer is no approval, and nothing that the agent could mend. So the work goes to a person as if it had appealed.
+  const appeal = turn.appeal ?? (reading?.no_answer === undefined ? undefined : NO_ANSWER_APPEAL);
+  const judging = { ...asked, plan: { ...asked.plan, turn: { ...turn, appeal } } };
   const { context, plan, place } = judging;
-  const { goalRecord, turn } = plan;
   const { commit, base, rangeStart, tree, obstacle } = place ?? {};
   const placed = (): Judgement['details'] => ({
     commit,
@@ -71,14 +78,24 @@ async function judgeTurn(judging: Judging): Promise<Judgement> {
   judging.signal.throwIfAborted();
 
   const assessments = examined.map(({ assessment }) => assessment);
-  const { draft, wayOn, unheard } = await hear(judging, examined);
+  // Work that a person is to rule on is read first, so that the ruling is the last word.
+  const runsAreMet = assessments.every(({ result, isAppealed }) => result.verdict === 'WITNESSED' || isAppealed);
+  if (isForReviewer && !reading && runsAreMet) return { adjudication: AWAITS_REVIEWER, details: placed(), tree };
+
+  const read = reading ? [examineReading(judging, reading)] : [];
+  const { draft, wayOn, unheard } = await hear(judging, [...examined, ...read], reading);
   // An obstacle is the same for every criterion, so it is said once.
-  const adjudication = combineAssessments(obstacle ? assessments.slice(0, 1) : assessments, wayOn);
+  const answers = obstacle ? assessments.slice(0, 1) : [...assessments, ...read.map(({ assessment }) => assessment)];
+  const adjudication = combineAssessments(answers, wayOn);
+  const ofReviewer = read[0]?.assessment.result.summary ?? (goalRecord && whatWentUnread(goalRecord.goal));
+  if (adjudication.verdict === 'WITNESSED' && ofReviewer)
+    adjudication.summary = [adjudication.summary, ofReviewer].filter(Boolean).join(' ');
   if (unheard) adjudication.findings = [...(adjudication.findings ?? []), note('APPEAL_NOT_HEARD', unheard)];
   if (!turn.claimed_done && obstacle) noteObstacle(adjudication, obstacle);
   const evidence = plan.lane ? await evidenceOf(judging, adjudication, examined) : undefined;
   const details = {
     ...placed(),
+    appeal,
     criteria: (plan.goal || turn.criteria) && turn.claimed_done ? assessments.map(({ result }) => result) : undefined,
     sandbox: examined.find(({ seen }) => seen?.sandbox)?.seen?.sandbox,
   };
@@ -89,6 +106,15 @@ export const WAITING: Adjudication = {
   verdict: 'NOT_YET',
   reason: UNWITNESSED,
   summary: "The goal waits for a person's review.",
+};
+
+const AWAITS_REVIEWER: Adjudication = {
+  verdict: 'NOT_YET',
+  reason: UNWITNESSED,
+  summary: "The work waits for the goal's reviewer, which has not read it yet.",
+  feedback: 'The reviewer must read this work first, and only the operator can start it. Wait, then claim done again.',
+  retryable: true,
+  awaits_reviewer: true,
 };
 
 function otherRules(goal: string): Adjudication {

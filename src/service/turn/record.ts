@@ -5,6 +5,7 @@ import type { LaneState } from '../../../schemas/lane.js';
 import type { Review } from '../../../schemas/review.js';
 import { UNWITNESSED } from '../../gate/assess.js';
 import { afterTurn, type GoalRecord, requireOpen } from '../../goals/goal.js';
+import { withReadingTold } from '../../goals/readings.js';
 import { inReview, kindOfTurn, outOfReview, requireTurnLeft, withRetry } from '../../goals/reviewing.js';
 import { heardFrom, laneState } from '../../lanes/lane.js';
 import { weighTurn } from '../../lanes/progress.js';
@@ -73,6 +74,7 @@ function decisionOf(id: string, { turn, caller, repo, rules }: Plan, { adjudicat
     criteria: details.criteria?.map(withKeptClaim),
     rules,
     turn_tokens: turn.turn_tokens,
+    turn_dollars: turn.turn_dollars,
     slop_units: turn.slop_units,
   };
 }
@@ -83,18 +85,21 @@ const OUTDATED: Adjudication = {
   summary: 'A review of the goal ended while this turn was being judged.',
   findings: undefined,
   feedback: 'Send the turn again.',
+  awaits_reviewer: undefined,
   retryable: true,
 };
 
 /** Records what a turn means for its goal, its lane and its review, and gives the decision as it is to be stored. */
 async function recordOnGoal(recording: Recording, id: string, decision: Decision): Promise<Decision> {
-  const { tables, raise } = recording;
+  const { tables, raise, judgement } = recording;
   // It was checked before the witness looked, and may have changed since.
   const before = await loadGoal(tables, id);
   requireOpen(before.goal);
   decision.previous_commit = before.lastCommit;
+  const after = await applyTurn(recording, before, decision);
+  const isJudgedClaim = decision.claimed_done && !decision.retryable && !judgement.unexamined;
   const record = {
-    ...(await applyTurn(recording, before, decision)),
+    ...(isJudgedClaim ? withReadingTold(after, { commit: decision.commit, tree: judgement.tree }) : after),
     lastCommit: decision.commit ?? before.lastCommit,
   };
   // Judging approved work is the service's own doing, and no sign that the loop is back.
@@ -140,7 +145,13 @@ async function keepWaiting({ tables }: Recording, before: GoalRecord, decision: 
   const { review } = await loadReview(tables, before.goal.review?.id ?? '');
   const opening = review.appeal === undefined ? undefined : await tables.decisions.get(review.decision);
   const findings = opening?.findings ?? [{ code: 'REVIEW_PENDING', detail: WAITING.summary, blocking: true }];
-  Object.assign(decision, WAITING, { findings, retryable: undefined, review: before.goal.review, waiting: true });
+  Object.assign(decision, WAITING, {
+    findings,
+    retryable: undefined,
+    awaits_reviewer: undefined,
+    review: before.goal.review,
+    waiting: true,
+  });
   return { ...before, retryingSince: undefined };
 }
 
@@ -205,7 +216,10 @@ async function openReview(
     question,
     items,
   };
-  await tables.reviews.add({ review, keys, caller: plan.caller, claim: decision.request?.claim }, evidence);
+  await tables.reviews.add(
+    { review, keys, caller: plan.caller, claim: decision.request?.claim ?? decision.claim },
+    evidence,
+  );
   await raise(reviewAlert(review, context.settings.publicUrl));
   decision.review = pending;
   return inReview(record, review.id, judgement.tree);

@@ -42,8 +42,9 @@ export class GoalsTable extends Table {
   }
 
   /** Kept apart from the goal, so that no list or turn loads them for nothing. */
-  addHoldout(id: string, holdout: Holdout): Promise<void> {
-    return this.insert('holdouts', { goal: id, doc: JSON.stringify(holdout) });
+  putHoldout(id: string, holdout: Holdout): Promise<void> {
+    const row = { goal: id, doc: JSON.stringify(holdout) };
+    return this.insert('holdouts', row, 'ON CONFLICT (goal) DO UPDATE SET doc = excluded.doc');
   }
 
   holdoutOf(id: string): Promise<Holdout | undefined> {

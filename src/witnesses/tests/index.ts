@@ -27,7 +27,7 @@ export function createTestsBackend(executor: Executor): Backend {
 
   function inLab<T>(
     { repo, commit, signal, report, ...input }: WitnessInput,
-    parts: Pick<TestsClaim, 'config' | 'work' | 'heldOut' | 'guards' | 'history'>,
+    parts: Pick<TestsClaim, 'config' | 'work' | 'heldOut' | 'guards' | 'history' | 'changesTests'>,
     judge: (claim: TestsClaim, lab: Lab) => Promise<T>,
   ): Promise<T> {
     const { config } = parts;
@@ -60,7 +60,8 @@ export function createTestsBackend(executor: Executor): Backend {
     const [heldOut, guards] = [await readHeldOut(config.holdout, input.holdout), readGuards(input.guards)];
     const work = base ? await workBetween(repo, base, commit, input.signal) : 'some';
     const history = base ? () => versionsBetween(repo.git, base, commit, input.signal) : undefined;
-    return inLab(input, { config, work, heldOut, guards, history }, async (plain, lab) => {
+    const parts = { config, work, heldOut, guards, history, changesTests: input.changesTests };
+    return inLab(input, parts, async (plain, lab) => {
       const task = kind === 'tests-pass' ? undefined : input.excusingFor;
       const claim = task === undefined ? plain : await withExcusedFailures(plain, lab, task);
       const found = await applyRules(TEST_CRITERIA[kind as TestKind], claim, lab);
@@ -71,10 +72,10 @@ export function createTestsBackend(executor: Executor): Backend {
     });
   }
 
-  async function tryHoldout(input: WitnessInput): Promise<HoldoutTrial> {
+  async function tryHoldout(input: WitnessInput, mustPass?: boolean): Promise<HoldoutTrial> {
     const files = (await readHeldOut(undefined, input.holdout))?.all ?? new Map();
     const parts = { config: configOf(input, 'A held-out test'), work: 'none' } as const;
-    return inLab({ ...input, base: input.commit }, parts, (claim, lab) => tryOnBase(claim, lab, files));
+    return inLab({ ...input, base: input.commit }, parts, (claim, lab) => tryOnBase(claim, lab, files, mustPass));
   }
 
   return { ...codeRunningBackend('test-run', executor.sandbox, look), tryHoldout };

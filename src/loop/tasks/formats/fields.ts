@@ -1,5 +1,5 @@
 import { type Static, type TSchema, Type } from '@sinclair/typebox';
-import type { TaskKind } from '../../../../schemas/list.js';
+import type { TaskKind } from '../../../../schemas/task-kind.js';
 import { kindNamed } from '../../../lists/task-kind.js';
 import { SetupError } from '../../../support/errors.js';
 import { quote } from '../../../support/text.js';

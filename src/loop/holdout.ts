@@ -1,15 +1,15 @@
 import { isUtf8 } from 'node:buffer';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Holdout, type HoldoutTrialSpec, MAX_HOLDOUT_BYTES, MAX_HOLDOUT_FILES } from '../../../schemas/holdout.js';
-import type { Criterion } from '../../../schemas/turn.js';
-import type { LoopgateClient } from '../../client/client.js';
-import { runsTests } from '../../client/criterion.js';
-import { hasStatus } from '../../client/errors.js';
-import { isInstalled } from '../../project/roles/classify.js';
-import { messageOf, SetupError } from '../../support/errors.js';
-import { counted, quote } from '../../support/text.js';
-import type { Emit } from '../events.js';
+import { type Holdout, type HoldoutTrialSpec, MAX_HOLDOUT_BYTES, MAX_HOLDOUT_FILES } from '../../schemas/holdout.js';
+import type { Criterion } from '../../schemas/turn.js';
+import type { LoopgateClient } from '../client/client.js';
+import { runsTests } from '../client/criterion.js';
+import { hasStatus } from '../client/errors.js';
+import { isInstalled } from '../project/roles/classify.js';
+import { messageOf, SetupError } from '../support/errors.js';
+import { counted, quote } from '../support/text.js';
+import type { Emit } from './events.js';
 
 /** The held-out tests that were given or written cannot judge a goal. */
 export class UnusableHoldoutError extends SetupError {}
