@@ -129,6 +129,9 @@ export class Planner {
     if (examined) tellOfExamination(session, examined.examination);
     const criteria = examined ? criteriaOf(examined.examination.kind) : tried;
     const holdout = given ?? examined?.holdout;
+    // The trial counted on held-out tests to tell finished work from none.
+    if (hasHoldout && !holdout && !options.reviewer && !criteria.some(isOfAKind))
+      await tryOnBase(session, { repo, base, criteria, resumed: kept.base !== undefined });
     const spec: GoalSpec = {
       repo,
       base,

@@ -6,7 +6,7 @@ const blocked = (id, commit, turn_tokens) => ({ id, commit, turn_tokens, claimed
 const judgedAgain = { id: 'again', commit: 'good', claimed_done: true, verdict: 'WITNESSED', after_review: 'r1' };
 const APPEALED = [blocked('broken', 'bad', 1), blocked('doubted', 'good', 10), blocked('appeal', 'good', 100)];
 const REVIEWS = [{ id: 'r1', decision: 'appeal', status: 'approved' }];
-const score = (decisions, reviews) => compareLoops([episodeOf('g', decisions, reviews)]);
+const score = (decisions, reviews, goal) => compareLoops([episodeOf({ id: 'g', ...goal }, decisions, reviews)]);
 
 t.test('the turns spent on an appeal that was approved are a cost', async (t) => {
   t.has(await score([...APPEALED, judgedAgain], REVIEWS), {
@@ -31,4 +31,22 @@ t.test('a review is counted once, however many turns wait for it', async (t) => 
   const waiting = { ...blocked('repeat', 'good', 5), waiting: true, review: { id: 'r1', status: 'pending' } };
   const report = await score([...APPEALED, waiting], [{ ...REVIEWS[0], status: 'rejected' }]);
   t.same(report.reviews, { opened: 1, approved: 0 });
+});
+
+t.test("the readers' tokens are the gate's cost", async (t) => {
+  const waiting = { ...blocked('unread', 'good', 500), retryable: true, awaits_reviewer: true };
+  const turns = [blocked('half', 'half', 400), waiting, { ...blocked('whole', 'good', 500), verdict: 'WITNESSED' }];
+  const goal = { examination: { cost: { tokens: 70 } }, reviewer_cost: { tokens: 230 } };
+  t.has((await score(turns, [], goal)).net_true, {
+    rework_tokens_avoided: 500,
+    gate_cost_tokens: 300,
+    net_tokens: 200,
+    rests_on_unknown: false,
+  });
+  t.has((await score([], [], goal)).net_true, { gate_cost_tokens: 300, net_tokens: -300 }, 'also with no claim');
+  t.has(
+    (await score(turns, [], { ...goal, reviewer_cost: {} })).net_true,
+    { gate_cost_tokens: 70, rests_on_unknown: true },
+    'a reader that reports none is not taken as free',
+  );
 });

@@ -52,7 +52,11 @@ t.test(
     const agent = scriptedAgent(PARTIAL, ':');
     const run = (...args) => loopgate(repo.dir, [...RUN, ...args, ...agent.command], { env });
     const idle = scriptedAgent('echo false >> test/one-item.sh');
-    t.match(await run(...asExaminer(idle)), { code: 2, stderr: /No new test file/ });
+    t.match(await run(...asExaminer(idle)), {
+      code: 2,
+      stdout: /No new test file/,
+      stderr: /any change at all would pass/,
+    });
     t.match(await run('--holdout', tempDir({ 'elsewhere/a.sh': 'false' })), { code: 2, stderr: /cannot be used/ });
     t.same([idle.turns(), agent.turns(), (await client.listGoals()).items], [2, 0, []]);
 

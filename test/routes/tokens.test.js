@@ -75,6 +75,8 @@ const RULES = {
     'delete /decisions/{id}/truth',
     'post /reviews/{id}/ruling',
     'get /goals/{id}/holdout',
+    'get /goals/{id}/readings',
+    'post /goals/{id}/readings',
     'post /holdout-trials',
     'post /deliveries/{id}/retry',
     'delete /deliveries/{id}',

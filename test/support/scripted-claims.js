@@ -58,6 +58,8 @@ export async function claim(_t, { base: files, work, tests, kind, allow = [], no
     base: noBase ? undefined : base,
     work: reads ?? (differences(base, head).every(bookkeepingMatcher()) ? 'none' : 'some'),
     heldOut: all.size > 0 ? { all, ofRepo, ofGoal, feedback: options.feedback ?? 'count' } : undefined,
+    changesTests: options.changesTests,
+    guards: options.guards?.map((files) => ({ files: layoutOf(files), feedback: 'count' })),
   };
   const evidence = await applyRules(TEST_CRITERIA[kind ?? 'tests-pass'], claimOf(parts, allow), lab);
   return { ...evidence, steps };

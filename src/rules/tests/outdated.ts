@@ -1,6 +1,6 @@
 import type { Finding } from '../../../schemas/witness.js';
 import type { Lab } from '../../lab/lab.js';
-import { idsOf, type TestCase } from '../../project/runners/cases.js';
+import { idsOf, type TestCase, type TestFile } from '../../project/runners/cases.js';
 import { locateTests } from '../../project/runners/locate.js';
 import { ownName, subjectOf } from '../../project/runners/names.js';
 import { isSame, type Layout } from '../../project/trees/layout.js';
@@ -12,9 +12,8 @@ import { locate, type TestsClaim } from './claim.js';
 const IN_FILE = /^(\S+\.\w+)(?:::|: | > )(.+)$/s;
 
 /**
- * The ids of the tests that the examiner said the task makes wrong. `cases` are those that ran before the work. A name
- * that stands in several files counts for none of them, unless it says which file is meant. `hidden` holds the files
- * where they are not the base's own.
+ * Tells, by a test's id, whether the examiner said that the task makes it wrong. `cases` are those that ran before the
+ * work. `hidden` holds their files, where those are an earlier task's held-out ones.
  */
 export async function outdatedAmong(
   claim: TestsClaim,
@@ -22,38 +21,48 @@ export async function outdatedAmong(
   cases: readonly TestCase[],
   hidden?: Layout,
 ): Promise<(test?: string) => boolean> {
-  const { changesTests = [], base, head, read } = claim;
-  const outdated = new Set<string>();
-  const namesIn = new Map<string, Set<string>>();
-  for (const entry of changesTests) {
-    const [, file, rest = ''] = IN_FILE.exec(entry) ?? [];
-    const names = [entry, rest].map(tidy);
-    const named = cases.filter((one) => one.kind !== 'incident' && namesOf(one).some((name) => names.includes(name)));
-    const places = hidden
-      ? await locateTests(named, hidden, [...hidden.keys()], read)
-      : await locate(claim, lab, idsOf(named), base ?? head);
-    const pathsOf = ({ id }: TestCase): string[] => places.get(id)?.map(({ path }) => path) ?? [];
-    const files = new Set(named.flatMap(pathsOf));
-    const meant = file && files.has(file) ? file : [...files][0];
-    if (meant !== file && files.size > 1) continue;
-    // Namesakes share an id where the runner names no file, so the others' files must be as they were.
-    const isUntouched = (path: string): boolean => !hidden && isSame(base?.get(path), head.get(path));
-    for (const one of named) {
-      const paths = pathsOf(one);
-      const isMeant = meant
-        ? paths.includes(meant) && paths.every((path) => path === meant || isUntouched(path))
-        : !hidden;
-      if (isMeant) outdated.add(one.id);
-      if (isMeant && meant) namesIn.set(meant, (namesIn.get(meant) ?? new Set()).add(ownName(one)));
-    }
-  }
+  const outdated: Named[] = [];
+  for (const entry of claim.changesTests ?? [])
+    outdated.push(...(await testsNamedBy(entry, cases, claim, lab, hidden)));
   // A file that no longer loads hides all of its tests, so all of them must be named.
-  const isWholeFile = ({ path, declared }: NonNullable<TestCase['file']>): boolean =>
-    declared.length > 0 && declared.every((name) => namesIn.get(path)?.has(name));
-  return (test = '') => {
-    const { file } = lab.cases.get(test) ?? {};
-    return outdated.has(test) || (file !== undefined && isWholeFile(file));
+  const isAllOutdated = ({ path, declared }: TestFile): boolean =>
+    declared.length > 0 &&
+    declared.every((name) => outdated.some(({ test, file }) => file === path && ownName(test) === name));
+  return (id = '') => {
+    const { file } = lab.cases.get(id) ?? {};
+    return outdated.some(({ test }) => test.id === id) || (file !== undefined && isAllOutdated(file));
   };
+}
+
+interface Named {
+  test: TestCase;
+  file?: string;
+}
+
+/** A name that stands in several files names none of their tests, unless it says which file is meant. */
+async function testsNamedBy(
+  entry: string,
+  cases: readonly TestCase[],
+  claim: TestsClaim,
+  lab: Lab,
+  hidden?: Layout,
+): Promise<Named[]> {
+  const { head, base = head, read } = claim;
+  const [, inFront = '', rest = ''] = IN_FILE.exec(entry) ?? [];
+  const names = [entry, rest].map(tidy);
+  const named = cases.filter((one) => one.kind !== 'incident' && namesOf(one).some((name) => names.includes(name)));
+  const places = hidden
+    ? await locateTests(named, hidden, [...hidden.keys()], read)
+    : await locate(claim, lab, idsOf(named), base);
+  const pathsOf = ({ id }: TestCase): string[] => places.get(id)?.map(({ path }) => path) ?? [];
+  const files = [...new Set(named.flatMap(pathsOf))];
+  const [file, ...others] = files.includes(inFront) ? [inFront] : files;
+  if (others.length > 0) return [];
+  // Namesakes share an id where the runner names no file, so the others' files must be as they were.
+  const isClear = (path: string): boolean => path === file || (!hidden && isSame(base.get(path), head.get(path)));
+  return named
+    .filter((test) => file === undefined || (pathsOf(test).includes(file) && pathsOf(test).every(isClear)))
+    .map((test) => ({ test, file }));
 }
 
 function namesOf(one: TestCase): string[] {
