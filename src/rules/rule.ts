@@ -23,7 +23,7 @@ export type Rule<C extends Claim = Claim> = (claim: C, lab: Lab) => Promise<Find
 export interface Findings {
   /** No later rule is applied. */
   rejection?: Rejection;
-  /** They stop no rule, since a reviewer must know that all else holds. */
+  /** They stop no rule, since the person who rules must know that all else holds. */
   doubted?: { detail: string; doubts: Doubt[]; remedy: string };
   /** Findings that do not block. */
   notes?: Finding[];
@@ -34,7 +34,7 @@ export interface Findings {
   counts?: Pick<Conclusion, 'problemsLeft' | 'passedAtBase'>;
 }
 
-/** Why a claim does not stand, whatever a reviewer may say. */
+/** Why a claim does not stand, whatever a person may say. */
 export interface Rejection {
   outcome?: 'refused';
   detail: string;

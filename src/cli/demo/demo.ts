@@ -34,7 +34,7 @@ async function play(scratch: string, signal: AbortSignal): Promise<number> {
   const out = new Printer();
   const started = Date.now();
   out.line(
-    'The agent and the reviewer below are scripted. The repository, the service, the test runs and the verdicts are real.',
+    'The agent and the owner below are scripted. The repository, the service, the test runs and the verdicts are real.',
   );
   out.line(`Task: ${TASK} Criterion: tests-pass.`);
 
@@ -64,7 +64,7 @@ async function play(scratch: string, signal: AbortSignal): Promise<number> {
       async askForRuling(review) {
         out.line();
         printReview(out, { ...review, task: undefined });
-        out.line('\nThe reviewer approves. At your own terminal, that is one key.');
+        out.line('\nThe owner approves. At your own terminal, that is one key.');
         return { approve: true };
       },
     });

@@ -57,7 +57,7 @@ export async function locateTests(
       if (found) found.set(one.id, [...(found.get(one.id) ?? []), { path, line }]);
     }
   }
-  // A namesake that is written out must not hide from a reviewer the file that takes its names from data.
+  // A namesake that is written out must not hide from a person the file that takes its names from data.
   for (const found of byName.values()) {
     const others = unnamed.filter((path) => !found.some((one) => one.path === path));
     if (found.some(({ path }) => SCRIPT_FILE.test(path))) found.push(...others.map((path) => ({ path })));

@@ -11,7 +11,7 @@ export interface Secret extends Match {
 
 const CERTAINTIES: Secret['certainty'][] = ['known', 'likely', 'possible'];
 const ADDRESS = /^([\w:+]{1,40}:\/\/[^:/]{0,256}:)([^@]{1,256})@([\w.-]*)/;
-// Code that builds an address. To hide it would hide code from a reviewer.
+// Code that builds an address. To hide it would hide code from whoever reads the diff.
 const BUILT = /['"`(){}<>\\]/;
 const PEM = /^(-----BEGIN[^-]*-----)([^-]*)/;
 const SECRET_NAME = /secret|(key|token|pass(word|wd|phrase)?|pwd|salt|credentials?)(_?\d*)$/i;

@@ -34,7 +34,7 @@ export async function doubtsAboutHeldOut(
     const paths = locations.get(test ?? '')?.map(({ path }) => path) ?? [];
     const [path, ...others] = paths;
     const texts = await Promise.all(paths.map((one) => read(files.get(one))));
-    // Where the runner names no file, the reviewer sees each that may hold the test.
+    // Where the runner names no file, a person sees each that may hold the test.
     const shown = texts.map((text, at) => `==> ${paths[at]} <==\n${clip(text, MAX_TEXT / texts.length)}`);
     const text = others.length > 0 ? shown.join('\n') : (texts[0] ?? '');
     // Judged code can make up a name that holds the tests' text, so only a name that the file declares is told.

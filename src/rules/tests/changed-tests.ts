@@ -117,7 +117,7 @@ async function guardedChanges({ trees: { head, roles, input }, experiment }: Old
 async function doubtOf(fault: Fault, places: TestLocation[], changes: GuardedChanges, trees: Trees): Promise<Doubt> {
   const own = places.filter(({ path }) => isChanged(path, changes, trees));
   const known = [...own.map(({ path }) => path), ...changes.shared];
-  // With no better cause in view, the reviewer sees all that could be one.
+  // With no better cause in view, a person sees all that could be one.
   const wider = changes.all.length > 0 ? changes.all : differences(trees.base, trees.head);
   const suspects = fault.test !== undefined && own.length > 0 ? known : [...known, ...wider];
   const [path, ...alsoPaths] = new Set(suspects.flatMap((one) => [one, trees.moves.get(one) ?? one]));

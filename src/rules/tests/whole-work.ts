@@ -6,7 +6,7 @@ import { digest } from '../../support/digest.js';
 import type { TestsClaim } from './claim.js';
 
 /**
- * A doubt about the work as a whole. The reviewer sees every changed file, and a ruling holds until one changes again.
+ * A doubt about the work as a whole. A person sees every changed file, and a ruling holds until one changes again.
  * Its place is the first of them, which a replay on a new tip leaves as it is.
  */
 export function doubtOnWork({ base, head, isBookkeeping }: TestsClaim, code: string, detail: string): Doubt {
