@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ParseError, parse as parseJsonc, printParseErrorCode } from 'jsonc-parser';
 import type { Cost } from '../../../schemas/readers.js';
+import { type Prompt, withoutMentions } from '../../agents/mentions.js';
 import type { Checkout } from '../../client/checkout.js';
 import { removeFolder } from '../../lab/disk.js';
 import { totalCost } from '../../support/cost.js';
@@ -23,7 +24,19 @@ import { ANSWER_FILES, type Assignment, type ReaderRole } from './briefs.js';
 const MAX_ANSWER_BYTES = 2 ** 20;
 
 /** A reader that a hook starts must not take itself for a part of the session that called the hook. */
-const NO_OUTER_SESSION = { CLAUDECODE: undefined, CLAUDE_PROJECT_DIR: undefined, GEMINI_PROJECT_DIR: undefined };
+const NO_OUTER_SESSION = Object.fromEntries(
+  [
+    'CLAUDECODE',
+    'CLAUDE_PROJECT_DIR',
+    'CLAUDE_CODE_SESSION_ID',
+    'CLAUDE_CODE_MESSAGING_SOCKET',
+    'CLAUDE_CODE_MESSAGING_TOKEN',
+    'GEMINI_PROJECT_DIR',
+    'GEMINI_CWD',
+    'GEMINI_PLANS_DIR',
+    'GEMINI_SESSION_ID',
+  ].map((name) => [name, undefined]),
+);
 
 export interface ReaderTurn extends AgentTurn {
   /** What went wrong with the program, in a sentence or two. */
@@ -80,7 +93,16 @@ export class ScratchCopy {
     const { options, budget, emit, signal } = session;
     const { root } = this.checkout;
     const backoff = new Backoff((options.maxPauseSeconds ?? DEFAULT_MAX_PAUSE_SECONDS) * 1000);
-    const env = { ...NO_GIT_PLACE, ...NO_OUTER_SESSION, LOOPGATE_TASK: taskId, PWD: root, [INSIDE_RUN]: role };
+    // The reviewer's brief quotes the agent, whose files must not arrive as the user's own words.
+    const prompt: Prompt = role === 'reviewer' ? withoutMentions(program.command, brief) : { input: brief };
+    const env = {
+      ...NO_GIT_PLACE,
+      ...NO_OUTER_SESSION,
+      ...prompt.env,
+      LOOPGATE_TASK: taskId,
+      PWD: root,
+      [INSIDE_RUN]: role,
+    };
     for (;;) {
       // The commit may have a file of that name, which would pass for the answer.
       await this.remove(ANSWER_FILES[role]);
@@ -89,7 +111,7 @@ export class ScratchCopy {
         if (stream === 'stderr') errors = (errors + text).slice(-300);
         emit({ type: 'waiting', what: `the ${role} is at work` });
       };
-      const ran = await startProgram(session, role, program, brief, { cwd: root, env, show });
+      const ran = await startProgram(session, role, program, prompt.input, { cwd: root, env, show });
       this.cost = totalCost([this.cost, ran]) ?? {};
       const pause = ran.fault && !ran.fault.lasting && budget.hasTime ? backoff.after('api', Date.now()) : 'give up';
       if (pause === 'give up') {

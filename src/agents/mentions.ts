@@ -1,0 +1,22 @@
+import { programOf } from './programs.js';
+
+const MENTION = /@(?=\S)/g;
+const ESCAPED =
+  'In this message, a backslash was put before each @ that a space does not follow. The files do not have it, so leave ' +
+  'it out of what you copy.';
+
+/** A prompt, and what to add to the environment of the program that reads it. */
+export interface Prompt {
+  input: string;
+  env?: Record<string, string>;
+}
+
+/** Claude Code and Gemini CLI load each file that a prompt names after an `@`, as if the user had attached it. */
+export function withoutMentions(command: readonly string[], input: string): Prompt {
+  const env = { CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' };
+  const [shell, flag, line = ''] = command;
+  const program = programOf(shell === 'sh' && flag === '-c' ? line.split(/\s+/) : command);
+  // Gemini CLI has no switch for it, and passes the backslash on to its model.
+  const escaped = program?.name === 'gemini' ? input.replace(MENTION, '\\@') : input;
+  return { input: escaped === input ? input : `${escaped}\n${ESCAPED}\n`, env };
+}
