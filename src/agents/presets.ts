@@ -30,6 +30,8 @@ export interface Preset {
   worksElsewhere: string[];
   /** Flags that choose the model or its provider. Each takes one value. */
   choosesModel: string[];
+  /** Flags for an examiner or a reviewer. A record of its session would hold its tests, where the agent can read them. */
+  asReader?: string[];
   /** `saveFile` keeps a text that a flag must name, and gives its path. */
   flags(rights: Rights, saveFile: (name: string, text: string) => string): Flags[];
   env?(rights: Rights): Record<string, string>;
@@ -44,6 +46,7 @@ export const claude: Preset = {
   jsonOutput: [{ words: ['--output-format', 'stream-json', '--verbose'], unless: ['--output-format'] }],
   worksElsewhere: ['--worktree', '-w', '--bg', '--background', '--cloud'],
   choosesModel: ['--model', '--fallback-model', '--effort'],
+  asReader: ['--no-session-persistence'],
   flags: ({ commands, root }) => [
     { words: root ? ['--add-dir', root] : [] },
     { words: ['--allowedTools', ...commands.map((command) => `Bash(${command} *)`)] },
@@ -60,6 +63,8 @@ export const codex: Preset = {
   jsonOutput: [{ words: ['--json'], unless: ['--json', '--experimental-json'] }],
   worksElsewhere: ['--worktree', '--cloud'],
   choosesModel: ['--model', '-m', '--profile', '-p', '--config', '-c'],
+  // `$loopgate` anywhere in a brief would load the plugin's skill, which says not to start.
+  asReader: ['--ephemeral', '--config', 'features.plugins=false'],
   flags: ({ gitDirs, root }) => [
     { words: root ? ['--add-dir', root] : [] },
     { words: ['--sandbox', 'workspace-write'], unless: SANDBOX_FLAGS },

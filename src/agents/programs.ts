@@ -47,6 +47,10 @@ export function agentCommand(choice: AgentChoice, userEnv: NodeJS.ProcessEnv = p
   return { command: [agent, ...preset.headless.slice(0, 1), ...flags, ...words], env: Object.fromEntries(env) };
 }
 
+export function readerFlags(agent: AgentName): string[] {
+  return PRESETS[agent].asReader ?? [];
+}
+
 /** The words that choose the model. Any other might bring the agent's own session or instructions along. */
 export function modelFlags(agent: AgentName, words: readonly string[]): string[] {
   const { choosesModel } = PRESETS[agent];

@@ -1,5 +1,5 @@
 import { allowedCommands } from '../agents/allowed-commands.js';
-import { type AgentName, agentCommand, isAgentName, modelFlags } from '../agents/programs.js';
+import { type AgentName, agentCommand, isAgentName, modelFlags, readerFlags } from '../agents/programs.js';
 import type { Config } from '../config/schema.js';
 import type { LoopOptions, Program } from '../loop/options.js';
 import { SetupError } from '../support/errors.js';
@@ -32,7 +32,8 @@ export function readersOf(
     const name = choice ? choice.trim() : undefined;
     if (name === undefined) return undefined;
     if (!isAgentName(name)) return { command: ['sh', '-c', name] };
-    return agentCommand({ agent: name, words: name === agent ? modelFlags(name, words) : [], gitDirs: [], commands });
+    const flags = [...readerFlags(name), ...(name === agent ? modelFlags(name, words) : [])];
+    return agentCommand({ agent: name, words: flags, gitDirs: [], commands });
   }
   return { examiner: readerOf(choices.examiner), reviewer: readerOf(choices.reviewer) };
 }
