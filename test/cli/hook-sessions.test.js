@@ -1,15 +1,22 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import t from 'tap';
 import { putFiles, TestRepo, tempDir } from '../support/repo.js';
 import { FIXED, loopgate, project, service } from './support.js';
+
+const NO_READERS = '--no-examiner --no-reviewer';
+
+// The plugin's readers are the session's own program, which the developer may have installed.
+const STAND_INS = tempDir({ claude: '#!/bin/sh\necho "No test may start claude." >&2; exit 127\n' });
+chmodSync(join(STAND_INS, 'claude'), 0o755);
+const WITHOUT_CLAUDE = { PATH: STAND_INS + delimiter + process.env.PATH };
 
 /** One session of Claude Code, as its hooks see it. */
 function sessionIn(cwd, session_id, env) {
   const send = async (hook, event) => {
     const input = JSON.stringify({ session_id, cwd, prompt_id: 'p', ...event });
-    return JSON.parse((await loopgate(cwd, ['hook', hook], { env, input })).stdout);
+    return JSON.parse((await loopgate(cwd, ['hook', hook], { env: { ...WITHOUT_CLAUDE, ...env }, input })).stdout);
   };
   return {
     prompt: (prompt) => send('plugin', { hook_event_name: 'UserPromptSubmit', prompt }),
@@ -65,7 +72,7 @@ t.test('with no service, an edited config or an amendment does not judge a pinne
   const repo = project();
   const env = { XDG_STATE_HOME: tempDir() };
   const session = sessionIn(repo.dir, 's', env);
-  t.match(await session.prompt('/loopgate --goal g Make the failing test pass.'), {
+  t.match(await session.prompt(`/loopgate --goal g ${NO_READERS} Make the failing test pass.`), {
     systemMessage: /goal g: red-green/,
   });
   t.same(await sessionIn(repo.dir, 'chat', env).stop(), {});
@@ -77,7 +84,10 @@ t.test('with no service, an edited config or an amendment does not judge a pinne
   await loopgate(repo.dir, ['goal', 'amend', 'g', '--accept-rules'], { env });
   t.match(await session.stop(), { decision: undefined, systemMessage: /UNVERIFIED.*amended from outside/ });
 
-  t.match(await session.prompt('/loopgate Something else.'), { decision: 'block', reason: /unfinished goal, g/ });
+  t.match(await session.prompt(`/loopgate ${NO_READERS} Something else.`), {
+    decision: 'block',
+    reason: /unfinished goal, g/,
+  });
   t.match(await session.prompt('/loopgate --cancel'), { decision: 'block', reason: /was cancelled/ });
   t.same(await session.stop(), {});
 });
@@ -85,7 +95,7 @@ t.test('with no service, an edited config or an amendment does not judge a pinne
 t.test('the plugin judges a task by its kind, and tells the agent how', async (t) => {
   const repo = project();
   const session = sessionIn(repo.dir, 's', { XDG_STATE_HOME: tempDir() });
-  t.match(await session.prompt('/loopgate --goal g Update the README'), {
+  t.match(await session.prompt(`/loopgate --goal g ${NO_READERS} Update the README`), {
     systemMessage: /goal g: docs.*These tests fail already/s,
     hookSpecificOutput: {
       additionalContext: /The kind of this task is docs.*run with: sh run-tests.sh.*50 turns left/s,
@@ -95,12 +105,24 @@ t.test('the plugin judges a task by its kind, and tells the agent how', async (t
   t.match(await session.stop(), { decision: undefined, systemMessage: /witnessed/i });
 });
 
+t.test('a reader that is blank, or cannot work, holds the task back', async (t) => {
+  const session = sessionIn(project().dir, 's', { XDG_STATE_HOME: tempDir() });
+  t.match(await session.prompt("/loopgate --reviewer ' ' Fix it."), {
+    decision: 'block',
+    reason: /--reviewer is blank/,
+  });
+  t.match(await session.prompt('/loopgate Make the failing test pass.'), {
+    decision: 'block',
+    reason: /No test may start claude.*--no-examiner --no-reviewer/,
+  });
+});
+
 t.test('a config that git clean removes is put back, and the work is judged', async (t) => {
   const repo = project();
   repo.git('rm', '-q', '--cached', '--ignore-unmatch', 'loopgate.yaml');
   repo.git('commit', '-q', '--allow-empty', '-m', 'chore: keep the config out');
   const session = sessionIn(repo.dir, 's', { XDG_STATE_HOME: tempDir() });
-  await session.prompt('/loopgate --goal g Make the failing test pass.');
+  await session.prompt(`/loopgate --goal g ${NO_READERS} Make the failing test pass.`);
   t.match(repo.git('clean', '-fdx'), 'loopgate.yaml');
   t.match(await session.stop(), { decision: 'block', reason: /quantity/ });
 });

@@ -19,6 +19,7 @@ import { messageOf, SetupError } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
 import { configFileOf, setUpConfig } from '../init/set-up.js';
 import { Printer } from '../output.js';
+import { requireReaderChoices } from '../readers.js';
 import type { HookCall } from './event.js';
 import { PIN_OPTIONS, type PinCommand } from './pin-command.js';
 import { loopOptionsOf } from './readers.js';
@@ -27,6 +28,12 @@ import { type HookSession, withHookService } from './session.js';
 import { type Reply, TOOLS } from './tools.js';
 import { sessionTokens } from './transcript.js';
 import type { SessionVariables } from './variables.js';
+
+const EXAMINER_FAILED = /^The examiner (cannot work|\S+ cannot start)/;
+/** Claude Code keeps CLAUDE_CODE_OAUTH_TOKEN from its hooks, and Gemini CLI may keep every key from them. */
+const READERS_REMEDY =
+  "The readers are started from a hook, which may lack this session's key. Sign in to the program so that it needs no " +
+  'variable, or put --no-examiner --no-reviewer before the task.';
 
 /** Does what the plugin's command says: pins a goal to this session, or cancels it. */
 export async function obeyPinCommand(
@@ -39,6 +46,7 @@ export async function obeyPinCommand(
   if (!command.task && !command.goal) {
     throw new SetupError(`Give the task: ${TOOLS[call.tool].command} Make the failing test pass. ${PIN_OPTIONS}`);
   }
+  requireReaderChoices(command);
   const { checkout } = session;
   const planner = new PinPlanner(call, checkout, command);
   if (!url && command.task) await planner.ensureConfig();
@@ -136,6 +144,7 @@ class PinPlanner {
     const session = await openSession(options);
     const record = lastRunFile(session);
     const goal = await new Planner(session, options, await record.read()).plan().catch((error: unknown) => {
+      if (EXAMINER_FAILED.test(messageOf(error))) throw new SetupError(`${messageOf(error)} ${READERS_REMEDY}`);
       throw this.refusal ? new SetupError(`${messageOf(error)} ${this.refusal}`) : error;
     });
     if (goal.status === 'open') await record.write({ goal, config: session.configDigest });
