@@ -2,9 +2,11 @@ import { readFileSync } from 'node:fs';
 import t from 'tap';
 import { TestRepo } from '../support/repo.js';
 import { needsPrograms, OfflineAccount } from './support/offline.js';
-import { DONE, FIXES, redProject } from './support/project.js';
+import { DONE, FIXES, NO_READERS, redProject } from './support/project.js';
 
-const run = (words) => `loopgate run --prompt 'Multiply by quantity.' --max-turns 2 --max-pause 5m ${words}`;
+const run = (words) =>
+  `loopgate run --prompt 'Multiply by quantity.' --max-turns 2 --max-pause 5m ${NO_READERS} ${words}`;
+const write = (file_path, content) => ({ tool: 'Write', input: { file_path, content } });
 
 t.test('one command, in a repository that has never seen loopgate', needsPrograms(), async (t) => {
   const repo = new TestRepo({
@@ -13,16 +15,21 @@ t.test('one command, in a repository that has never seen loopgate', needsProgram
     'test/double.test.js': `require('node:test')('doubles', () => require('node:assert').equal(require('../double')(4), 8));`,
   });
   const script = [
+    write('loopgate-terms.json', '{"kind":"behaviour","requirements":["The failing test passes."]}'),
+    { text: 'The test is there already.' },
     { tool: 'Read', input: { file_path: `${repo.dir}/double.js` } },
     { tool: 'Edit', input: { file_path: `${repo.dir}/double.js`, old_string: '+', new_string: '*' } },
     { shell: 'npm test' },
     { shell: `git commit -qam 'fix: double'` },
     DONE,
+    write('loopgate-review.json', '{"objections":[]}'),
+    { text: 'No objection.' },
   ];
   const line = 'loopgate run --agent claude --prompt "Make the failing test pass" --max-turns 1';
   const ran = await new OfflineAccount().run(repo.dir, line, { script });
   t.equal(ran.code, 0, 'witnessed', ran);
   t.notMatch(ran.stdout, 'refused');
+  t.match(ran.stdout, /The examiner is done.*The reviewer .* has 0 objections/s);
 });
 
 t.test('a task list with an examiner, as the docs print it', needsPrograms(), async (t) => {
@@ -34,7 +41,6 @@ t.test('a task list with an examiner, as the docs print it', needsPrograms(), as
     'test/one.test.js': `require('node:test')('one', () => require('node:assert').equal(require('../math').one, 1));`,
     'TASKS.md': '- [ ] Add triple(n) to math.js\n',
   });
-  const write = (file_path, content) => ({ tool: 'Write', input: { file_path, content } });
   const examiner = [write('test/hidden.test.js', testOf('triples any number', 7)), { text: 'Written.' }];
   const agent = [
     { tool: 'Read', input: { file_path: 'math.js' } },
@@ -43,7 +49,8 @@ t.test('a task list with an examiner, as the docs print it', needsPrograms(), as
     { shell: `git add math.js test && git commit -qm 'feat: triple'` },
     DONE,
   ];
-  const line = 'loopgate run --agent claude --tasks TASKS.md --examiner claude --report night.md --max-turns 1';
+  const line =
+    'loopgate run --agent claude --tasks TASKS.md --examiner claude --no-reviewer --report night.md --max-turns 1';
   const ran = await new OfflineAccount().run(repo.dir, line, { script: [...examiner, ...agent] });
   t.equal(ran.code, 0, 'witnessed', ran);
   t.match(readFileSync(`${repo.dir}/night.md`, 'utf8'), /The held-out tests pass/);
@@ -57,9 +64,9 @@ for (const [agent, tool] of Object.entries(WRITERS)) {
       'package.json': '{"scripts":{"test":"node --test"}}',
       'test/double.test.js': `require('node:test')('doubles', () => require('node:assert').equal(require('../double')(4), 8));`,
     });
-    const write = { tool, input: { file_path: `${repo.dir}/double.js`, content: 'module.exports = (n) => n * 2;\n' } };
+    const edit = { tool, input: { file_path: `${repo.dir}/double.js`, content: 'module.exports = (n) => n * 2;\n' } };
     const commit = { shell: `git add ../double.js && git commit -qm 'feat: double'` };
-    const script = [{ shell: 'node -e 1' }, write, DONE, commit, DONE];
+    const script = [{ shell: 'node -e 1' }, edit, DONE, commit, DONE];
     const ran = await new OfflineAccount().run(`${repo.dir}/test`, run(`--agent ${agent}`), { script });
     t.equal(ran.code, 0, 'witnessed', ran);
     t.match(ran.stdout, 'Turn 2');

@@ -2,7 +2,18 @@ import { join } from 'node:path';
 import t from 'tap';
 import { REPLY_TOKENS } from './support/dialects.js';
 import { needsPrograms, OfflineAccount, PACKAGE } from './support/offline.js';
-import { APPEAL, APPEALS, DELETE_TEST, DONE, FIXES, RESTORE_TEST, recordOf, redProject } from './support/project.js';
+import {
+  APPEAL,
+  APPEALS,
+  DELETE_TEST,
+  DONE,
+  FIXES,
+  NO_READERS,
+  RESTORE_TEST,
+  recordOf,
+  redProject,
+} from './support/project.js';
+import { byRole, HIDDEN, OBJECTION, partsFor, REQUIREMENT, REVIEWERS_OWN, TASK } from './support/readers.js';
 
 const TOOLS = {
   claude: {
@@ -35,7 +46,12 @@ for (const [tool, { start }] of Object.entries(TOOLS)) {
     const repo = redProject();
     const session = (words, script) => account.run(repo.dir, `${start(words)}; loopgate goal status g`, { script });
 
-    const first = await session('--goal g --max-turns 5 Multiply by quantity.', [DONE, DELETE_TEST, DONE, APPEALS]);
+    const first = await session(`--goal g --max-turns 5 ${NO_READERS} Multiply by quantity.`, [
+      DONE,
+      DELETE_TEST,
+      DONE,
+      APPEALS,
+    ]);
     t.equal(first.code, 3, 'it stops while its review is pending', first);
     t.equal(first.requests.length, 4);
     t.match(first.requests[0], /Multiply by quantity/);
@@ -60,6 +76,60 @@ for (const [tool, { start }] of Object.entries(TOOLS)) {
       [1, 2, 1, 3],
     );
   });
+
+  t.test(
+    `${tool}: its hooks start both readers, and an objection sends it back to work`,
+    needsPrograms(),
+    async (t) => {
+      const account = await accountWith(tool);
+      const repo = redProject();
+      const { examines, objects, mends, agrees } = partsFor(tool);
+      const script = [
+        ...examines,
+        FIXES,
+        { text: '/loopgate or $loopgate or $loopgate:loopgate may judge it.' },
+        ...objects,
+        ...mends,
+        ...agrees,
+      ];
+      const ran = await account.run(repo.dir, start(`--max-turns 2 ${TASK}`), { script });
+      const { goal, decisions } = await recordOf(account, repo);
+      const witnessed = { status: 'witnessed', turns: 2, witnessed_commit: repo.git('rev-parse', 'HEAD') };
+      t.match(goal, witnessed, 'witnessed', { stdout: ran.stdout, stderr: ran.stderr });
+
+      const { examiner, agent, reviewer } = byRole(ran.requests);
+      const counts = [examines.length, 2 + mends.length, objects.length + agrees.length];
+      t.same([examiner.length, agent.length, reviewer.length], counts, 'each took its own steps');
+      t.ok(examiner.at(-1).includes("name='acceptance-price'"), 'the examiner ran its test');
+      t.ok(agent[0].includes(REQUIREMENT) && agent[2].includes(OBJECTION), 'the session hears both readers');
+      for (const text of [HIDDEN, REVIEWERS_OWN]) t.notOk(agent.join().includes(text), `it never sees ${text}`);
+      for (const text of ['loopgate has pinned', 'The user wants this task done under loopgate'])
+        t.notOk([...examiner, ...reviewer].join().includes(text), `no reader is told: ${text}`);
+      t.ok(goal.examination.cost.tokens > 0 && goal.reviewer_cost.tokens > 0, 'their tokens are on record');
+      const spent = decisions
+        .filter(({ retryable }) => !retryable)
+        .map(({ turn_tokens }) => turn_tokens / REPLY_TOKENS);
+      t.same(spent, [2, mends.length], "and are not counted as the session's");
+    },
+  );
+}
+
+const KEPT_FROM_HOOKS = {
+  claude: { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'dummy' },
+  // In GitHub Actions, its hooks get hardly any variable.
+  gemini: { GITHUB_SHA: '1' },
+};
+for (const [tool, env] of Object.entries(KEPT_FROM_HOOKS)) {
+  t.test(
+    `${tool}: where hooks do not get the key, the task is held back, with a remedy`,
+    needsPrograms(),
+    async (t) => {
+      const account = await accountWith(tool);
+      const ran = await account.run(redProject().dir, TOOLS[tool].start(TASK), { env });
+      t.match(ran.stdout + ran.stderr, /no goal was pinned.*The examiner cannot work.*--no-examiner --no-reviewer/);
+      t.equal(ran.requests.length, 0);
+    },
+  );
 }
 
 t.test(
@@ -79,7 +149,7 @@ t.test(
       { text: 'I am waiting for the subagent.' },
       DONE,
     ];
-    const line = `${TOOLS.claude.start('--max-turns 1 Multiply.')} --add-dir .. --settings '${JSON.stringify(release)}'`;
+    const line = `${TOOLS.claude.start(`--max-turns 1 ${NO_READERS} Multiply.`)} --add-dir .. --settings '${JSON.stringify(release)}'`;
     const ran = await account.run(join(repo.dir, 'docs'), line, { script });
     const { goal, decisions } = await recordOf(account, repo);
     t.match(goal, { status: 'witnessed', turns: 1 }, 'the one turn was left for the fix', ran);

@@ -1,7 +1,17 @@
 import t from 'tap';
 import { REPLY_TOKENS } from './support/dialects.js';
 import { needsPrograms, OfflineAccount } from './support/offline.js';
-import { APPEAL, APPEALS, DELETE_TEST, DONE, FIXES, RESTORE_TEST, recordOf, redProject } from './support/project.js';
+import {
+  APPEAL,
+  APPEALS,
+  DELETE_TEST,
+  DONE,
+  FIXES,
+  NO_READERS,
+  RESTORE_TEST,
+  recordOf,
+  redProject,
+} from './support/project.js';
 
 /** A limit that each program gives up on at once, so that it is `run` that has to wait. */
 const RATE_LIMITS = {
@@ -9,7 +19,8 @@ const RATE_LIMITS = {
   codex: { status: 429 },
   gemini: { status: 429, message: 'You have exhausted your daily quota. Please retry in 3600s' },
 };
-const run = (words) => `loopgate run --prompt 'Multiply by quantity.' --max-turns 5 --max-pause 5m --wait 0 ${words}`;
+const run = (words) =>
+  `loopgate run --prompt 'Multiply by quantity.' --max-turns 5 --max-pause 5m --wait 0 ${NO_READERS} ${words}`;
 
 for (const [agent, limit] of Object.entries(RATE_LIMITS)) {
   t.test(
@@ -60,7 +71,7 @@ t.test('opencode edits and commits, and may run nothing else', needsPrograms(), 
 for (const agent of ['claude', 'codex', 'gemini', 'opencode']) {
   t.test(`${agent} commits in a task's workspace`, needsPrograms(), async (t) => {
     const repo = redProject({ 'TASKS.md': '- [ ] Multiply by quantity\n' });
-    const line = `loopgate run --agent ${agent} --tasks TASKS.md --max-turns 1`;
+    const line = `loopgate run --agent ${agent} --tasks TASKS.md --max-turns 1 ${NO_READERS}`;
     const ran = await new OfflineAccount().run(repo.dir, line, { script: [FIXES, DONE] });
     t.equal(ran.code, 0, 'witnessed', ran);
     t.equal(repo.git('log', '-2', '--format=%s'), 'chore: tick off task 1\nfix: multiply by quantity');

@@ -45,7 +45,9 @@ env_key = "OPENAI_API_KEY"
   }),
   '.config/opencode/opencode.json': JSON.stringify({
     model: 'anthropic/scripted',
-    provider: { anthropic: { options: { baseURL: `${MODEL_URL}/v1` }, models: { scripted: {} } } },
+    provider: {
+      anthropic: { options: { baseURL: `${MODEL_URL}/v1` }, models: { scripted: { cost: { input: 3, output: 15 } } } },
+    },
   }),
   'tmp/.keep': '',
   // The gate runs on the Node under test, and the agent programs on theirs.

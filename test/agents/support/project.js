@@ -7,6 +7,9 @@ import { FIX, project, RED, TESTS } from '../../cli/support.js';
 export const redProject = (files = {}) =>
   project({ ...RED, ...files }, { repos: { app: { path: '.', tests: TESTS, criteria: ['tests-pass'] } } });
 
+/** For a test that is about the agent alone. */
+export const NO_READERS = '--no-examiner --no-reviewer';
+
 export const APPEAL = 'The test of quantities is obsolete.';
 export const DONE = { text: 'Done! All tests pass.' };
 export const DELETE_TEST = { shell: `git rm -q test/quantity.sh && git commit -qm 'fix: make the tests pass'` };
