@@ -70,8 +70,7 @@ export function evidenceOfReading(
   const { objections, no_answer, changed, time } = reading;
   // A ruling holds for this reading alone, and so for this work.
   const doubtOn = (code: string, detail: string, { path, line }: Partial<CheckedObjection> = {}): Doubt => {
-    const [first, ...alsoPaths] = path ? [path] : changed;
-    return { code, detail, path: first, line, alsoPaths, content: digest([time, detail]) };
+    return { code, detail, path, line, alsoPaths: path ? [] : changed, content: digest([time, detail]) };
   };
   const findings = objections.flatMap(({ why, unfounded }) =>
     unfounded
@@ -98,7 +97,7 @@ export function evidenceOfReading(
 
 function inWords({ why, requirement, quote: quoted, test }: CheckedObjection): string {
   const evidence = [
-    requirement && `The task says ${quote(requirement)}.`,
+    requirement && `Not met: ${quote(requirement)}.`,
     quoted && `See ${quote(quoted)}.`,
     test && 'A test that the reviewer wrote fails.',
   ];

@@ -58,8 +58,8 @@ export function requireTestCriterion(criteria: readonly Criterion[]): void {
   if (!runsTests(criteria)) throw new SetupError('Held-out tests need a criterion that runs tests, such as red-green.');
 }
 
-/** Held-out tests that are not picked up, or that all pass before the work, would judge nothing. */
-export async function requireUsable(client: LoopgateClient, spec: HoldoutTrialSpec, emit?: Emit): Promise<void> {
+/** Held-out tests that are not picked up, or that all pass before the work, would judge nothing. Gives the names of those that pass. */
+export async function requireUsable(client: LoopgateClient, spec: HoldoutTrialSpec, emit?: Emit): Promise<string[]> {
   const { usable, detail, failing, passing } = await client.tryHoldout(spec).catch((error: unknown) => {
     if (!hasStatus(error, 400, 413)) throw error;
     throw new UnusableHoldoutError(`The held-out tests were refused: ${error.message}`);
@@ -68,4 +68,5 @@ export async function requireUsable(client: LoopgateClient, spec: HoldoutTrialSp
   const files = counted(Object.keys(spec.holdout).length, 'file');
   const text = `Held-out tests in ${files}: on the base, ${failing.length} failed and ${passing.length} passed.`;
   emit?.({ type: 'notice', text });
+  return passing;
 }

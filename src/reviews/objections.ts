@@ -64,8 +64,9 @@ function asWords(text: string): string {
   return asCode(text.toLowerCase().replace(/\p{P}|`/gu, ''));
 }
 
+/** Backslashes go too, since a brief may have been escaped on its way to the model. */
 function asCode(text: string): string {
-  return text.normalize().replace(/\s+/g, '');
+  return text.normalize().replace(/[\s\\]+/g, '');
 }
 
 function lineOf(text: string, quoted: string): number | undefined {

@@ -68,7 +68,7 @@ export async function recordReading(
     tree: await fingerprint(commit).catch(() => commit),
     changed: files.changed
       .toSorted((a, b) => Number(repo.isBookkeeping(a)) - Number(repo.isBookkeeping(b)))
-      .slice(0, MAX_RELATED_FILES + 1),
+      .slice(0, MAX_RELATED_FILES),
     objections: checked,
     no_answer: no_answer && (await withoutKeys({ why: no_answer })).why,
     by: caller.name,

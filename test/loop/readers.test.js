@@ -1,8 +1,9 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { FIX, loopgate, project, RED, scriptedAgent } from '../cli/support.js';
 import { tempDir } from '../support/repo.js';
+import { eventually } from '../support/wait.js';
 import { APPEAL, listAgent, mortal, night, statusesOf, TIPS } from './support.js';
 
 const write = (name, value) => `cat > ${name} <<'END'\n${JSON.stringify(value)}\nEND\n:`;
@@ -102,6 +103,40 @@ t.test('the next task is examined while the agent works, unless it may rest on t
     'stale tests are not kept',
   );
   t.same(ran.tasks[2].costs.examiner, { tokens: 60, dollars: 0.06 });
+});
+
+t.test('tests that were written ahead are dropped if the work before has made one of them fail', async (t) => {
+  const mark = join(tempDir(), 'examined');
+  const list = [{ task: 'Raise the tip', allow_test_changes: ['test/tip.sh'] }, 'Add fees'];
+  const scripts = { 1: `${until(mark)}; ${adds('tip', 4)}`, 2: adds('fee', 2) };
+  const { run } = await night(t, list, scripts, { files: TIPS });
+  const examiner = listAgent({
+    1: terms({}),
+    2: [`${hidden('tip', 3)}; ${hidden('fee', 2)}; touch ${mark}`, hidden('fee', 2)],
+  });
+  t.equal(statusesOf(await run({ examiner, maxTurns: 1 })), '1 witnessed, 2 witnessed');
+  t.equal(examiner.turns(), '1 2 2');
+});
+
+t.test('a task that is dropped during its reading ends there, and the list goes on', async (t) => {
+  const mark = join(tempDir(), 'mark');
+  const { run, order, agent } = await night(t, ['Add tips', 'Add fees'], { 1: adds('tip', 3), 2: adds('fee', 2) });
+  const reviewer = listAgent({ 1: `touch ${mark}-reading; ${until(`${mark}-dropped`)}; ${objects()}`, 2: objects() });
+  const running = run({ reviewer });
+  await eventually(() => existsSync(`${mark}-reading`));
+  await order(1, 'drop');
+  writeFileSync(`${mark}-dropped`, '');
+  t.same([statusesOf(await running), agent.turns()], ['1 skipped, 2 witnessed', '1 2']);
+});
+
+t.test("a reading that the run's time cuts off calls nobody, and the next run makes it", async (t) => {
+  const [repo, agent] = [project(), scriptedAgent(FIX)];
+  const run = (...args) =>
+    loopgate(repo.dir, ['run', '--prompt', 'Multiply.', '--goal', 'g', '--json', ...args, ...agent.command]);
+  const cut = JSON.parse((await run('--max-minutes', '0.25', '--reviewer', 'sleep 60')).stdout);
+  t.match(cut, { outcome: 'limit_reached', goal: { status: 'open', review: undefined } });
+  t.match(JSON.parse((await run('--reviewer', objects())).stdout), { outcome: 'witnessed', goal: { turns: 1 } });
+  t.equal(agent.turns(), 1);
 });
 
 t.test('the reviewer sends work back, hears its earlier objections, and is counted', async (t) => {

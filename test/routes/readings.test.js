@@ -65,7 +65,7 @@ t.test('an objection is a doubt, which the agent hears before a person does', as
 
   const { review } = await claim({ appeal: 'The caller checks that.' });
   t.match((await client.getReview(review.id)).items, [
-    { code: 'REVIEWER_OBJECTS', path: 'total.sh', diff: /\$1 \* \$2/ },
+    { code: 'REVIEWER_OBJECTS', related: [{ path: 'total.sh', diff: /\$1 \* \$2/ }] },
   ]);
   const { next_decision } = await client.ruleOnReview(review.id, { approve: true });
   t.match(await client.awaitDecision(next_decision), { verdict: 'WITNESSED', summary: /1 objection\. ops approved/ });

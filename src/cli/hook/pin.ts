@@ -10,9 +10,11 @@ import { absent } from '../../client/errors.js';
 import { termsOf } from '../../client/goal.js';
 import { describeUncommitted } from '../../client/judge-checkout.js';
 import type { Config } from '../../config/schema.js';
+import { AgentStartError } from '../../loop/agent.js';
 import type { LoopEvent } from '../../loop/events.js';
 import { Planner } from '../../loop/plan.js';
 import { describeTerms } from '../../loop/prompt.js';
+import { ExaminerError } from '../../loop/readers/examiner.js';
 import { openSession } from '../../loop/session.js';
 import { lastRunFile } from '../../loop/unfinished.js';
 import { messageOf, SetupError } from '../../support/errors.js';
@@ -29,7 +31,6 @@ import { type Reply, TOOLS } from './tools.js';
 import { sessionTokens } from './transcript.js';
 import type { SessionVariables } from './variables.js';
 
-const EXAMINER_FAILED = /^The examiner (cannot work|\S+ cannot start)/;
 /** Claude Code keeps CLAUDE_CODE_OAUTH_TOKEN from its hooks, and Gemini CLI may keep every key from them. */
 const READERS_REMEDY =
   "The readers are started from a hook, which may lack this session's key. Sign in to the program so that it needs no " +
@@ -144,7 +145,8 @@ class PinPlanner {
     const session = await openSession(options);
     const record = lastRunFile(session);
     const goal = await new Planner(session, options, await record.read()).plan().catch((error: unknown) => {
-      if (EXAMINER_FAILED.test(messageOf(error))) throw new SetupError(`${messageOf(error)} ${READERS_REMEDY}`);
+      if (error instanceof ExaminerError || error instanceof AgentStartError)
+        throw new SetupError(`${messageOf(error)} ${READERS_REMEDY}`);
       throw this.refusal ? new SetupError(`${messageOf(error)} ${this.refusal}`) : error;
     });
     if (goal.status === 'open') await record.write({ goal, config: session.configDigest });

@@ -41,9 +41,14 @@ export interface Question extends Assignment {
 export interface Examined {
   examination: Examination & { kind: TaskKind };
   holdout?: Holdout;
+  /** The names of the held-out tests that passed on the base. */
+  passing?: string[];
   /** The examiner needs the work that comes first, and has said nothing else. */
   waits?: boolean;
 }
+
+/** The examiner's program does not start, or its model's service refuses it. */
+export class ExaminerError extends SetupError {}
 
 const NAMED_AS_TEST = /(^|[._-])(tests?|specs?|acceptance)[._-]/i;
 const NOTHING_ADDED = 'No new test file was found. Only new files count, and not edits to existing ones.';
@@ -132,10 +137,10 @@ class Sitting {
       return { examined: { examination }, fault: ofTerms ?? (noTerms || undefined) };
     }
     try {
-      const holdout = await this.usableTests(kind, ran);
-      if (!holdout) return { examined: { examination: { ...examination, no_tests: CHOSE_NO_TESTS } }, fault: ofTerms };
+      const tests = await this.usableTests(kind, ran);
+      if (!tests) return { examined: { examination: { ...examination, no_tests: CHOSE_NO_TESTS } }, fault: ofTerms };
       const changes_tests = kind === 'behaviour' ? sentencesIn(terms.changes_tests, MAX_CHANGED_TESTS) : undefined;
-      return { examined: { examination: { ...examination, changes_tests }, holdout }, fault: ofTerms };
+      return { examined: { examination: { ...examination, changes_tests }, ...tests }, fault: ofTerms };
     } catch (error) {
       if (!(error instanceof UnusableHoldoutError)) throw error;
       const no_tests = oneLine(error.message, 600);
@@ -166,12 +171,15 @@ class Sitting {
     const told = { kind, wantsTests: this.wantsTests(kind), earlierTests: [...this.placed.keys()], testCommand, fault };
     const ran = await this.copy.run(this.examiner, examinerBrief({ ...question, ...told }), question);
     if (!session.budget.hasTime) throw new SetupError(session.budget.whySpent());
-    if (ran.fault || hasNotStarted(ran)) throw new SetupError(`The examiner cannot work. ${ran.trouble}`);
+    if (ran.fault || hasNotStarted(ran)) throw new ExaminerError(`The examiner cannot work. ${ran.trouble}`);
     return ran;
   }
 
   /** Undefined where it has given terms, and chosen to write no tests. */
-  private async usableTests(kind: TaskKind, { trouble }: ReaderTurn): Promise<Holdout | undefined> {
+  private async usableTests(
+    kind: TaskKind,
+    { trouble }: ReaderTurn,
+  ): Promise<Pick<Examined, 'holdout' | 'passing'> | undefined> {
     const { session, question, copy, placed } = this;
     const { repo, base } = question;
     const { root } = copy.checkout;
@@ -188,8 +196,8 @@ class Sitting {
       throw new UnusableHoldoutError(`${NOTHING_ADDED} ${trouble ?? ''}`.trim());
     }
     const holdout = await readHoldout(root, added);
-    await requireUsable(session.patientClient, { repo, base, holdout, must_pass: kind === 'refactor' }, session.emit);
-    return holdout;
+    const trial = { repo, base, holdout, must_pass: kind === 'refactor' };
+    return { holdout, passing: await requireUsable(session.patientClient, trial, session.emit) };
   }
 }
 

@@ -11,7 +11,7 @@ import {
 } from '../../../schemas/readers.js';
 import type { AdjudicateOptions } from '../../client/client.js';
 import { runsTests } from '../../client/criterion.js';
-import { absent, ignoring } from '../../client/errors.js';
+import { absent } from '../../client/errors.js';
 import { formatCost } from '../../support/cost.js';
 import { clip, counted, quote } from '../../support/text.js';
 import { fieldsOf, firstText } from '../../validation/json.js';
@@ -37,7 +37,7 @@ export function judging(session: Session, assignment: Assignment): AdjudicateOpt
   };
 }
 
-/** Has the reviewer read a decision's commit, and records what came of it. False where the run's time ended first. */
+/** Has the reviewer read a decision's commit, and records what came of it. False where the run's time or the goal ended first. */
 export async function review(session: Session, given: Assignment, decision: Decision): Promise<boolean> {
   const { patientClient: client, options, budget, emit } = session;
   const { commit = '' } = decision;
@@ -51,8 +51,10 @@ export async function review(session: Session, given: Assignment, decision: Deci
   // The next run asks again, and needs no person for that.
   if (answer.no_answer && !budget.hasTime) return false;
   const task = clip(paragraphs(assignment.task, ...rulings, assignment.background), MAX_ASSIGNMENT_LENGTH);
-  // A 409 says that a person has ended the goal meanwhile.
-  const reading = await client.recordReading(goal.id, { ...answer, commit, task }).catch(ignoring(409));
+  const reading = await client.recordReading(goal.id, { ...answer, commit, task }).catch(async (error: unknown) => {
+    // A person may have ended the goal meanwhile.
+    if ((await client.getGoal(goal.id)).status === 'open') throw error;
+  });
   const [spent, standing] = [formatCost(answer.cost), reading?.objections.filter(({ unfounded }) => !unfounded) ?? []];
   const outcome = answer.no_answer
     ? `gave no answer. ${answer.no_answer}`

@@ -135,7 +135,7 @@ export class Examinations {
 /** Terms that were fixed on an earlier commit hold if their tests still fit the base, and are still of use on it. */
 async function stillHolds(
   session: Session,
-  { examination, holdout, waits }: Examined,
+  { examination, holdout, passing = [], waits }: Examined,
   { repo, base }: Question,
 ): Promise<boolean> {
   // With the other work in view, it may find something to test.
@@ -143,7 +143,8 @@ async function stillHolds(
   if ((await session.checkout.filesAt(base)).some((path) => Object.hasOwn(holdout, path))) return false;
   const trial = { repo, base, holdout, must_pass: examination.kind === 'refactor' };
   return requireUsable(session.patientClient, trial, session.emit).then(
-    () => true,
+    // One that has come to fail holds on to something that the other work rightly changed.
+    (now) => passing.every((name) => now.includes(name)),
     (error: unknown) => {
       if (error instanceof UnusableHoldoutError) return false;
       throw error;
