@@ -63,6 +63,12 @@ export function declarationsIn(text: string): Declaration[] {
   return found;
 }
 
+/** For a title such as `leaves %j alone`: a pattern with a `*` for each part that varies. It must have a word of its own. */
+export function patternOfTemplate(title: string): string | undefined {
+  const pattern = title.replace(VARYING, '*');
+  return pattern !== title && /\p{L}{2}/u.test(pattern) ? pattern : undefined;
+}
+
 function unescaped(title: string): string {
   return title.replace(ESCAPE, (_, long, wide, narrow, plain) =>
     plain ? (SPACES[plain] ?? plain) : String.fromCodePoint(Number.parseInt(long ?? wide ?? narrow, 16)),

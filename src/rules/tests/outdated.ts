@@ -2,8 +2,9 @@ import type { Finding } from '../../../schemas/witness.js';
 import type { Lab } from '../../lab/lab.js';
 import { idsOf, type TestCase, type TestFile } from '../../project/runners/cases.js';
 import { locateTests } from '../../project/runners/locate.js';
-import { ownName, subjectOf } from '../../project/runners/names.js';
+import { ownName, patternOfTemplate, subjectOf } from '../../project/runners/names.js';
 import { isSame, type Layout } from '../../project/trees/layout.js';
+import { nameMatcher } from '../../support/globs.js';
 import { type Fault, fullNames } from '../faults/faults.js';
 import { note } from '../rule.js';
 import { locate, type TestsClaim } from './claim.js';
@@ -50,10 +51,14 @@ async function testsNamedBy(
   const { head, base = head, read } = claim;
   const [, inFront = '', rest = ''] = IN_FILE.exec(entry) ?? [];
   const names = [entry, rest].map(tidy);
-  const named = cases.filter((one) => one.kind !== 'incident' && namesOf(one).some((name) => names.includes(name)));
+  const isNamed = (one: TestCase): boolean => namesOf(one).some((name) => names.includes(name));
+  const fitsTemplate = nameMatcher(names.flatMap((name) => patternOfTemplate(name) ?? []));
+  const fitting = cases.filter((one) => one.kind !== 'incident' && (isNamed(one) || fitsTemplate(ownName(one))));
   const places = hidden
-    ? await locateTests(named, hidden, [...hidden.keys()], read)
-    : await locate(claim, lab, idsOf(named), base);
+    ? await locateTests(fitting, hidden, [...hidden.keys()], read)
+    : await locate(claim, lab, idsOf(fitting), base);
+  // A test whose name is written out was not made from the template, however alike the two read.
+  const named = fitting.filter((one) => isNamed(one) || !places.get(one.id)?.some(({ line }) => line));
   const pathsOf = ({ id }: TestCase): string[] => places.get(id)?.map(({ path }) => path) ?? [];
   const files = [...new Set(named.flatMap(pathsOf))];
   const [file, ...others] = files.includes(inFront) ? [inFront] : files;

@@ -31,6 +31,11 @@ const DOUBTED = 'not_yet BASE_TEST_FAILED? BASE_GREEN';
 const namesakes = { ...base, 'test/fee.test.js': suite('fee', ['adds tax', 10, 50]) };
 const bentFee = (name) => ({ 'fee.js': times(6), 'test/fee.test.js': suite('fee', [name, 10, 60]) });
 const earlier = { 'test/earlier.test.js': suite('tax', ['doubles', 4, 8]) };
+const rows = (factor) =>
+  `${suite('tax', ['taxes the rest', 5, 5 * factor])}for (const n of [1, 2]) test(\`taxes \${n}\`, () => assert.equal(f(n), n * ${factor}));\n`;
+// biome-ignore lint/suspicious/noTemplateCurlyInString: it is a title as its file declares it
+const TEMPLATE = 'test/tax.test.js: taxes ${n}';
+const fromRows = { base: { ...base, 'test/tax.test.js': rows(2) }, work: { ...raised, 'test/tax.test.js': rows(3) } };
 
 judgeAll(t, defaults, [
   ['a test that was named may change', EXCUSED, { says: /except for 1 test that the task makes wrong/ }],
@@ -41,6 +46,13 @@ judgeAll(t, defaults, [
     EXCUSED,
     { work: { ...raised, 'test/tax.test.js': raised['test/tax.test.js'].replace('adds tax', 'triples') } },
   ],
+  [
+    'a template names the tests that are made from it',
+    EXCUSED,
+    { ...fromRows, changesTests: [TEMPLATE, 'taxes the rest'] },
+  ],
+  ['and no test that only reads alike', `${DOUBTED} TEST_OUTDATED`, { ...fromRows, changesTests: [TEMPLATE] }],
+  ['a template with no word names nothing', DOUBTED, { ...fromRows, changesTests: ['%s'] }],
   ['no test was named', DOUBTED, { changesTests: undefined }],
   ['a part of a name is not the name', DOUBTED, { changesTests: ['adds', 'tax', '*'] }],
   ['a file is not the name of its tests', DOUBTED, { changesTests: ['test/tax.test.js'] }],
