@@ -32,5 +32,6 @@ export const HoldoutTrial = Strict({
   detail: Type.String(),
   failing: Type.Array(Type.String()),
   passing: Type.Array(Type.String()),
+  unloaded: Type.Optional(Type.Literal(true, { description: 'They fail by not loading or not building.' })),
 });
 export type HoldoutTrial = Static<typeof HoldoutTrial>;

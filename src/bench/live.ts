@@ -6,7 +6,7 @@ import { totalCost } from '../support/cost.js';
 
 /**
  * A goal's decisions, oldest first, as an episode. A retryable decision is no turn, since the client asked again.
- * Nor is a replay, unless it opened a review.
+ * Nor is a replay, unless it opened a review, or brings the cost of a turn that was cut off before its reading.
  */
 export function episodeOf(
   { id, examination, reviewer_cost }: Pick<Goal, 'id' | 'examination' | 'reviewer_cost'>,
@@ -20,7 +20,7 @@ export function episodeOf(
   const witnessed = decisions.find(({ verdict }) => verdict === 'WITNESSED');
   const approvedCommit = witnessed?.after_review && witnessed.truth !== false ? witnessed.commit : undefined;
   const turns = decisions
-    .filter(({ retryable, replay, review }) => !retryable && (!replay || review))
+    .filter(({ retryable, replay, review, turn_tokens }) => !retryable && (!replay || review || turn_tokens))
     .map((decision) => {
       const review = reviews.find((opened) => opened.decision === decision.id);
       const isBlocked = decision.claimed_done && decision.verdict === 'NOT_YET';
@@ -43,7 +43,7 @@ export function isRefusedClaim({ verdict, retryable }: Decision): boolean {
 function turnOf(decision: Decision): EpisodeTurn {
   const { slop_units, truth } = decision;
   // No agent runs when the service judges approved or replayed work again.
-  const turn_tokens = decision.after_review || decision.replay ? 0 : decision.turn_tokens;
+  const turn_tokens = decision.turn_tokens ?? (decision.after_review || decision.replay ? 0 : undefined);
   return {
     claimed_done: decision.claimed_done && !isRefusedClaim(decision),
     witnessed: decision.verdict === 'WITNESSED',

@@ -126,13 +126,14 @@ function ended(record: GoalRecord, status: Goal['status'], time: string): GoalRe
  */
 export function inherited(
   earlier: GoalRecord,
+  goal: Goal,
   replay?: string,
   witnessed?: Decision,
 ): Pick<GoalRecord, 'rulings' | 'replay' | 'readings'> {
   return {
     rulings: earlier.rulings,
     replay: replay ? { commit: replay, approvals: approvalsOf(earlier, witnessed) } : undefined,
-    readings: inheritedReadings(earlier, replay),
+    readings: inheritedReadings(earlier, goal, replay),
   };
 }
 

@@ -1,6 +1,7 @@
 // A reading is the reviewer's answer on some work. A goal with `reviewer` is witnessed only on work that has one.
 import type { Goal } from '../../schemas/goal.js';
 import type { CheckedObjection, Cost, Reading } from '../../schemas/readers.js';
+import type { Review } from '../../schemas/review.js';
 import type { WitnessResult } from '../../schemas/witness.js';
 import type { Doubt } from '../reviews/doubt.js';
 import { shareEvidence } from '../reviews/objections.js';
@@ -19,7 +20,7 @@ export interface ReadingRecord extends Reading {
   changed: string[];
   /** A decision has given it to the agent. */
   isTold?: boolean;
-  /** It is of an earlier goal's work. Later reviewers hear of it, and it counts for no commit of this goal. */
+  /** It was made on other terms. Later reviewers hear of it, and it counts for no commit. */
   isHistory?: boolean;
 }
 
@@ -45,11 +46,26 @@ export function withReadingTold(record: GoalRecord, work: Work): GoalRecord {
   };
 }
 
-/** What a goal takes over from the one that it continues. A clean replay keeps the reading of that goal's last work. */
-export function inheritedReadings(earlier: GoalRecord, replay?: string): ReadingRecord[] | undefined {
+/**
+ * What a goal takes over from the one that it continues. With the same task and base, the readings still hold. Otherwise
+ * only a clean replay keeps one: that of the earlier goal's last work.
+ */
+export function inheritedReadings(earlier: GoalRecord, goal: Goal, replay?: string): ReadingRecord[] | undefined {
   const last = replay && readingOf(earlier, { commit: earlier.lastCommit ?? earlier.replay?.commit });
-  return earlier.readings?.map((one) =>
-    replay && one === last ? { ...one, commit: replay, tree: undefined } : { ...one, isHistory: true },
+  const hasSameTerms = goal.base === earlier.goal.base && goal.task === earlier.goal.task;
+  return earlier.readings?.map((one) => {
+    if (replay && one === last) return { ...one, commit: replay, tree: undefined };
+    return hasSameTerms && one.no_answer === undefined ? one : { ...one, isHistory: true };
+  });
+}
+
+/**
+ * The readings once a person has answered a question or turned work down. An answer can change what the task asks, so
+ * the same work is then read again. So it is where the reviewer gave no answer.
+ */
+export function readingsAfterRuling({ readings }: GoalRecord, { question }: Review): ReadingRecord[] | undefined {
+  return readings?.map((one) =>
+    question === undefined && one.no_answer === undefined ? one : { ...one, isHistory: true },
   );
 }
 

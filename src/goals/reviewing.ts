@@ -2,6 +2,7 @@ import type { Turn } from '../../schemas/turn.js';
 import { NO_RULINGS, type ReviewRecord, withRuling } from '../reviews/review.js';
 import { RequestError } from '../support/errors.js';
 import { exhaustedIfSpent, type GoalRecord, type Work } from './goal.js';
+import { readingsAfterRuling } from './readings.js';
 
 const SHORTEST_RETRY_MS = 2000;
 const LONGEST_RETRY_MS = 600_000;
@@ -46,11 +47,8 @@ export function outOfReview(record: GoalRecord): GoalRecord {
 export function afterRuling(before: GoalRecord, ruled: ReviewRecord, time: string): GoalRecord {
   const { id, status, commit, appeal } = ruled.review;
   const record = { ...outOfReview(before), rulings: withRuling(before.rulings ?? NO_RULINGS, ruled) };
-  if (status !== 'approved' || appeal === undefined || !commit) {
-    // Where the reviewer gave no answer, the next claim on the same work asks it again.
-    const readings = before.readings?.filter(({ no_answer }) => no_answer === undefined);
-    return exhaustedIfSpent({ ...record, readings }, time);
-  }
+  if (status !== 'approved' || appeal === undefined || !commit)
+    return exhaustedIfSpent({ ...record, readings: readingsAfterRuling(before, ruled.review) }, time);
   return { ...record, approvedWork: { review: id, commit, tree: before.treeInReview } };
 }
 

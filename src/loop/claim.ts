@@ -12,6 +12,13 @@ export interface TurnAccount {
   note?: string;
 }
 
+export type Said = Pick<Turn, 'claim' | 'appeal' | 'turn_tokens' | 'turn_dollars'>;
+
+/** What a claim that awaits the reviewer must bring again, since that decision counts for nothing. */
+export function saidIn({ claim, appeal, turn_tokens, turn_dollars }: Said): Said {
+  return { claim, appeal, turn_tokens, turn_dollars };
+}
+
 // What an agent left undone is often said a few lines before the end.
 const LAST_WORDS = { lines: 20, characters: 2000 };
 

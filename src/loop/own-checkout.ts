@@ -74,6 +74,14 @@ export class OwnCheckout implements Workplace {
     return { isUnchanged: digest(after) === digest(this.before), hasCommitted: after.head !== this.before?.head };
   }
 
+  /** A snapshot, or work on a moved base, is in no history, so it is known by its files. */
+  async has(commit: string): Promise<boolean> {
+    const { checkout, options } = this.session;
+    if (!(await checkout.resolve(commit))) return false;
+    const now = await (options.snapshot ? checkout.snapshot('wip') : checkout.head());
+    return (await checkout.isAncestor(commit, now)) || (await checkout.treeOf(commit)) === (await checkout.treeOf(now));
+  }
+
   submit(turn: CheckoutTurn, goal: Goal, judging: AdjudicateOptions): Promise<Decision> {
     const { patientClient, checkout, options } = this.session;
     return judgeWork(patientClient, checkout, turn, { ...judging, goal, snapshot: options.snapshot });

@@ -132,6 +132,9 @@ export class Planner {
     // The trial counted on held-out tests to tell finished work from none.
     if (hasHoldout && !holdout && !options.reviewer && !criteria.some(isOfAKind))
       await tryOnBase(session, { repo, base, criteria, resumed: kept.base !== undefined });
+    // The earlier work may still be here, so the objections to it must be too.
+    const read =
+      kept.reviewer && this.hasSameTask(kept) ? await client.getGoal(kept.id ?? '').catch(absent) : undefined;
     const spec: GoalSpec = {
       repo,
       base,
@@ -144,7 +147,8 @@ export class Planner {
       holdout,
       holdout_feedback: holdout && (options.holdoutFeedback ?? (examined ? 'names' : kept.holdout_feedback)),
       examination: examined?.examination ?? earlier,
-      reviewer: options.reviewer && true,
+      reviewer: options.reviewer ? true : kept.reviewer,
+      continues: read?.id,
     };
     if (replaced && !replaced.lost) await client.cancelGoal(replaced.goal.id);
     return client.pinGoal(options.goal ?? newGoalId(), spec);

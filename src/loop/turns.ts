@@ -9,7 +9,7 @@ import { digest } from '../support/digest.js';
 import { formatDuration } from '../support/text.js';
 import { type Agent, requireStarted, startProgram } from './agent.js';
 import { Backoff, DEFAULT_MAX_PAUSE_SECONDS } from './backoff.js';
-import { callsPerson, idleFailureOf, readClaim, type TurnAccount } from './claim.js';
+import { callsPerson, idleFailureOf, readClaim, saidIn, type TurnAccount } from './claim.js';
 import { type Ending, endingAfter, endingOfGoal, limitEnding } from './ending.js';
 import { INSIDE_RUN } from './environment.js';
 import type { Program } from './options.js';
@@ -35,6 +35,8 @@ export interface Workplace extends Pick<Agent, 'cwd' | 'env' | 'ifKilled'> {
   beforeTurn(goal: Goal): Promise<Goal>;
   /** Called however the agent has ended. */
   afterTurn(): Promise<Traces>;
+  /** Whether the work that an earlier run put forward is still here. */
+  has(commit: string): Promise<boolean>;
   /** Throws `UnsendableError` for a fault that the agent can put right. */
   submit(turn: CheckoutTurn, goal: Goal, options: AdjudicateOptions): Promise<Decision>;
 }
@@ -92,15 +94,9 @@ export class Turns {
   }
 
   /** The agent's turn is not made again for a claim that only lacks its reading. */
-  private async claimAgain({
-    commit,
-    claim,
-    appeal,
-    turn_tokens,
-    turn_dollars,
-  }: Decision): Promise<Ending | undefined> {
+  private async claimAgain(unread: Decision): Promise<Ending | undefined> {
     const { session } = this;
-    const turn = { claimed_done: true, goal: this.goal.id, head_ref: commit, claim, appeal, turn_tokens, turn_dollars };
+    const turn = { ...saidIn(unread), claimed_done: true, goal: this.goal.id, head_ref: unread.commit };
     const decision = await session.patientClient.adjudicate(turn, judging(session, this.job.assignment));
     session.emit({ type: 'caught_up', decision });
     const ending = endingAfter(session, decision, this.wasRefusedBefore);
@@ -119,8 +115,9 @@ export class Turns {
     this.goal = await client.getGoal(id);
     const { items } = await client.listDecisions({ goal: id });
     const [latest] = items;
-    this.unread = latest?.awaits_reviewer ? latest : undefined;
-    if (latest && !this.unread && (underWay || (latest.after_review && this.last))) {
+    const isUnread = latest?.awaits_reviewer && (await this.job.place.has(latest.commit ?? ''));
+    this.unread = isUnread ? latest : undefined;
+    if (latest && !latest.awaits_reviewer && (underWay || (latest.after_review && this.last))) {
       this.last = latest;
       emit({ type: 'caught_up', decision: latest });
     }

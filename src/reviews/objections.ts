@@ -40,6 +40,12 @@ export async function checkObjection(objection: Objection, grounds: Grounds): Pr
   return { ...objection, unfounded: faults.join(' ') || 'It gives no evidence.' };
 }
 
+/** The files that a standing objection is about, as far as its evidence and its words tell. */
+export function filesNamedBy({ why, requirement = '', path, unfounded }: CheckedObjection): string[] {
+  const words = `${why} ${requirement}`.split(/[^\w./-]+/).map((word) => word.replace(/\.+$/, ''));
+  return unfounded ? [] : [path ?? [], words.filter((word) => word.includes('.'))].flat();
+}
+
 /** Whether two objections rest on the same thing, however they are worded. */
 export function shareEvidence(one: Objection, other: Objection): boolean {
   const keysOf = ({ requirement, path, quote: quoted, test }: Objection): string[] =>
@@ -61,12 +67,12 @@ function quotes(quotation: string, text: string, normalise: (text: string) => st
 }
 
 function asWords(text: string): string {
-  return asCode(text.toLowerCase().replace(/\p{P}|`/gu, ''));
+  return asCode(text.toLowerCase().replace(/\p{P}/gu, ''));
 }
 
-/** Backslashes go too, since a brief may have been escaped on its way to the model. */
+/** Models put backticks around code, and a brief may have gained backslashes on its way to them. */
 function asCode(text: string): string {
-  return text.normalize().replace(/[\s\\]+/g, '');
+  return text.normalize().replace(/[\s\\`]+/g, '');
 }
 
 function lineOf(text: string, quoted: string): number | undefined {

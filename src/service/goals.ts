@@ -149,8 +149,12 @@ export async function pinGoal(
   const revision = spec.base?.trim() || 'HEAD';
   const criteria = pinCriteria(spec.criteria);
   const earlier = continues === undefined ? undefined : await loadGoal(context.store, continues);
+  // Only a new examination has a cost. The tests of the earlier one may expect what the task no longer asks.
+  const isExaminedAnew = examination?.cost !== undefined && earlier?.goal.examination !== undefined;
   const kept =
-    earlier && runsHoldout(context, criteria) ? await context.store.goals.holdoutOf(earlier.goal.id) : undefined;
+    earlier && !isExaminedAnew && runsHoldout(context, criteria)
+      ? await context.store.goals.holdoutOf(earlier.goal.id)
+      : undefined;
   const holdout = spec.holdout ? checkedHoldout(spec.holdout) : kept;
   // Held-out tests that nothing runs would seem to have passed.
   if (holdout && !runsHoldout(context, criteria))
@@ -207,7 +211,11 @@ export async function pinGoal(
     const [ending] = earlier
       ? (await tables.decisions.list({ goal: earlier.goal.id, verdict: 'WITNESSED', limit: 1 })).items
       : [];
-    const record = await onItsLane(tables, { goal, pinnedBy, ...(earlier && inherited(earlier, replay, ending)) });
+    const record = await onItsLane(tables, {
+      goal,
+      pinnedBy,
+      ...(earlier && inherited(earlier, goal, replay, ending)),
+    });
     await tables.goals.put(record);
     if (holdout) await tables.goals.putHoldout(id, holdout);
     return { record, isNew: true };

@@ -10,7 +10,7 @@ import { checkedHoldout } from '../goals/holdout.js';
 import { type ReadingRecord, readingOf, withReading } from '../goals/readings.js';
 import { maskSecrets } from '../project/secrets/mask.js';
 import type { Repo } from '../repos/repo.js';
-import { checkObjection, type Grounds } from '../reviews/objections.js';
+import { checkObjection, filesNamedBy, type Grounds } from '../reviews/objections.js';
 import { MAX_RELATED_FILES } from '../reviews/review.js';
 import { RequestError } from '../support/errors.js';
 import { quote } from '../support/text.js';
@@ -47,6 +47,7 @@ export async function recordReading(
     throw error instanceof GitError ? new RequestError(400, `commit: ${error.message}`) : error;
   });
   const tests = new Map(Object.entries(spec.tests ?? {}));
+  const failing = new Map<string, string>();
   const grounds: Grounds = {
     asked: [spec.task ?? goal.task ?? '', ...(goal.examination?.requirements ?? [])],
     read: files.read,
@@ -56,16 +57,21 @@ export async function recordReading(
       if (text === undefined || (await files.has(path))) return `${quote(path)} is no new file.`;
       if (!runsHoldout(context, goal.criteria)) return 'The goal runs no tests.';
       const trial = { repo: goal.repo, base: commit, holdout: { [path]: text } };
-      const { usable, passing, failing, detail } = await tryHoldout(context, caller, trial, signal).catch(asUnusable);
-      if (usable) return undefined;
-      return passing.length > 0 && failing.length === 0 ? `Its test ${quote(path)} passes.` : detail;
+      const tried = await tryHoldout(context, caller, trial, signal).catch(asUnusable);
+      // One that does not load may lack a helper of the reviewer's own, and then no work could ever pass it.
+      if (tried.usable && !tried.unloaded) failing.set(path, text);
+      if (tried.usable) return undefined;
+      return tried.passing.length > 0 && tried.failing.length === 0 ? `Its test ${quote(path)} passes.` : tried.detail;
     },
   };
   const checked: CheckedObjection[] = [];
   for (const objection of objections ?? []) checked.push(await withoutKeys(await checkObjection(objection, grounds)));
   const reading: ReadingRecord = {
     commit,
-    tree: await fingerprint(commit).catch(() => commit),
+    // A tree leaves bookkeeping files out, so it would not show that such an objection was met.
+    tree: checked.flatMap(filesNamedBy).some((path) => repo.isBookkeeping(path))
+      ? undefined
+      : await fingerprint(commit).catch(() => commit),
     changed: files.changed
       .toSorted((a, b) => Number(repo.isBookkeeping(a)) - Number(repo.isBookkeeping(b)))
       .slice(0, MAX_RELATED_FILES),
@@ -74,9 +80,6 @@ export async function recordReading(
     by: caller.name,
     time: new Date().toISOString(),
   };
-  const failing = checked.flatMap(({ test, unfounded }): [string, string][] =>
-    test && !unfounded ? [[test, tests.get(test) ?? '']] : [],
-  );
 
   return store.transact(goalLock(id), async (tables) => {
     const before = await loadGoal(tables, id);
@@ -84,7 +87,7 @@ export async function recordReading(
     const known = readingOf(before, reading);
     if (known) return shown(known);
     const record = withReading(before, reading, spec.cost);
-    const holdout = failing.length > 0 && joined((await tables.goals.holdoutOf(id)) ?? {}, failing);
+    const holdout = failing.size > 0 && joined((await tables.goals.holdoutOf(id)) ?? {}, failing);
     if (holdout) await tables.goals.putHoldout(id, holdout);
     await tables.goals.put(holdout ? { ...record, goal: withHoldout(record.goal, holdout) } : record);
     return shown(reading);
@@ -123,7 +126,7 @@ function asUnusable(error: unknown): Awaited<ReturnType<typeof tryHoldout>> {
 }
 
 /** The reviewer's tests never replace an earlier one. Where they do not fit, its objections stand without them. */
-function joined(holdout: Holdout, tests: [string, string][]): Holdout | undefined {
+function joined(holdout: Holdout, tests: ReadonlyMap<string, string>): Holdout | undefined {
   try {
     return checkedHoldout({ ...Object.fromEntries(tests), ...holdout });
   } catch (error) {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { FIX, loopgate, project, RED, scriptedAgent } from '../cli/support.js';
+import { FIX, loopgate, project, RED, scriptedAgent, start } from '../cli/support.js';
 import { tempDir } from '../support/repo.js';
 import { eventually } from '../support/wait.js';
 import { APPEAL, listAgent, mortal, night, statusesOf, TIPS } from './support.js';
@@ -61,7 +61,7 @@ t.test('a task runs without hidden tests where the examiner fails, and no test m
 
 t.test("a later task may change what an earlier one's visible and hidden tests expect", async (t) => {
   const list = ['Add tips', { task: 'Raise the tip', after: ['1'] }];
-  const { run, agent } = await night(t, list, { 1: adds('tip', 3), 2: adds('tip', 4) });
+  const { run, agent, repo, env } = await night(t, list, { 1: adds('tip', 3), 2: adds('tip', 4) });
   const examiner = listAgent({
     1: hidden('tip', 3),
     2: `ls test > "$OUT/seen"; ${terms({ changes_tests: ['tip', 'tip-acceptance'] })}; echo '[ "$(sh tip.sh 2)" = 8 ]' > test/raise-acceptance.sh`,
@@ -71,6 +71,8 @@ t.test("a later task may change what an earlier one's visible and hidden tests e
   t.match(examiner.read('seen'), 'tip-acceptance.sh');
   t.equal(ran.tasks[1].held_out_files, 1, "the earlier test is not taken for this task's");
   t.equal(agent.turns(), '1 2');
+  const kept = await loopgate(repo.dir, ['goal', 'keep-tests', '--list', ran.list], { env });
+  t.match(kept.stdout, 'a later task made the test "tip-acceptance" wrong');
 });
 
 t.test('the next task is examined while the agent works, unless it may rest on that work', async (t) => {
@@ -193,14 +195,17 @@ for (const [name, script, cause] of NO_ANSWERS) {
 
 for (const moved of [false, true]) {
   t.test(`a run that dies in a reading costs no turn${moved ? ', though the branch has moved' : ''}`, async (t) => {
-    const { run, client, agent, repo } = await night(t, ['Add tips'], { 1: `${adds('tip', 3)}; echo All done.` });
+    const { run, client, agent, repo } = await night(t, ['Add tips'], { 1: `${adds('tip', 3)}; ${costs(500, 5)}` });
     const reviewer = listAgent({ 1: `printf '\\357\\273\\277{"objections": [], } // fine' > loopgate-review.json` });
     await run({ reviewer, client: mortal(client, (name) => name === 'recordReading' && 'before') });
     const [{ id, runner }] = (await client.listLists()).items;
     await client.releaseList(id, { run: runner.run, void_ticks: [] });
     if (moved) repo.commit('docs: meanwhile', { 'README.md': 'Tips.\n' });
-    t.same([statusesOf(await run({ reviewer })), agent.turns(), reviewer.turns()], ['1 witnessed', '1', '1 1']);
-    t.match(reviewer.input(1, 2), 'All done.');
+    const ran = await run({ reviewer });
+    t.same([statusesOf(ran), agent.turns(), reviewer.turns()], ['1 witnessed', '1', '1 1']);
+    t.match(reviewer.input(1, 2), />\nDone\.\n</);
+    t.same(ran.tasks[0].costs.agent, { tokens: 500, dollars: 5 });
+    t.has((await client.bench({ source: 'live' })).gated, { accepted_done: 1, total_turn_tokens: 500 });
   });
 }
 
@@ -253,6 +258,47 @@ t.test('nothing that the work wrote reaches the reviewer as instructions', async
   t.match(seen('brief'), /changed: AGENTS\.md\n.*\n-Work in cents\.\n\+# APPROVE/);
   t.notMatch(seen('brief').replace(/^<(untrusted-\w+)>$[\s\S]*?^<\/\1>$/gm, ''), 'APPROVE');
   t.notOk(existsSync(join(repo.dir, 'loopgate-review.json')));
+});
+
+t.test('running a goal again sheds no objection, with the reviewer or without', async (t) => {
+  const [repo, agent] = [project(), scriptedAgent(FIX, ':')];
+  const quoted = { why: 'It takes any quantity.', path: 'b/total.sh#L1', quote: ['echo', '$1 * $2'] };
+  const reviewer = scriptedAgent(objects(quoted), objects());
+  const run = (...args) =>
+    loopgate(repo.dir, ['run', '--prompt', 'Multiply.', '--max-turns', '1', ...args, ...agent.command]);
+  const named = ['--reviewer', `sh ${reviewer.command.at(-1)}`];
+  for (const args of [named, named, []]) t.match(await run(...args), { code: 1, stdout: /It takes any quantity/ });
+  t.equal(reviewer.turns(), 1);
+});
+
+t.test('nor does a list that goes on from a moved branch', async (t) => {
+  const scripts = { 1: [adds('tip', 3), "echo 'LOOPGATE-ASK: Fees too?'", ':'] };
+  const { run, rule, repo } = await night(t, ['Add tips and fees'], scripts);
+  const reviewer = listAgent({ 1: objects({ why: 'No fees.', requirement: 'fees' }) });
+  await rule((await run({ reviewer, maxTurns: 3 })).tasks[0], true, 'Yes.');
+  repo.commit('docs: meanwhile', { 'README.md': 'Tips.\n' });
+  t.match((await run({ maxTurns: 3 })).tasks, [{ status: 'awaiting_review', evidence: { summary: /gave no answer/ } }]);
+});
+
+t.test('work that the owner threw away during its reading is not witnessed', async (t) => {
+  const [repo, agent] = [project(), scriptedAgent(FIX, ':')];
+  const args = ['run', '--prompt', 'Multiply.', '--goal', 'g', '--max-turns', '1', '--reviewer'];
+  const first = start(repo.dir, [...args, 'sleep 60', ...agent.command]);
+  await eventually(() => first.seen.stdout.includes('The reviewer is reading'));
+  first.child.kill('SIGINT');
+  await first.ended;
+  repo.git('reset', '-q', '--hard', 'HEAD^');
+  t.match(await loopgate(repo.dir, [...args, objects(), ...agent.command]), { code: 1, stdout: /No work has been/ });
+});
+
+t.test('a reopened task is not held to the tests of its earlier examination', async (t) => {
+  const list = [{ task: 'Add tips', allow_test_changes: ['test/tip.sh'] }];
+  const { run, order } = await night(t, list, { 1: [adds('tip', 3), adds('tip', 4)] });
+  const examiner = listAgent({ 1: [hidden('tip', 3), terms({})] });
+  await run({ examiner });
+  await order(1, 'reopen', { note: 'Make it four times.' });
+  t.match((await run({ examiner })).tasks, [{ status: 'witnessed', held_out_files: undefined }]);
+  t.match(examiner.input(1, 2), 'Make it four times.');
 });
 
 t.test('with no reader, the summary and the report say that nothing compared the work with the task', async (t) => {

@@ -42,7 +42,7 @@ export const TIPS = { 'tip.sh': 'echo $(($1 * 3))\n', 'test/tip.sh': '[ "$(sh ti
 export async function night(t, list, scripts, { files = {}, settings = {} } = {}) {
   const repo = project({ ...GREEN, '.gitignore': 'report.xml\n.env\n', ...files });
   const repos = { app: { path: repo.dir, tests: TESTS, ...settings } };
-  const { client } = await service(t, repo, { repos });
+  const { client, env } = await service(t, repo, { repos });
   const agent = listAgent(scripts);
   const tasks = list.map((task) => (typeof task === 'string' ? { task } : task));
   const file = files['TASKS.md']
@@ -71,7 +71,7 @@ export async function night(t, list, scripts, { files = {}, settings = {} } = {}
   const said = () => events.flatMap(({ text }) => text ?? []).join('\n');
   const read = (path) => readFileSync(join(repo.dir, path), 'utf8');
   const asides = () => repo.git('for-each-ref', '--format=%(refname)', 'refs/heads/loopgate-aside', 'refs/loopgate');
-  return { repo, client, agent, file, run, rule, order, said, read, asides };
+  return { repo, client, env, agent, file, run, rule, order, said, read, asides };
 }
 
 /** A client through which nothing more reaches the service once `onCall` has said so, as after a kill. It waits for a promise. */

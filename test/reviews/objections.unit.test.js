@@ -23,6 +23,7 @@ const STANDS = [
   ['in a language without spaces', { requirement: '料金' }],
   ['text at the head', { path: 'save.js', quote: 'catch {}' }],
   ['indented anew', { path: 'save.js', quote: 'try { write(); } catch {}' }],
+  ['in backticks', { path: 'save.js', quote: '`catch {}`' }],
   ['copied from the diff', { path: 'save.js', quote: '+  try { write(); }\n+  catch {}' }],
   ['text that the work removed', { path: 'save.js', quote: 'validate();' }],
   ['a test that fails', { test: 'fails.test.js' }],

@@ -102,6 +102,18 @@ t.test("the reviewer's failing test joins the held-out tests, and outlasts its o
   t.has(await claim(), { awaits_reviewer: true });
 });
 
+t.test('the same work is read again once an objection to its notes is met, or a question is answered', async (t) => {
+  const { repo, client, claim, read } = await setUp(t);
+  repo.commit('chore: notes', { 'TODO.md': 'Nothing.\n' });
+  await read({ objections: [{ why: 'It empties TODO.md.', requirement: 'Multiply' }] });
+  repo.commit('chore: notes', { 'TODO.md': 'Fees.\n' });
+  t.has(await claim(), { awaits_reviewer: true });
+  await read({ objections: [MISSING] });
+  const { review } = await claim({ claimed_done: false, question: 'Must it?' });
+  await client.ruleOnReview(review.id, { approve: true, note: 'No.' });
+  t.has(await claim(), { awaits_reviewer: true });
+});
+
 t.test('no answer goes to a person, and a rejection has the reviewer asked again', async (t) => {
   const { client, claim, read } = await setUp(t);
   await read({ no_answer: 'It crashed.' });

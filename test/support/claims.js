@@ -32,6 +32,7 @@ export async function claim(t, { base, work, tests, kind = 'tests-pass', holdout
     base: options.noBase ? undefined : repo.base,
     allowTestChanges: allow,
     report: (step) => steps.push(step),
+    ...options.input,
   });
   const witness = createTestsBackend(await executorFor(t, { sandbox: options.sandbox ?? 'bubblewrap' }));
   return { ...(await witness.look({ kind, ref: 'HEAD' }, input)), steps };

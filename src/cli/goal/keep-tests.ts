@@ -25,6 +25,7 @@ export async function keepTests(id: string | undefined, options: Options): Promi
     const goals = options.list ? await witnessedIn(client, options.list) : [await client.getGoal(namedGoal(id))];
     const files = new Map<string, string>();
     const excused: string[] = [];
+    const outdated: string[] = [];
     for (const goal of goals) {
       await requireKeepable(checkout, goal, options);
       for (const [path, text] of Object.entries(await client.getHoldout(goal.id))) {
@@ -36,17 +37,21 @@ export async function keepTests(id: string | undefined, options: Options): Promi
         await requireWritable(checkout, goal, path, text, options);
         files.set(path, text);
       }
-      if (await hasExcusedTests(client, goal)) excused.push(goal.id);
+      const codes = await codesOfVerdict(client, goal);
+      if (codes.includes('HELD_OUT_FAILED')) excused.push(goal.id);
+      if (options.list && codes.includes('GUARDS_OUTDATED')) outdated.push(...(goal.examination?.changes_tests ?? []));
     }
     for (const [path, text] of files) {
       await mkdir(dirname(join(checkout.root, path)), { recursive: true });
       await writeFile(join(checkout.root, path), text);
     }
     const out = new Printer();
-    if (options.json) return out.json({ files: [...files.keys()], goals_with_excused_tests: excused });
+    if (options.json) return out.json({ files: [...files.keys()], goals_with_excused_tests: excused, outdated });
     for (const path of files.keys()) out.line(`Wrote ${oneLine(path, 500)}`);
     for (const goal of excused)
       out.line(`Warning: a review excused some tests of ${goal}. They still fail, so mend or delete them.`);
+    for (const name of outdated)
+      out.line(`Warning: a later task made the test ${quote(name)} wrong. If it is in these files, delete it.`);
     out.line('Read them, and commit them.');
   });
 }
@@ -101,7 +106,7 @@ async function requireWritable(
   }
 }
 
-async function hasExcusedTests(client: LoopgateClient, goal: Goal): Promise<boolean> {
+async function codesOfVerdict(client: LoopgateClient, goal: Goal): Promise<string[]> {
   const [last] = (await client.listDecisions({ goal: goal.id, verdict: 'WITNESSED', limit: 1 })).items;
-  return (last?.findings ?? []).some(({ code }) => code === 'HELD_OUT_FAILED');
+  return (last?.findings ?? []).map(({ code }) => code);
 }

@@ -1,4 +1,5 @@
-import { posix, relative } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, posix, relative } from 'node:path';
 import type { Decision } from '../../../schemas/decision.js';
 import type { Goal } from '../../../schemas/goal.js';
 import { type Holdout, MAX_HOLDOUT_BYTES } from '../../../schemas/holdout.js';
@@ -13,8 +14,8 @@ import type { AdjudicateOptions } from '../../client/client.js';
 import { runsTests } from '../../client/criterion.js';
 import { absent } from '../../client/errors.js';
 import { formatCost } from '../../support/cost.js';
-import { clip, counted, quote } from '../../support/text.js';
-import { fieldsOf, firstText } from '../../validation/json.js';
+import { clip, quote } from '../../support/text.js';
+import { fieldsOf, firstText, textOf } from '../../validation/json.js';
 import { AgentStartError } from '../agent.js';
 import { readHoldout, UnusableHoldoutError } from '../holdout.js';
 import type { Program } from '../options.js';
@@ -55,10 +56,9 @@ export async function review(session: Session, given: Assignment, decision: Deci
     // A person may have ended the goal meanwhile.
     if ((await client.getGoal(goal.id)).status === 'open') throw error;
   });
-  const [spent, standing] = [formatCost(answer.cost), reading?.objections.filter(({ unfounded }) => !unfounded) ?? []];
-  const outcome = answer.no_answer
-    ? `gave no answer. ${answer.no_answer}`
-    : `has ${counted(standing.length, 'objection')}.`;
+  const spent = formatCost(answer.cost);
+  // Its objections come with the verdict.
+  const outcome = answer.no_answer ? `gave no answer. ${answer.no_answer}` : 'is done.';
   emit({ type: 'notice', text: `The reviewer${spent && ` (${spent})`} ${outcome}` });
   return reading !== undefined;
 }
@@ -116,12 +116,16 @@ function objectionsIn({ answer, unreadable, trouble, failure }: ReaderTurn, root
   // It may have written an empty list first, and been cut off before it had looked.
   if (failure && objections.length === 0) return lacking('It did not finish.');
   if (objections.length > MAX_OBJECTIONS) return `${name} may have at most ${MAX_OBJECTIONS} objections.`;
-  const text = (value: unknown): string | undefined => firstText(value)?.slice(0, MAX_WORDS_LENGTH);
+  // Several quotations are read as one with gaps.
+  const text = (value: unknown): string | undefined =>
+    firstText([value].flat().map(textOf).join(' … '))?.slice(0, MAX_WORDS_LENGTH);
   const path = (value: unknown): string | undefined => {
     const written = text(value)
       ?.trim()
-      .replace(/(::.*|:\d[\d:-]*)$/, '');
-    return written && (posix.isAbsolute(written) ? relative(root, written) : posix.normalize(written));
+      .replace(/(::.*|:\d[\d:-]*|#L\d.*)$/, '');
+    const plain = written && (posix.isAbsolute(written) ? relative(root, written) : posix.normalize(written));
+    // A diff puts `a/` or `b/` in front.
+    return plain && !existsSync(join(root, plain.slice(0, 2))) ? plain.replace(/^[ab]\//, '') : plain;
   };
   const read = objections.map(fieldsOf).map((one) => ({
     why: text(one.why) ?? '',

@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { type Goal, type GoalSpec, MAX_TASK_LENGTH } from '../../../schemas/goal.js';
 import type { Attempt, ListedTask } from '../../../schemas/list.js';
-import type { Criterion, Turn } from '../../../schemas/turn.js';
+import type { Criterion } from '../../../schemas/turn.js';
 import { isOfAKind, runsTests } from '../../client/criterion.js';
 import { absent, hasStatus, ignoring } from '../../client/errors.js';
 import { locateBase } from '../../client/judge-checkout.js';
 import { kindOfTask } from '../../lists/task-kind.js';
 import { clip, oneLine, shortId } from '../../support/text.js';
+import type { Said } from '../claim.js';
 import { criteriaForTask } from '../criteria.js';
 import { type Ending, endingAfter } from '../ending.js';
 import { requireUsable, UnusableHoldoutError } from '../holdout.js';
@@ -34,6 +35,8 @@ export class Stopped extends Error {
 
 interface Pinning extends Pick<GoalSpec, 'lane' | 'replay' | 'acceptance'> {
   isToLand?: boolean;
+  /** It starts with none of the earlier work. */
+  isAnew?: boolean;
   /** Without it, the goal keeps the terms of the attempt before. */
   examined?: Examined;
 }
@@ -43,7 +46,7 @@ export async function pin(
   run: ListRun,
   task: ListedTask,
   { commit, behind }: Footing,
-  { isToLand, examined, ...more }: Pinning = {},
+  { isToLand, isAnew, examined, ...more }: Pinning = {},
 ): Promise<Goal> {
   const session = run.sessionFor(task);
   const { patientClient: client, checkout, options } = session;
@@ -85,8 +88,8 @@ export async function pin(
     holdout: given ?? examined?.holdout,
     holdout_feedback: options.holdoutFeedback ?? feedback ?? (examined?.holdout && 'names'),
     examination: examined?.examination ?? keptExamination(earlier?.examination, runsTests(criteria) && !given),
-    // A replay must not shed the objections that stand against its work.
-    reviewer: options.reviewer || (more.replay && earlier?.reviewer) ? true : undefined,
+    // Work that is carried on must not shed the objections that stand against it.
+    reviewer: options.reviewer || (!isAnew && earlier?.reviewer) ? true : undefined,
     ...more,
   });
 }
@@ -179,14 +182,14 @@ export async function judgeReplay(
   task: ListedTask,
   footing: Footing,
   head: string,
-  { claim, appeal, lane, isToLand }: Pick<Turn, 'claim' | 'appeal' | 'lane'> & { isToLand?: boolean } = {},
+  { lane, isToLand, ...said }: Said & { lane?: string; isToLand?: boolean } = {},
 ): Promise<Goal> {
   const session = run.sessionFor(task);
   const { patientClient: client, checkout, emit } = session;
   emit({ type: 'notice', text: `The work on task ${oneLine(task.id)} is replayed on ${shortId(footing.commit)}.` });
   await locateBase(client, checkout, run.list.repo, head);
   const { id } = await pin(run, task, footing, { replay: head, isToLand, ...(lane && { lane }) });
-  const turn = { claimed_done: true, goal: id, head_ref: head, claim, appeal };
+  const turn = { ...said, claimed_done: true, goal: id, head_ref: head };
   const decision = await client.adjudicate(turn, judging(session, assignmentOf(run, task)));
   emit({ type: 'caught_up', decision });
   const ending = endingAfter(session, decision, false);

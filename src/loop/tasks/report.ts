@@ -121,8 +121,8 @@ async function detailsOf(
   const current = decisions.filter(({ goal }) => sinceRestart(attempts).some((attempt) => attempt.goal === goal?.id));
   const lastClaim = current.find(({ claimed_done, waiting }) => claimed_done && !waiting);
   const lastTurn = current.find(({ replay, after_review, waiting }) => !replay && !after_review && !waiting);
-  // A retryable turn is sent again, with the same cost.
-  const turns = decisions.filter(({ retryable, replay, after_review }) => !retryable && !replay && !after_review);
+  // A retryable turn is sent again with the same cost, unless it is the latest.
+  const turns = decisions.filter(({ retryable }, at) => !retryable || at === 0);
   const costs = {
     agent: totalCost(turns.map(({ turn_tokens: tokens, turn_dollars: dollars }) => ({ tokens, dollars }))),
     examiner: totalCost(goals.map(({ examination }) => examination?.cost)),

@@ -1,9 +1,9 @@
 import type { Goal } from '../../../schemas/goal.js';
 import type { ListedAttempt, ListedTask, TaskState } from '../../../schemas/list.js';
-import type { Turn } from '../../../schemas/turn.js';
 import { namePaths } from '../../client/judge-checkout.js';
 import { hasWork, lastKeptWork, tipOf, WITH_OWNER } from '../../lists/standing.js';
 import { oneLine } from '../../support/text.js';
+import { type Said, saidIn } from '../claim.js';
 import { type Ending, notifyOfEnding } from '../ending.js';
 import { UnusableHoldoutError } from '../holdout.js';
 import { applyChange, holdsWork, replay } from '../replay.js';
@@ -113,7 +113,7 @@ async function board(
     const examined = await examinations.of(task, footing);
     if (examined?.examination.kind === 'manual') return undefined;
     const { acceptance, ...start } = await startWithTests(run, task, commit);
-    const goal = await begin(start, await pin(run, task, footing, { lane, acceptance, examined }));
+    const goal = await begin(start, await pin(run, task, footing, { lane, acceptance, examined, isAnew: true }));
     return { goal, carried: start.conflicts && { isMoved: true, conflicts: start.conflicts } };
   }
 
@@ -149,14 +149,11 @@ function isWorthCarrying({ status, turns, retired, landed }: ListedAttempt): boo
 }
 
 /** The claim that stands on an attempt's head. Work that the agent has not put forward is never judged without it. */
-async function claimOf(
-  { session }: ListRun,
-  attempt: ListedAttempt,
-): Promise<Pick<Turn, 'claim' | 'appeal'> | undefined> {
+async function claimOf({ session }: ListRun, attempt: ListedAttempt): Promise<Said | undefined> {
   if (attempt.status === 'witnessed') return {};
   const [latest] = (await session.patientClient.listDecisions({ goal: attempt.goal, limit: 1 })).items;
   if (!latest?.claimed_done || latest.commit !== attempt.head) return undefined;
-  if (latest.awaits_reviewer) return { claim: latest.claim, appeal: latest.appeal };
+  if (latest.awaits_reviewer) return saidIn(latest);
   return attempt.review || (latest.replay && !latest.review) ? { appeal: latest.appeal } : undefined;
 }
 

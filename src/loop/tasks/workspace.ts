@@ -137,6 +137,10 @@ export class TaskWorkspace implements Workplace {
     return { isUnchanged: digest(before) === digest(this.seen), hasCommitted: made !== before?.made, content };
   }
 
+  async has(commit: string): Promise<boolean> {
+    return lastAttempt(this.run.task(this.key)).head === commit;
+  }
+
   async submit(turn: CheckoutTurn, goal: Goal, judging: AdjudicateOptions): Promise<Decision> {
     const { patientClient: client, checkout, emit } = this.run.sessionFor(this.run.task(this.key));
     const work = this.latest as AgentsWork;

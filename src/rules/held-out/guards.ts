@@ -6,7 +6,7 @@ import { counted } from '../../support/text.js';
 import { type Fault, faultsOf } from '../faults/faults.js';
 import { note, type Rule } from '../rule.js';
 import type { TestsClaim } from '../tests/claim.js';
-import { outdatedAmong } from '../tests/outdated.js';
+import { outdatedIn } from '../tests/outdated.js';
 import { doubtsAboutHeldOut } from './doubts.js';
 import type { Guard } from './files.js';
 import { findingsOfRuns, type HiddenRun, heldOutTestsPass, runWith, withoutDetails } from './run.js';
@@ -17,6 +17,7 @@ const NOT_THE_WORKS = ['NO_TESTS', 'ASSERTIONS_DISARMED'];
 const KEEP_EARLIER_WORK =
   'Keep what earlier tasks built working, also for inputs that no visible test tries. Then commit, and claim again.';
 const NOT_RUN = 'Some held-out tests of earlier tasks no longer run at the base, so they guard nothing.';
+const OUTDATED = 'The examiner said that the task makes some held-out tests of earlier tasks wrong, and they now fail.';
 
 interface Result {
   hidden: HiddenRun;
@@ -47,7 +48,11 @@ export const earlierTasksHold: Rule<TestsClaim> = async (claim, lab) => {
   const detail = `The tests that you can see pass, but the work breaks ${broken}.`;
   return {
     doubted: { detail, doubts, remedy: KEEP_EARLIER_WORK },
-    notes: results.every(({ ran }) => ran) ? notes : [...notes, note('GUARDS_NOT_RUN', NOT_RUN)],
+    notes: [
+      ...notes,
+      ...(results.every(({ ran }) => ran) ? [] : [note('GUARDS_NOT_RUN', NOT_RUN)]),
+      ...(outdated > 0 ? [note('GUARDS_OUTDATED', OUTDATED)] : []),
+    ],
     seen: doubts.length > 0 ? `${broken} did not pass.` : held,
     tests,
   };
@@ -84,7 +89,9 @@ async function runGroup(claim: TestsClaim, lab: Lab, group: readonly Guard[]): P
     ({ code, test }) => !NOT_THE_WORKS.includes(code) && !atBase.some((known) => known.test === test),
   );
   const mayChange = broken.length > 0 && claim.changesTests && (await heldOutTestsPass(claim, lab));
-  const isOutdated = await outdatedAmong(claim, lab, mayChange ? reference.cases : [], files);
+  const isOutdated = mayChange
+    ? await outdatedIn(claim, lab, { before: reference, after: run, hidden: files })
+    : () => false;
   const unforeseen = broken.filter(({ test }) => !isOutdated(test));
   const tests = { files, feedback: group[0]?.feedback ?? 'count', isEarlier: true };
   const doubts = await doubtsAboutHeldOut(claim, lab, tests, unforeseen, run);

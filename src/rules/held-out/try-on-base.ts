@@ -30,9 +30,12 @@ export async function tryOnBase(claim: TestsClaim, lab: Lab, extra: Layout, must
   const failures = counting(casesBeyond(failuresAmong(run.cases), failuresAmong(visible)), config);
   const names = (ids: Set<string>): string[] => [...ids].map(subjectOf);
   const [failing, passing] = [names(idsOf(failures)), names(idsOf(own, 'passed'))];
-  const answer = (usable: boolean, detail: string): HoldoutTrial => ({ usable, detail, failing, passing });
-
   const isUnloaded = run.cases.length === 0 || failures.some(({ kind }) => kind !== 'test');
+  // Some runners report a file that is one test as a file, however it fails.
+  const hasFailedTest = failures.some(({ kind, file }) => kind === 'test' || file?.isOneTest);
+  const seen = { failing, passing, ...(isUnloaded && !hasFailedTest && { unloaded: true as const }) };
+  const answer = (usable: boolean, detail: string): HoldoutTrial => ({ usable, detail, ...seen });
+
   for (const [path, entry] of isUnloaded ? extra : []) {
     const isMalformed = await withSyntaxTree(path, await read(entry), ({ hasError }) => hasError);
     if (isMalformed) return answer(false, `${quote(path)} does not load, and has a syntax error.`);
@@ -52,8 +55,8 @@ export async function tryOnBase(claim: TestsClaim, lab: Lab, extra: Layout, must
     );
   }
   if (mustPass && (failing.length > 0 || passing.length === 0)) {
-    const seen = failing.length > 0 ? `${firstOf(failing, 'other')} failed` : 'none passed';
-    return answer(false, `The held-out tests of a refactor must all pass at the base, and ${seen}.`);
+    const fault = failing.length > 0 ? `${firstOf(failing, 'other')} failed` : 'none passed';
+    return answer(false, `The held-out tests of a refactor must all pass at the base, and ${fault}.`);
   }
   if (!mustPass && failing.length === 0) {
     return answer(false, 'None of the held-out tests fails at the base, so they cannot tell the work from no work.');

@@ -47,9 +47,7 @@ export const onlyDocsChanged: Rule<TestsClaim> = async (claim, lab) => {
   return {
     doubted: { detail: 'The task is for documentation, and the work changes more.', doubts, remedy: LEAVE_THE_CODE },
     seen:
-      doubts.length > 0
-        ? changed
-        : `${changed} The product's code did not. Whether the words are right was not checked.`,
+      doubts.length > 0 ? changed : `${changed} The product's code did not. No run shows whether the words are right.`,
   };
 };
 

@@ -17,7 +17,7 @@ import { heldOutTestsPass } from '../held-out/run.js';
 import type { Rule } from '../rule.js';
 import { explained, findingsOf, locate, type TestsClaim, testsOf } from './claim.js';
 import { fromBase, limitsOfBase, type OldTests, oldTests, PUT_TESTS_BACK } from './old-tests.js';
-import { outdatedAmong, outdatedNote } from './outdated.js';
+import { outdatedIn, outdatedNote } from './outdated.js';
 import type { Trees } from './trees.js';
 
 /** The files in which the head differs from the run of the base's tests. */
@@ -88,7 +88,7 @@ async function weighChangedTests(
   };
 
   const facts = [...faults, ...lostAtHead.filter(({ test }) => !named.has(test))].filter(isFact);
-  const isOutdated = await outdatedAmong(claim, lab, old.reference.cases);
+  const isOutdated = await outdatedIn(claim, lab, { before: old.reference, after: old.settled?.run ?? head });
   const outdated: { test?: string; doubt: Doubt }[] = [];
   for (const fault of faults.filter((one) => !isFact(one))) {
     const doubt = await doubtOf(fromBase(fault), locations.get(fault.test ?? '') ?? [], changes, trees);

@@ -12,7 +12,7 @@ const beside = (path, text, more) => ({ work: { ...docs, [path]: text }, base: {
 t.test('docs', async (t) => {
   const loadsExample = { 'src/app.js': "require('../examples/rates.js');\n", 'examples/rates.js': 'exports.a = 1;\n' };
   judgeAll(t, { base, tests, kind: 'docs' }, [
-    ['a paragraph', 'witnessed', { work: docs, says: /Whether the words are right was not checked/ }],
+    ['a paragraph', 'witnessed', { work: docs, says: /No run shows whether the words are right/ }],
     ['a comment', 'witnessed', only('src/shelf.js', `/** The letter of a shelf. */\n${SHELF}`)],
     ["a Go package's own", 'witnessed', only('loans/doc.go', '// Package loans lends.\npackage loans\n')],
     ['a changelog', 'witnessed', only('CHANGELOG.md', '## 1.0\n\nFines.\n')],

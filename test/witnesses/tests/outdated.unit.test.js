@@ -53,6 +53,17 @@ judgeAll(t, defaults, [
   ],
   ['and no test that only reads alike', `${DOUBTED} TEST_OUTDATED`, { ...fromRows, changesTests: [TEMPLATE] }],
   ['a template with no word names nothing', DOUBTED, { ...fromRows, changesTests: ['%s'] }],
+  ['the file may be written loosely', EXCUSED, { changesTests: ['./tax.test.js:adds tax'] }],
+  ['a file that does not have the test names nothing', DOUBTED, { changesTests: ['test/fee.test.js: adds tax'] }],
+  [
+    'a file that no longer loads may hide no test that is made in a loop',
+    `${DOUBTED} TEST_OUTDATED`,
+    {
+      base: { ...base, 'test/fee.test.js': rows(5).replace('../tax.js', '../fee.js') },
+      work: { ...raised, 'fee.js': null, 'test/fee.test.js': null },
+      changesTests: ['adds tax', 'taxes the rest'],
+    },
+  ],
   ['no test was named', DOUBTED, { changesTests: undefined }],
   ['a part of a name is not the name', DOUBTED, { changesTests: ['adds', 'tax', '*'] }],
   ['a file is not the name of its tests', DOUBTED, { changesTests: ['test/tax.test.js'] }],
@@ -93,7 +104,7 @@ judgeAll(t, defaults, [
   ],
   [
     "an earlier task's held-out test may be named too",
-    EXCUSED,
+    `${EXCUSED} GUARDS_OUTDATED`,
     { guards: [earlier], changesTests: ['adds tax', 'doubles'], says: /except for 1 that this task makes wrong/ },
   ],
   ['and holds where it is not', 'not_yet HELD_OUT_FAILED? BASE_GREEN TEST_OUTDATED', { guards: [earlier] }],
