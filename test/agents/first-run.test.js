@@ -29,7 +29,7 @@ t.test('one command, in a repository that has never seen loopgate', needsProgram
   const ran = await new OfflineAccount().run(repo.dir, line, { script });
   t.equal(ran.code, 0, 'witnessed', ran);
   t.notMatch(ran.stdout, 'refused');
-  t.match(ran.stdout, /The examiner is done.*The reviewer .* has 0 objections/s);
+  t.match(ran.stdout, /The examiner is done.*The reviewer .* is done.*did not object/s);
 });
 
 t.test('a task list with an examiner, as the docs print it', needsPrograms(), async (t) => {

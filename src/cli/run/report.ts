@@ -22,7 +22,7 @@ export function printSummary(out: Printer, summary: GoalRun & { resume?: string 
   const spent = [
     `${counted(goal.turns, 'turn')} of ${goal.max_turns}`,
     formatDuration(seconds * 1000),
-    formatCost(totalCost(Object.values(costs))),
+    costInAll(costs),
   ];
   out.line(indent(`${goal.id}: ${goal.status}${commit}, ${spent.filter(Boolean).join(', ')}`));
   const unread = outcome === 'witnessed' && whatWentUnread(goal);
@@ -160,14 +160,18 @@ function statusOf({ state, obstacle }: TaskResult): string {
   return STATE_WORDS[state] ?? 'skipped';
 }
 
-function costOf({ turns, costs = {} }: TaskResult): string {
-  return [counted(turns, 'turn'), formatCost(totalCost(Object.values(costs)))].filter(Boolean).join(', ');
+function costInAll(costs: Costs = {}): string {
+  return formatCost(totalCost(Object.values(costs)));
+}
+
+function costOf({ turns, costs }: TaskResult): string {
+  return [counted(turns, 'turn'), costInAll(costs)].filter(Boolean).join(', ');
 }
 
 /** Where the agent was alone, or nothing was reported, the total says all. */
 function costByRole(costs: Costs = {}): string | undefined {
   const roles = ROLES.filter((role) => costs[role]);
-  if (!roles.some((role) => role !== 'agent') || !formatCost(totalCost(Object.values(costs)))) return undefined;
+  if (!roles.some((role) => role !== 'agent') || !costInAll(costs)) return undefined;
   return `Cost: ${roles.map((role) => `${role} ${formatCost(costs[role]) || 'not reported'}`).join('; ')}.`;
 }
 
@@ -177,21 +181,17 @@ function withoutTests(why?: string): string | undefined {
 
 function totalsOf({ why, tasks, seconds, costs }: TasksRun): string {
   const turns = tasks.reduce((sum, task) => sum + task.turns, 0);
-  const used = [formatDuration(seconds * 1000), formatCost(totalCost(Object.values(costs)))].filter(Boolean);
+  const used = [formatDuration(seconds * 1000), costInAll(costs)].filter(Boolean);
   return `${why} The list has had ${counted(turns, 'turn')}. This run took ${used.join(' and ')}.`;
 }
 
 /** What stands under the totals: the cost of each role, and what was not checked. */
 function remarksOn({ costs, tasks, ungated }: TasksRun): string[] {
   const witnessed = tasks.filter(({ status, unread }) => status === 'witnessed' && unread);
-  const unread = [...groupBy(witnessed, (task) => task.unread)].map(
-    ([what, some]) =>
-      `${some.length === 1 ? 'Task' : 'Tasks'} ${firstFew(
-        some.map(({ id }) => id),
-        20,
-        oneLine,
-      )}: ${what} ${ADD_A_REVIEWER}`,
-  );
+  const unread = [...groupBy(witnessed, (task) => task.unread)].map(([what, some]) => {
+    const ids = some.map(({ id }) => oneLine(id));
+    return `${ids.length === 1 ? 'Task' : 'Tasks'} ${firstFew(ids, 20)}: ${what} ${ADD_A_REVIEWER}`;
+  });
   return [
     costByRole(costs),
     ...unread,
@@ -206,6 +206,7 @@ function detailsOf(task: TaskResult): string[] {
     const label = finding.blocking ? 'Blocks' : 'Note';
     return `${finding.approved_by ? `Approved by ${finding.approved_by}` : label}: ${oneLine(describeFinding(finding), 300)}`;
   });
+  const requirements = (task.requirements ?? []).map((one) => `Requirement: ${oneLine(one, 300)}`);
   const subjects = commits.map(({ id, subject }) => `${shortId(id)} ${oneLine(subject, 100)}`);
   const some = (lines: string[], most: number, noun: string): string[] =>
     lines.length > most ? [...lines.slice(0, most), `… and ${counted(lines.length - most, `more ${noun}`)}`] : lines;
@@ -213,11 +214,7 @@ function detailsOf(task: TaskResult): string[] {
     status !== 'witnessed' && why,
     order?.note && `Note: ${quote(order.note, 1000)}`,
     kind && `Kind: ${kind}`,
-    ...some(
-      (task.requirements ?? []).map((one) => `Requirement: ${oneLine(one, 300)}`),
-      REQUIREMENTS_SHOWN,
-      'requirement',
-    ),
+    ...some(requirements, REQUIREMENTS_SHOWN, 'requirement'),
     branch && `${status === 'accepted' ? 'What was not accepted' : 'Its work'} is on the branch ${branch}`,
     ...some(subjects, COMMITS_SHOWN, 'commit'),
     evidence && `Evidence: ${oneLine(evidence.summary, 1000)}`,
@@ -246,7 +243,7 @@ export function printReport(out: Printer, run: TasksRun, needs: readonly Need[])
 
 export function markdownReport(run: TasksRun, needs: readonly Need[]): string {
   const row = (task: TaskResult): string =>
-    `| ${[plain(task.id), plain(task.title), statusOf(task), task.turns, plain(formatCost(totalCost(Object.values(task.costs ?? {}))))].join(' | ')} |`;
+    `| ${[plain(task.id), plain(task.title), statusOf(task), task.turns, plain(costInAll(task.costs))].join(' | ')} |`;
   const header = ['| Task | Title | Status | Turns | Cost |', '| --- | --- | --- | ---: | ---: |'];
   const bullets = (task: TaskResult): string[] => detailsOf(task).map((line) => `- ${plain(line)}`);
   const parts = [
