@@ -188,7 +188,8 @@ export function storeSuite(t, freshUrl) {
     );
     await store.transact([], async (tables) => {
       for (const id of ['open', 'ended']) {
-        await tables.goals.addHoldout(id, { a: id });
+        await tables.goals.putHoldout(id, { replaced: id });
+        await tables.goals.putHoldout(id, { a: id });
         await tables.reviews.add({ review: { id, goal: id, repo: 'app', status: 'rejected' } }, {});
       }
       for (const time of [1000, 3000]) await tables.receipts.put(`k${time}`, {}, time);
