@@ -75,7 +75,7 @@ export function hasNews({ readings = [] }: GoalRecord, reading: ReadingRecord): 
   return standingIn(reading).some((objection) => !told.some((known) => shareEvidence(known, objection)));
 }
 
-function standingIn({ objections }: Reading): CheckedObjection[] {
+export function standingIn({ objections }: Reading): CheckedObjection[] {
   return objections.filter(({ unfounded }) => !unfounded);
 }
 

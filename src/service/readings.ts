@@ -8,7 +8,7 @@ import { changesBetween, entryAt } from '../git/trees.js';
 import { requireOpen } from '../goals/goal.js';
 import { checkedHoldout } from '../goals/holdout.js';
 import { type ReadingRecord, readingOf, withReading } from '../goals/readings.js';
-import { maskSecrets } from '../project/secrets/mask.js';
+import { withFieldsMasked } from '../project/secrets/mask.js';
 import type { Repo } from '../repos/repo.js';
 import { checkObjection, filesNamedBy, type Grounds } from '../reviews/objections.js';
 import { MAX_RELATED_FILES } from '../reviews/review.js';
@@ -140,11 +140,6 @@ function withHoldout(goal: Goal, holdout: Holdout): Goal {
 }
 
 /** The reviewer may well quote a key that the work committed. */
-async function withoutKeys(objection: CheckedObjection): Promise<CheckedObjection> {
-  const fields = (['why', 'requirement', 'quote', 'unfounded'] as const).filter((field) => objection[field]);
-  const masked = await maskSecrets(fields.map((field) => ({ text: objection[field] ?? '' })));
-  return {
-    ...objection,
-    ...Object.fromEntries(fields.map((field, at) => [field, masked[at] ?? '[too long to search]'])),
-  };
+function withoutKeys(objection: CheckedObjection): Promise<CheckedObjection> {
+  return withFieldsMasked(objection, ['why', 'requirement', 'quote', 'unfounded']);
 }

@@ -71,6 +71,15 @@ t.test('an objection is a doubt, which the agent hears before a person does', as
   t.match(await client.awaitDecision(next_decision), { verdict: 'WITNESSED', summary: /1 objection\. ops approved/ });
 });
 
+t.test('a key that the reviewer repeats reaches neither the agent nor the record', async (t) => {
+  const { client, claim, read } = await setUp(t);
+  const key = ['ghp', 'wWPw5k4aXcaT4fNP0UcnZwJUVFk6LO0pINUx'].join('_');
+  await read({ objections: [{ ...MISSING, why: `It commits ${key}.` }] });
+  const said = JSON.stringify([await claim(), await client.listReadings('g')]);
+  t.match(said, 'It commits [secret 1].');
+  t.notMatch(said, key);
+});
+
 t.test('on the last turn, an appeal takes a new objection along', async (t) => {
   const { claim, read } = await setUp(t, { max_turns: 1 });
   await read({ objections: [MISSING] });

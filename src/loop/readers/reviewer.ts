@@ -13,6 +13,7 @@ import {
 import type { AdjudicateOptions } from '../../client/client.js';
 import { runsTests } from '../../client/criterion.js';
 import { absent } from '../../client/errors.js';
+import { standingIn } from '../../goals/readings.js';
 import { formatCost } from '../../support/cost.js';
 import { clip, quote } from '../../support/text.js';
 import { fieldsOf, firstText, textOf } from '../../validation/json.js';
@@ -22,6 +23,7 @@ import type { Program } from '../options.js';
 import { reviewsOf } from '../rulings.js';
 import { repoSettings, type Session } from '../session.js';
 import { paragraphs } from '../tasks/task.js';
+import { isTestsFirst } from '../tasks/tests-first.js';
 import { ANSWER_FILES, type Assignment, type ReviewerBrief, reviewerBrief } from './briefs.js';
 import { isInstructionFile, withoutNewInstructions } from './instructions.js';
 import { type ReaderTurn, ScratchCopy } from './scratch-copy.js';
@@ -81,25 +83,24 @@ async function ask(
     requirements: goal.examination?.requirements,
     changes: await client.getChanges(id),
     words: paragraphs(claim, appeal && !claim?.includes(appeal) && `Its appeal: ${appeal}`),
-    rounds: readings.map(({ objections }) => objections.filter(({ unfounded }) => !unfounded)),
+    rounds: readings.map(standingIn),
     withheld,
-    takesTests: runsTests(criteria) && !criteria.some(({ kind }) => kind === 'tests-first'),
+    takesTests: runsTests(criteria) && !isTestsFirst(goal),
   };
   return ScratchCopy.with(session, 'reviewer', { repo, commit }, async (copy) => {
     // The work's install scripts have run.
     for (const path of copy.made.filter(isInstructionFile)) await copy.remove(path);
-    async function attempt(fault?: string): Promise<Answer & { isHopeless?: boolean }> {
-      const ran = await copy.run(reviewer, reviewerBrief({ ...brief, fault }), known);
-      const objections = objectionsIn(ran, copy.checkout.root);
-      if (typeof objections === 'string') return { no_answer: objections, isHopeless: Boolean(ran.fault) };
-      return { objections, tests: await testsNamedBy(objections, copy) };
+    const attempt = (fault?: string): Promise<ReaderTurn> =>
+      copy.run(reviewer, reviewerBrief({ ...brief, fault }), known);
+    const first = await attempt();
+    let objections = objectionsIn(first, copy.checkout.root);
+    if (typeof objections === 'string' && !first.fault && budget.hasTime) {
+      emit({ type: 'notice', text: `${objections} The reviewer tries once more.` });
+      objections = objectionsIn(await attempt(objections), copy.checkout.root);
     }
-    let { isHopeless, ...answer } = await attempt();
-    if (answer.no_answer && !isHopeless && budget.hasTime) {
-      emit({ type: 'notice', text: `${answer.no_answer} The reviewer tries once more.` });
-      ({ isHopeless, ...answer } = await attempt(answer.no_answer));
-    }
-    return { ...answer, cost: copy.cost };
+    const { cost } = copy;
+    if (typeof objections === 'string') return { no_answer: objections, cost };
+    return { objections, tests: await testsNamedBy(objections, copy), cost };
   }).catch((error: unknown) => {
     if (error instanceof AgentStartError) return { no_answer: error.message };
     throw error;

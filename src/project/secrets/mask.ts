@@ -44,6 +44,16 @@ export async function maskSecrets(texts: readonly Text[]): Promise<(string | und
   });
 }
 
+/** The record with each of these messages masked. One that could not be searched in time is withheld. */
+export async function withFieldsMasked<K extends string, T extends Partial<Record<K, string>>>(
+  record: T,
+  names: readonly K[],
+): Promise<T> {
+  const fields = names.filter((field) => record[field]);
+  const masked = await maskSecrets(fields.map((field) => ({ text: record[field] ?? '' })));
+  return { ...record, ...Object.fromEntries(fields.map((field, at) => [field, masked[at] ?? '[too long to search]'])) };
+}
+
 export function noneIfUnread(error: unknown): undefined {
   if (!(error instanceof UnreadableCode)) throw error;
 }

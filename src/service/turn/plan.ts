@@ -6,7 +6,7 @@ import { faultInCriteria, normalize, refOf } from '../../gate/request.js';
 import { mergeBase } from '../../git/history.js';
 import { type GoalRecord, requireOpen } from '../../goals/goal.js';
 import { pauseEnd } from '../../lanes/lane.js';
-import { maskSecrets } from '../../project/secrets/mask.js';
+import { withFieldsMasked } from '../../project/secrets/mask.js';
 import { messageOf, RequestError, RetryableError } from '../../support/errors.js';
 import { shortId } from '../../support/text.js';
 import { chooseRepo, requireOwn } from '../access.js';
@@ -45,10 +45,8 @@ export async function planTurn(context: Context, caller: Caller, turn: Turn): Pr
 }
 
 /** A goal's turns are quoted in reports and notifications, and an agent that appeals over a key may well type it. */
-async function withoutKeys(turn: Turn): Promise<Turn> {
-  const fields = (['claim', 'appeal', 'question'] as const).filter((field) => turn[field]);
-  const masked = await maskSecrets(fields.map((field) => ({ text: turn[field] ?? '' })));
-  return { ...turn, ...Object.fromEntries(fields.map((field, at) => [field, masked[at] ?? '[too long to search]'])) };
+function withoutKeys(turn: Turn): Promise<Turn> {
+  return withFieldsMasked(turn, ['claim', 'appeal', 'question']);
 }
 
 function requireFittingFields({ role }: Caller, turn: Turn): void {
