@@ -53,6 +53,14 @@ export const RepoConfig = Strict({
 });
 export type RepoConfig = Static<typeof RepoConfig>;
 
+/** Paths that an agent may reach beyond its usual walls, or may not. */
+export const WallsConfig = Strict({
+  readable: Type.Optional(Type.Array(Words)),
+  writable: Type.Optional(Type.Array(Words)),
+  hidden: Type.Optional(Type.Array(Words)),
+});
+export type WallsConfig = Static<typeof WallsConfig>;
+
 export const RunsConfig = Strict({
   concurrency: Type.Optional(Type.Integer({ minimum: 1, maximum: 256 })),
   side_by_side: Type.Optional(Type.Integer({ minimum: 0, maximum: 256 })),

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Id } from '../../schemas/common.js';
 import type { RepoConfig, TokenConfig } from '../../schemas/config.js';
+import { DEFAULT_SANDBOX } from '../lab/sandbox/kinds.js';
 import { sqlitePath } from '../store/database.js';
 import { SetupError } from '../support/errors.js';
 import { oneLine } from '../support/text.js';
@@ -31,7 +32,8 @@ export function resolveConfig(written: unknown, folder: string): Config {
     listen: { host: input.listen?.host ?? '127.0.0.1', port: input.listen?.port ?? DEFAULT_PORT },
     store: storeFile ? `sqlite:${at(storeFile)}` : store,
     data_dir,
-    sandbox: input.sandbox ?? 'bubblewrap',
+    sandbox: input.sandbox ?? DEFAULT_SANDBOX,
+    walls: input.walls && Object.fromEntries(Object.entries(input.walls).map(([key, paths]) => [key, paths.map(at)])),
     tokens: (input.tokens ?? []).map((token, index, all) => resolveToken(token, index, all, Object.keys(repos))),
     repos,
     witnesses,

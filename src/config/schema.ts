@@ -1,6 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
 import { HttpUrl, Id, OneOf, Strict } from '../../schemas/common.js';
-import { RepoConfig, RunsConfig, TokenConfig } from '../../schemas/config.js';
+import { RepoConfig, RunsConfig, TokenConfig, WallsConfig } from '../../schemas/config.js';
 import { Threshold } from '../../schemas/lane.js';
 import { Kind } from '../../schemas/turn.js';
 import { SandboxKind } from '../../schemas/witness.js';
@@ -28,6 +28,7 @@ export const ConfigInput = Strict({
   ),
   data_dir: Type.Optional(Type.String({ minLength: 1 })),
   sandbox: Type.Optional(SandboxKind),
+  walls: Type.Optional(WallsConfig),
   log_level: Type.Optional(OneOf(['debug', 'info', 'warn', 'error', 'silent'])),
   retention_days: Type.Optional(Type.Number({ exclusiveMinimum: 0 })),
   tokens: Type.Optional(Type.Array(TokenConfig)),

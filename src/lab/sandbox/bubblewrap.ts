@@ -9,12 +9,14 @@ import { SetupError } from '../../support/errors.js';
 import { kill, processesIn } from '../../support/processes.js';
 import { oneLine } from '../../support/text.js';
 import { copyCachedFolders } from '../disk.js';
+import { confineInBubblewrap } from './bubblewrap-walls.js';
 import { describeProblem, problemOf, type SandboxFault, type SandboxProblem } from './problems.js';
 import type { Job, JobResult, Sandbox } from './sandbox.js';
 import { environmentOf, LIMITED_SHELL, supervise } from './supervise.js';
 import { findToolchains } from './toolchains.js';
 import { usageOf } from './usage.js';
 import { viewArguments } from './view.js';
+import type { WallBuilder } from './walls.js';
 
 // The same for every job, so that what `setup` made, such as a virtualenv, works in a later one.
 const ROOM = '/loopgate';
@@ -25,7 +27,7 @@ const DEVICES = ['--proc', '/proc', '--dev', '/dev'];
 const AS_NOBODY = ['--unshare-user', '--uid', '65534', '--gid', '65534'];
 const APPARMOR_SWITCH = '/proc/sys/kernel/apparmor_restrict_unprivileged_userns';
 
-export class Bubblewrap implements Sandbox {
+export class Bubblewrap implements Sandbox, WallBuilder {
   readonly kind = 'bubblewrap';
   readonly isolates = true;
   private works = false;
@@ -39,6 +41,8 @@ export class Bubblewrap implements Sandbox {
     if (problem) throw new SetupError(describeProblem(problem));
     this.works = true;
   }
+
+  readonly confine = confineInBubblewrap;
 
   pathOf(): string {
     return ROOM;
