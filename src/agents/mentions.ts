@@ -1,4 +1,4 @@
-import { programOf } from './programs.js';
+import { programIn } from './programs.js';
 
 const MENTION = /@(?=\S)/g;
 const ESCAPED =
@@ -14,9 +14,7 @@ export interface Prompt {
 /** Claude Code and Gemini CLI load each file that a prompt names after an `@`, as if the user had attached it. */
 export function withoutMentions(command: readonly string[], input: string): Prompt {
   const env = { CLAUDE_CODE_DISABLE_ATTACHMENTS: '1' };
-  const [shell, flag, line = ''] = command;
-  const program = programOf(shell === 'sh' && flag === '-c' ? line.split(/\s+/) : command);
   // Gemini CLI has no switch for it, and passes the backslash on to its model.
-  const escaped = program?.name === 'gemini' ? input.replace(MENTION, '\\@') : input;
+  const escaped = programIn(command) === 'gemini' ? input.replace(MENTION, '\\@') : input;
   return { input: escaped === input ? input : `${escaped}\n${ESCAPED}\n`, env };
 }

@@ -7,8 +7,8 @@ const TEXT_COMMANDS = ['cat', 'echo', 'printf', 'sed', 'grep', 'head', 'tail', '
 
 /** What an agent needs in order to edit, run the tests and commit. */
 export interface Rights {
-  /** The first words of each shell command that it may run. */
-  commands: string[];
+  /** The first words of each shell command that it may run. Absent inside walls, where it may run any. */
+  commands?: string[];
   /** The checkout's git folder, and the common one where it is a linked worktree. */
   gitDirs: string[];
   /** The top of the checkout, where the agent is started below it. */
@@ -49,7 +49,7 @@ export const claude: Preset = {
   asReader: ['--no-session-persistence'],
   flags: ({ commands, root }) => [
     { words: root ? ['--add-dir', root] : [] },
-    { words: ['--allowedTools', ...commands.map((command) => `Bash(${command} *)`)] },
+    { words: ['--allowedTools', ...(commands?.map((command) => `Bash(${command} *)`) ?? ['Bash'])] },
     // Work in a worktree of its own would never reach the checkout that is judged.
     { words: ['--disallowedTools', 'EnterWorktree'] },
     { words: ['--permission-mode', 'acceptEdits'], unless: ['--permission-mode', '--dangerously-skip-permissions'] },
@@ -65,9 +65,10 @@ export const codex: Preset = {
   choosesModel: ['--model', '-m', '--profile', '-p', '--config', '-c'],
   // `$loopgate` anywhere in a brief would load the plugin's skill, which says not to start.
   asReader: ['--ephemeral', '--config', 'features.plugins=false'],
-  flags: ({ gitDirs, root }) => [
+  flags: ({ commands, gitDirs, root }) => [
     { words: root ? ['--add-dir', root] : [] },
-    { words: ['--sandbox', 'workspace-write'], unless: SANDBOX_FLAGS },
+    // Its own sandbox forbids a test's server, and on macOS cannot start inside another.
+    { words: ['--sandbox', commands ? 'workspace-write' : 'danger-full-access'], unless: SANDBOX_FLAGS },
     // Nobody is there to ask.
     { words: ['--config', 'approval_policy=never'], unless: ['--approve-for-me'] },
     // Its sandbox keeps git's folder read-only, even inside the workspace.
@@ -84,7 +85,7 @@ export const gemini: Preset = {
     // Only a policy file can allow a command with a redirection, as in `npm test 2>&1`.
     const rule = {
       toolName: 'run_shell_command',
-      commandPrefix: [...commands, ...TEXT_COMMANDS],
+      ...(commands && { commandPrefix: [...commands, ...TEXT_COMMANDS] }),
       allowRedirection: true,
       decision: 'allow',
       priority: 0,
@@ -108,6 +109,8 @@ export const opencode: Preset = {
   flags: () => [],
   // It has no flag for rights, and by default runs any command.
   env({ commands }) {
+    if (!commands)
+      return { OPENCODE_PERMISSION: JSON.stringify({ edit: 'allow', bash: 'allow', external_directory: 'allow' }) };
     const allowed = [...commands, ...TEXT_COMMANDS].map((command) => [`${command} *`, 'allow']);
     const bash = Object.fromEntries([['*', 'deny'], ...allowed]);
     return { OPENCODE_PERMISSION: JSON.stringify({ edit: 'allow', bash, webfetch: 'deny' }) };

@@ -21,6 +21,8 @@ export interface AgentCommand {
   command: string[];
   /** To add to the agent's environment. */
   env: Record<string, string>;
+  /** Set where it may run any command, and so needs a preset's walls. */
+  preset?: AgentName;
 }
 
 export function isAgentName(word: string): word is AgentName {
@@ -35,6 +37,12 @@ export function programOf(command: readonly string[]): { name: AgentName; args: 
   return isAgentName(name) ? { name, args: command.slice(at + 1) } : undefined;
 }
 
+/** The same, for a command that may be a line for `sh`. */
+export function programIn(command: readonly string[]): AgentName | undefined {
+  const [shell, flag, line = ''] = command;
+  return programOf(shell === 'sh' && flag === '-c' ? line.split(/\s+/) : command)?.name;
+}
+
 /** Throws where the command would do its work out of the gate's sight. A variable that is in `userEnv` is kept. */
 export function agentCommand(choice: AgentChoice, userEnv: NodeJS.ProcessEnv = process.env): AgentCommand {
   const { agent, words } = choice;
@@ -44,7 +52,8 @@ export function agentCommand(choice: AgentChoice, userEnv: NodeJS.ProcessEnv = p
   const rights = { ...choice, gitDirs: [...new Set(choice.gitDirs)] };
   const flags = flagsToAdd([...preset.flags(rights, saveFile), ...preset.jsonOutput], words);
   const env = Object.entries(preset.env?.(rights) ?? {}).filter(([name]) => !userEnv[name]);
-  return { command: [agent, ...preset.headless.slice(0, 1), ...flags, ...words], env: Object.fromEntries(env) };
+  const command = [agent, ...preset.headless.slice(0, 1), ...flags, ...words];
+  return { command, env: Object.fromEntries(env), ...(!choice.commands && { preset: agent }) };
 }
 
 export function readerFlags(agent: AgentName): string[] {

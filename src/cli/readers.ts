@@ -17,16 +17,20 @@ export function requireReaderChoices(choices: ReaderChoices): void {
   if (blank) throw new SetupError(`--${blank} is blank. Is a variable unset?`);
 }
 
-/** The first words of the commands that a preset may run, for this repository's tests and checks. */
-export function commandsAllowedBy(config?: Config, repo = ''): Promise<string[]> {
-  const checks = Object.values(config?.witnesses ?? {}).flatMap((one) => (one.type === 'command' ? one.command : []));
-  return allowedCommands([config?.repos[repo]?.tests?.command ?? [], checks].flat());
+/** With no walls, a preset may run only the commands that begin with these words. Inside walls there is no list. */
+export async function commandsAllowedBy(
+  config: Config | undefined,
+  repoName: (config: Config) => Promise<string>,
+): Promise<string[] | undefined> {
+  if (config?.sandbox !== 'none') return undefined;
+  const checks = Object.values(config.witnesses ?? {}).flatMap((one) => (one.type === 'command' ? one.command : []));
+  return allowedCommands([config.repos[await repoName(config)]?.tests?.command ?? [], checks].flat());
 }
 
 /** `words` are the agent's own. A reader of the same program takes those that choose the model, and no others. */
 export function readersOf(
   choices: ReaderChoices,
-  { agent, words = [], commands }: { agent?: AgentName; words?: readonly string[]; commands: string[] },
+  { agent, words = [], commands }: { agent?: AgentName; words?: readonly string[]; commands?: string[] },
 ): Pick<LoopOptions, 'examiner' | 'reviewer'> {
   function readerOf(choice: string | false | undefined = agent): Program | undefined {
     const name = choice ? choice.trim() : undefined;

@@ -16,6 +16,8 @@ import { UnsendableError } from './errors.js';
 const MAX_OUTPUT_MEBIBYTES = 64;
 const PLAIN = ['--no-optional-locks', '--no-replace-objects'];
 const SETTINGS = ['core.fsmonitor=false', 'core.splitIndex=false', `core.hooksPath=${devNull}`];
+// To look at a submodule's files, git runs there, with any filter that an agent has put in that repository's settings.
+const NOT_IN_SUBMODULES = '--ignore-submodules=dirty';
 
 interface GitOptions {
   env?: NodeJS.ProcessEnv;
@@ -134,9 +136,24 @@ export class Checkout {
     return resolve(this.root, await this.read(['rev-parse', '--git-common-dir']));
   }
 
+  /** Git's settings as they apply here, without those of the command line, which are loopgate's own. */
+  async settings(): Promise<[name: string, value: string][]> {
+    const listed = await this.read(['config', '--list', '--show-scope', '-z']);
+    return [...listed.matchAll(/(\w+)\0([^\n\0]+)(?:\n([^\0]*))?\0/g)].flatMap(
+      ([, scope, name = '', value = 'true']) => (scope === 'command' ? [] : [[name, value] as [string, string]]),
+    );
+  }
+
   /** Changed and new paths that are not committed, leaving out ignored ones. */
   async uncommitted(): Promise<string[]> {
-    const status = await this.read(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal']);
+    const status = await this.read([
+      'status',
+      '--porcelain',
+      '-z',
+      '--no-renames',
+      '--untracked-files=normal',
+      NOT_IN_SUBMODULES,
+    ]);
     return status.split('\0').flatMap((entry) => (entry ? [entry.slice(3)] : []));
   }
 
@@ -145,7 +162,9 @@ export class Checkout {
     const [head, uncommitted, edits] = await Promise.all([
       this.resolve('HEAD'),
       this.uncommitted(),
-      this.read(['diff-index', '--patch', '--no-ext-diff', '--no-textconv', 'HEAD', '--']).catch(() => ''),
+      this.read(['diff-index', '--patch', '--no-ext-diff', '--no-textconv', NOT_IN_SUBMODULES, 'HEAD', '--']).catch(
+        () => '',
+      ),
     ]);
     return { head, uncommitted, edits: digest(edits) };
   }

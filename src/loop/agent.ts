@@ -1,26 +1,30 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { statSync } from 'node:fs';
+import { constants } from 'node:os';
+import { delimiter, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AgentOutput } from '../agents/output.js';
 import type { TurnReport } from '../agents/readers/reader.js';
-import { messageOf, SetupError } from '../support/errors.js';
+import type { Confined, Launch } from '../lab/sandbox/walls.js';
+import { messageOf, SetupError, unlessThrown } from '../support/errors.js';
 import { kill, listProcesses } from '../support/processes.js';
-import { formatDuration } from '../support/text.js';
+import { formatDuration, oneLine } from '../support/text.js';
 import type { Role } from './budget.js';
 import type { Program } from './options.js';
 import type { Session } from './session.js';
+import type { Confine, Site } from './walls/enclosure.js';
 
-export interface Agent {
-  command: readonly string[];
+export interface Agent extends Launch {
   /** For messages. Default: the agent. */
   role?: Role;
-  cwd: string;
-  env: NodeJS.ProcessEnv;
   /** Infinity is no limit. */
   timeoutMs: number;
   show(text: string, stream: 'stdout' | 'stderr'): void;
   /** A command that is run after the agent has been ended, should this process be killed. */
   ifKilled?: readonly string[];
+  /** Absent where there are no walls. */
+  confine?: Confine;
 }
 
 export interface AgentTurn extends TurnReport {
@@ -35,25 +39,50 @@ export class AgentStartError extends SetupError {}
 const NOT_STARTED = [126, 127];
 const DRAIN_MS = 2000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-const START_FAULTS: Record<string, string> = { ENOENT: 'there is no such command', EACCES: 'it is not executable' };
 
 /** Runs the agent once. However the turn ends, nothing that the agent started outlives it. */
 export async function runAgent(agent: Agent, input: string, signal: AbortSignal): Promise<AgentTurn> {
   signal.throwIfAborted();
-  const [file = '', ...args] = agent.command;
-  const child = spawn(file, args, { cwd: agent.cwd, env: agent.env, detached: true });
-  if (child.pid === undefined) {
-    const [error] = (await once(child, 'error')) as [NodeJS.ErrnoException];
-    throw new AgentStartError(
-      `The ${agent.role ?? 'agent'} ${file} cannot start: ${START_FAULTS[error.code ?? ''] ?? messageOf(error)}.`,
-    );
+  const fault = startFaultOf(agent);
+  if (fault) throw cannotStart(agent, fault);
+  const confined = await agent.confine?.(agent);
+  try {
+    return await supervise(agent, confined, input, signal);
+  } finally {
+    await confined?.close();
   }
+}
+
+/** Looked for beforehand, since behind walls a missing program is only an exit code. */
+function startFaultOf({ command: [file = ''], cwd, env }: Launch): string | undefined {
+  const folders = file.includes('/') ? [''] : (env.PATH ?? '/usr/bin:/bin').split(delimiter);
+  const found = folders.flatMap((folder) => unlessThrown(() => statSync(resolve(cwd, folder, file))) ?? []);
+  if (found.length === 0) return 'there is no such command';
+  return found.some((one) => one.isFile() && one.mode & 0o111) ? undefined : 'it is not executable';
+}
+
+function cannotStart({ role = 'agent', command }: Agent, cause: string): AgentStartError {
+  return new AgentStartError(`The ${role} ${command[0]} cannot start: ${cause.replace(/\.$/, '')}.`);
+}
+
+async function supervise(
+  agent: Agent,
+  confined: Confined | undefined,
+  input: string,
+  signal: AbortSignal,
+): Promise<AgentTurn> {
+  const { command, cwd, env } = confined ?? agent;
+  const [file = '', ...args] = command;
+  const child = spawn(file, args, { cwd, env, detached: true });
+  if (child.pid === undefined) throw cannotStart(agent, messageOf((await once(child, 'error'))[0]));
   const tree = new ProcessTree(child.pid, agent.ifKilled);
   const closed = once(child, 'close');
 
   const output = new AgentOutput(agent.command, (text) => agent.show(text, 'stdout'));
   child.stdout.setEncoding('utf8').on('data', (text: string) => output.stdout(text));
+  let firstError = '';
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    firstError ||= text;
     output.stderr(text);
     agent.show(text, 'stderr');
   });
@@ -71,7 +100,12 @@ export async function runAgent(agent: Agent, input: string, signal: AbortSignal)
   child.stdout.destroy();
   child.stderr.destroy();
 
-  const [exitCode = null, killedBy] = (exit ?? []) as [(number | null)?, string?];
+  if (exit && confined && !confined.hasStarted())
+    throw cannotStart(agent, `its walls could not be built (${oneLine(firstError, 500)})`);
+  const [code = null, sent] = (exit ?? []) as [(number | null)?, string?];
+  // Walls pass a signal on as a shell does, as an exit code.
+  const killedBy = sent ?? (confined && Object.entries(constants.signals).find(([, id]) => 128 + id === code)?.[0]);
+  const exitCode = killedBy ? null : code;
   const turn = { ...(await output.end(exitCode)), exitCode, timedOut: !exit && timer.signal.aborted };
   signal.throwIfAborted();
   if (turn.timedOut) return { ...turn, failure: `ran past its time limit of ${formatDuration(agent.timeoutMs)}` };
@@ -93,16 +127,16 @@ const DEFAULT_TURN_SECONDS = 3600;
 
 /** Runs the agent or a reader once, within the run's limits, and counts its cost. */
 export async function startProgram(
-  { options, env, budget, emit, signal }: Session,
+  { options, env, budget, enclosure, emit, signal }: Session,
   role: Role,
   program: Program,
   input: string,
-  place: Pick<Agent, 'cwd' | 'env' | 'show' | 'ifKilled'>,
+  place: Pick<Agent, 'cwd' | 'env' | 'show' | 'ifKilled'> & { site: Site },
 ): Promise<AgentTurn> {
   const { turnTimeoutSeconds = DEFAULT_TURN_SECONDS, maxTokens } = options;
   const timeoutMs = budget.within(turnTimeoutSeconds * 1000 || Number.POSITIVE_INFINITY);
   const agent = { ...place, role, command: program.command, env: { ...env, ...program.env, ...place.env }, timeoutMs };
-  const turn = await runAgent(agent, input, signal);
+  const turn = await runAgent({ ...agent, confine: enclosure.around(role, program, place.site, emit) }, input, signal);
   budget.spend(role, turn);
   if (maxTokens && turn.tokens === undefined && !turn.failure) {
     emit({ type: 'warning', text: `${program.command[0]} reported no tokens, so --max-tokens does not bound it.` });

@@ -1,6 +1,7 @@
 import type { HoldoutFeedback } from '../../schemas/holdout.js';
 import type { Review, Ruling } from '../../schemas/review.js';
 import type { Criterion } from '../../schemas/turn.js';
+import type { AgentName } from '../agents/programs.js';
 import type { LoopgateClient } from '../client/client.js';
 import type { Config } from '../config/schema.js';
 import type { Emit } from './events.js';
@@ -10,6 +11,8 @@ export interface Program {
   command: readonly string[];
   /** Added to its environment. */
   env?: Record<string, string>;
+  /** The preset that it is, with a free hand. It is started only inside a preset's tighter walls. */
+  preset?: AgentName;
   /** The program as it is started in a task's workspace, where its command names the folders that it may write to. */
   inWorkspace?(place: { root: string; gitDir: string }): Program;
 }
@@ -28,6 +31,8 @@ export interface LoopOptions {
   /** Default: the repository's configured `criteria`, with that of the task's kind in the place of `red-green`. */
   criteria?: Criterion[];
   holdoutFeedback?: HoldoutFeedback;
+  /** The folder from which the held-out tests were read. It is hidden from the agent. */
+  holdoutFolder?: string;
   repo?: string;
   lane?: string;
   allowTestChanges?: string[];
@@ -44,7 +49,7 @@ export interface LoopOptions {
   acceptConfig?: boolean;
   /** The agent's environment, before secrets are taken out of it. Default: this process's. */
   env?: NodeJS.ProcessEnv;
-  /** The configuration of a service that this process started, whose file and store the agent may reach. */
+  /** The configuration of a service that this process started. Its file and store are hidden from the agent. */
   config?: Config;
   /** Ends the agent and the run. */
   signal?: AbortSignal;

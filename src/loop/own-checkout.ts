@@ -1,3 +1,4 @@
+import { devNull } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Decision } from '../../schemas/decision.js';
 import type { Goal } from '../../schemas/goal.js';
@@ -13,6 +14,7 @@ import { applyChange, listCommits, MERGING_GIT, type Merged } from './replay.js'
 import type { Session } from './session.js';
 import type { Traces, Workplace } from './turns.js';
 import type { LastRun } from './unfinished.js';
+import type { Site } from './walls/enclosure.js';
 import { treeOfFiles } from './workspace/collect.js';
 
 /** HEAD as the last agent left it. The ref is absent while an agent runs. */
@@ -28,6 +30,7 @@ type Marks = Pick<LastRun, 'turnFrom' | 'files'>;
 export class OwnCheckout implements Workplace {
   readonly agent: Program;
   readonly cwd: string;
+  readonly site: Site;
   readonly env = {};
   readonly ifKilled: string[];
   /** What was uncommitted before any agent left something so. */
@@ -42,7 +45,17 @@ export class OwnCheckout implements Workplace {
   ) {
     this.agent = session.options.agent;
     this.cwd = session.options.folder;
-    this.ifKilled = ['git', '-C', session.checkout.root, 'update-ref', AGENT_LEFT, 'HEAD'];
+    this.site = session.enclosure.ownersCheckout;
+    this.ifKilled = [
+      'git',
+      '-C',
+      session.checkout.root,
+      '-c',
+      `core.hooksPath=${devNull}`,
+      'update-ref',
+      AGENT_LEFT,
+      'HEAD',
+    ];
   }
 
   /** All up to `head` is the goal's own, where no earlier run has said otherwise. */

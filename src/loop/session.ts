@@ -16,6 +16,7 @@ import { Budget } from './budget.js';
 import { withoutSecrets } from './environment.js';
 import type { Emit } from './events.js';
 import type { LoopOptions } from './options.js';
+import { Enclosure } from './walls/enclosure.js';
 
 export const DEFAULT_WAIT_SECONDS = 1800;
 
@@ -38,6 +39,7 @@ export interface Session {
   /** The names of the tests that failed in the trial on the base. */
   failingAtStart?: string[];
   budget: Budget;
+  enclosure: Enclosure;
   /** Once the agent has got work in, a tool that it is refused later is not one that it lacks. */
   agent: { hasWorked: boolean };
   emit: Emit;
@@ -54,6 +56,14 @@ export async function openSession(given: LoopOptions): Promise<Session> {
   // The agent can name programs in the repository's git config, so git gets no more than the agent does.
   const checkout = await Checkout.open(options.folder, env);
   const name = basename(checkout.root).replace(/[^A-Za-z0-9._-]+/g, '-');
+  const localConfig = options.config ?? (await loadConfig({ cwd: options.folder }).catch(() => undefined));
+  const enclosure = await Enclosure.open({
+    checkout,
+    checkoutId: checkoutIdOf(checkout),
+    config: localConfig,
+    options,
+    env,
+  });
   return {
     options,
     client: client.withOptions({ signal }),
@@ -61,9 +71,10 @@ export async function openSession(given: LoopOptions): Promise<Session> {
     checkout,
     env,
     ownLane: `run-${name.slice(0, 60)}-${digest([hostname(), checkout.root], 6)}`,
-    localConfig: options.config ?? (await loadConfig({ cwd: options.folder }).catch(() => undefined)),
+    localConfig,
     configDigest: await digestConfig(options, checkout),
     budget: new Budget(options),
+    enclosure,
     agent: { hasWorked: false },
     emit: options.onEvent ?? (() => {}),
     signal,

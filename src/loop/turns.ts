@@ -19,6 +19,7 @@ import { judging } from './readers/reviewer.js';
 import { awaitRuling, rulingsOn } from './rulings.js';
 import type { Session } from './session.js';
 import { requireUntouched } from './unfinished.js';
+import type { Site } from './walls/enclosure.js';
 
 /** What a turn did to the files. */
 export interface Traces {
@@ -31,6 +32,7 @@ export interface Traces {
 /** Where an agent works: the owner's own checkout for a single goal, or a workspace for a task of a list. */
 export interface Workplace extends Pick<Agent, 'cwd' | 'env' | 'ifKilled'> {
   agent: Program;
+  site: Site;
   /** Gives the goal as the turn is to be judged by it. */
   beforeTurn(goal: Goal): Promise<Goal>;
   /** Called however the agent has ended. */
@@ -153,6 +155,7 @@ export class Turns {
       cwd: place.cwd,
       env: { ...place.env, [INSIDE_RUN]: this.goal.id },
       ifKilled: place.ifKilled,
+      site: place.site,
       show: (text, stream) => emit({ type: 'agent_output', stream, text }),
     });
     await Promise.allSettled([running]);

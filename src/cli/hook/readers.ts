@@ -25,7 +25,7 @@ export async function loopOptionsOf(
   config?: Config,
 ): Promise<LoopOptions & { examiner: LoopOptions['examiner']; reviewer: LoopOptions['reviewer'] }> {
   const local = config ?? (await loadConfig({ cwd: checkout.root }).catch(() => undefined));
-  const commands = await commandsAllowedBy(local, await findRepo(client, checkout, config?.repos));
+  const commands = await commandsAllowedBy(local, () => findRepo(client, checkout, config?.repos));
   const { examiner, reviewer } = readersOf(choices, { agent: isAgentName(tool) ? tool : undefined, commands });
   const agent = { command: [] };
   return {

@@ -87,17 +87,21 @@ async function dryRun(file: string, { json }: RunOptions): Promise<number> {
 }
 
 async function runOneGoal(run: Run): Promise<RunOutcome> {
-  const { words, options, checkout, out } = run;
+  const { words, options, out } = run;
   const task = await readPrompt(options);
   const holdout = options.holdout === undefined ? undefined : await readHoldoutFolder(options.holdout);
-  if (options.holdout && checkout.contains(options.holdout)) {
-    out.line(`Warning: ${options.holdout} is in the checkout, where the agent can read it.`);
-  }
   await setUpIfNew(run);
   return withService(options, async (connection) => {
     const goal = options.goal ?? setting('LOOPGATE_GOAL');
     const shared = await loopOptions(run, connection);
-    const result = await runGoal({ ...shared, task, goal, base: options.base, holdout });
+    const result = await runGoal({
+      ...shared,
+      task,
+      goal,
+      base: options.base,
+      holdout,
+      holdoutFolder: options.holdout,
+    });
     const resume = isUnfinished(result.goal) ? resumeCommand(options, words, result.goal) : undefined;
     printSummary(result.outcome === 'error' ? new Printer(process.stderr) : out, { ...result, resume }, options);
     if (options.json) new Printer().json({ ...result, resume });
@@ -222,9 +226,8 @@ function describe({ command, env = {} }: Program): string {
 }
 
 /** A remote service does not tell its commands, so the checkout's own config stands in for it. */
-async function commandsOf({ options, checkout }: Run, connection: Connection): Promise<string[]> {
-  if (!options.agent && !options.examiner && !options.reviewer) return [];
+async function commandsOf({ options, checkout }: Run, connection: Connection): Promise<string[] | undefined> {
+  if (!options.agent && !options.examiner && !options.reviewer) return undefined;
   const config = connection.config ?? (await loadConfig().catch(() => undefined));
-  if (!config || (!connection.config && !config.file)) return commandsAllowedBy();
-  return commandsAllowedBy(config, options.repo ?? (await findRepo(connection.client, checkout, config.repos)));
+  return commandsAllowedBy(config, async ({ repos }) => options.repo ?? findRepo(connection.client, checkout, repos));
 }

@@ -1,6 +1,5 @@
-import { lstat, mkdtemp, readdir, readFile, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { lstat, readFile, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ParseError, parse as parseJsonc, printParseErrorCode } from 'jsonc-parser';
 import type { Cost } from '../../../schemas/readers.js';
@@ -8,7 +7,6 @@ import { type Prompt, withoutMentions } from '../../agents/mentions.js';
 import type { Checkout } from '../../client/checkout.js';
 import { removeFolder } from '../../lab/disk.js';
 import { totalCost } from '../../support/cost.js';
-import { startTimeOf } from '../../support/processes.js';
 import { formatDuration, lineAt, oneLine } from '../../support/text.js';
 import { isRecord } from '../../validation/explain.js';
 import type { Fields } from '../../validation/json.js';
@@ -17,7 +15,8 @@ import { Backoff, DEFAULT_MAX_PAUSE_SECONDS } from '../backoff.js';
 import { INSIDE_RUN } from '../environment.js';
 import { isLitter } from '../holdout.js';
 import type { Program } from '../options.js';
-import { checkoutIdOf, repoSettings, type Session } from '../session.js';
+import { repoSettings, type Session } from '../session.js';
+import { HOME_FOLDER } from '../walls/enclosure.js';
 import { createWorkspace, NO_GIT_PLACE } from '../workspace/create.js';
 import { ANSWER_FILES, type Assignment, type ReaderRole } from './briefs.js';
 
@@ -67,13 +66,7 @@ export class ScratchCopy {
     { repo, commit }: { repo: string; commit: string },
     work: (copy: ScratchCopy) => Promise<T>,
   ): Promise<T> {
-    const prefix = `loopgate-${role}-${checkoutIdOf(session.checkout)}-`;
-    // A run that was killed has left its copy, with tests that the agent must not find.
-    for (const name of (await readdir(tmpdir())).filter((one) => one.startsWith(prefix))) {
-      if (!(await startTimeOf(Number.parseInt(name.slice(prefix.length), 10))))
-        await removeFolder(join(tmpdir(), name));
-    }
-    const scratch = await mkdtemp(join(tmpdir(), `${prefix}${process.pid}-`));
+    const scratch = await session.enclosure.makeScratch();
     try {
       const folder = join(scratch, basename(session.checkout.root));
       const { copy, provided } = await createWorkspace(session, repoSettings(session, repo), folder, { head: commit });
@@ -92,6 +85,7 @@ export class ScratchCopy {
     const { session, role } = this;
     const { options, budget, emit, signal } = session;
     const { root } = this.checkout;
+    const site = { root, home: join(dirname(root), HOME_FOLDER), checkout: this.checkout };
     const backoff = new Backoff((options.maxPauseSeconds ?? DEFAULT_MAX_PAUSE_SECONDS) * 1000);
     // The reviewer's brief quotes the agent, whose files must not arrive as the user's own words.
     const prompt: Prompt = role === 'reviewer' ? withoutMentions(program.command, brief) : { input: brief };
@@ -111,7 +105,7 @@ export class ScratchCopy {
         if (stream === 'stderr') errors = (errors + text).slice(-300);
         emit({ type: 'waiting', what: `the ${role} is at work` });
       };
-      const ran = await startProgram(session, role, program, prompt.input, { cwd: root, env, show });
+      const ran = await startProgram(session, role, program, prompt.input, { cwd: root, env, show, site });
       this.cost = totalCost([this.cost, ran]) ?? {};
       const pause = ran.fault && !ran.fault.lasting && budget.hasTime ? backoff.after('api', Date.now()) : 'give up';
       if (pause === 'give up') {

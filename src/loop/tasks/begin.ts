@@ -73,7 +73,7 @@ export async function beginList(session: Session, file: ListFile, ownFiles: read
   const { tasks, written, toDo, voided } = matchTasks(file, stored, journal);
   const criteria = options.criteria ?? (await usualCriteria(session, repo));
   const holdouts = await readHoldouts(file, toDo);
-  warnOfVisibleHoldouts(session, file, toDo);
+  await hideHoldouts(session, file);
   await tryCriteria(session, { repo, criteria, toDo, hasBegun: goals.length > 0 });
 
   if (isInTheWay && !foreign.lost) await client.cancelGoal(foreign.goal.id);
@@ -178,11 +178,11 @@ function isVoidTick(task: KeyedTask, before?: ListedTask, stored?: TaskList, jou
   return task.keys.some((key) => (stored?.void_ticks ?? journal?.untrustedTicks)?.includes(key));
 }
 
-function warnOfVisibleHoldouts({ checkout, emit }: Session, file: ListFile, toDo: readonly KeyedTask[]): void {
-  for (const { id, holdout } of toDo) {
+/** A task's held-out tests are in a folder, or in the list itself. */
+async function hideHoldouts({ enclosure, emit }: Session, file: ListFile): Promise<void> {
+  for (const { id, holdout } of file.tasks) {
     const place = typeof holdout === 'string' ? resolve(dirname(file.path), holdout) : holdout && file.path;
-    const text = `the held-out tests of the task ${quote(id)} are in the checkout, where the agent can read them.`;
-    if (place && checkout.contains(place)) emit({ type: 'warning', text });
+    if (place) await enclosure.hideHoldout(place, `the held-out tests of the task ${quote(id)}`, emit);
   }
 }
 

@@ -20,6 +20,7 @@ import type { Program } from '../options.js';
 import { changesBetween } from '../replay.js';
 import { checkoutIdOf } from '../session.js';
 import type { Traces, Workplace } from '../turns.js';
+import { HOME_FOLDER, type Site } from '../walls/enclosure.js';
 import {
   type AgentsWork,
   agentsWork,
@@ -61,6 +62,7 @@ export function workspacesOf(checkout: Pick<Checkout, 'root'>, list: string): st
 export class TaskWorkspace implements Workplace {
   readonly agent: Program;
   readonly cwd: string;
+  readonly site: Site;
   readonly env: NodeJS.ProcessEnv;
   private readonly root: string;
   private latest?: AgentsWork;
@@ -74,6 +76,7 @@ export class TaskWorkspace implements Workplace {
   ) {
     const { options, checkout } = run.session;
     this.root = join(holder, label.name);
+    this.site = { root: this.root, home: join(holder, HOME_FOLDER) };
     this.cwd = join(this.root, relative(checkout.root, realpathSync(options.folder)));
     this.env = { ...NO_GIT_PLACE, LOOPGATE_TASK: run.task(key).id, PWD: this.cwd };
     const agent = options.agent.inWorkspace?.({ root: this.root, gitDir: join(this.root, '.git') }) ?? options.agent;

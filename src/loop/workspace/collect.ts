@@ -12,6 +12,7 @@ import { changesBetween, copyCommit, editTree, listCommits, type PathChange } fr
 // The agent can change its workspace's git folder in any way. So all of this is run from the owner's, which only fetches.
 
 const MAX_UNCOMMITTED_BYTES = 32 * 2 ** 20;
+const GITLINK = '160000';
 
 /** Whether a change must not be part of the work. */
 export type IsBarred = (change: PathChange) => boolean;
@@ -51,6 +52,10 @@ export function treeOfFiles(
     const excludeFile = `${index.GIT_INDEX_FILE}.exclude`;
     await writeFile(excludeFile, excludeLines(excluded));
     await git(['read-tree', head]);
+    // `git add` would run git in each submodule, with any filter that the agent has put in that repository's settings.
+    const staged = (await git(['ls-files', '-z', '--stage'])).toString('latin1').split('\0');
+    const submodules = staged.filter((line) => line.startsWith(GITLINK)).map((line) => line.replace(/^.*?\t/s, ''));
+    await git(['update-index', '--assume-unchanged', '-z', '--stdin'], asInput(submodules));
     await git(['add', '--update']);
     const others = await git(['ls-files', '-z', '--others', '--exclude-standard', `--exclude-from=${excludeFile}`]);
     const isKept = (name: Buffer): boolean => {
@@ -62,10 +67,14 @@ export function treeOfFiles(
       .toString('latin1')
       .split('\0')
       .filter((name) => name && isKept(Buffer.from(name, 'latin1')));
-    const input = Buffer.from(names.map((name) => `${name}\0`).join(''), 'latin1');
-    await git(['update-index', '--add', '--replace', '-z', '--stdin'], input);
+    await git(['update-index', '--add', '--replace', '-z', '--stdin'], asInput(names));
     return (await git(['write-tree'])).toString().trim();
   });
+}
+
+/** Latin-1 keeps every byte of a name. */
+function asInput(names: readonly string[]): Buffer {
+  return Buffer.from(names.map((name) => `${name}\0`).join(''), 'latin1');
 }
 
 /** Git cannot save the files of a repository inside another, so each of those loses its git folder. */
@@ -130,8 +139,6 @@ interface Found extends Fetched {
   /** Given where the files are the work, committed or not. */
   snapshotSubject?: string;
 }
-
-const GITLINK = '160000';
 
 /** `attempts` are the task's. The last one is the workspace's. */
 export async function agentsWork(checkout: Checkout, attempts: readonly Attempt[], found: Found): Promise<AgentsWork> {

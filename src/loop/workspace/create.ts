@@ -3,13 +3,12 @@ import { appendFile, cp, mkdir, realpath, rm, writeFile } from 'node:fs/promises
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import type { RepoConfig, TestsConfig } from '../../../schemas/config.js';
 import { Checkout } from '../../client/checkout.js';
-import { stateFolder } from '../../config/data-dir.js';
 import { findToolchains, isWithin } from '../../lab/sandbox/toolchains.js';
 import { isInstalled } from '../../project/roles/classify.js';
 import { gitignoreMatcher } from '../../support/globs.js';
 import { oneLine } from '../../support/text.js';
 import { runAgent } from '../agent.js';
-import { checkoutIdOf, type Session } from '../session.js';
+import type { Session } from '../session.js';
 import { excludeLines } from './collect.js';
 
 export interface Start {
@@ -54,7 +53,7 @@ export async function createWorkspace(
   const copy = await createRepository(session, folder, start);
   await copy.read(['read-tree', '--reset', '-u', files]);
   // `setup` installs what the folder's own files ask for. With none, the owner's packages are all that there is.
-  if (settings.tests?.setup) await runSetup(session, settings.tests.setup, settings.tests.env, folder);
+  if (settings.tests?.setup) await runSetup(session, settings.tests.setup, settings.tests, folder);
   else await copyInstalled(session.checkout, folder);
   // An installer may have rewritten a lock file.
   await copy.read(['read-tree', '--reset', '-u', files]);
@@ -92,7 +91,7 @@ export async function createRepository(
   const copy = await Checkout.open(folder, { ...env, ...NO_GIT_PLACE });
   await copy.read(['config', 'lfs.storage', join(ownersDir, 'lfs')]);
   // As they apply in the owner's checkout, since a global setting can depend on the folder.
-  for (const [name, value] of await settingsOf(checkout))
+  for (const [name, value] of await checkout.settings())
     if (SHARED_SETTINGS.test(name)) await copy.read(['config', '--add', '--', name, value]);
   const shown = ['refs/tags', ...shows.map((name) => `refs/heads/${name}`)];
   const refs = await checkout.read(['for-each-ref', '--format=update %(refname) %(objectname)', ...shown]);
@@ -103,20 +102,16 @@ export async function createRepository(
 
 /** Call it again once the owner's repository may have moved. */
 export async function borrowObjects(checkout: Checkout, folder: string): Promise<void> {
-  await writeFile(join(folder, '.git/objects/info/alternates'), `${join(await checkout.commonGitDir(), 'objects')}\n`);
-}
-
-/** Without those of the command line, which are loopgate's own. */
-async function settingsOf(checkout: Checkout): Promise<[name: string, value: string][]> {
-  const listed = await checkout.read(['config', '--list', '--show-scope', '-z']);
-  return [...listed.matchAll(/(\w+)\0([^\n\0]+)(?:\n([^\0]*))?\0/g)].flatMap(([, scope, name = '', value = 'true']) =>
-    scope === 'command' ? [] : [[name, value] as [string, string]],
-  );
+  const file = join(folder, '.git/objects/info/alternates');
+  // An agent may have left a link there, or on the way there, that leads to one of the owner's files.
+  if (!(await liesIn(folder, dirname(file)))) return;
+  await rm(file, { force: true });
+  await writeFile(file, `${join(await checkout.commonGitDir(), 'objects')}\n`);
 }
 
 /** A tool such as husky keeps the hooks in a folder of the checkout that git ignores. */
 async function shareHooks(checkout: Checkout, copy: Checkout): Promise<void> {
-  const [, path] = (await settingsOf(checkout)).findLast(([name]) => name === 'core.hookspath') ?? [];
+  const [, path] = (await checkout.settings()).findLast(([name]) => name === 'core.hookspath') ?? [];
   if (!path) return;
   const [from, to] = [resolve(checkout.root, path), resolve(copy.root, path)];
   const isInside = !isAbsolute(path) && !path.startsWith('~') && checkout.contains(from);
@@ -167,20 +162,19 @@ const OTHER_DEPENDENCIES = /(^|\/)(vendor|\.yarn|\.pnp\.[\w.]+)(\/|$)/;
 const SETUP_MS = 1_800_000;
 
 /** It was written for the sandbox, so it gets neither the user's variables nor their home folder. */
-async function runSetup(session: Session, setup: string, variables: TestsConfig['env'], cwd: string): Promise<void> {
-  const { emit, signal, budget, checkout } = session;
+async function runSetup(session: Session, setup: string, tests: TestsConfig, cwd: string): Promise<void> {
+  const { emit, signal, budget, enclosure } = session;
   emit({ type: 'notice', text: 'Installing the dependencies.' });
-  // It is kept for its caches, and since installed packages can point into it.
-  const home = join(stateFolder(), 'setup-homes', checkoutIdOf(checkout));
+  const home = enclosure.setupHome;
   await mkdir(home, { recursive: true });
   const toolchains = findToolchains(session.env);
-  const env = { ...toolchains.env, LANG: session.env.LANG, HOME: home, CI: 'true', ...variables };
+  const env = { ...toolchains.env, LANG: session.env.LANG, HOME: home, CI: 'true', ...tests.env };
   let said = '';
   const show = (text: string): void => {
     said = (said + text).slice(-300);
   };
   const installer = { command: ['sh', '-c', setup], cwd, env, timeoutMs: budget.within(SETUP_MS), show };
-  const { failure } = await runAgent(installer, '', signal);
+  const { failure } = await runAgent({ ...installer, confine: enclosure.aroundSetup(cwd, tests) }, '', signal);
   if (!failure) return;
   const text = `setup ${failure} in a workspace, so tests may not run there: ${oneLine(said, 300)}`;
   emit({ type: 'warning', text });

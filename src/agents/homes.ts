@@ -1,0 +1,114 @@
+import { join } from 'node:path';
+import type { AgentName } from './programs.js';
+
+/** What an agent program keeps in the home folder. Each path is relative to that folder. */
+export interface ProgramHome {
+  /** Its own folders. In a private home each starts with copies of the settings files that are at its top. */
+  folders: string[];
+  /** Other files that it rewrites as it runs. */
+  files?: string[];
+  /** Folders of instructions and extensions, which it only reads. */
+  reads: string[];
+  /** What it has said and done in earlier sessions. */
+  records: string[];
+  /** JSON files in which it renews its sign-in. */
+  signIn: string[];
+  /** It renews its sign-in in the macOS keychain. */
+  usesKeychain?: boolean;
+}
+
+const inside = (folder: string, names: string): string[] => names.split(' ').map((name) => `${folder}/${name}`);
+
+export const PROGRAM_HOMES: Record<AgentName, ProgramHome> = {
+  claude: {
+    folders: ['.claude'],
+    files: ['.claude.json'],
+    reads: inside('.claude', 'agents commands hooks output-styles plugins rules scripts skills'),
+    records: inside('.claude', 'projects file-history'),
+    signIn: ['.claude/.credentials.json'],
+    usesKeychain: true,
+  },
+  codex: {
+    folders: ['.codex'],
+    reads: inside('.codex', 'agents plugins prompts rules skills'),
+    records: inside('.codex', 'sessions archived_sessions'),
+    signIn: ['.codex/auth.json'],
+  },
+  gemini: {
+    folders: ['.gemini'],
+    reads: inside('.gemini', 'agents commands extensions hooks policies skills'),
+    records: inside('.gemini', 'tmp history'),
+    signIn: inside('.gemini', 'oauth_creds.json'),
+  },
+  opencode: {
+    folders: ['.config/opencode', '.local/share/opencode', '.local/state/opencode'],
+    reads: inside(
+      '.config/opencode',
+      'agent agents command commands node_modules plugin plugins skill skills tool tools',
+    ),
+    records: inside('.local/share/opencode', 'opencode.db opencode.db-wal storage snapshot tool-output'),
+    signIn: ['.local/share/opencode/auth.json'],
+  },
+};
+
+export const SETTINGS_FILE = /\.(jsonc?|toml|ya?ml|md|sh|[cm]?js|py)$|^\.env$|^installation_id$/;
+export const KEYCHAINS = 'Library/Keychains';
+
+/**
+ * Package caches. The owner's hold code that is run later, so an agent gets its own. With each go the settings and the
+ * large downloads that it may read in the owner's.
+ */
+export const CACHES: Record<string, string[]> = {
+  '.cache': ['ms-playwright', 'puppeteer', 'Cypress', 'huggingface'],
+  'Library/Caches': ['ms-playwright', 'Cypress'],
+  '.npm': [],
+  '.yarn/berry': [],
+  '.bun/install': [],
+  '.local/share/pnpm': [],
+  'Library/pnpm': [],
+  '.local/share/uv': [],
+  '.cargo': ['bin', 'config', 'config.toml', 'env'],
+  go: [],
+  '.m2': ['settings.xml', 'toolchains.xml'],
+  '.gradle': ['gradle.properties', 'init.d'],
+  '.nuget/packages': [],
+};
+
+/** Where tools look for their caches, if not in the home folder. */
+export const CACHE_VARIABLES = [
+  ...['npm_config_cache', 'NPM_CONFIG_CACHE', 'YARN_CACHE_FOLDER', 'PNPM_HOME', 'BUN_INSTALL', 'COREPACK_HOME'],
+  ...['PIP_CACHE_DIR', 'UV_CACHE_DIR', 'GOCACHE', 'GOMODCACHE', 'GOPATH', 'CARGO_TARGET_DIR'],
+];
+
+export const CREDENTIALS = [
+  ...['.ssh', '.gnupg', '.aws', '.azure', '.kube', '.docker', '.oci', '.terraform.d', '.password-store', '.1password'],
+  ...['.netrc', '.git-credentials', '.pgpass', '.pypirc', '.vault-token', '.gem/credentials', '.cargo/credentials'],
+  ...['.cargo/credentials.toml', '.local/share/keyrings', '.mozilla', KEYCHAINS, 'Library/Cookies'],
+  ...inside('.config', 'gcloud gh glab-cli hub op rclone git/credentials google-chrome chromium'),
+  ...inside('Library/Application Support', 'Google/Chrome Firefox'),
+];
+
+/** The variables that move a place out of the home folder, with the place's path under the variable's folder. */
+const MOVED_BY: [place: string, variable: string, under?: string][] = [
+  ['.claude', 'CLAUDE_CONFIG_DIR'],
+  ['.claude.json', 'CLAUDE_CONFIG_DIR', '.claude.json'],
+  ['.codex', 'CODEX_HOME'],
+  ['.gemini', 'GEMINI_CLI_HOME', '.gemini'],
+  ['.config', 'XDG_CONFIG_HOME'],
+  ['.cache', 'XDG_CACHE_HOME'],
+  ['.local/share', 'XDG_DATA_HOME'],
+  ['.local/state', 'XDG_STATE_HOME'],
+  ['.cargo', 'CARGO_HOME'],
+  ['.gradle', 'GRADLE_USER_HOME'],
+  ['.gnupg', 'GNUPGHOME'],
+];
+export const PLACE_VARIABLES = MOVED_BY.map(([, variable]) => variable);
+
+/** Where the owner really keeps what is usually at `place` in `home`. */
+export function ownersPath(place: string, home: string, env: NodeJS.ProcessEnv): string {
+  for (const [usual, variable, under = ''] of MOVED_BY) {
+    const moved = env[variable];
+    if (moved && `${place}/`.startsWith(`${usual}/`)) return join(moved, under, place.slice(usual.length));
+  }
+  return join(home, place);
+}

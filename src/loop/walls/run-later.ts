@@ -1,0 +1,125 @@
+import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
+import { cp, mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { basename, join, relative, resolve } from 'node:path';
+import type { Checkout } from '../../client/checkout.js';
+import { isWithin } from '../../lab/sandbox/toolchains.js';
+import { foldersAbove } from '../../project/trees/layout.js';
+import { unlessThrown } from '../../support/errors.js';
+
+const IN_GIT_FOLDER = ['config', 'config.worktree', 'commondir', 'hooks', 'modules', 'loopgate'];
+/** Each can name a command that a tool runs as soon as it is started in the checkout. */
+const TOOL_SETTINGS = [
+  ...['.claude/settings.json', '.claude/settings.local.json', '.mcp.json', '.codex/config.toml', '.codex/hooks.json'],
+  ...['.gemini/settings.json', '.gemini/.env', '.cursor/hooks.json', '.cursor/mcp.json'],
+  ...['opencode.json', 'opencode.jsonc', '.opencode/opencode.json', '.opencode/opencode.jsonc'],
+  ...['.opencode/plugin', '.opencode/plugins', '.opencode/tool', '.opencode/tools'],
+  ...['.vscode/tasks.json', '.vscode/settings.json', '.husky', 'loopgate.yaml', 'loopgate.yml'],
+];
+
+/** A file that appeared during a turn, and where it is now. */
+export interface MovedAway {
+  from: string;
+  to: string;
+}
+
+/**
+ * The files of a checkout that git or a tool would later run outside the walls, unseen. Those that exist are read-only.
+ * Walls cannot cover a file that does not exist yet, so a new one is moved away after the turn. A tracked file is part
+ * of the work, which a person sees.
+ */
+export class RunLater {
+  /** By path: where it leads, if it is a link. */
+  private before = new Map<string, string | undefined>();
+
+  private constructor(
+    private readonly checkout: Checkout,
+    private readonly ofGit: readonly string[],
+    private readonly ofTools: readonly string[],
+    private readonly isSnapshot: boolean,
+  ) {}
+
+  /** With `isSnapshot`, a new file that git does not ignore is part of the work too. */
+  static async in(checkout: Checkout, isSnapshot: boolean): Promise<RunLater> {
+    const { root, gitDir } = checkout;
+    const common = await checkout.commonGitDir();
+    const ofGit = [
+      ...[gitDir, common].flatMap((folder) => IN_GIT_FOLDER.map((name) => join(folder, name))),
+      ...entriesOf(join(common, 'worktrees')).filter((folder) => folder !== gitDir),
+      ...(gitDir === join(root, '.git') ? [] : [join(root, '.git')]),
+    ];
+    const hooks = (await checkout.settings()).flatMap(([name, path]) => (name === 'core.hookspath' ? path : []));
+    const ofTools = [...TOOL_SETTINGS, ...hooks]
+      .map((path) => resolve(root, path))
+      .filter((path) => isWithin(root, path));
+    const guard = new RunLater(checkout, ofGit, ofTools, isSnapshot);
+    guard.before = new Map((await guard.present()).map((path) => [path, targetOf(path)]));
+    return guard;
+  }
+
+  /** A link is left out: walls would follow it, to a place that is not writable or that is the work. */
+  get readOnly(): string[] {
+    return [...this.before].flatMap(([path, target]) => (target ? [] : path));
+  }
+
+  /** As writable folders of their own these cannot be renamed, which would take the read-only files along. */
+  get holders(): string[] {
+    return this.readOnly.flatMap((path) => this.foldersAbove(path));
+  }
+
+  /** Nothing is deleted, since the owner may have made one of them in the meantime. */
+  async moveNewOnesTo(folder: string): Promise<MovedAway[]> {
+    const moved: MovedAway[] = [];
+    for (const from of await this.present()) {
+      if (!exists(from) || (this.before.has(from) && this.before.get(from) === targetOf(from))) continue;
+      await mkdir(folder, { recursive: true });
+      const to = join(await mkdtemp(join(folder, 'm')), basename(from));
+      // A socket or a pipe cannot be copied, and holds nothing.
+      const filter = (path: string): boolean => !lstatSync(path).isFIFO() && !lstatSync(path).isSocket();
+      await cp(from, to, { recursive: true, verbatimSymlinks: true, filter });
+      await rm(from, { recursive: true, force: true });
+      moved.push({ from, to });
+    }
+    return moved;
+  }
+
+  private async present(): Promise<string[]> {
+    const { root } = this.checkout;
+    const staged = (await this.list('--stage')).map((line) => [line, line.slice(line.indexOf('\t') + 1)] as const);
+    const others = this.isSnapshot ? await this.list('--others', '--exclude-standard') : [];
+    const paths = [...staged.map(([, path]) => path), ...others];
+    const [work, workFolders] = [new Set(paths), new Set(paths.flatMap(foldersAbove))];
+    const untracked = (path: string): string[] => {
+      if (work.has(relative(root, path))) return [];
+      return workFolders.has(relative(root, path)) && !targetOf(path) ? entriesOf(path).flatMap(untracked) : [path];
+    };
+    // Where a link stands in for a folder, the link is meant, and not the file that it leads to.
+    const orLinkAbove = (path: string): string => this.foldersAbove(path).find(targetOf) ?? path;
+    // `git status` runs in each submodule, with that repository's own settings.
+    const nested = staged.flatMap(([line, path]) => (line.startsWith('160000') ? join(root, path, '.git') : []));
+    const ofGit = [...this.ofGit, ...nested.filter((path) => isWithin(root, path) && orLinkAbove(path) === path)];
+    return [...new Set([...ofGit, ...this.ofTools.map(orLinkAbove).flatMap(untracked)])].filter(exists);
+  }
+
+  /** The program may have left the repository unreadable. Then nothing counts as its work. */
+  private async list(...flags: string[]): Promise<string[]> {
+    return (await this.checkout.read(['ls-files', '-z', ...flags]).catch(() => '')).split('\0').filter(Boolean);
+  }
+
+  /** Those in the checkout, outermost first. */
+  private foldersAbove(path: string): string[] {
+    const { root } = this.checkout;
+    return isWithin(root, path) ? foldersAbove(relative(root, path)).map((folder) => join(root, folder)) : [];
+  }
+}
+
+function entriesOf(folder: string): string[] {
+  return unlessThrown(() => readdirSync(folder).map((name) => join(folder, name))) ?? [];
+}
+
+function exists(path: string): boolean {
+  return unlessThrown(() => lstatSync(path)) !== undefined;
+}
+
+function targetOf(link: string): string | undefined {
+  return unlessThrown(() => readlinkSync(link));
+}
