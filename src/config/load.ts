@@ -8,7 +8,7 @@ import { resolveConfig } from './resolve.js';
 import type { Config } from './schema.js';
 import { parseYaml } from './yaml.js';
 
-const FILE_NAMES = ['loopgate.yaml', 'loopgate.yml'];
+export const CONFIG_FILES = ['loopgate.yaml', 'loopgate.yml'];
 
 export interface LoadOptions {
   /** Default: loopgate.yaml in `cwd` or at the root of its checkout. With none, the repository at `cwd` is served. */
@@ -20,7 +20,7 @@ export interface LoadOptions {
 
 export async function loadConfig({ file, cwd = process.cwd(), repo }: LoadOptions = {}): Promise<Config> {
   const root = file ? cwd : (discoverRepo(cwd)?.top ?? cwd);
-  const candidates = [cwd, root].flatMap((folder) => FILE_NAMES.map((name) => resolve(join(folder, name))));
+  const candidates = [cwd, root].flatMap((folder) => CONFIG_FILES.map((name) => resolve(join(folder, name))));
   const path = file ? resolve(cwd, file) : candidates.find(existsSync);
   const config = path ? await readConfig(path) : resolveConfig({}, root);
   return repo ? withRepo(config, resolve(cwd, repo)) : config;

@@ -6,6 +6,7 @@ import type { ListedTask, PlannedTask, Runner, TaskList } from '../../../schemas
 import type { Criterion } from '../../../schemas/turn.js';
 import { formatCriteria, NoCriteriaError, runsTests } from '../../client/criterion.js';
 import { locateBase } from '../../client/judge-checkout.js';
+import { CONFIG_FILES } from '../../config/load.js';
 import { requireGit } from '../../git/discover.js';
 import { LANDED, WITH_OWNER } from '../../lists/standing.js';
 import { kindOfTask, statedKind } from '../../lists/task-kind.js';
@@ -103,7 +104,11 @@ export async function beginList(session: Session, file: ListFile, ownFiles: read
     void_ticks: voided,
   };
   const settings = repoSettings(session, repo);
-  const ownPaths = [file.path, file.realPath, ...ownFiles].map((path) => relative(checkout.root, resolve(path)));
+  // The next command would run what the config says, with the walls that it chooses.
+  const configs = [...CONFIG_FILES.map((name) => resolve(checkout.root, name)), session.localConfig?.file ?? []].flat();
+  const ownPaths = [file.path, file.realPath, ...configs, ...ownFiles].map((path) =>
+    relative(checkout.root, resolve(path)),
+  );
   const terms = { runId: runner.run, file, written, branch, settings, criteria, holdouts, ownPaths };
   const run = new ListRun(session, terms, await client.startList(id, plan));
   const hasMoreTurns = (options.maxTurns ?? 0) > (stored?.max_turns ?? DEFAULT_MAX_TURNS);

@@ -23,7 +23,7 @@ export interface Terms {
   criteria: Criterion[];
   /** By task id. */
   holdouts: ReadonlyMap<string, Holdout>;
-  /** Paths in the checkout that an agent's work never changes: the list and the report. */
+  /** Paths in the checkout that an agent's work never changes: the list, the config and the report. */
   ownPaths: readonly string[];
 }
 

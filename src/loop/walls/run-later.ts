@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { basename, join, relative, resolve } from 'node:path';
 import type { Checkout } from '../../client/checkout.js';
+import { CONFIG_FILES } from '../../config/load.js';
 import { isWithin } from '../../lab/sandbox/toolchains.js';
 import { foldersAbove } from '../../project/trees/layout.js';
 import { unlessThrown } from '../../support/errors.js';
@@ -13,7 +14,7 @@ const TOOL_SETTINGS = [
   ...['.gemini/settings.json', '.gemini/.env', '.cursor/hooks.json', '.cursor/mcp.json'],
   ...['opencode.json', 'opencode.jsonc', '.opencode/opencode.json', '.opencode/opencode.jsonc'],
   ...['.opencode/plugin', '.opencode/plugins', '.opencode/tool', '.opencode/tools'],
-  ...['.vscode/tasks.json', '.vscode/settings.json', '.husky', 'loopgate.yaml', 'loopgate.yml'],
+  ...['.vscode/tasks.json', '.vscode/settings.json', '.husky', ...CONFIG_FILES],
 ];
 
 /** A file that appeared during a turn, and where it is now. */
