@@ -36,7 +36,7 @@ export const goalRoutes: Routes = async (app, { context, traffic }) => {
 
   app.post(
     '/goals/:id/amendments',
-    route('operator', 'Allow more turns or changes to tests, accept new rules, or add a reviewer', Goal, {
+    route('keyholder', 'Allow more turns or changes to tests, accept new rules, or add a reviewer', Goal, {
       params: IdParams,
       body: Amendment,
     }),
@@ -45,19 +45,19 @@ export const goalRoutes: Routes = async (app, { context, traffic }) => {
 
   app.get(
     '/goals/:id/holdout',
-    route('operator', "Read a goal's held-out tests", StoredHoldout, { params: IdParams }),
+    route('keyholder', "Read a goal's held-out tests", StoredHoldout, { params: IdParams }),
     ({ params }) => readHoldout(context, params.id),
   );
 
   app.get(
     '/goals/:id/readings',
     route('operator', "List the reviewer's latest answers on a goal", PageOf(Reading), { params: IdParams }),
-    ({ params }) => listReadings(context, params.id),
+    ({ caller, params }) => listReadings(context, caller, params.id),
   );
 
   app.post(
     '/goals/:id/readings',
-    route('operator', "Record the reviewer's answer on a commit", Reading, { params: IdParams, body: ReadingSpec }),
+    route('keyholder', "Record the reviewer's answer on a commit", Reading, { params: IdParams, body: ReadingSpec }),
     ({ caller, params, body }, reply) => recordReading(context, caller, params.id, body, traffic.cancellation(reply)),
   );
 

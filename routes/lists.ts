@@ -27,7 +27,7 @@ export const listRoutes: Routes = async (app, { context }) => {
 
   app.put(
     '/lists/:id',
-    route('operator', "Store a list's tasks, and take its lease for a run", TaskList, {
+    route('keyholder', "Store a list's tasks, and take its lease for a run", TaskList, {
       params: IdParams,
       body: ListPlan,
     }),
@@ -36,25 +36,25 @@ export const listRoutes: Routes = async (app, { context }) => {
 
   app.put(
     '/lists/:id/lease',
-    route('operator', "Renew a run's lease", TaskList, { params: IdParams, body: LeaseRenewal }),
+    route('keyholder', "Renew a run's lease", TaskList, { params: IdParams, body: LeaseRenewal }),
     ({ caller, params, body }) => renewLease(context, caller, params.id, body.run),
   );
 
   app.put(
     '/lists/:id/tasks/:key',
-    route('operator', "Record a task's attempts", TaskList, { params: TaskParams, body: TaskUpdate }),
+    route('keyholder', "Record a task's attempts", TaskList, { params: TaskParams, body: TaskUpdate }),
     ({ caller, params, body }) => updateTask(context, caller, params, body),
   );
 
   app.post(
     '/lists/:id/tasks/:key/orders',
-    route('operator', 'Accept, reopen or drop a task', TaskList, { params: TaskParams, body: OrderRequest }),
+    route('keyholder', 'Accept, reopen or drop a task', TaskList, { params: TaskParams, body: OrderRequest }),
     ({ caller, params, body }) => orderTask(context, caller, params, body),
   );
 
   app.post(
     '/lists/:id/release',
-    route('operator', 'End a run, and give its lease back', TaskList, { params: IdParams, body: RunEnd }),
+    route('keyholder', 'End a run, and give its lease back', TaskList, { params: IdParams, body: RunEnd }),
     ({ caller, params, body }) => endRun(context, caller, params.id, body),
   );
 };

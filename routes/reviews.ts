@@ -18,7 +18,7 @@ export const reviewRoutes: Routes = async (app, { context }) => {
 
   app.post(
     '/reviews/:id/ruling',
-    route('operator', 'Approve or reject an appeal, or answer a question', Review, { params: IdParams, body: Ruling }),
+    route('keyholder', 'Approve or reject an appeal, or answer a question', Review, { params: IdParams, body: Ruling }),
     ({ caller, params, body }) => ruleOnReview(context, caller, params.id, body),
   );
 };

@@ -6,7 +6,7 @@ import type { Metrics } from '../src/http/metrics.js';
 import type { Traffic } from '../src/http/traffic.js';
 import type { Context } from '../src/service/context.js';
 
-export type Routes = FastifyPluginAsyncTypebox<{ context: Context; traffic: Traffic; metrics: Metrics }>;
+export type Routes = FastifyPluginAsyncTypebox<{ context: Context; traffic: Traffic; metrics: Metrics; key?: string }>;
 
 /** A route's options: who may call it, what it does, its answer with status 200, and the rest of its schema. */
 export function route<Answer extends TSchema, Rest extends FastifySchema>(

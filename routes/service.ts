@@ -1,14 +1,15 @@
 import { Type } from '@sinclair/typebox';
-import { Caller } from '../schemas/caller.js';
+import { Caller, KeyChallenge, KeyProof } from '../schemas/caller.js';
 import { Strict } from '../schemas/common.js';
 import type { Context } from '../src/service/context.js';
 import { RequestError } from '../src/support/errors.js';
+import { keyProof } from '../src/support/key-proof.js';
 import { type Routes, route } from './route.js';
 
 const Healthy = Strict({ status: Type.Literal('ok') });
 const HEALTHY = { status: 'ok' } as const;
 
-export const serviceRoutes: Routes = async (app, { context, metrics }) => {
+export const serviceRoutes: Routes = async (app, { context, metrics, key }) => {
   app.get('/healthz', route('public', 'The process lives', Healthy), async () => HEALTHY);
 
   app.get('/readyz', route('public', 'The store and git answer', Healthy), async () => {
@@ -23,6 +24,17 @@ export const serviceRoutes: Routes = async (app, { context, metrics }) => {
   );
 
   app.get('/whoami', route('everyone', "The token's name, role and reach", Caller), async ({ caller }) => caller);
+
+  app.get(
+    '/key-proof',
+    route('public', "Show that this service has the operator's key, before a client sends it", KeyProof, {
+      querystring: KeyChallenge,
+    }),
+    async ({ query, socket }) => {
+      if (!key) throw new RequestError(404, 'This service has tokens, and so no key.');
+      return { proof: keyProof(key, query.challenge, socket.localPort ?? 0) };
+    },
+  );
 };
 
 /**

@@ -14,6 +14,7 @@ import { repoRoutes } from '../routes/repos.js';
 import { reviewRoutes } from '../routes/reviews.js';
 import { serviceRoutes } from '../routes/service.js';
 import { assemble } from './assemble.js';
+import { ensureKey } from './config/operator-key.js';
 import { resolveConfig } from './config/resolve.js';
 import type { Config, ConfigInput } from './config/schema.js';
 import { createServer } from './http/server.js';
@@ -47,6 +48,8 @@ export interface ServiceOptions {
 }
 
 export interface Service {
+  /** The operator's key, where the configuration has no tokens. It is kept in the `data_dir`. */
+  key?: string;
   /** Starts to take requests, and gives the service's URL. */
   listen(): Promise<string>;
   /** Lets requests finish, for up to 20 seconds, then ends every process and connection that the service opened. */
@@ -60,7 +63,7 @@ export async function createService(input: ConfigInput | Config = {}, options: S
   const config = { ...resolved, file, formerHome: formerHome ?? resolved.formerHome };
   if (config.tokens.length === 0 && !isLoopback(config.listen.host)) {
     throw new SetupError(
-      `loopgate will not listen on ${config.listen.host} with no tokens configured, since every caller would be the operator.`,
+      `loopgate will not listen on ${config.listen.host} with no tokens configured, since any caller could have code run.`,
     );
   }
   const { pages = true } = options;
@@ -81,8 +84,10 @@ export async function createService(input: ConfigInput | Config = {}, options: S
   async function build(): Promise<Service> {
     const { context, metrics } = await assemble(config, options.witnesses ?? {}, log, (closer) => closers.push(closer));
     const traffic = new Traffic();
-    const app = await createServer(log, config.tokens, traffic, pages);
-    for (const routes of API) await app.register(routes, { context, traffic, metrics });
+    const { tokens } = config;
+    const key = tokens.length === 0 ? ensureKey(config.data_dir) : undefined;
+    const app = await createServer(log, { tokens, key }, traffic, pages);
+    for (const routes of API) await app.register(routes, { context, traffic, metrics, key });
     if (pages) await app.register((await import('../routes/dashboard.js')).dashboardRoutes);
     await app.ready();
 
@@ -94,7 +99,7 @@ export async function createService(input: ConfigInput | Config = {}, options: S
       closers.push(await startBackground(context), () => traffic.drain());
       return url;
     }
-    return { listen: () => listen().catch(giveUp), close };
+    return { key, listen: () => listen().catch(giveUp), close };
   }
   return build().catch(giveUp);
 }

@@ -1,7 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { LoopgateClient } from '../client/client.js';
+import { hasStatus, LoopgateError } from '../client/errors.js';
+import type { ClientOptions } from '../client/transport.js';
+import type { LoadOptions } from '../config/load.js';
+import { readKey } from '../config/operator-key.js';
 import type { Config } from '../config/schema.js';
-import { SetupError } from '../support/errors.js';
+import { SetupError, unlessThrown } from '../support/errors.js';
+import { keyProof } from '../support/key-proof.js';
+import { isLoopback } from '../support/loopback.js';
 import { INSIDE_RUN, setting } from './environment.js';
 
 export interface Connection {
@@ -14,20 +20,67 @@ export interface Connection {
 type Work<T> = (connection: Connection) => Promise<T>;
 
 const IMPATIENT_SECONDS = 3;
+const IN_A_TURN = 'This is a turn of `loopgate run`, which judges the work when the agent exits.';
+const KEY_NOT_FOUND =
+  "This needs the operator's key, and the config here does not lead to it. Run `loopgate token` where the service " +
+  'was started, and set LOOPGATE_TOKEN to what it prints.';
 
 /** Reaches the service at LOOPGATE_URL. Where that is not set, starts one for as long as `work` takes. */
 export async function withService<T>({ config: file }: { config?: string }, work: Work<T>): Promise<T> {
   const url = setting('LOOPGATE_URL');
   if (url) {
-    if (file)
-      process.stderr.write(`loopgate: LOOPGATE_URL is set, so that service's config applies and not ${file}.\n`);
-    return work({ client: impatientClient(url, setting('LOOPGATE_TOKEN')) });
+    const options = { url, token: setting('LOOPGATE_TOKEN'), retrySeconds: IMPATIENT_SECONDS };
+    return withRunningService(options, { file }, (client, hasFoundKey) => {
+      if (file && !hasFoundKey)
+        process.stderr.write(`loopgate: LOOPGATE_URL is set, so that service's config applies and not ${file}.\n`);
+      return work({ client });
+    });
   }
-  if (setting(INSIDE_RUN)) {
-    throw new SetupError('This is a turn of `loopgate run`, which judges the work when the agent exits.');
-  }
+  refuseInsideRun();
   const { loadConfig } = await import('../config/load.js');
   return withOwnService(await loadConfig({ file }), work);
+}
+
+export function refuseInsideRun(): void {
+  if (setting(INSIDE_RUN)) throw new SetupError(IN_A_TURN);
+}
+
+/**
+ * Reaches a service that is already running. With no token, it sends the operator's key of the `local` configuration,
+ * but only to a service on this machine which has shown that it has that key, and never from an agent's turn.
+ */
+export async function withRunningService<T>(
+  options: ClientOptions,
+  local: LoadOptions,
+  work: (client: LoopgateClient, hasFoundKey: boolean) => Promise<T>,
+): Promise<T> {
+  const client = new LoopgateClient(options);
+  if (options.token || !isLoopbackUrl(options.url)) return work(client, false);
+  const challenge = randomBytes(16).toString('hex');
+  const proof = await client.proveKey(challenge).catch((error: unknown) => {
+    // Any answer but a proof is from a service that has no key.
+    if (!(error instanceof LoopgateError && error.status)) throw error;
+  });
+  if (!proof) return work(client, false);
+  const isInTurn = Boolean(setting(INSIDE_RUN));
+  const key = isInTurn ? undefined : await keyOf(local);
+  if (key && proof === keyProof(key, challenge, Number(new URL(options.url).port || 80)))
+    return work(new LoopgateClient({ ...options, token: key }), true);
+  return work(new LoopgateClient({ ...options, secrets: key ? [key] : [] }), false).catch((error: unknown) => {
+    throw hasStatus(error, 401) ? new SetupError(isInTurn ? IN_A_TURN : KEY_NOT_FOUND) : error;
+  });
+}
+
+/** A configuration that cannot be read must not stop a call that needs no key. */
+async function keyOf(local: LoadOptions): Promise<string | undefined> {
+  const { loadConfig } = await import('../config/load.js');
+  return loadConfig(local)
+    .then(({ data_dir }) => readKey(data_dir))
+    .catch(() => undefined);
+}
+
+export function isLoopbackUrl(url: string): boolean {
+  return URL.canParse(url) && isLoopback(new URL(url).hostname);
 }
 
 /** A service on a free loopback port. Its only token is made here, and stays in this process's memory. */
@@ -37,13 +90,17 @@ export async function withOwnService<T>(config: Config, work: Work<T>): Promise<
   const service = await createService(
     {
       ...config,
+      // Links in notifications must outlive this service's passing port.
       public_url: config.public_url ?? servedAt(config),
       listen: { host: '127.0.0.1', port: 0 },
       tokens: [{ name: 'command-line', role: 'operator', secret }],
     },
     { logger: pino({ level: 'error' }, process.stderr), pages: false },
   );
-  const client = impatientClient(await service.listen(), secret);
+  // A `serve` of the same store takes the key, so that is no more the agent's to have than the token is.
+  const key = unlessThrown(() => readKey(config.data_dir));
+  const options = { token: secret, secrets: key ? [key] : [], retrySeconds: IMPATIENT_SECONDS };
+  const client = new LoopgateClient({ ...options, url: await service.listen() });
   try {
     return await work({ client, config });
   } finally {
@@ -56,12 +113,8 @@ export function withTrialService<T>(config: Config, work: Work<T>): Promise<T> {
   return withOwnService({ ...config, store: 'memory', notify: [] }, work);
 }
 
-/** Links in notifications must outlive this service's passing port, so they lead to where `serve` listens. */
-function servedAt({ listen: { host, port } }: Config): string {
+/** Where `serve` listens with this configuration. */
+export function servedAt({ listen: { host, port } }: Config): string {
   const reachable = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host;
   return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
-}
-
-function impatientClient(url: string, token?: string): LoopgateClient {
-  return new LoopgateClient({ url, token, retrySeconds: IMPATIENT_SECONDS });
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BenchQuery, Corpus, Episode, LiveQuery, Report } from '../../schemas/bench.js';
-import type { Caller } from '../../schemas/caller.js';
+import type { Caller, KeyProof } from '../../schemas/caller.js';
 import type { Changes, ChangesQuery } from '../../schemas/changes.js';
 import type { Page, PageQuery } from '../../schemas/common.js';
 import type { Decision, DecisionQuery, PendingDecision } from '../../schemas/decision.js';
@@ -44,9 +44,10 @@ export class LoopgateClient {
     return new LoopgateClient({ ...this.options, ...options });
   }
 
-  /** Whether `text` holds this client's token, and so must not be passed on. */
+  /** Whether `text` holds this client's token or one of its `secrets`, and so must not be passed on. */
   holdsToken(text: string): boolean {
-    return Boolean(this.options.token && text.includes(this.options.token));
+    const { token, secrets = [] } = this.options;
+    return [token, ...secrets].some((secret) => secret && text.includes(secret));
   }
 
   /** Judges one turn. The decision is `retryable` only where it still was after `waitSeconds`, or awaits the reviewer. */
@@ -273,6 +274,11 @@ export class LoopgateClient {
 
   whoami(): Promise<Caller> {
     return this.get('/whoami');
+  }
+
+  /** What shows that a service with no tokens has the operator's key. */
+  async proveKey(challenge: string): Promise<string> {
+    return (await this.get<KeyProof>('/key-proof', { challenge })).proof;
   }
 
   listRepos(): Promise<Page<RepoSummary>> {

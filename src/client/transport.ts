@@ -8,7 +8,10 @@ import { LoopgateError } from './errors.js';
 
 export interface ClientOptions {
   url: string;
+  /** A token's secret, or the operator's key. */
   token?: string;
+  /** Further secrets, which are never sent. Like the token, they are kept out of an agent's environment. */
+  secrets?: readonly string[];
   /** How long to keep trying a service that cannot be reached. Default: 10. */
   retrySeconds?: number;
   /** How long to wait when told to, by `Retry-After` or by a retryable decision. Default: 60. */

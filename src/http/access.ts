@@ -3,6 +3,7 @@ import rateLimit, { type FastifyRateLimitStore } from '@fastify/rate-limit';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Caller, Role } from '../../schemas/caller.js';
 import type { TokenConfig } from '../../schemas/config.js';
+import { requireKey } from '../service/access.js';
 import { RequestError } from '../support/errors.js';
 import { isLoopback } from '../support/loopback.js';
 
@@ -14,6 +15,8 @@ const ROLES = {
   watchers: ['operator', 'reader'],
   workers: ['operator', 'agent'],
   operator: ['operator'],
+  /** Where there are no tokens, only with the operator's key. */
+  keyholder: ['operator'],
 } as const satisfies Record<string, readonly Role[]>;
 
 export type Access = keyof typeof ROLES | 'public';
@@ -28,20 +31,27 @@ declare module 'fastify' {
   }
 }
 
-const LOCAL_OPERATOR: Caller = { name: 'local', role: 'operator' };
+/** What callers are known by. A service has the key only where it has no tokens. */
+export interface Credentials {
+  tokens: readonly TokenConfig[];
+  key?: string;
+}
+
+type Identify = (secret: string | undefined) => Caller;
 
 /** Denies by default: a route with no access rule stops the start. */
-export async function guardRoutes(app: FastifyInstance, tokens: readonly TokenConfig[]): Promise<void> {
-  const identify = tokens.length > 0 ? bearerOf(tokens) : () => LOCAL_OPERATOR;
+export async function guardRoutes(app: FastifyInstance, { tokens, key }: Credentials): Promise<void> {
+  const identify = key ? byKey(key) : byToken(tokens);
   app.decorateRequest('caller');
   app.addHook('onRoute', ({ method, url, config }) => {
     if (!config?.access) throw new Error(`The route ${method} ${url} has no access rule.`);
   });
   app.addHook('onRequest', (request, _reply, done) => {
-    if (tokens.length === 0) requireLocalPage(request);
+    if (key) requireLocalPage(request);
     const { access } = request.routeOptions.config;
     if (access === 'public') return done();
-    request.caller = identify(request);
+    request.caller = identify(/^Bearer +(\S.*)$/i.exec(request.headers.authorization ?? '')?.[1]);
+    if (access === 'keyholder') requireKey(request.caller, 'This');
     // With no rule it is the answer to an unknown route.
     const roles: readonly Role[] = ROLES[access ?? 'everyone'];
     if (roles.includes(request.caller.role)) return done();
@@ -55,15 +65,30 @@ export async function guardRoutes(app: FastifyInstance, tokens: readonly TokenCo
   if (tokens.length > 0) await limitRates(app, tokens);
 }
 
-function bearerOf(tokens: readonly TokenConfig[]): (request: FastifyRequest) => Caller {
-  // Digests have one length, so the comparison takes the same time whatever was sent.
-  const hash = (secret: string): Buffer => createHash('sha256').update(secret).digest();
+/** Digests have one length, so a comparison takes the same time whatever was sent. */
+function hash(secret: string): Buffer {
+  return createHash('sha256').update(secret).digest();
+}
+
+function byKey(key: string): Identify {
+  const digest = hash(key);
+  return (secret) => {
+    if (secret && !timingSafeEqual(digest, hash(secret))) {
+      throw new RequestError(
+        401,
+        "The Authorization header does not hold this service's key. Run `loopgate token` where the service was started.",
+      );
+    }
+    return { name: 'local', role: 'operator', has_key: Boolean(secret) };
+  };
+}
+
+function byToken(tokens: readonly TokenConfig[]): Identify {
   const known = tokens.map(({ secret, name, role, lanes, repos }) => ({
     digest: hash(secret),
     caller: { name, role, lanes, repos },
   }));
-  return (request) => {
-    const secret = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+  return (secret) => {
     if (!secret) throw new RequestError(401, 'Send a token in the header Authorization: Bearer TOKEN.');
     const sent = hash(secret);
     const [match] = known.filter(({ digest }) => timingSafeEqual(digest, sent));

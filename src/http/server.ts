@@ -6,8 +6,7 @@ import Fastify, {
   LogController,
 } from 'fastify';
 import { Strict } from '../../schemas/common.js';
-import type { TokenConfig } from '../../schemas/config.js';
-import { guardRoutes } from './access.js';
+import { type Credentials, guardRoutes } from './access.js';
 import { BODY_LIMIT, compileValidator, readJsonBodies } from './bodies.js';
 import { refuseConnection, refuseUnknownRoute, sendProblem } from './problems.js';
 import type { Traffic } from './traffic.js';
@@ -25,7 +24,7 @@ const COMPILERS = {
 /** A server with all that every route shares, and no route of the API yet. */
 export async function createServer(
   log: FastifyBaseLogger,
-  tokens: readonly TokenConfig[],
+  credentials: Credentials,
   traffic: Traffic,
   hasPages: boolean,
 ): Promise<FastifyInstance> {
@@ -50,9 +49,9 @@ export async function createServer(
   readJsonBodies(app);
   traffic.watch(app);
   const openapi = hasPages ? await import('./openapi.js') : undefined;
-  await openapi?.describeRoutes(app);
+  await openapi?.describeRoutes(app, credentials.key !== undefined);
   refuseUnusedQueries(app);
-  await guardRoutes(app, tokens);
+  await guardRoutes(app, credentials);
   await openapi?.serveDescription(app);
   return app;
 }

@@ -9,6 +9,20 @@ export function scopeOf({ role, name, lanes = [], repos = [] }: Caller): Scope |
   return role === 'agent' ? { caller: name, lanes, repos } : undefined;
 }
 
+/** An operator by a token or by the key. With no tokens, any other caller may well be the agent. */
+export function isProvenOperator({ role, has_key }: Caller): boolean {
+  return role === 'operator' && has_key !== false;
+}
+
+/** Refuses a caller of a service with no tokens who sent no key. `what` begins the sentence. */
+export function requireKey({ has_key }: Caller, what: string): void {
+  if (has_key !== false) return;
+  throw new RequestError(
+    401,
+    `${what} needs the operator's key. Run \`loopgate token\` where the service was started, and send what it prints in the header Authorization: Bearer KEY.`,
+  );
+}
+
 function mayUse(caller: Caller, what: 'lanes' | 'repos', id: string): boolean {
   return caller.role !== 'agent' || nameMatcher(caller[what] ?? [])(id);
 }

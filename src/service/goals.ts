@@ -11,7 +11,7 @@ import type { ReviewRecord } from '../reviews/review.js';
 import type { Tables } from '../store/store.js';
 import { digest } from '../support/digest.js';
 import { RequestError } from '../support/errors.js';
-import { chooseRepo, found, requireOwn, scopeOf } from './access.js';
+import { chooseRepo, found, requireKey, requireOwn, scopeOf } from './access.js';
 import type { Context } from './context.js';
 import { laneLock, requireFreeLane } from './lanes.js';
 import { dropEndedTurns } from './queue.js';
@@ -88,12 +88,18 @@ export async function listGoals(context: Context, caller: Caller, query: GoalQue
 
 export async function cancelGoal(context: Context, caller: Caller, id: string): Promise<Goal> {
   const goal = await changeGoal(context, caller, id, async (tables, record, time) => {
+    await requireKeyForList(tables, caller, record.goal.list);
     const ended = cancelled(record, time);
     await supersedeReview(tables, record.goal, time);
     return ended;
   });
   await dropEndedTurns(context);
   return goal;
+}
+
+/** How a list's tasks stand is read from its goals, so to add or cancel one changes the list. */
+async function requireKeyForList({ lists }: Tables, caller: Caller, list?: string): Promise<void> {
+  if (list !== undefined && (await lists.get(list))) requireKey(caller, `A change to the goals of the list ${list}`);
 }
 
 export async function amendGoal(context: Context, caller: Caller, id: string, amendment: Amendment): Promise<Goal> {
@@ -149,6 +155,9 @@ export async function pinGoal(
   const revision = spec.base?.trim() || 'HEAD';
   const criteria = pinCriteria(spec.criteria);
   const earlier = continues === undefined ? undefined : await loadGoal(context.store, continues);
+  // On terms of its own choosing, a caller could have another goal's held-out tests named, or try code on them for ever.
+  if (earlier?.goal.holdout_files || guards?.length) requireKey(caller, "A goal that runs another's held-out tests");
+  await requireKeyForList(context.store, caller, list);
   // Only a new examination has a cost. The tests of the earlier one may expect what the task no longer asks.
   const isExaminedAnew = examination?.cost !== undefined && earlier?.goal.examination !== undefined;
   const kept =

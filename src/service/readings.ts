@@ -14,7 +14,7 @@ import { checkObjection, filesNamedBy, type Grounds } from '../reviews/objection
 import { MAX_RELATED_FILES } from '../reviews/review.js';
 import { RequestError } from '../support/errors.js';
 import { quote } from '../support/text.js';
-import { chooseRepo } from './access.js';
+import { chooseRepo, isProvenOperator } from './access.js';
 import type { Context } from './context.js';
 import { goalLock, loadGoal, runsHoldout } from './goals.js';
 import { tryHoldout } from './holdout.js';
@@ -22,9 +22,10 @@ import { tryHoldout } from './holdout.js';
 const MAX_QUOTED_FILE_BYTES = 4 * 2 ** 20;
 
 /** Oldest first, with those of the goals that this one continues. */
-export async function listReadings({ store }: Context, id: string): Promise<Page<Reading>> {
+export async function listReadings({ store }: Context, caller: Caller, id: string): Promise<Page<Reading>> {
   const { readings = [] } = await loadGoal(store, id);
-  return { items: readings.map(shown), next_cursor: null };
+  const items = readings.map(shown);
+  return { items: isProvenOperator(caller) ? items : items.map(withoutTests), next_cursor: null };
 }
 
 /** Checks the reviewer's evidence, and stores its answer. Work that has a reading keeps it, so a repeat changes nothing. */
@@ -96,6 +97,14 @@ export async function recordReading(
 
 function shown({ commit, objections, no_answer, by, time }: ReadingRecord): Reading {
   return { commit, objections, no_answer, by, time };
+}
+
+/** The reviewer's tests are held out, so nothing that names one or comes from its run is shown. */
+function withoutTests(reading: Reading): Reading {
+  const objections = reading.objections.map(({ test, ...objection }) =>
+    test && objection.unfounded ? { why: objection.why, unfounded: 'Its evidence does not hold.' } : objection,
+  );
+  return { ...reading, objections };
 }
 
 async function filesOfWork(

@@ -5,7 +5,7 @@ import type { Review, ReviewQuery, Ruling } from '../../schemas/review.js';
 import { afterRuling } from '../goals/reviewing.js';
 import { itemsInFull, NO_ITEMS, type ReviewRecord, ruled } from '../reviews/review.js';
 import type { Tables } from '../store/store.js';
-import { found, requireOwn, scopeOf } from './access.js';
+import { found, isProvenOperator, requireOwn, scopeOf } from './access.js';
 import { goalAlert } from './alerts.js';
 import type { Context } from './context.js';
 import { endReview, goalLock, loadGoal } from './goals.js';
@@ -28,8 +28,9 @@ export async function readReview({ store }: Context, caller: Caller, id: string)
   const evidence = (await store.reviews.evidenceOf(id)) ?? NO_ITEMS.evidence;
   if (caller.role !== 'operator') return { ...review, items: itemsInFull(review.items, evidence) };
   const { goal } = await loadGoal(store, review.goal);
-  const holdout = evidence.items.some(({ withheld }) => withheld) ? await store.goals.holdoutOf(goal.id) : undefined;
-  return { ...review, task: goal.task, items: itemsInFull(review.items, evidence, holdout ?? {}) };
+  const reveals = isProvenOperator(caller) && evidence.items.some(({ withheld }) => withheld);
+  const holdout = reveals ? ((await store.goals.holdoutOf(goal.id)) ?? {}) : undefined;
+  return { ...review, task: goal.task, items: itemsInFull(review.items, evidence, holdout) };
 }
 
 /** One transaction stores the ruling and queues the approved commit, so that a crash loses neither. */

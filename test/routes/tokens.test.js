@@ -25,7 +25,7 @@ const api = await startService(
 const [operator, agent, rival] = ['operator', 'agent', 'rival'].map((name) => api.as(secretOf(name)));
 
 const RULES = {
-  'nobody operator reader agent': ['get /healthz', 'get /readyz'],
+  'nobody operator reader agent': ['get /healthz', 'get /readyz', 'get /key-proof'],
   'operator reader agent': [
     'get /whoami',
     'get /repos',
@@ -106,7 +106,7 @@ t.test('every route lets in just the roles that it should', async (t) => {
 
 t.test('a route with no rule cannot be registered, even a hidden one', async (t) => {
   const app = Fastify();
-  await guardRoutes(app, []);
+  await guardRoutes(app, { tokens: [] });
   t.throws(() => app.get('/new', { schema: { hide: true } }, () => ''), /GET \/new has no access rule/);
 });
 

@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { pino } from 'pino';
 import { request } from 'undici';
 import { createService } from '#src/app.js';
+import { readKey } from '#src/config/operator-key.js';
 import { putFiles, TestRepo, tempDir } from './repo.js';
 import { eventually } from './wait.js';
 
@@ -32,6 +34,12 @@ export function apiAt(url, always = {}) {
   return { url, get: send('GET'), post: send('POST'), put: send('PUT'), delete: send('DELETE'), as };
 }
 
+/** With no tokens, calls carry the operator's `key`. Those of `keyless` carry nothing. */
+export function operatorAt(url, key) {
+  const keyless = apiAt(url);
+  return { ...(key ? keyless.as(key) : keyless), key, keyless };
+}
+
 function withDefaults(config) {
   const repos = config.repos ?? { app: { path: new TestRepo({ 'a.js': 'one();\n' }).dir } };
   return { listen: { port: 0 }, store: 'memory', data_dir: tempDir(), ...config, repos };
@@ -43,13 +51,14 @@ export async function startService(t, config = {}, options = {}) {
   const logger = pino({ level: 'debug' }, { write: (line) => logs.push(line) });
   const service = await createService(withDefaults(config), { logger, ...options });
   t.teardown(() => service.close());
-  return { ...apiAt(await service.listen()), logs, close: () => service.close() };
+  return { ...operatorAt(await service.listen(), service.key), logs, close: () => service.close() };
 }
 
 /** `loopgate serve` as a process. `launcher` goes before node, as in `['prlimit', '--fsize=1000']`. */
 export async function spawnService(t, config = {}, { nodeOptions = '', launcher = [] } = {}) {
   const dir = tempDir();
-  putFiles(dir, { 'loopgate.yaml': JSON.stringify(withDefaults(config)) });
+  const whole = withDefaults(config);
+  putFiles(dir, { 'loopgate.yaml': JSON.stringify(whole) });
   const [command, ...args] = [...launcher, process.execPath, BIN, 'serve'];
   const child = spawn(command, args, { cwd: dir, env: { ...process.env, NODE_OPTIONS: nodeOptions } });
   const exited = once(child, 'exit');
@@ -64,5 +73,6 @@ export async function spawnService(t, config = {}, { nodeOptions = '', launcher 
     if (child.exitCode !== null) throw new Error(`the service did not start: ${output}`);
     return /listening on (http:[^"]+)/.exec(output);
   });
-  return { ...apiAt(url), pid: child.pid, stop, output: () => output };
+  const key = whole.tokens?.length || !whole.data_dir ? undefined : readKey(resolve(dir, whole.data_dir));
+  return { ...operatorAt(url, key), dir, pid: child.pid, stop, output: () => output };
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError } from 'commander';
+import type { TokenOptions } from '../token.js';
 import { examples } from './options.js';
 
 interface ServeOptions {
@@ -37,6 +38,20 @@ export function registerServiceCommands(program: Command): void {
     .action(serve);
 
   program
+    .command('token')
+    .description("print the operator's key of a service that has no tokens")
+    .option('--config <file>', 'the configuration that the service uses (default: loopgate.yaml, if there is one)')
+    .option('--link [url]', 'print a link that signs in to the dashboard (default: where the configuration listens)')
+    .addHelpText(
+      'after',
+      examples(
+        'loopgate token --link',
+        'curl -H "Authorization: Bearer $(loopgate token)" localhost:8787/goals/totals/holdout',
+      ),
+    )
+    .action(async (options: TokenOptions) => (await import('../token.js')).printToken(options));
+
+  program
     .command('copy-store')
     .description('copy a SQLite store into an empty PostgreSQL database, and check the copy')
     .argument('<from>', 'the SQLite file, as a path or as sqlite:PATH')
@@ -66,9 +81,11 @@ async function serve(options: ServeOptions): Promise<void> {
   const stopped = new Promise((stop) => {
     process.once('SIGTERM', stop).once('SIGINT', stop);
   });
-  const [{ createService }, { loadConfig }] = await Promise.all([
+  const [{ createService }, { loadConfig }, { announceDashboard }, { pino }] = await Promise.all([
     import('../../app.js'),
     import('../../config/load.js'),
+    import('../token.js'),
+    import('pino'),
   ]);
   const config = await loadConfig({ file: options.config, repo: options.repo });
   // The judged repository is the agent's to write, so its configuration is read only when it is asked for.
@@ -76,12 +93,17 @@ async function serve(options: ServeOptions): Promise<void> {
   if (passedOver && existsSync(passedOver)) {
     process.stderr.write(`loopgate: --repo does not read ${passedOver}. To use it, pass --config ${passedOver}.\n`);
   }
-  const service = await createService({
-    ...config,
-    listen: { host: options.host ?? config.listen.host, port: options.port ?? config.listen.port },
-    store: options.store ?? config.store,
-  });
-  await service.listen();
+  const logger = pino({ level: config.log_level ?? 'info' });
+  const service = await createService(
+    {
+      ...config,
+      listen: { host: options.host ?? config.listen.host, port: options.port ?? config.listen.port },
+      store: options.store ?? config.store,
+    },
+    { logger },
+  );
+  const url = await service.listen();
+  if (service.key) announceDashboard(url, service.key, options.config, (line) => logger.info(line));
   await stopped;
   await service.close();
 }

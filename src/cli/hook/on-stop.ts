@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Goal } from '../../../schemas/goal.js';
 import { MARKER_INSTRUCTIONS } from '../../agents/markers.js';
-import type { AdjudicateOptions, LoopgateClient } from '../../client/client.js';
+import { type AdjudicateOptions, LoopgateClient } from '../../client/client.js';
 import { UnsendableError } from '../../client/errors.js';
 import { termsOf } from '../../client/goal.js';
 import { describeUncommitted, judgeWork } from '../../client/judge-checkout.js';
@@ -10,7 +10,7 @@ import { shortId } from '../../support/text.js';
 import { meaningOfStop, type StopTurn } from './claim.js';
 import type { HookCall } from './event.js';
 import { capWarning, feedbackOf, replyTo, whyItEnded } from './replies.js';
-import { DEFAULT_URL, HookSession, type Pin, type SessionState, withHookService } from './session.js';
+import { DEFAULT_URL, HookSession, limitsOf, type Pin, type SessionState, withHookService } from './session.js';
 import { hookCommandIn, readSettings } from './settings.js';
 import { CLAUDE_CAP_VARIABLE, type Reply, TOOLS } from './tools.js';
 import { isCodexPlanning, sessionTokens } from './transcript.js';
@@ -48,21 +48,20 @@ function stopWithPin(call: HookCall, session: HookSession, pin: Pin, token?: str
   });
 }
 
-function stopWithVariable(
+/** It only takes turns, so it does not look for the operator's key. */
+async function stopWithVariable(
   call: HookCall,
   sessions: HookSession[],
   id: string,
   variables: SessionVariables,
 ): Promise<Reply> {
-  const place = { url: variables.url ?? DEFAULT_URL, token: variables.token, folder: process.cwd() };
-  return withHookService(call, place, async (client) => {
-    const goal = await client.getGoal(id);
-    if (goal.status !== 'open') return { message: whyItEnded(goal) };
-    const session = await sessionWithBase(sessions, goal);
-    if (!(await takeGoal(call, session, variables))) return { message: notThisSession(call, id) };
-    const snapshot = call.snapshot || (call.isPlugin && (await projectJudgesSnapshots(call, session)));
-    return new StopJudge({ ...call, snapshot }, session, client).replyFor(goal);
-  });
+  const client = new LoopgateClient({ url: variables.url ?? DEFAULT_URL, token: variables.token, ...limitsOf(call) });
+  const goal = await client.getGoal(id);
+  if (goal.status !== 'open') return { message: whyItEnded(goal) };
+  const session = await sessionWithBase(sessions, goal);
+  if (!(await takeGoal(call, session, variables))) return { message: notThisSession(call, id) };
+  const snapshot = call.snapshot || (call.isPlugin && (await projectJudgesSnapshots(call, session)));
+  return new StopJudge({ ...call, snapshot }, session, client).replyFor(goal);
 }
 
 async function sessionWithBase(sessions: HookSession[], { id, base }: Goal): Promise<HookSession> {

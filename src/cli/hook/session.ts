@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { Checkout } from '../../client/checkout.js';
-import { LoopgateClient } from '../../client/client.js';
+import type { LoopgateClient } from '../../client/client.js';
 import { StateFile } from '../../client/state-file.js';
+import type { ClientOptions } from '../../client/transport.js';
 import type { Config } from '../../config/schema.js';
 import { digest } from '../../support/digest.js';
+import { withOwnService, withRunningService } from '../connect.js';
 import type { HookCall } from './event.js';
 
 /** A goal that the user pinned to a session with the plugin's command. */
@@ -86,17 +88,18 @@ const WAIT_SECONDS = 30;
 /** With no `url`, the hook starts a service of its own, from `config` or else from what it finds at `folder`. */
 export type ServicePlace = Pick<Pin, 'url' | 'config' | 'configText'> & { token?: string; folder: string };
 
+export function limitsOf({ seconds, signal }: HookCall): Omit<ClientOptions, 'url'> {
+  return { retrySeconds: RETRY_SECONDS, waitSeconds: Math.min(WAIT_SECONDS, seconds / 2), signal };
+}
+
 export async function withHookService<T>(
-  { seconds, signal }: HookCall,
+  call: HookCall,
   { url, token, config: file, configText, folder }: ServicePlace,
   work: (client: LoopgateClient, ownConfig?: Config) => Promise<T>,
 ): Promise<T> {
-  const limits = { retrySeconds: RETRY_SECONDS, waitSeconds: Math.min(WAIT_SECONDS, seconds / 2), signal };
-  if (url) return work(new LoopgateClient({ url, token, ...limits }));
-  const [{ loadConfig }, { withOwnService }] = await Promise.all([
-    import('../../config/load.js'),
-    import('../connect.js'),
-  ]);
+  const limits = limitsOf(call);
+  if (url) return withRunningService({ url, token, ...limits }, { cwd: folder }, (client) => work(client));
+  const { loadConfig } = await import('../../config/load.js');
   // The goal's pinned rules show whether the text that is put back is the same.
   if (file && configText !== undefined && !existsSync(file)) await writeFile(file, configText);
   const config = await loadConfig({ file, cwd: folder });

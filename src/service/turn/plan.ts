@@ -9,7 +9,7 @@ import { pauseEnd } from '../../lanes/lane.js';
 import { withFieldsMasked } from '../../project/secrets/mask.js';
 import { messageOf, RequestError, RetryableError } from '../../support/errors.js';
 import { shortId } from '../../support/text.js';
-import { chooseRepo, requireOwn } from '../access.js';
+import { chooseRepo, requireKey, requireOwn } from '../access.js';
 import type { Context, ServedRepo } from '../context.js';
 import { hasOtherRules, loadGoal, rulesNow } from '../goals.js';
 import { requireFreeLane } from '../lanes.js';
@@ -49,9 +49,11 @@ function withoutKeys(turn: Turn): Promise<Turn> {
   return withFieldsMasked(turn, ['claim', 'appeal', 'question']);
 }
 
-function requireFittingFields({ role }: Caller, turn: Turn): void {
-  if (turn.allow_test_changes && role !== 'operator')
-    throw new RequestError(403, 'Only an operator can send allow_test_changes.');
+function requireFittingFields(caller: Caller, turn: Turn): void {
+  if (turn.allow_test_changes) {
+    if (caller.role !== 'operator') throw new RequestError(403, 'Only an operator can send allow_test_changes.');
+    requireKey(caller, 'allow_test_changes');
+  }
   if (turn.appeal !== undefined && !(turn.goal && turn.claimed_done))
     throw new RequestError(400, 'appeal needs a goal, and claimed_done true.');
   if (turn.question !== undefined && !(turn.goal && !turn.claimed_done))
