@@ -107,8 +107,15 @@ function usePlace({ path, query, visit }: Route, main: RefObject<HTMLElement | n
   }, [page, visit, main]);
 }
 
-export function Shell({ caller, onSignOut }: { caller: Caller; onSignOut?(): void }): VNode {
-  const { name, role } = caller;
+interface ShellProps {
+  caller: Caller;
+  onSignOut(): void;
+  onAskForKey(): void;
+}
+
+export function Shell({ caller, onSignOut, onAskForKey }: ShellProps): VNode {
+  const { name, role, has_key } = caller;
+  const askForKey = has_key === false ? onAskForKey : undefined;
   const route = useRoute();
   const attention = useLoaded('attention', () => loadAttention(role));
   const upload = useUpload(role !== 'agent');
@@ -122,10 +129,15 @@ export function Shell({ caller, onSignOut }: { caller: Caller; onSignOut?(): voi
     document.title = `${total ? `(${total}) ` : ''}${tab?.title ?? 'No such page'} · loopgate`;
   }, [total, tab]);
 
+  // A refusal for lack of the key is out of date once the key is there.
+  useEffect(() => {
+    if (has_key) announce((shown) => shown && { text: 'Signed in. Try again.' });
+  }, [has_key]);
+
   usePlace(route, main);
 
   return (
-    <SessionContext.Provider value={{ role, announce }}>
+    <SessionContext.Provider value={{ role, announce, askForKey }}>
       <header class="top">
         <button type="button" class="skip" onClick={() => main.current?.focus()}>
           Skip to content
@@ -144,12 +156,10 @@ export function Shell({ caller, onSignOut }: { caller: Caller; onSignOut?(): voi
         </nav>
         <div class="caller">
           <Freshness live={attention} />
-          <span class="muted">{onSignOut ? `${name} (${role})` : role}</span>
-          {onSignOut && (
-            <button type="button" class="link" onClick={onSignOut}>
-              Sign out
-            </button>
-          )}
+          {!askForKey && <span class="muted">{has_key ? role : `${name} (${role})`}</span>}
+          <button type="button" class="link" onClick={askForKey ?? onSignOut}>
+            {askForKey ? 'Sign in' : 'Sign out'}
+          </button>
         </div>
       </header>
       <main ref={main} tabIndex={-1}>

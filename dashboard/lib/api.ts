@@ -6,7 +6,7 @@ const TOKEN_KEY = 'loopgate.token';
 const TIMEOUT_MS = 60_000;
 const MOST_PAGES = 5;
 
-/** `change`: the page altered something, so every view reloads. `unauthorized`: the token no longer works. */
+/** `change`: the page altered something, so every view reloads. `unauthorized`: the call needs the key, or the token no longer works. */
 export const apiEvents = new EventTarget();
 
 export class ApiError extends Error {
@@ -25,6 +25,14 @@ export const tabToken = {
   set: (token: string): void => sessionStorage.setItem(TOKEN_KEY, token),
   clear: (): void => sessionStorage.removeItem(TOKEN_KEY),
 };
+
+/** The key in a sign-in link, `#key=…`. It is taken out of the address bar, and out of the entry that Back leads to. */
+export function takeKeyFromLink(): string | null {
+  if (!location.hash.startsWith('#key=')) return null;
+  const key = new URLSearchParams(location.hash.slice(1)).get('key');
+  history.replaceState(null, '', '#/');
+  return key;
+}
 
 export function withQuery(path: string, query: Query = {}): string {
   const given = Object.entries(query).flatMap(([key, value]) => (value ? [[key, String(value)]] : []));
@@ -52,7 +60,8 @@ export async function request(path: string, method = 'GET', body?: Blob): Promis
     throw new ApiError('The service cannot be reached.');
   });
   if (response.ok) return response;
-  if (response.status === 401) apiEvents.dispatchEvent(new Event('unauthorized'));
+  // Whoever asks `whoami` is trying a token out, and deals with the answer.
+  if (response.status === 401 && path !== 'whoami') apiEvents.dispatchEvent(new Event('unauthorized'));
   throw await errorOf(response);
 }
 

@@ -10,6 +10,8 @@ export interface Notice {
 export interface Session {
   role: Role;
   announce(notice: Notice): void;
+  /** Only while the service has an operator's key, and this tab does not. */
+  askForKey?(): void;
 }
 
 export const SessionContext = createContext<Session>({ role: 'reader', announce() {} });

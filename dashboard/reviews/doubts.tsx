@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { ReviewItem } from '../../schemas/review.js';
+import { useSession } from '../lib/session.js';
 import { Badge } from '../parts/badge.js';
 import { FileWithDiff } from '../parts/changes.js';
 import { Untrusted } from '../parts/text.js';
@@ -53,6 +54,7 @@ function Evidence({ item }: { item: ReviewItem }): VNode {
 
 function Doubt({ item }: { item: ReviewItem }): VNode {
   const { code, subject, detail, path, line, rejected_before, output } = item;
+  const { askForKey } = useSession();
   // The detail is what the agent was told: that all this is withheld.
   const isHeldOutInView = output !== undefined;
   return (
@@ -69,6 +71,11 @@ function Doubt({ item }: { item: ReviewItem }): VNode {
           <Untrusted text={[code, line && `line ${line}`].filter(Boolean).join(' · ')} limit={80} />
         </span>
         {rejected_before && <Badge tone="bad">rejected before</Badge>}
+        {askForKey && code === 'HELD_OUT_FAILED' && (
+          <button type="button" onClick={askForKey}>
+            Sign in to see the test
+          </button>
+        )}
       </div>
       <Evidence item={item} />
     </li>
