@@ -131,7 +131,7 @@ export function Shell({ caller, onSignOut, onAskForKey }: ShellProps): VNode {
 
   // A refusal for lack of the key is out of date once the key is there.
   useEffect(() => {
-    if (has_key) announce((shown) => shown && { text: 'Signed in. Try again.' });
+    if (has_key) announce((shown) => (shown?.failed ? { text: 'Signed in. Try again.' } : shown));
   }, [has_key]);
 
   usePlace(route, main);

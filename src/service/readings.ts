@@ -99,12 +99,9 @@ function shown({ commit, objections, no_answer, by, time }: ReadingRecord): Read
   return { commit, objections, no_answer, by, time };
 }
 
-/** The reviewer's tests are held out, so nothing that names one or comes from its run is shown. */
+/** The reviewer's tests are held out, and the agent is not told their paths. */
 function withoutTests(reading: Reading): Reading {
-  const objections = reading.objections.map(({ test, ...objection }) =>
-    test && objection.unfounded ? { why: objection.why, unfounded: 'Its evidence does not hold.' } : objection,
-  );
-  return { ...reading, objections };
+  return { ...reading, objections: reading.objections.map((objection) => ({ ...objection, test: undefined })) };
 }
 
 async function filesOfWork(
