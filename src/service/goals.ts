@@ -157,6 +157,9 @@ export async function pinGoal(
   const earlier = continues === undefined ? undefined : await loadGoal(context.store, continues);
   // On terms of its own choosing, a caller could have another goal's held-out tests named, or try code on them for ever.
   if (earlier?.goal.holdout_files || guards?.length) requireKey(caller, "A goal that runs another's held-out tests");
+  // They would run beside the repository's, and could spell those out by which of them fail.
+  if (spec.holdout && repo.config.tests?.holdout)
+    requireKey(caller, 'A holdout in a repository that has tests.holdout');
   await requireKeyForList(context.store, caller, list);
   // Only a new examination has a cost. The tests of the earlier one may expect what the task no longer asks.
   const isExaminedAnew = examination?.cost !== undefined && earlier?.goal.examination !== undefined;

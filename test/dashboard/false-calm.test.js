@@ -125,7 +125,7 @@ t.test('the dashboard is never falsely calm', needsChromium, async (t) => {
     const service = await start(['a.js']);
     await service.post('/adjudicate', { goal: 'pinned', claimed_done: true });
 
-    const { page } = await visit(t, browser, service.url);
+    const { page } = await visit(t, browser, `${service.url}/#key=${service.key}`);
     page.once('dialog', (dialog) => dialog.accept());
     await press(page, 'Accept rules');
     await page.getByText('Nothing needs a person').waitFor();
