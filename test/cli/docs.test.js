@@ -18,7 +18,7 @@ import { listPlan } from '../support/lists.js';
 import { needs } from '../support/needs.js';
 import { startReceiver } from '../support/receiver.js';
 import { gitEnv, tempDir } from '../support/repo.js';
-import { startService } from '../support/service.js';
+import { BIN, startService } from '../support/service.js';
 import { eventually } from '../support/wait.js';
 import { cloneOf, FIX, project, RED, scriptedAgent, service, TESTS } from './support.js';
 
@@ -95,7 +95,8 @@ t.test('the service takes every request that the docs show', withCurl, async (t)
   clone.commit('feat: add unpushed work', { 'unpushed.sh': 'true\n' });
   const receiver = await startReceiver(t, { status: () => 410 });
   const repos = { app: { path: repo.dir, tests: TESTS } };
-  const api = await startService(t, { sandbox: 'none', repos, notify: [receiver.config] });
+  const data_dir = tempDir();
+  const api = await startService(t, { sandbox: 'none', data_dir, repos, notify: [receiver.config] });
   await api.put('/goals/tax', { criteria: [{}] });
   await api.put('/lists/TASKS-x7Kp2a', listPlan([{ key: 'tips' }]));
   await api.post('/give-ups', { goal: 'tax', reason: 'agent_unusable' });
@@ -103,6 +104,8 @@ t.test('the service takes every request that the docs show', withCurl, async (t)
   const decision = (await api.post('/adjudicate', { claimed_done: true })).body;
 
   const strictCurl = 'curl() { command curl -sS --fail-with-body --noproxy "*" "$@"; }';
+  const config = join(tempDir({ 'loopgate.yaml': JSON.stringify({ data_dir }) }), 'loopgate.yaml');
+  const ownLoopgate = `loopgate() { '${process.execPath}' '${BIN}' "$@" --config '${config}'; }`;
   const scripts = blocksIn('sh').filter(({ text }) => /^curl .*localhost:8787/m.test(text) && !/^docker /m.test(text));
   t.ok(scripts.length >= 10, 'the examples were found');
   for (const { page, text } of scripts) {
@@ -111,7 +114,11 @@ t.test('the service takes every request that the docs show', withCurl, async (t)
       .replaceAll('/decisions/ID', `/decisions/${decision.id}`)
       .replaceAll('/deliveries/ID', `/deliveries/${delivery.id}`);
     const how = { cwd: clone.dir, env: { ...gitEnv, PATH: process.env.PATH } };
-    const { code, stdout } = await promisify(execFile)('sh', ['-ec', `${strictCurl}\n${script}`], how).catch((e) => e);
+    const { code, stdout } = await promisify(execFile)(
+      'sh',
+      ['-ec', `${strictCurl}\n${ownLoopgate}\n${script}`],
+      how,
+    ).catch((e) => e);
     t.ok(!code && !stdout.includes('"REFUSED"'), `${page}: ${text.split('\n')[0]}`, { stdout });
   }
   t.match(await api.post('/bench', example('docs/bench.md', 'json').replaceAll('\n', '')), { status: 200 });
