@@ -4,6 +4,8 @@
 export const REPLY_TOKENS = 1100;
 const [FRESH, CACHED, WRITTEN] = [700, 300, 100];
 
+const secondsFromNow = (seconds) => Math.ceil(Date.now() / 1000) + seconds;
+
 const messages = {
   path: /\/messages(\?|$)/,
   toolNames: ({ tools = [] }) => tools.map(({ name }) => name),
@@ -14,6 +16,16 @@ const messages = {
   failure: (status, message) => ({
     type: 'error',
     error: { type: status === 429 ? 'rate_limit_error' : 'authentication_error', message },
+  }),
+  // Claude Code reads these only under a subscription, and opencode reads only `retry-after`.
+  usageLimit: (seconds) => ({
+    headers: {
+      'anthropic-ratelimit-unified-status': 'rejected',
+      'anthropic-ratelimit-unified-reset': secondsFromNow(seconds),
+      'anthropic-ratelimit-unified-representative-claim': 'five_hour',
+      'retry-after': seconds,
+    },
+    message: "This request would exceed your account's rate limit.",
   }),
   *events({ text, tool, input }, id) {
     const usage = { input_tokens: FRESH, cache_read_input_tokens: CACHED, output_tokens: 0 };
@@ -54,6 +66,7 @@ const responses = {
   failure: (status, message) => ({
     error: { type: status === 429 ? 'rate_limit_exceeded' : 'invalid_request_error', message },
   }),
+  usageLimit: (seconds) => ({ error: { type: 'usage_limit_reached', resets_at: secondsFromNow(seconds) } }),
   *events({ text, tool, input, source }, id) {
     let item = { type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] };
     if (input) item = { type: 'function_call', call_id: id, name: tool, arguments: JSON.stringify(input) };
@@ -76,6 +89,9 @@ const generateContent = {
   shellCall: (command) => ({ tool: 'run_shell_command', input: { command } }),
   failure: (code, message) => ({
     error: { code, message, status: code === 429 ? 'RESOURCE_EXHAUSTED' : 'UNAUTHENTICATED' },
+  }),
+  usageLimit: (seconds) => ({
+    message: `You have exhausted your capacity on this model. Your quota will reset after ${seconds}s.`,
   }),
   *events({ text, tool, input }) {
     const parts = [tool ? { functionCall: { name: tool, args: input } } : { text }];

@@ -1,5 +1,6 @@
 // node scripted-model.js PORT SCRIPT LOG COMMAND...: serves a model on loopback for as long as the command runs.
 // SCRIPT is a JSON list of steps, of which the last repeats: {text}, {shell}, {tool, input}, or {status} for an error.
+// An error may have a `message`, `headers`, and more fields in `error`. {resetsIn} is a usage limit of so many seconds.
 // A step with `when` is kept for a request that holds those words. One with `after` waits for that file to exist.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -29,9 +30,12 @@ async function answer(incoming, response) {
   const step = offered.length > 0 ? nextStep(request) : ASIDE;
   appendFileSync(logFile, `${JSON.stringify({ request, offered, step })}\n`);
   while (step.after && !existsSync(step.after)) await sleep(50);
-  if (step.status) {
-    response.writeHead(step.status, { 'content-type': 'application/json', ...step.headers });
-    return response.end(JSON.stringify(dialect.failure(step.status, step.message ?? `Scripted ${step.status}.`)));
+  const failure = step.resetsIn === undefined ? step : { status: 429, ...dialect.usageLimit(step.resetsIn) };
+  if (failure.status) {
+    const { status, headers, message = `Scripted ${status}.`, error } = failure;
+    const body = dialect.failure(status, message);
+    response.writeHead(status, { 'content-type': 'application/json', ...headers });
+    return response.end(JSON.stringify({ ...body, error: { ...body.error, ...error } }));
   }
   const reply = step.shell ? dialect.shellCall(step.shell, offered) : step;
   const events = [...dialect.events(reply, `reply_${process.hrtime.bigint()}_${++replies}`)];
