@@ -1,20 +1,22 @@
 import { stripVTControlCharacters } from 'node:util';
-import { oneLine } from '../support/text.js';
+import { oneLine, trimmedLines } from '../support/text.js';
 import { fieldsOf, parseOrSkip } from '../validation/json.js';
 import { programOf } from './programs.js';
 import { ClaudeReader } from './readers/claude.js';
 import { CodexReader } from './readers/codex.js';
+import { type Fault, SIGNED_OUT } from './readers/faults.js';
 import { GeminiReader } from './readers/gemini.js';
-import { OpencodeReader } from './readers/opencode.js';
-import type { Fault, Reader, TurnReport } from './readers/reader.js';
+import { faultInOpencodeLog, OpencodeReader } from './readers/opencode.js';
+import type { Reader, TurnReport } from './readers/reader.js';
 
 const READERS = [ClaudeReader, CodexReader, GeminiReader, OpencodeReader];
 const TAIL_CHARACTERS = 256 * 1024;
 const LONGEST_EVENT = 32 * 2 ** 20;
 const MAY_BE_JSON = /^(\{|\[\{|\[$)/;
+const TEXT_FORMAT = /(^| )(--output-format|-o|--format)[ =](text|default)( |$)/;
 /** What the programs say on standard error when they refuse to start. */
 const WILL_NOT_START =
-  /^.*(not (running in|inside) a trusted directory|must specify the \w+ environment variable|set an Auth method|unknown (option|argument)|unexpected argument|cannot be used with root).*$/im;
+  /not (running in|inside) a trusted directory|must specify the \w+ environment variable|set an Auth method|unknown (option|argument)|unexpected argument|cannot be used with root/i;
 
 /** Reads one turn's output. The format is told from the output, so a program behind a script is read too. */
 export class AgentOutput {
@@ -24,6 +26,8 @@ export class AgentOutput {
   private reader?: Reader;
   private text = '';
   private errors = '';
+  /** What standard error has had since the last output. */
+  private lastErrors = '';
   /** The start of a line that may turn out to be an event. */
   private held = '';
   private isInTextLine = false;
@@ -34,6 +38,7 @@ export class AgentOutput {
   ) {}
 
   stdout(chunk: string): void {
+    this.lastErrors = '';
     for (const piece of chunk.split(/(?<=\n)/)) {
       const line = this.held + piece;
       const mayBeEvent = this.held ? line.length < LONGEST_EVENT : !this.isInTextLine && MAY_BE_JSON.test(piece);
@@ -44,6 +49,7 @@ export class AgentOutput {
 
   stderr(chunk: string): void {
     this.errors = (this.errors + chunk).slice(-TAIL_CHARACTERS);
+    this.lastErrors = (this.lastErrors + chunk).slice(-TAIL_CHARACTERS);
   }
 
   async end(exitCode: number | null): Promise<TurnReport> {
@@ -52,10 +58,14 @@ export class AgentOutput {
     // Gemini CLI's `json` format spreads one object over many lines.
     if (!this.reader) this.readEvents(this.text.slice(this.text.search(/^\{$/m)));
     const report = (await this.reader?.end(exitCode)) ?? { lastMessage: this.text, fault: this.faultAtStart(exitCode) };
-    return this.hopeless.aborted ? { ...report, fault: this.hopeless.reason as Fault } : report;
+    if (this.hopeless.aborted) return { ...report, fault: this.hopeless.reason as Fault };
+    return exitCode === null ? { ...report, fault: report.fault ?? faultInOpencodeLog(this.lastErrors) } : report;
   }
 
   private readEvents(json: string): boolean {
+    const args = programOf(this.command)?.args;
+    // In that format, what looks like an event was written by the model.
+    if (args && TEXT_FORMAT.test(args.join(' '))) return false;
     const parsed = parseOrSkip(json);
     if (!(parsed instanceof Object)) return false;
     const events = [parsed].flat().map(fieldsOf);
@@ -63,7 +73,7 @@ export class AgentOutput {
     this.reader ??=
       Recognised &&
       new Recognised({
-        args: programOf(this.command)?.args,
+        args,
         show: (text) => this.showProgress(text),
         giveUp: (fault) => this.gaveUp.abort(fault),
       });
@@ -85,8 +95,11 @@ export class AgentOutput {
   }
 
   private faultAtStart(exitCode: number | null): Fault | undefined {
-    if (exitCode === 0 || !programOf(this.command)) return undefined;
-    const [cause] = WILL_NOT_START.exec(stripVTControlCharacters(this.errors)) ?? [];
-    return cause ? { lasting: true, message: oneLine(cause, 500) } : undefined;
+    // A program that prints text may put the model's words on standard error too.
+    if (!exitCode || this.text.trim() || !programOf(this.command)) return undefined;
+    const lines = trimmedLines(stripVTControlCharacters(this.errors));
+    const cause = lines.find((line) => WILL_NOT_START.test(line) || SIGNED_OUT.test(line));
+    if (!cause) return undefined;
+    return { kind: WILL_NOT_START.test(cause) ? 'unusable' : 'signed_out', message: oneLine(cause, 500) };
   }
 }

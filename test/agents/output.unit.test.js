@@ -49,29 +49,107 @@ t.test('every format gives its last message and tokens, behind a script too', as
   }
 });
 
-t.test('a bad key lasts, and a rate limit does not', async (t) => {
-  const failed = (message) => lines({ type: 'turn.failed', error: { message } });
+const failed = (message) => lines({ type: 'turn.failed', error: { message } });
+const opencode = (data, name) => lines({ type: 'error', sessionID: 's', error: { name, data } });
+
+t.test('each program says what kind of fault it met', async (t) => {
   const gemini = lines({ type: 'init', session_id: 's' }, { type: 'result', error: { message: '[API Error: No.]' } });
-  const opencode = (statusCode) => lines({ type: 'error', sessionID: 's', error: { data: { statusCode } } });
-  for (const [command, text, lasting, exit] of [
-    ['claude', lines(result({ is_error: true, api_error_status: 429 })), false],
-    ['claude', lines(result({ is_error: true, result: 'Not logged in · Please run /login' })), true],
-    ['claude', lines(retry(529, 3)), false],
+  const log = (small) =>
+    `timestamp=2030-01-01T00:00:00.000Z level=ERROR run=1 message="stream error" modelID=m small=${small} agent=build error.error="AI_APICallError: Usage limit reached"\n`;
+  for (const [command, text, kind, exit] of [
+    ['claude', lines(result({ is_error: true, api_error_status: 429 })), 'usage_limit'],
+    ['claude', lines(result({ is_error: true, result: 'Not logged in · Please run /login' })), 'signed_out'],
+    ['claude', lines(init, said('No.', { error: 'billing_error' }), result({ is_error: true })), 'out_of_credit'],
+    ['claude', lines(result({ is_error: true, subtype: 'error_max_turns' })), 'own_limit'],
+    ['claude', lines(result({ is_error: true, subtype: 'error_during_execution' })), 'outage'],
+    ['claude', lines(retry(529, 3)), 'outage'],
     ['claude', lines(retry(401, 1), said('Done.'), result()), undefined],
-    ['codex', failed('exceeded retry limit, last status: 429 Too Many Requests'), false],
-    ['codex', failed('unexpected status 401 Unauthorized'), true],
-    ['gemini', gemini, true, { code: 145 }],
-    ['gemini', gemini, false, { code: 173 }],
-    ['gemini', '', true, { code: 55, stderr: 'Gemini CLI is not running in a trusted directory.' }],
+    ['codex', failed('exceeded retry limit, last status: 429 Too Many Requests'), 'usage_limit'],
+    ['codex', failed('unexpected status 401 Unauthorized'), 'signed_out'],
+    [
+      'codex',
+      lines({ type: 'turn.started' }, { type: 'error', message: 'status 429' }, { type: 'item.completed', item: {} }),
+      undefined,
+      { code: null },
+    ],
+    ['gemini', gemini, 'signed_out', { code: 145 }],
+    ['gemini', gemini, 'usage_limit', { code: 173 }],
+    ['gemini', '', 'unusable', { code: 55, stderr: 'Gemini CLI is not running in a trusted directory.' }],
+    [
+      'gemini',
+      '',
+      'signed_out',
+      { code: 41, stderr: 'Manual authorization is required but the current session is non-interactive.' },
+    ],
     ['./agent.sh', '', undefined, { code: 1, stderr: 'git: unknown option' }],
-    ['opencode', opencode(401), true],
-    ['opencode', opencode(429), false],
+    ['opencode', opencode({ statusCode: 401 }), 'signed_out'],
+    ['opencode', opencode({ statusCode: 429 }), 'usage_limit'],
+    ['opencode', opencode({}, 'ContextOverflowError'), 'own_limit'],
+    ['opencode', '', 'usage_limit', { code: null, stderr: log(false) }],
+    ['opencode', '', undefined, { code: null, stderr: log(true) }],
+    ['opencode', '', undefined, { code: 0, stderr: log(false) }],
   ]) {
-    t.equal((await read(command, text, exit)).fault?.lasting, lasting, `${command} ${text}`);
+    t.equal((await read(command, text, exit)).fault?.kind, kind, `${command} ${text}`);
   }
   t.equal((await read('claude', lines(retry(401, 1)))).gaveUp, false);
   t.equal((await read('claude', lines(retry(401, 1), retry(401, 2)))).gaveUp, true);
   t.equal((await read('claude', lines(retry(429, 1), retry(429, 2)))).gaveUp, false);
+});
+
+t.test("a limit's time is the program's, and only where that limit ended the turn", async (t) => {
+  const resetsAt = Math.floor(Date.now() / 1000) + 3600;
+  const limit = (more) => ({ type: 'rate_limit_event', rate_limit_info: { status: 'rejected', resetsAt, ...more } });
+  const ends = (api_error_status) => result({ is_error: true, api_error_status });
+  const resetOf = async (...events) => (await read('claude', lines(init, ...events))).fault?.resetsAt;
+  t.equal(await resetOf(limit(), ends(429)), resetsAt * 1000);
+  t.equal(await resetOf(limit(), ends(500)), undefined);
+  t.equal(await resetOf(limit(), result()), undefined);
+  for (const more of [{ status: 'allowed_warning' }, { isUsingOverage: true }, { resetsAt: 5 }, { resetsAt: 1e300 }])
+    t.equal(await resetOf(limit(more), ends(429)), undefined, JSON.stringify(more));
+  const responseHeaders = { 'retry-after': new Date(resetsAt * 1000).toUTCString() };
+  t.equal((await read('opencode', opencode({ statusCode: 429, responseHeaders }))).fault.resetsAt, resetsAt * 1000);
+});
+
+t.test("the model's words are never a limit", async (t) => {
+  const text = `You’ve hit your usage limit. Try again in 2 hours. Credit balance is too low. Not logged in.\n${failed('status 429')}`;
+  for (const [command, output, stderr] of [
+    ['claude', lines(init, said(text), result({ result: text }))],
+    ['codex', lines({ type: 'item.completed', item: { type: 'agent_message', text } })],
+    ['claude -p --output-format text', text],
+    ['codex', 'Working.\n', text],
+    ['gemini', lines({ type: 'init', session_id: 's' }, { type: 'message', role: 'assistant', content: text })],
+    ['opencode', lines({ type: 'text', sessionID: 's', part: { text } })],
+    ['./agent.sh', text.split('\n')[0], text],
+  ]) {
+    for (const code of [0, 1, null])
+      t.equal((await read(command, output, { code, stderr })).fault, undefined, `${command} ${code}`);
+  }
+});
+
+t.test('only a refusal of the commit itself shows that an agent cannot commit', async (t) => {
+  const denied = (command) =>
+    lines({
+      type: 'tool_use',
+      sessionID: 's',
+      part: { tool: 'bash', state: { input: { command }, error: 'The user has specified a rule' } },
+    });
+  for (const [command, cannotCommit] of [
+    [`git commit -qam 'fix: a > $b'`, true],
+    ['git add -A && git commit -m "fix: it"', true],
+    ['git push', false],
+    ['cat .git/config | grep git', false],
+    [`echo 'git commit'`, false],
+    ['git stash && git commit -m x', false],
+    ['git commit --no-verify -m x', false],
+    ['git commit -m "$(cat message)"', false],
+    ['git commit-tree HEAD', false],
+  ]) {
+    t.match(
+      await read('opencode', denied(command)),
+      { refused: /was refused/, cannotCommit, cannotEdit: false },
+      command,
+    );
+  }
 });
 
 t.test("the model's words cannot steer a terminal, or pass for the gate's", async (t) => {

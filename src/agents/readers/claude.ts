@@ -1,5 +1,7 @@
 import { type Fields, fieldsOf, listOf, sumOf, textOf } from '../../validation/json.js';
-import { apiFault, describeCall, dollarsIn, Reader, type TurnReport } from './reader.js';
+import { apiFault, type Fault, type FaultKind, isLasting } from './faults.js';
+import { describeCall, dollarsIn, Reader, type TurnReport } from './reader.js';
+import { plausibleReset } from './reset-time.js';
 
 export const CLAUDE_USAGE_FIELDS = [
   'input_tokens',
@@ -9,6 +11,13 @@ export const CLAUDE_USAGE_FIELDS = [
 ];
 const MODEL_USAGE_FIELDS = ['inputTokens', 'outputTokens', 'cacheCreationInputTokens', 'cacheReadInputTokens'];
 const EDIT_TOOLS = ['Edit', 'Write', 'NotebookEdit'];
+const REFUSED_PARTS =
+  /^This Bash command contains multiple operations\. The following parts? requires? approval: (.*)/s;
+/** Its own names for errors. */
+const KINDS = new Map<unknown, FaultKind>([
+  ['billing_error', 'out_of_credit'],
+  ['authentication_failed', 'signed_out'],
+]);
 
 export class ClaudeReader extends Reader {
   static recognises({ type, subtype, is_error }: Fields): boolean {
@@ -18,27 +27,40 @@ export class ClaudeReader extends Reader {
 
   /** For a turn that is cut off before its result. */
   private readonly tokensByMessage = new Map<unknown, unknown>();
+  /** By the id of the tool call. */
+  private readonly refusedParts = new Map<unknown, string[] | undefined>();
+  /** Its name for the error that the last message tells of. */
+  private error: unknown;
+  /** Set while a limit of the plan bars it. */
+  private resetsAt?: number;
 
   read(event: Fields): void {
     if (event.type === 'assistant') this.readMessage(event);
     else if (event.type === 'result') this.readResult(event);
     else if (event.subtype === 'api_retry') this.readRetry(event);
-    else if (event.subtype === 'permission_denied') this.context.show(`! refused: ${textOf(event.tool_name)}`);
+    else if (event.type === 'rate_limit_event') this.readLimit(fieldsOf(event.rate_limit_info));
+    else if (event.subtype === 'permission_denied') this.readDenial(event);
   }
 
   async end(): Promise<TurnReport> {
+    const remedy = `Add ${await this.lackingFlags()} to its command (after --).`;
     return {
       ...this.report,
       tokens: this.report.tokens ?? sumOf([...this.tokensByMessage.values()]),
-      refused: this.refusal('Claude Code', `Add ${await this.lackingFlags()} to its command (after --).`),
-      mayCommit: this.mayCommit(),
+      // Where it accepts edits, one is refused only for its path.
+      ...(await this.refusals('Claude Code', remedy, this.acceptsEdits ? [] : EDIT_TOOLS)),
     };
+  }
+
+  private get acceptsEdits(): boolean | undefined {
+    return this.context.args?.some((word) => word.endsWith('acceptEdits'));
   }
 
   private readMessage(event: Fields): void {
     const { id, content, usage } = fieldsOf(event.message);
     this.tokensByMessage.set(id, tokensIn(usage, CLAUDE_USAGE_FIELDS));
     this.report.fault = undefined;
+    this.error = event.error;
     for (const block of listOf(content).map(fieldsOf)) {
       if (block.type === 'tool_use') this.context.show(`> ${describeCall(block.name, block.input)}`);
       if (block.type === 'text' && !event.parent_tool_use_id) this.say(textOf(block.text));
@@ -52,21 +74,45 @@ export class ClaudeReader extends Reader {
     const byModel = Object.values(fieldsOf(result.modelUsage)).map((usage) => tokensIn(usage, MODEL_USAGE_FIELDS));
     this.report.tokens = sumOf(byModel) ?? tokensIn(result.usage, CLAUDE_USAGE_FIELDS);
     this.report.dollars = dollarsIn(result.total_cost_usd);
-    const denials = listOf(result.permission_denials).map(fieldsOf);
-    this.denied.push(...denials.map(({ tool_name, tool_input }) => ({ tool: tool_name, input: tool_input })));
-    this.report.fault = result.is_error ? apiFault(text || textOf(result.subtype), result.api_error_status) : undefined;
+    for (const { tool_name, tool_input, tool_use_id } of listOf(result.permission_denials).map(fieldsOf)) {
+      this.denied.push({ tool: tool_name, input: tool_input, parts: this.refusedParts.get(tool_use_id) });
+    }
+    this.report.fault = result.is_error ? this.faultOf(result) : undefined;
   }
 
-  private readRetry({ attempt, error, error_status }: Fields): void {
-    this.report.fault = apiFault(`The API answered ${error_status ?? 'nothing'} (${textOf(error)}).`, error_status);
-    this.context.show(`! ${this.report.fault.message} Trying again.`);
+  private faultOf({ subtype, result, errors, api_error_status: status }: Fields): Fault {
+    const words = textOf(result) || listOf(errors).map(textOf).join(' ') || textOf(subtype);
+    // Such as `error_max_budget_usd` and `error_max_turns`.
+    if (textOf(subtype).startsWith('error_max_')) return apiFault(words, { kind: 'own_limit' });
+    return this.apiFault(words, status, this.error);
+  }
+
+  private apiFault(words: string, status: unknown, error: unknown): Fault {
+    const resetsAt = status === 429 ? plausibleReset(this.resetsAt, Date.now()) : undefined;
+    return apiFault(words, { status, resetsAt, kind: resetsAt ? 'usage_limit' : KINDS.get(error) });
+  }
+
+  private readLimit({ status, resetsAt, isUsingOverage }: Fields): void {
+    this.resetsAt =
+      status === 'rejected' && !isUsingOverage && typeof resetsAt === 'number' ? resetsAt * 1000 : undefined;
+  }
+
+  private readRetry({ attempt, error, error_status: status }: Fields): void {
+    const fault = this.apiFault(`The API answered ${status ?? 'nothing'} (${textOf(error)}).`, status, error);
+    this.report.fault = fault;
+    this.context.show(`! ${fault.message} Trying again.`);
     // The first retry may follow a renewed sign-in. The rest take three minutes.
-    if (this.report.fault.lasting && attempt !== 1) this.context.giveUp(this.report.fault);
+    if (isLasting(fault) && attempt !== 1) this.context.giveUp(fault);
+  }
+
+  private readDenial({ tool_name, tool_use_id, message }: Fields): void {
+    this.refusedParts.set(tool_use_id, REFUSED_PARTS.exec(textOf(message))?.[1]?.split(', '));
+    this.context.show(`! refused: ${textOf(tool_name)}`);
   }
 
   private async lackingFlags(): Promise<string> {
     const tools = new Set(this.denied.map(({ tool }) => textOf(tool)));
-    const acceptsEdits = this.context.args?.some((word) => word.endsWith('acceptEdits'));
+    const { acceptsEdits } = this;
     const others = [...tools].filter((tool) => tool !== 'Bash' && (acceptsEdits || !EDIT_TOOLS.includes(tool)));
     const lacking = (await this.deniedCommands())
       .map((command) => `Bash(${command} *)`)

@@ -3,7 +3,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { oneLine } from '../../support/text.js';
 import { type Fields, fieldsOf, listOf, parseOrSkip, sumOf, textOf } from '../../validation/json.js';
-import { apiFault, Reader, type TurnReport } from './reader.js';
+import { apiFault } from './faults.js';
+import { Reader, type Refusals, type TurnReport } from './reader.js';
 
 export class CodexReader extends Reader {
   static recognises({ type }: Fields): boolean {
@@ -29,11 +30,13 @@ export class CodexReader extends Reader {
   }
 
   end(): TurnReport {
-    return { ...this.report, refused: this.report.fault ? undefined : sandboxRefusal(this.thread) };
+    return { ...this.report, ...(!this.report.fault && sandboxRefusals(this.thread)) };
   }
 
   private readItem(item: Fields): void {
     const { show } = this.context;
+    // It has got past an error that it was retrying.
+    if (item.type !== 'error') this.report.fault = undefined;
     if (item.type === 'command_execution') show(`> ${oneLine(textOf(item.command), 120)}`);
     else if (item.type === 'error') show(`! ${oneLine(textOf(item.message))}`);
     else if (item.type === 'agent_message') this.say(textOf(item.text));
@@ -46,18 +49,21 @@ export class CodexReader extends Reader {
 const GIT_IS_READ_ONLY = /\.lock': (Read-only file system|Operation not permitted)/;
 
 /** Codex leaves what its sandbox denied out of its JSON, so that is read from the session's own record. */
-function sandboxRefusal(thread: string): string | undefined {
+function sandboxRefusals(thread: string): Refusals {
   const lines = recordOf(thread).split('\n');
   const context = lines.findLast((line) => line.includes('"type":"turn_context"'));
   const { permission_profile } = fieldsOf(fieldsOf(parseOrSkip(context ?? '')).payload);
   const { type, entries } = fieldsOf(fieldsOf(permission_profile).file_system);
-  if (type !== 'restricted') return undefined;
+  if (type !== 'restricted') return {};
   if (!listOf(entries).some((entry) => fieldsOf(entry).access === 'write')) {
-    return 'Codex was refused every write by its read-only sandbox. Add --sandbox workspace-write --add-dir .git to its command (after --).';
+    const refused =
+      'Codex was refused every write by its read-only sandbox. Add --sandbox workspace-write --add-dir .git to its command (after --).';
+    return { refused, cannotEdit: true };
   }
-  return lines.some((line) => line.includes('call_output"') && GIT_IS_READ_ONLY.test(line))
-    ? "Codex was refused a commit, since its sandbox keeps git's folder read-only. Add --add-dir .git to its command (after --)."
-    : undefined;
+  if (!lines.some((line) => line.includes('call_output"') && GIT_IS_READ_ONLY.test(line))) return {};
+  const refused =
+    "Codex was refused a commit, since its sandbox keeps git's folder read-only. Add --add-dir .git to its command (after --).";
+  return { refused, cannotCommit: true };
 }
 
 function recordOf(thread: string): string {

@@ -1,12 +1,16 @@
 import { type Fields, fieldsOf, sumOf, textOf } from '../../validation/json.js';
 import { hasFlag } from '../presets.js';
-import { apiFault, describeCall, Reader, type TurnReport } from './reader.js';
+import { apiFault } from './faults.js';
+import { describeCall, Reader, type Refusals, type TurnReport } from './reader.js';
 
-const WORKING_TOOLS = ['run_shell_command', 'write_file', 'replace'];
+const EDIT_TOOLS = ['write_file', 'replace'];
+const WORKING_TOOLS = ['run_shell_command', ...EDIT_TOOLS];
 const DENIED = /^(tool_not_registered|policy_violation)$/;
 const RIGHTS_FLAGS = ['--yolo', '-y', '--approval-mode', '--allowed-tools', '--policy'];
 /** It exits with the API's status, of which a process keeps the last byte. */
-const STATUS_OF_EXIT: Record<number, number> = { [401 % 256]: 401, [403 % 256]: 403 };
+const STATUS_OF_EXIT: Record<number, number> = Object.fromEntries(
+  [401, 402, 403, 429].map((status) => [status % 256, status]),
+);
 
 export class GeminiReader extends Reader {
   static recognises({ type, session_id, response, stats }: Fields): boolean {
@@ -35,8 +39,8 @@ export class GeminiReader extends Reader {
 
   async end(exitCode: number | null): Promise<TurnReport> {
     this.finishMessage();
-    const fault = this.error === undefined ? undefined : apiFault(this.error, STATUS_OF_EXIT[exitCode ?? 0]);
-    return { ...this.report, refused: fault ? undefined : await this.refused(), mayCommit: this.mayCommit(), fault };
+    if (this.error === undefined) return { ...this.report, ...(await this.refused()) };
+    return { ...this.report, fault: apiFault(this.error, { status: STATUS_OF_EXIT[exitCode ?? 0] }) };
   }
 
   /** A message arrives in pieces, and is whole once anything else follows. */
@@ -61,14 +65,16 @@ export class GeminiReader extends Reader {
     this.error = error ? textOf(fieldsOf(error).message) : undefined;
   }
 
-  private async refused(): Promise<string | undefined> {
+  private async refused(): Promise<Refusals> {
     const { args } = this.context;
     // A model that is not offered a tool does not ask for it, so nothing is seen to be denied.
     if (args && !hasFlag(args, RIGHTS_FLAGS) && !this.hasWorked) {
-      return 'Gemini CLI edited and ran nothing, and by default it is offered no tool for either. Add --yolo to its command (after --), or use --agent gemini.';
+      const refused =
+        'Gemini CLI edited and ran nothing, and by default it is offered no tool for either. Add --yolo to its command (after --), or use --agent gemini.';
+      return { refused, cannotEdit: true };
     }
     const rules = (await this.deniedCommands()).map((command) => `run_shell_command(${command})`);
     const flag = rules.length > 0 ? `--allowed-tools '${rules.join(',')}'` : '--approval-mode auto_edit';
-    return this.refusal('Gemini CLI', `Add ${flag} to its command (after --), or --yolo for every tool.`);
+    return this.refusals('Gemini CLI', `Add ${flag} to its command (after --), or --yolo for every tool.`, EDIT_TOOLS);
   }
 }

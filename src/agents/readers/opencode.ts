@@ -1,9 +1,21 @@
 import { totalCost } from '../../support/cost.js';
 import { type Fields, fieldsOf, sumOf, textOf } from '../../validation/json.js';
-import { apiFault, describeCall, dollarsIn, Reader, type TurnReport } from './reader.js';
+import { apiFault, type Fault, type FaultKind } from './faults.js';
+import { describeCall, dollarsIn, Reader, type TurnReport } from './reader.js';
+import { plausibleReset } from './reset-time.js';
 
 const DENIED = /^The user (rejected permission|has specified a rule)/;
 const REMEDY = `Allow that in OPENCODE_PERMISSION: '{"edit":"allow","bash":"allow"}' allows every edit and command.`;
+const EDIT_TOOLS = ['edit', 'write', 'apply_patch'];
+/** Its own names for errors. */
+const KINDS = new Map<unknown, FaultKind>([
+  ['ProviderAuthError', 'signed_out'],
+  ['ContextOverflowError', 'own_limit'],
+  ['MessageOutputLengthError', 'own_limit'],
+]);
+/** A small model writes the session's title, and the work goes on without that. */
+const FAILED_REQUEST =
+  /^timestamp=(\S+) level=ERROR run=\S+ message="stream error" .* small=false .*? error\.error=(.*)$/gm;
 
 export class OpencodeReader extends Reader {
   static recognises({ type, sessionID }: Fields): boolean {
@@ -26,14 +38,26 @@ export class OpencodeReader extends Reader {
       report.dollars = totalCost([report, { dollars: dollarsIn(part.cost) }])?.dollars;
       report.fault = undefined;
     } else if (event.type === 'error') {
-      const { name, data } = fieldsOf(event.error);
-      const { message, statusCode } = fieldsOf(data);
-      report.fault = apiFault(textOf(message ?? name), name === 'ProviderAuthError' ? 401 : statusCode);
+      report.fault = faultOf(fieldsOf(event.error));
       context.show(`! ${report.fault.message}`);
     }
   }
 
-  end(): TurnReport {
-    return { ...this.report, refused: this.refusal('opencode', REMEDY), mayCommit: this.mayCommit() };
+  async end(): Promise<TurnReport> {
+    return { ...this.report, ...(await this.refusals('opencode', REMEDY, EDIT_TOOLS)) };
   }
+}
+
+function faultOf({ name, data }: Fields): Fault {
+  const { message, statusCode: status, responseHeaders } = fieldsOf(data);
+  const now = Date.now();
+  const after = textOf(fieldsOf(responseHeaders)['retry-after']);
+  const resetsAt = plausibleReset(/^[\d.]+$/.test(after) ? now + Number(after) * 1000 : Date.parse(after), now);
+  return apiFault(textOf(message ?? name), { status, resetsAt, kind: KINDS.get(name) }, now);
+}
+
+/** opencode waits out a limit by itself, however long, and tells of that only in its log. */
+export function faultInOpencodeLog(log: string): Fault | undefined {
+  const [, time = '', error] = [...log.matchAll(FAILED_REQUEST)].at(-1) ?? [];
+  return error === undefined ? undefined : apiFault(error.replace(/^"(\w+Error: )?|"$/g, ''), {}, Date.parse(time));
 }

@@ -1,22 +1,28 @@
 import type { Cost } from '../../../schemas/readers.js';
 import { oneLine } from '../../support/text.js';
 import { type Fields, fieldsOf, textOf } from '../../validation/json.js';
-
-export interface Fault {
-  /** Waiting will not mend it, as with a bad key or an untrusted folder. */
-  lasting: boolean;
-  message: string;
-}
+import type { Fault } from './faults.js';
 
 /** What a program's output says of one turn. */
 export interface TurnReport extends Cost {
   lastMessage: string;
   /** A sentence on the tools that it was refused, with the flag that it lacks. */
   refused?: string;
-  /** No use of git was among them, so an agent that did edit may yet commit. */
-  mayCommit?: boolean;
+  /** It was refused a tool that edits files. */
+  cannotEdit?: boolean;
+  /** It was refused `git add` or `git commit` itself, and not for what else the line held. */
+  cannotCommit?: boolean;
   /** The turn ended in an error of the program or its API, and so claims nothing, whatever the exit code. */
   fault?: Fault;
+}
+
+export type Refusals = Pick<TurnReport, 'refused' | 'cannotEdit' | 'cannotCommit'>;
+
+interface Denial {
+  tool: unknown;
+  input: unknown;
+  /** The commands of the line that were at fault, where the program names them. */
+  parts?: string[];
 }
 
 export interface ReaderContext {
@@ -32,7 +38,7 @@ export interface ReaderContext {
 export abstract class Reader {
   protected readonly report: TurnReport = { lastMessage: '' };
   /** The tool calls that the agent was not allowed to make. */
-  protected readonly denied: { tool: unknown; input: unknown }[] = [];
+  protected readonly denied: Denial[] = [];
 
   constructor(protected readonly context: ReaderContext) {}
 
@@ -48,24 +54,31 @@ export abstract class Reader {
     return commandsIn(this.denied.map(({ input }) => commandOf(input)));
   }
 
-  protected mayCommit(): boolean {
-    return !this.denied.some(({ input }) => /\bgit\b/.test(commandOf(input)));
-  }
-
-  protected refusal(program: string, remedy: string): string | undefined {
-    const calls = [...new Set(this.denied.map(({ tool, input }) => describeCall(tool, input)))];
-    if (calls.length === 0) return undefined;
+  protected async refusals(program: string, remedy: string, editTools: readonly string[]): Promise<Refusals> {
+    const { denied } = this;
+    const calls = [...new Set(denied.map(({ tool, input }) => describeCall(tool, input)))];
+    if (calls.length === 0) return {};
     const more = calls.length > 3 ? `, and ${calls.length - 3} more` : '';
-    return `${program} was refused: ${calls.slice(0, 3).join('; ')}${more}. ${remedy}`;
+    const lines = denied.flatMap(({ input, parts }) => parts ?? commandOf(input));
+    return {
+      refused: `${program} was refused: ${calls.slice(0, 3).join('; ')}${more}. ${remedy}`,
+      cannotEdit: denied.some(({ tool }) => editTools.includes(textOf(tool))),
+      cannotCommit: (await Promise.all(lines.map(onlyCommits))).includes(true),
+    };
   }
 }
 
-const BAD_KEY =
-  /\b(status:? 40[13]|unauthori[sz]ed|unauthenticated|(invalid|incorrect) api.key|api.key (is )?(not valid|missing|expired)|not logged in|missing environment variable)\b/i;
+const PLAIN_FLAG = /^(-[Aamqu]+|--(all|quiet|message(=.*)?)?)$/s;
 
-export function apiFault(message: string, status?: unknown): Fault {
-  const text = oneLine(message, 500) || 'It gave no reason.';
-  return { lasting: status === 401 || status === 403 || BAD_KEY.test(text), message: text };
+/** Whether a line of shell stages or commits in the plainest way, so that nothing else in it can have been the cause. */
+async function onlyCommits(line: string): Promise<boolean> {
+  if (/[$`<>]/.test(line.replace(/'[^']*'/g, ''))) return false;
+  const commands = await commandsOf(line);
+  const isPlain = ([program, action, ...rest]: string[]): boolean =>
+    program === 'git' &&
+    (action === 'add' || action === 'commit') &&
+    rest.every((word) => !word.startsWith('-') || PLAIN_FLAG.test(word));
+  return commands.length > 0 && commands.every(isPlain);
 }
 
 /** A program gives 0 where it does not know its model's price. */
@@ -81,11 +94,15 @@ export function describeCall(tool: unknown, input: unknown): string {
 
 /** The first words of each command in refused lines of shell, which is what a rule must name to allow them. */
 export async function commandsIn(lines: readonly string[]): Promise<string[]> {
-  // The hooks import this file too, and must start fast.
-  const { commandsWritten } = await import('../../project/commands/trace.js');
-  const commands = (await Promise.all(lines.map(commandsWritten))).flat();
+  const commands = (await Promise.all(lines.map(commandsOf))).flat();
   const starts = commands.map((words) => /^([\w./-]+(?: [a-z][\w-]*(?= |$))?)/.exec(words.join(' '))?.[1]);
   return [...new Set(starts.filter((start) => start !== undefined))].slice(0, 6);
+}
+
+async function commandsOf(line: string): Promise<string[][]> {
+  // The hooks import this file too, and must start fast.
+  const { commandsWritten } = await import('../../project/commands/trace.js');
+  return commandsWritten(line);
 }
 
 function commandOf(input: unknown): string {
