@@ -19,8 +19,16 @@ export const GiveUpReason = Type.String({
   'x-expected': 'up to 40 small letters and underscores, such as agent_failing',
 });
 
+const ResetsAt = Described(Time, 'When the usage limit that stopped the loop resets.');
+
 export const GiveUp = Strict(
-  { reason: GiveUpReason, goal: Type.Optional(Id), lane: Type.Optional(Id), list: Type.Optional(Id) },
+  {
+    reason: GiveUpReason,
+    goal: Type.Optional(Id),
+    lane: Type.Optional(Id),
+    list: Type.Optional(Id),
+    resets_at: Type.Optional(ResetsAt),
+  },
   { description: 'A loop has stopped with its work undone.' },
 );
 export type GiveUp = Static<typeof GiveUp>;
@@ -47,6 +55,7 @@ export const NotificationData = Strict({
   url: Type.Optional(Type.String({ description: "The dashboard's page for it." })),
   list: Type.Optional(Id),
   reason: Type.Optional(GiveUpReason),
+  resets_at: Type.Optional(ResetsAt),
   next_step: Type.String({ description: 'What the person can do, such as how to close the escalation.' }),
 });
 export type NotificationData = Static<typeof NotificationData>;

@@ -1,5 +1,5 @@
 import type { Cost } from '../../schemas/readers.js';
-import { totalCost } from '../support/cost.js';
+import { formatCost, totalCost } from '../support/cost.js';
 import { formatDuration } from '../support/text.js';
 import type { LoopOptions } from './options.js';
 
@@ -7,13 +7,13 @@ export const ROLES = ['agent', 'examiner', 'reviewer'] as const;
 export type Role = (typeof ROLES)[number];
 export type Costs = Partial<Record<Role, Cost>>;
 
-/** The time and tokens that one run may spend, over all its goals. */
+/** The time, tokens and dollars that one run may spend, over all its goals. */
 export class Budget {
   /** A role is absent until its program has run. */
   readonly costs: Costs = {};
 
   constructor(
-    private readonly limits: Pick<LoopOptions, 'maxMinutes' | 'maxTokens'>,
+    private readonly limits: Pick<LoopOptions, 'maxMinutes' | 'maxTokens' | 'maxCost'>,
     private readonly now: () => number = Date.now,
     private readonly started: number = now(),
   ) {}
@@ -41,12 +41,26 @@ export class Budget {
     this.costs[role] = totalCost([this.costs[role], cost]);
   }
 
+  /** A warning for each limit that cannot bound `program`, since it reports no such figure. */
+  blindSpots(program: string, { tokens, dollars }: Cost): string[] {
+    const { maxTokens, maxCost } = this.limits;
+    const warning = (figure: string, flag: string): string =>
+      `${program} reported no ${figure}, so ${flag} does not bound it.`;
+    return [
+      ...(maxTokens && tokens === undefined ? [warning('tokens', '--max-tokens')] : []),
+      ...(maxCost && dollars === undefined ? [warning('dollars', '--max-cost')] : []),
+    ];
+  }
+
   /** Which limit has been reached, in a sentence. */
   whySpent(): string | undefined {
-    const { maxMinutes = 0, maxTokens = Number.POSITIVE_INFINITY } = this.limits;
-    const { tokens = 0 } = this;
+    const { maxMinutes = 0, maxTokens = Number.POSITIVE_INFINITY, maxCost = Number.POSITIVE_INFINITY } = this.limits;
+    const { tokens = 0, dollars = 0 } = totalCost(Object.values(this.costs)) ?? {};
     if (tokens >= maxTokens) {
       return `The run has used ${tokens.toLocaleString('en')} tokens of ${maxTokens.toLocaleString('en')} (--max-tokens).`;
+    }
+    if (dollars >= maxCost) {
+      return `The run has cost ${formatCost({ dollars })}, and may cost ${formatCost({ dollars: maxCost })} (--max-cost).`;
     }
     if (!this.hasTime) return `The run has had its ${formatDuration(maxMinutes * 60_000)} (--max-minutes).`;
     return undefined;

@@ -1,9 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Turn } from '../../schemas/turn.js';
 import { findMarker } from '../agents/markers.js';
+import { isServiceAtFault } from '../agents/readers/faults.js';
 import { clip, trimmedLines } from '../support/text.js';
 import type { AgentTurn } from './agent.js';
-import type { IdleFailure } from './backoff.js';
+import type { Setback } from './backoff.js';
 
 /** What an agent's turn says to the gate. */
 export interface TurnAccount {
@@ -47,10 +48,14 @@ export function callsPerson({ turn }: TurnAccount): boolean {
   return Boolean(turn.appeal ?? turn.question);
 }
 
-/** For a turn that left the checkout as it was. An agent that hangs with no word of an API's fault spends its turn. */
-export function idleFailureOf(ran: AgentTurn, claim: TurnAccount): IdleFailure | undefined {
-  if (ran.fault) return 'api';
-  return ran.failure && !ran.timedOut && !callsPerson(claim) ? 'unexplained' : undefined;
+/**
+ * Why a start need not count as a turn. A fault of the account never counts, and other failures count if the files changed.
+ * An agent that meets a limit of its own, or hangs with no word of an API's fault, spends its turn.
+ */
+export function setbackOf(ran: AgentTurn, claim: TurnAccount, isUnchanged: boolean): Setback | undefined {
+  const { fault } = ran;
+  if (fault) return isServiceAtFault(fault) && (isUnchanged || fault.kind !== 'outage') ? 'api' : undefined;
+  return isUnchanged && ran.failure && !ran.timedOut && !callsPerson(claim) ? 'unexplained' : undefined;
 }
 
 const LAST_LINES = 5;

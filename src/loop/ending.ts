@@ -1,7 +1,7 @@
 import type { Decision } from '../../schemas/decision.js';
 import type { Goal } from '../../schemas/goal.js';
 import type { GiveUp } from '../../schemas/notification.js';
-import { messageOf } from '../support/errors.js';
+import { messageOf, SetupError } from '../support/errors.js';
 import type { Session } from './session.js';
 
 export type RunOutcome =
@@ -21,10 +21,15 @@ export interface Ending {
   why: string;
   /** In a list, the goal at which it stopped. */
   at?: string;
+  /** When the usage limit that stopped it resets. */
+  resets_at?: string;
   /** Set where the service cannot know that the loop has stopped, and so has told nobody. */
   reason?:
     | 'agent_failing'
     | 'agent_unusable'
+    | 'usage_limit'
+    | 'out_of_credit'
+    | 'signed_out'
     | 'tools_refused'
     | 'examiner_failed'
     | 'no_progress'
@@ -35,9 +40,17 @@ export interface Ending {
     | 'error';
 }
 
+/** Thrown where the whole run must stop, and say why. */
+export class Stopped extends SetupError {
+  constructor(readonly ending: Ending) {
+    super(ending.why);
+  }
+}
+
 const NOTIFY_MS = 10_000;
 
 export function endingOf(error: unknown, signal: AbortSignal): Ending {
+  if (error instanceof Stopped && !signal.aborted) return error.ending;
   return signal.aborted
     ? { outcome: 'interrupted', why: `${messageOf(signal.reason)} The agent has been ended.` }
     : { outcome: 'error', why: messageOf(error), reason: 'error' };
@@ -51,12 +64,14 @@ export function limitEnding({ budget }: Session): Ending | undefined {
 /** Has a person told that the run gave up. Gives a warning where that failed. */
 export async function notifyOfEnding(
   { client }: Session,
-  { reason }: Pick<Ending, 'reason'>,
-  about: Omit<GiveUp, 'reason'>,
+  { reason, resets_at }: Pick<Ending, 'reason' | 'resets_at'>,
+  about: Omit<GiveUp, 'reason' | 'resets_at'>,
 ): Promise<string[]> {
   if (!reason) return [];
   try {
-    await client.withOptions({ signal: AbortSignal.timeout(NOTIFY_MS) }).reportGivingUp({ reason, ...about });
+    await client
+      .withOptions({ signal: AbortSignal.timeout(NOTIFY_MS) })
+      .reportGivingUp({ reason, resets_at, ...about });
     return [];
   } catch (error) {
     return [`nobody was notified that the run gave up. ${messageOf(error)}`];

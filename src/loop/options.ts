@@ -39,6 +39,8 @@ export interface LoopOptions {
   maxTurns?: number;
   maxMinutes?: number;
   maxTokens?: number;
+  /** In dollars, for all roles together. */
+  maxCost?: number;
   promise?: string;
   snapshot?: boolean;
   turnTimeoutSeconds?: number;

@@ -6,6 +6,13 @@ import type { Config } from '../config/schema.js';
 import { counted, firstFew, quote } from '../support/text.js';
 
 export const FEEDBACK_HEADING = '## Your last claim of done was not accepted';
+/** For the start after a pause. */
+export const WORK_IS_KEPT =
+  'Any work that you had done is still here: see `git log` and `git status`, and go on from there.';
+/** A whole line is refused for any one command in it. */
+export const NOT_COMMITTED =
+  'A tool or a command was refused, and you committed nothing. Do without it. To commit, run `git add` and ' +
+  "`git commit -m 'SUBJECT'` with no other command in the line.";
 
 export interface PromptParts {
   task: string;

@@ -5,7 +5,7 @@ import { digest } from '../support/digest.js';
 import { SetupError } from '../support/errors.js';
 import { AgentStartError } from './agent.js';
 import type { Costs } from './budget.js';
-import { type Ending, endingOf, notifyOfEnding } from './ending.js';
+import { type Ending, endingOf, notifyOfEnding, Stopped } from './ending.js';
 import { OwnCheckout } from './own-checkout.js';
 import { type GoalRunOptions, Planner } from './plan.js';
 import { configWarnings, DEFAULT_WAIT_SECONDS, openSession, type Session } from './session.js';
@@ -30,7 +30,10 @@ export async function runGoal(options: GoalRunOptions): Promise<GoalRun> {
   const { checkout, budget, emit, signal } = session;
   const record = lastRunFile(session);
   const [last, head] = [await record.read(), await checkout.head()];
-  const goal = await new Planner(session, options, last).plan();
+  const goal = await new Planner(session, options, last).plan().catch(async (error: unknown) => {
+    if (error instanceof Stopped) await notifyOfEnding(session, error.ending, {});
+    throw error;
+  });
   let lastRun: LastRun = { goal, task: digest(options.task), config: session.configDigest };
   const remember = async (changes: Partial<LastRun>): Promise<void> => {
     lastRun = { ...lastRun, ...changes };

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Decision } from '../../schemas/decision.js';
 import type { Goal } from '../../schemas/goal.js';
 import type { Guard } from '../../schemas/lane.js';
@@ -6,18 +5,18 @@ import type { AdjudicateOptions } from '../client/client.js';
 import { absent, UnsendableError } from '../client/errors.js';
 import type { CheckoutTurn } from '../client/judge-checkout.js';
 import { digest } from '../support/digest.js';
-import { formatDuration } from '../support/text.js';
-import { type Agent, requireStarted, startProgram } from './agent.js';
-import { Backoff, DEFAULT_MAX_PAUSE_SECONDS } from './backoff.js';
-import { callsPerson, idleFailureOf, readClaim, saidIn, type TurnAccount } from './claim.js';
+import { type Agent, type AgentTurn, requireStarted, startProgram } from './agent.js';
+import { callsPerson, readClaim, saidIn, setbackOf, type TurnAccount } from './claim.js';
 import { type Ending, endingAfter, endingOfGoal, limitEnding } from './ending.js';
 import { INSIDE_RUN } from './environment.js';
 import type { Program } from './options.js';
-import { composePrompt, describeTerms } from './prompt.js';
+import { type Hold, Pauses } from './pauses.js';
+import { composePrompt, describeTerms, NOT_COMMITTED, WORK_IS_KEPT } from './prompt.js';
 import type { Assignment } from './readers/briefs.js';
 import { judging } from './readers/reviewer.js';
 import { awaitRuling, rulingsOn } from './rulings.js';
 import type { Session } from './session.js';
+import { paragraphs } from './tasks/task.js';
 import { requireUntouched } from './unfinished.js';
 import type { Site } from './walls/enclosure.js';
 
@@ -67,8 +66,7 @@ export class Turns {
   private pinned: Goal;
   /** What the latest turns came to, and how many in a row did. */
   private repeated = { result: '', times: 0 };
-  private readonly maxPauseMs: number;
-  private readonly backoff: Backoff;
+  private readonly pauses: Pauses;
 
   constructor(
     private readonly session: Session,
@@ -76,10 +74,10 @@ export class Turns {
     private readonly job: Job,
   ) {
     this.pinned = goal;
-    this.maxPauseMs = (session.options.maxPauseSeconds ?? DEFAULT_MAX_PAUSE_SECONDS) * 1000;
-    this.backoff = new Backoff(this.maxPauseMs);
+    this.pauses = new Pauses(session, 'agent');
   }
 
+  /** Throws `Stopped` where a program's service ends the run. */
   async run(): Promise<Ending> {
     await this.catchUp();
     while (this.goal.status === 'open') {
@@ -165,34 +163,45 @@ export class Turns {
     session.agent.hasWorked ||= snapshot ? !isUnchanged : traces.hasCommitted;
 
     const claim = readClaim(ran, input, promise);
-    if (ran.fault?.lasting) {
-      return { outcome: 'gave_up', why: `The agent cannot work: ${ran.fault.message}`, reason: 'agent_unusable' };
-    }
-    const failure = isUnchanged ? idleFailureOf(ran, claim) : undefined;
-    if (failure && !this.last) requireStarted(ran);
-    const pause = this.backoff.after(failure, Date.now());
-    if (pause === 'give up') {
-      const why = `The agent kept failing with nothing done for ${formatDuration(this.maxPauseMs)} (--max-pause).`;
-      return { outcome: 'gave_up', why: `${why} Last it ${ran.failure}.`, reason: 'agent_failing' };
-    }
+    const setback = setbackOf(ran, claim, isUnchanged);
+    if (setback && !this.last) requireStarted(ran);
+    const hold = this.pauses.after(ran, setback);
 
     await this.reloadGoal();
     if (this.goal.status !== 'open') return undefined;
-    const until = new Date(Date.now() + pause).toISOString();
-    const decision = await this.putToGate(claim, pause > 0 ? { paused: true, paused_until: until } : undefined);
+    if (hold) return this.holdOn(hold, claim);
+    const decision = await this.putToGate(claim);
     const ending = endingAfter(session, decision, this.wasRefusedBefore);
     if (ending) return ending;
-    const isStuck = !session.agent.hasWorked && (isUnchanged || !ran.mayCommit);
-    if (ran.refused && isStuck && !callsPerson(claim) && decision.verdict !== 'WITNESSED') {
-      return { outcome: 'gave_up', why: ran.refused, reason: 'tools_refused' };
+    const isOver = callsPerson(claim) || decision.verdict === 'WITNESSED';
+    const refused = isOver ? undefined : this.afterRefusal(ran, traces);
+    return refused ?? (setback ? undefined : this.endingIfRepeated(traces, decision));
+  }
+
+  /** The gate hears of the start, so that its cost is on record, and counts no turn for it. */
+  private async holdOn(hold: Hold, claim: TurnAccount): Promise<Ending | undefined> {
+    const { session } = this;
+    const paused_until = 'until' in hold ? new Date(hold.until).toISOString() : undefined;
+    const decision = await this.putToGate(claim, { paused: true, paused_until });
+    const ending = paused_until && (endingAfter(session, decision, this.wasRefusedBefore) ?? limitEnding(session));
+    if (ending) return ending;
+    this.note = paragraphs(this.note, WORK_IS_KEPT);
+    await this.pauses.keep(hold);
+    // A person may have ended the goal meanwhile.
+    await this.reloadGoal();
+    return undefined;
+  }
+
+  /** A refusal ends the run only where the agent has got no work in, and was refused the very means to. */
+  private afterRefusal({ refused, cannotEdit, cannotCommit }: AgentTurn, { isUnchanged }: Traces): Ending | undefined {
+    const { agent, options, emit } = this.session;
+    if (!refused || agent.hasWorked) return undefined;
+    if ((cannotEdit && isUnchanged) || (cannotCommit && !options.snapshot)) {
+      return { outcome: 'gave_up', why: refused, reason: 'tools_refused' };
     }
-    if (pause > 0) {
-      const text = `Pausing for ${formatDuration(pause)}, until ${until}, since nothing was done. No turn is spent.`;
-      emit({ type: 'notice', text });
-      await sleep(session.budget.within(pause), undefined, { signal: session.signal });
-      return undefined;
-    }
-    return failure ? undefined : this.endingIfRepeated(traces, decision);
+    emit({ type: 'warning', text: refused });
+    if (!options.snapshot) this.note = paragraphs(this.note, NOT_COMMITTED);
+    return undefined;
   }
 
   private endingIfRepeated({ content }: Traces, { claimed_done, findings = [] }: Decision): Ending | undefined {

@@ -43,6 +43,7 @@ export function messageFor({ type, data }: Notification, style: Style): Message 
     'Silence allowed': data.silent_after_seconds && counted(data.silent_after_seconds, 'second'),
     List: show(data.list),
     Reason: show(data.reason),
+    'Limit resets': data.resets_at,
     Doubts: data.doubts,
     Turns: data.turns,
     Decision: show(data.decision),

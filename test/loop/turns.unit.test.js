@@ -4,12 +4,14 @@ import { Printer } from '#src/cli/output.js';
 import { printReview } from '#src/cli/review/print.js';
 import { markdownReport } from '#src/cli/run/report.js';
 import { Budget } from '#src/loop/budget.js';
-import { idleFailureOf, readClaim } from '#src/loop/claim.js';
+import { readClaim, setbackOf } from '#src/loop/claim.js';
 import { composePrompt } from '#src/loop/prompt.js';
 
 t.test("what an agent's turn says, and whether it is paused for", async (t) => {
   const input = composePrompt({ task: 'Fix it.', promise: 'DONE' });
   const exit1 = { exitCode: 1, failure: 'exited with code 1' };
+  const failed = (kind) => ({ lastMessage: 'DONE', failure: 'failed', fault: { kind } });
+  const EDITED = true;
   const cases = [
     [{ lastMessage: 'Fixed.\nDONE' }, 'claim'],
     [{ lastMessage: 'Nearly.' }, 'none'],
@@ -19,14 +21,22 @@ t.test("what an agent's turn says, and whether it is paused for", async (t) => {
     [{ lastMessage: 'LOOPGATE-ASK: Which rate?', ...exit1 }, 'question'],
     [{ lastMessage: 'DONE', ...exit1 }, 'none unexplained'],
     [{ lastMessage: 'LOOPGATE-APPEAL: I think', exitCode: null, failure: 'ran past', timedOut: true }, 'none'],
-    [{ lastMessage: 'DONE', failure: 'failed', fault: { lasting: false, message: '429' } }, 'none api'],
+    [failed('outage'), 'none api'],
+    [failed('outage'), 'none', EDITED],
+    [failed('usage_limit'), 'none api', EDITED],
+    [failed('own_limit'), 'none'],
+    [{ lastMessage: 'DONE', ...exit1 }, 'none', EDITED],
   ];
-  for (const [given, expected] of cases) {
+  for (const [given, expected, hasEdited] of cases) {
     const ran = { exitCode: 0, timedOut: false, ...given };
     const claim = readClaim(ran, input, 'DONE');
     const { claimed_done, appeal, question } = claim.turn;
     const kind = claimed_done ? (appeal ? 'appeal' : 'claim') : question ? 'question' : 'none';
-    t.equal([kind, idleFailureOf(ran, claim)].filter(Boolean).join(' '), expected, given.lastMessage.slice(0, 40));
+    t.equal(
+      [kind, setbackOf(ran, claim, !hasEdited)].filter(Boolean).join(' '),
+      expected,
+      given.lastMessage.slice(0, 40),
+    );
   }
 });
 
@@ -42,6 +52,17 @@ t.test("a run's time and tokens", async (t) => {
   t.match(budget.whySpent(), '1,000 tokens of 1,000');
   t.same(['800', '500k', '1.5M', '1,200,000'].map(parseTokens), [800, 500_000, 1_500_000, 1_200_000]);
   for (const typed of ['', '0', '-1', '1,5', 'many']) t.throws(() => parseTokens(typed), /such as 80000/);
+});
+
+t.test("a run's dollars are those of all its roles", async (t) => {
+  const budget = new Budget({ maxCost: 1.5 });
+  budget.spend('agent', { dollars: 1 });
+  budget.spend('examiner', { tokens: 5 });
+  t.equal(budget.whySpent(), undefined);
+  budget.spend('reviewer', { dollars: 0.5 });
+  t.equal(budget.whySpent(), 'The run has cost $1.50, and may cost $1.50 (--max-cost).');
+  t.same(budget.blindSpots('codex', { tokens: 5 }), ['codex reported no dollars, so --max-cost does not bound it.']);
+  t.same(budget.blindSpots('claude', { dollars: 1 }), []);
 });
 
 t.test("an agent's words stay text in a review and in a report", async (t) => {

@@ -5,6 +5,7 @@ import type { Holdout } from '../../../schemas/holdout.js';
 import { type Examination, MAX_CHANGED_TESTS, MAX_REQUIREMENTS, MAX_WORDS_LENGTH } from '../../../schemas/readers.js';
 import type { TaskKind } from '../../../schemas/task-kind.js';
 import type { Criterion } from '../../../schemas/turn.js';
+import { isServiceAtFault } from '../../agents/readers/faults.js';
 import { kindOf } from '../../client/criterion.js';
 import { kindNamed, kindOfTask, statedKind, type TaskWords } from '../../lists/task-kind.js';
 import { rolesOf } from '../../project/roles/roles.js';
@@ -15,7 +16,7 @@ import { counted, oneLine, quote } from '../../support/text.js';
 import { type Fields, textOf } from '../../validation/json.js';
 import { hasNotStarted } from '../agent.js';
 import { kindJudgedBy } from '../criteria.js';
-import { notifyOfEnding } from '../ending.js';
+import { notifyOfEnding, Stopped } from '../ending.js';
 import { readHoldout, requireUsable, UnusableHoldoutError } from '../holdout.js';
 import type { Program } from '../options.js';
 import { repoSettings, type Session } from '../session.js';
@@ -72,7 +73,9 @@ export async function examine(session: Session, examiner: Program, question: Que
 /** For the examination that a goal waits for. */
 export async function examineOrGiveUp(session: Session, examiner: Program, question: Question): Promise<Examined> {
   return examine(session, examiner, question).catch(async (error: unknown) => {
-    if (!session.signal.aborted) await notifyOfEnding(session, { reason: 'examiner_failed' }, {});
+    // The run itself tells of a stop, with its cause.
+    if (!session.signal.aborted && !(error instanceof Stopped))
+      await notifyOfEnding(session, { reason: 'examiner_failed' }, {});
     throw error;
   });
 }
@@ -171,7 +174,8 @@ class Sitting {
     const told = { kind, wantsTests: this.wantsTests(kind), earlierTests: [...this.placed.keys()], testCommand, fault };
     const ran = await this.copy.run(this.examiner, examinerBrief({ ...question, ...told }), question);
     if (!session.budget.hasTime) throw new SetupError(session.budget.whySpent());
-    if (ran.fault || hasNotStarted(ran)) throw new ExaminerError(`The examiner cannot work. ${ran.trouble}`);
+    if (isServiceAtFault(ran.fault) || hasNotStarted(ran))
+      throw new ExaminerError(`The examiner cannot work. ${ran.trouble}`);
     return ran;
   }
 

@@ -10,6 +10,7 @@ import {
   type Objection,
   type ReadingSpec,
 } from '../../../schemas/readers.js';
+import { isServiceAtFault } from '../../agents/readers/faults.js';
 import type { AdjudicateOptions } from '../../client/client.js';
 import { runsTests } from '../../client/criterion.js';
 import { absent } from '../../client/errors.js';
@@ -94,7 +95,7 @@ async function ask(
       copy.run(reviewer, reviewerBrief({ ...brief, fault }), known);
     const first = await attempt();
     let objections = objectionsIn(first, copy.checkout.root);
-    if (typeof objections === 'string' && !first.fault && budget.hasTime) {
+    if (typeof objections === 'string' && !isServiceAtFault(first.fault) && budget.hasTime) {
       emit({ type: 'notice', text: `${objections} The reviewer tries once more.` });
       objections = objectionsIn(await attempt(objections), copy.checkout.root);
     }

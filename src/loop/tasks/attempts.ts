@@ -9,7 +9,7 @@ import { kindOfTask } from '../../lists/task-kind.js';
 import { clip, oneLine, shortId } from '../../support/text.js';
 import type { Said } from '../claim.js';
 import { criteriaForTask } from '../criteria.js';
-import { type Ending, endingAfter } from '../ending.js';
+import { endingAfter, Stopped } from '../ending.js';
 import { requireUsable, UnusableHoldoutError } from '../holdout.js';
 import type { Assignment } from '../readers/briefs.js';
 import { type Examined, keptExamination } from '../readers/examiner.js';
@@ -24,13 +24,6 @@ import { isTestsFirst } from './tests-first.js';
 export interface Footing {
   commit: string;
   behind: string[];
-}
-
-/** Thrown where the whole run must stop, and say why. */
-export class Stopped extends Error {
-  constructor(readonly ending: Ending) {
-    super(ending.why);
-  }
 }
 
 interface Pinning extends Pick<GoalSpec, 'lane' | 'replay' | 'acceptance'> {
@@ -190,7 +183,12 @@ export async function judgeReplay(
   await locateBase(client, checkout, run.list.repo, head);
   const { id } = await pin(run, task, footing, { replay: head, isToLand, ...(lane && { lane }) });
   const turn = { ...said, claimed_done: true, goal: id, head_ref: head };
-  const decision = await client.adjudicate(turn, judging(session, assignmentOf(run, task)));
+  const decision = await client
+    .adjudicate(turn, judging(session, assignmentOf(run, task)))
+    .catch(async (error: unknown) => {
+      if (error instanceof Stopped) await cancel(run, id);
+      throw error;
+    });
   emit({ type: 'caught_up', decision });
   const ending = endingAfter(session, decision, false);
   if (!ending) return client.getGoal(id);

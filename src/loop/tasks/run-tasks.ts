@@ -8,10 +8,9 @@ import { LANDED } from '../../lists/standing.js';
 import { isDiskFull, messageOf, SetupError } from '../../support/errors.js';
 import { counted } from '../../support/text.js';
 import type { Costs } from '../budget.js';
-import { type Ending, endingOf, limitEnding, notifyOfEnding } from '../ending.js';
+import { type Ending, endingOf, limitEnding, notifyOfEnding, Stopped } from '../ending.js';
 import type { LoopOptions } from '../options.js';
 import { configWarnings, openSession, type Session } from '../session.js';
-import { Stopped } from './attempts.js';
 import { beginList, recover } from './begin.js';
 import type { ListRun } from './list-run.js';
 import { type ListFile, readListFile } from './read.js';
@@ -71,7 +70,8 @@ export async function runTasks(options: TasksRunOptions): Promise<TasksRun> {
       .catch(async (thrown: unknown) => {
         const error = halting.signal.reason ?? thrown;
         if (signal.aborted) return endingOf(error, signal);
-        const full = await fullDisk(session, error);
+        // A model's "quota exceeded" is no disk's.
+        const full = await fullDisk(session, error instanceof Stopped ? undefined : error);
         if (full) return endingOf(full, signal);
         return error instanceof Stopped ? error.ending : (limitEnding(session) ?? endingOf(error, signal));
       });

@@ -4,7 +4,7 @@ import { namePaths } from '../../client/judge-checkout.js';
 import { hasWork, lastKeptWork, tipOf, WITH_OWNER } from '../../lists/standing.js';
 import { oneLine } from '../../support/text.js';
 import { type Said, saidIn } from '../claim.js';
-import { type Ending, notifyOfEnding } from '../ending.js';
+import { type Ending, notifyOfEnding, Stopped } from '../ending.js';
 import { UnusableHoldoutError } from '../holdout.js';
 import { applyChange, holdsWork, replay } from '../replay.js';
 import { rulingsOn } from '../rulings.js';
@@ -71,7 +71,9 @@ export async function workOn(
   const place = await TaskWorkspace.open(run, run.task(key), goal);
   examinations.lookAhead(footing);
   const turns = new Turns(session, goal, { prompt, assignment: assignmentOf(run, task), place });
-  const ending = await run.unlessOverruled(task, turns.run());
+  const ending = await run.unlessOverruled(task, turns.run()).catch((error: unknown) => {
+    throw error instanceof Stopped ? new Stopped({ ...error.ending, at: goal.id }) : error;
+  });
   await place.close();
   if (!ending || run.isOverruled(task)) {
     session.emit({ type: 'notice', text: `Its turns have ended. ${run.task(key).why}` });
