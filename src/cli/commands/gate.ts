@@ -15,7 +15,7 @@ export function registerGateCommands(program: Command): void {
     .summary('loop an agent until its work is witnessed')
     .description(
       'Pin a goal and loop an agent until the goal is witnessed. Each turn gets the prompt and the last feedback on ' +
-        'its standard input. Exits 0 when witnessed, 1 when out of turns, time or tokens, 2 when refused or on an ' +
+        'its standard input. Exits 0 when witnessed, 1 when out of turns, time, tokens or dollars, 2 when refused or on an ' +
         'error, 3 when a review is pending.',
     )
     .usage('[options] (--agent <name> | -- <agent...>)')
@@ -47,9 +47,10 @@ export function registerGateCommands(program: Command): void {
     .addOption(SHARED.maxTurns('turns in all, for each goal (default: 50)'))
     .option('--max-minutes <n>', 'end the agent and stop after so long', parseAmount)
     .option('--max-tokens <n>', 'start no turn once so many are used, such as 500k or 20m', parseTokens)
+    .option('--max-cost <dollars>', 'start no turn once the run has cost so much', parseAmount)
     .addOption(SHARED.snapshot)
     .option('--turn-timeout <time>', 'end an agent that runs longer; 0 for no limit (default: 1h)', parseDuration)
-    .option('--max-pause <time>', 'give up on an agent that keeps failing (default: 6h)', parseDuration)
+    .option('--max-pause <time>', 'wait so long for a usage limit or a failing agent (default: 6h)', parseDuration)
     .option('--wait <time>', 'for a ruling, a retryable decision or a lost service (default: 30m)', parseDuration)
     .option(
       '--fresh',
@@ -71,7 +72,8 @@ export function registerGateCommands(program: Command): void {
       ),
     )
     .action(async (words: string[], options: RunOptions) => {
-      process.exitCode = await (await import('../run/run.js')).run(words, options);
+      const [{ run }, { keepingAwake }] = await Promise.all([import('../run/run.js'), import('../run/keep-awake.js')]);
+      process.exitCode = await (options.dryRun ? run(words, options) : keepingAwake(() => run(words, options)));
     });
 
   program

@@ -69,6 +69,7 @@ export function resumeCommand(options: RunOptions, words: readonly string[], goa
     snapshot: options.snapshot,
     'max-minutes': options.maxMinutes,
     'max-tokens': options.maxTokens,
+    'max-cost': options.maxCost,
     'turn-timeout': options.turnTimeout,
     'max-pause': options.maxPause,
     wait: options.wait,
