@@ -36,8 +36,9 @@ export class Pauses {
   }
 
   /** Call it after every start. Undefined where the start counts. */
-  after({ fault, failure }: AgentTurn, setback: Setback | undefined, now: number = Date.now()): Hold | undefined {
+  after(ran: AgentTurn, setback: Setback | undefined, now: number = Date.now()): Hold | undefined {
     const { role, session } = this;
+    const { fault } = ran;
     if (fault && isLasting(fault)) return { ending: this.cannotWork(fault) };
     const resetsAt = fault?.resetsAt;
     const pause = this.backoff.after(setback, now, resetsAt);
@@ -50,6 +51,7 @@ export class Pauses {
       const tooLate = `${why} That is later than ${isInTime ? '--max-pause' : '--max-minutes'} allows.`;
       return { ending: { outcome: 'limit_reached', why: tooLate, reason: 'usage_limit', resets_at } };
     }
+    const failure = fault && ran.timedOut ? `${ran.failure}, while it retried (${fault.message})` : ran.failure;
     if (pause !== 'give up') return { until: now + pause, why: `The ${role} ${failure}.` };
     const why = `The ${role} kept failing for ${formatDuration(this.limitMs)} (--max-pause). Last it ${failure}.`;
     const reason = fault?.kind === 'usage_limit' ? fault.kind : 'agent_failing';

@@ -18,6 +18,11 @@ t.test("a reset is waited for only within the night's limits", async (t) => {
   });
 });
 
+t.test('a program that is cut off while it retries has the cause named', async (t) => {
+  const ran = { failure: 'ran too long', timedOut: true, fault: { kind: 'usage_limit', message: 'Rate limit' } };
+  t.match(pausesOf({}).after(ran, 'api', 0), { until: 1000, why: /ran too long.*Rate limit/ });
+});
+
 t.test('whatever times a limit gives, the starts are few and come to an end', (t) =>
   holds(t, [fc.array(fc.integer({ min: -HOUR, max: 5000 }), { minLength: 1 })], (delays) => {
     const backoff = new Backoff(6 * HOUR);
