@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { availableParallelism } from 'node:os';
 import type { Logger } from 'pino';
 import { carryOver } from './config/carry-over.js';
+import { holdoutPaths, storePaths } from './config/private-paths.js';
 import type { Config } from './config/schema.js';
 import { findGitDir, requireGit } from './git/discover.js';
 import { fingerprinter } from './git/fingerprint.js';
@@ -16,7 +17,7 @@ import type { SharedBundles } from './repos/repo.js';
 import { requireDoubtCodes } from './reviews/doubt.js';
 import type { Context, ServedRepo, Settings } from './service/context.js';
 import { Departures } from './service/departures.js';
-import { isPostgres, sqlitePath } from './store/database.js';
+import { isPostgres } from './store/database.js';
 import { openStore } from './store/open.js';
 import type { Store } from './store/store.js';
 import { makeDataFolder } from './support/data-folder.js';
@@ -119,11 +120,9 @@ function sharedBundlesIn(store: Store): SharedBundles {
   };
 }
 
-function privatePaths({ file, store, data_dir, repos }: Config): string[] {
-  const database = sqlitePath(store);
-  const databaseFiles = database ? [database, `${database}-wal`, `${database}-shm`] : [];
-  const ofRepos = Object.values(repos).flatMap(({ path, tests }) => [path, tests?.holdout]);
-  return [file, data_dir, ...databaseFiles, ...ofRepos].filter((path) => path !== undefined);
+function privatePaths(config: Config): string[] {
+  const repos = Object.values(config.repos).flatMap(({ path }) => path ?? []);
+  return [config.file ?? [], storePaths(config), holdoutPaths(config), repos].flat();
 }
 
 function runsCode({ repos, witnesses = {} }: Config): boolean {

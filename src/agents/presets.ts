@@ -103,7 +103,11 @@ export const gemini: Preset = {
 
 export const opencode: Preset = {
   headless: ['run'],
-  jsonOutput: [{ words: ['--format', 'json'], unless: ['--format'] }],
+  jsonOutput: [
+    { words: ['--format', 'json'], unless: ['--format'] },
+    // Only its log tells that it is waiting out a limit.
+    { words: ['--print-logs', '--log-level', 'ERROR'], unless: ['--print-logs', '--log-level'] },
+  ],
   worksElsewhere: ['--attach'],
   choosesModel: ['--model', '-m', '--variant'],
   flags: () => [],

@@ -133,14 +133,13 @@ export async function startProgram(
   input: string,
   place: Pick<Agent, 'cwd' | 'env' | 'show' | 'ifKilled'> & { site: Site },
 ): Promise<AgentTurn> {
-  const { turnTimeoutSeconds = DEFAULT_TURN_SECONDS, maxTokens } = options;
+  const { turnTimeoutSeconds = DEFAULT_TURN_SECONDS } = options;
   const timeoutMs = budget.within(turnTimeoutSeconds * 1000 || Number.POSITIVE_INFINITY);
   const agent = { ...place, role, command: program.command, env: { ...env, ...program.env, ...place.env }, timeoutMs };
   const turn = await runAgent({ ...agent, confine: enclosure.around(role, program, place.site, emit) }, input, signal);
   budget.spend(role, turn);
-  if (maxTokens && turn.tokens === undefined && !turn.failure) {
-    emit({ type: 'warning', text: `${program.command[0]} reported no tokens, so --max-tokens does not bound it.` });
-  }
+  if (!turn.failure)
+    for (const text of budget.blindSpots(program.command[0] ?? '', turn)) emit({ type: 'warning', text });
   return turn;
 }
 

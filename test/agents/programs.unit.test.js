@@ -59,7 +59,7 @@ t.test('a command that is written out gains only JSON output', async (t) => {
     ['claude -p --model opus', 'claude -p --output-format stream-json --verbose --model opus'],
     ['env A=1 /opt/codex exec -', 'env A=1 /opt/codex exec --json -'],
     ['gemini --yolo', 'gemini --output-format stream-json --yolo'],
-    ['opencode run', 'opencode run --format json'],
+    ['opencode run', 'opencode run --format json --print-logs --log-level ERROR'],
     ['claude -p --output-format=text'],
     ['claude'],
     ['./agent.sh claude -p'],

@@ -17,7 +17,14 @@ import {
 const RATE_LIMITS = {
   claude: { status: 429, headers: { 'x-should-retry': 'false' } },
   codex: { status: 429 },
-  gemini: { status: 429, message: 'You have exhausted your daily quota. Please retry in 3600s' },
+  gemini: {
+    status: 429,
+    error: {
+      details: [
+        { '@type': 'type.googleapis.com/google.rpc.QuotaFailure', violations: [{ quotaId: 'RequestsPerDay' }] },
+      ],
+    },
+  },
 };
 const run = (words) =>
   `loopgate run --prompt 'Multiply by quantity.' --max-turns 5 --max-pause 5m --wait 0 ${NO_READERS} ${words}`;

@@ -8,6 +8,8 @@ process.on('exit', () => rmSync(root, { recursive: true, force: true, maxRetries
 // Keeps default stores, and checkouts that are made with no sandbox, out of the developer's home folder.
 process.env.XDG_STATE_HOME = join(root, 'state');
 process.env.XDG_CACHE_HOME = join(root, 'cache');
+// Keeps `run` from asking this machine to stay awake.
+process.env.DBUS_SYSTEM_BUS_ADDRESS = `unix:path=${join(root, 'no-bus')}`;
 
 /** An environment in which git ignores the developer's own settings. */
 export const gitEnv = {

@@ -50,7 +50,7 @@ export async function reviewForHook(
 ): Promise<boolean> {
   const options = await loopOptionsOf(call, checkout, client, { reviewer: state.pin?.reviewer }, config);
   return review(await openSession(options), { task: state.task ?? '' }, decision).catch((error: unknown) => {
-    if (hasStatus(error, 403)) return false;
+    if (hasStatus(error, 401, 403)) return false;
     throw error;
   });
 }

@@ -25,7 +25,7 @@ import { planOf, printPlan, SHORT_PLAN } from './plan.js';
 import { markdownReport, needsOf, printReport, printSummary, resumeCommand } from './report.js';
 
 /** The flags that the library takes under the same name. */
-type LoopFlags = Pick<LoopOptions, 'maxTurns' | 'maxMinutes' | 'maxTokens' | 'promise' | 'snapshot'>;
+type LoopFlags = Pick<LoopOptions, 'maxTurns' | 'maxMinutes' | 'maxTokens' | 'maxCost' | 'promise' | 'snapshot'>;
 type GoalFlags = Pick<LoopOptions, 'lane' | 'repo' | 'allowTestChanges' | 'holdoutFeedback' | 'fresh' | 'acceptConfig'>;
 
 export interface RunOptions extends CommonOptions, CriteriaOptions, LoopFlags, GoalFlags, ReaderChoices {
@@ -144,9 +144,6 @@ async function requireReportPlace(report: string, list: string): Promise<void> {
 async function loopOptions(run: Run, connection: Connection): Promise<LoopOptions> {
   const { options, out, signal } = run;
   const { turnTimeout, maxPause, wait, ...sameNames } = options;
-  if (!connection.config && !setting('LOOPGATE_TOKEN')) {
-    out.line('Warning: the service has no tokens, so an agent that finds its port is the operator. Give it `tokens`.');
-  }
   return {
     ...sameNames,
     ...(await programsOf(run, connection)),

@@ -1,20 +1,19 @@
 import { lstat, readFile, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { type ParseError, parse as parseJsonc, printParseErrorCode } from 'jsonc-parser';
 import type { Cost } from '../../../schemas/readers.js';
 import { type Prompt, withoutMentions } from '../../agents/mentions.js';
 import type { Checkout } from '../../client/checkout.js';
 import { removeFolder } from '../../lab/disk.js';
 import { totalCost } from '../../support/cost.js';
-import { formatDuration, lineAt, oneLine } from '../../support/text.js';
+import { lineAt, oneLine } from '../../support/text.js';
 import { isRecord } from '../../validation/explain.js';
 import type { Fields } from '../../validation/json.js';
 import { type AgentTurn, startProgram } from '../agent.js';
-import { Backoff, DEFAULT_MAX_PAUSE_SECONDS } from '../backoff.js';
 import { INSIDE_RUN } from '../environment.js';
 import { isLitter } from '../holdout.js';
 import type { Program } from '../options.js';
+import { Pauses } from '../pauses.js';
 import { repoSettings, type Session } from '../session.js';
 import { HOME_FOLDER } from '../walls/enclosure.js';
 import { createWorkspace, NO_GIT_PLACE } from '../workspace/create.js';
@@ -78,15 +77,15 @@ export class ScratchCopy {
   }
 
   /**
-   * Runs the reader once. A rate limit is waited out, as the agent's is, and the turn has a `fault` only where that was
-   * in vain. What it prints is not shown: a log of it would give its tests away.
+   * Runs the reader once. A limit is waited out or stops the run, as the agent's does.
+   * What it prints is not shown: a log of it would give its tests away.
    */
   async run(program: Program, brief: string, { taskId }: Pick<Assignment, 'taskId'>): Promise<ReaderTurn> {
     const { session, role } = this;
-    const { options, budget, emit, signal } = session;
+    const { emit } = session;
     const { root } = this.checkout;
     const site = { root, home: join(dirname(root), HOME_FOLDER), checkout: this.checkout };
-    const backoff = new Backoff((options.maxPauseSeconds ?? DEFAULT_MAX_PAUSE_SECONDS) * 1000);
+    const pauses = new Pauses(session, role);
     // The reviewer's brief quotes the agent, whose files must not arrive as the user's own words.
     const prompt: Prompt = role === 'reviewer' ? withoutMentions(program.command, brief) : { input: brief };
     const env = {
@@ -107,13 +106,9 @@ export class ScratchCopy {
       };
       const ran = await startProgram(session, role, program, prompt.input, { cwd: root, env, show, site });
       this.cost = totalCost([this.cost, ran]) ?? {};
-      const pause = ran.fault && !ran.fault.lasting && budget.hasTime ? backoff.after('api', Date.now()) : 'give up';
-      if (pause === 'give up') {
-        const failure = ran.failure && `The ${role} ${ran.failure}. ${oneLine(errors, 300)}`.trim();
-        return { ...ran, trouble: failure ?? ran.refused, ...(await this.readAnswer()) };
-      }
-      emit({ type: 'notice', text: `The ${role} ${ran.failure}. Pausing for ${formatDuration(pause)}.` });
-      await sleep(budget.within(pause), undefined, { signal });
+      if (await pauses.waitOut(ran)) continue;
+      const failure = ran.failure && `The ${role} ${ran.failure}. ${oneLine(errors, 300)}`.trim();
+      return { ...ran, trouble: failure ?? ran.refused, ...(await this.readAnswer()) };
     }
   }
 

@@ -190,7 +190,8 @@ async function spendTurn(recording: Recording, before: GoalRecord, decision: Dec
   if (record.goal.review) record = { ...record, leftLane: true };
 
   decision.lane = await moveLane(recording, decision);
-  const isHeld = decision.lane ? decision.lane.last_outcome === 'held' : barsWork('worker', plan.turn.guard);
+  // A paused turn is held even where its lane has seen progress.
+  const isHeld = decision.lane?.last_outcome === 'held' || barsWork('worker', plan.turn.guard);
   return afterTurn(record, decision, isHeld && !decision.claimed_done && !judgement.draft);
 }
 

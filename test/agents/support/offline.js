@@ -63,6 +63,7 @@ export class OfflineAccount {
       HOME: home,
       TMPDIR: join(home, 'tmp'),
       PATH: `${home}/bin:${PROGRAMS}/node_modules/.bin:${PROGRAMS}/node/bin:/usr/bin:/bin`,
+      DBUS_SYSTEM_BUS_ADDRESS: process.env.DBUS_SYSTEM_BUS_ADDRESS,
       ANTHROPIC_BASE_URL: MODEL_URL,
       ANTHROPIC_API_KEY: 'dummy',
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
