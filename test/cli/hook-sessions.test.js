@@ -117,6 +117,20 @@ t.test('a reader that is blank, or cannot work, holds the task back', async (t) 
   });
 });
 
+t.test('a reader that is not signed in leaves a way to go on', async (t) => {
+  const failure = JSON.stringify({ type: 'turn.failed', error: { message: 'Not logged in' } });
+  const reader = join(tempDir({ reader: `echo '${failure}'; exit 1` }), 'reader');
+  const repo = project();
+  const session = sessionIn(repo.dir, 's', { XDG_STATE_HOME: tempDir() });
+  t.match(await session.prompt(`/loopgate --examiner 'sh ${reader}' Make the failing test pass.`), {
+    decision: 'block',
+    reason: /The examiner is not signed in.*--no-examiner/,
+  });
+  await session.prompt(`/loopgate --no-examiner --reviewer 'sh ${reader}' Make the failing test pass.`);
+  repo.commit('fix: multiply by quantity', FIXED);
+  t.match(await session.stop(), { decision: undefined, systemMessage: /loopgate review/ });
+});
+
 t.test('a config that git clean removes is put back, and the work is judged', async (t) => {
   const repo = project();
   repo.git('rm', '-q', '--cached', '--ignore-unmatch', 'loopgate.yaml');

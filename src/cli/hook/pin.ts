@@ -11,6 +11,7 @@ import { termsOf } from '../../client/goal.js';
 import { describeUncommitted } from '../../client/judge-checkout.js';
 import type { Config } from '../../config/schema.js';
 import { AgentStartError } from '../../loop/agent.js';
+import { Stopped } from '../../loop/ending.js';
 import type { LoopEvent } from '../../loop/events.js';
 import { Planner } from '../../loop/plan.js';
 import { describeTerms } from '../../loop/prompt.js';
@@ -145,7 +146,7 @@ class PinPlanner {
     const session = await openSession(options);
     const record = lastRunFile(session);
     const goal = await new Planner(session, options, await record.read()).plan().catch((error: unknown) => {
-      if (error instanceof ExaminerError || error instanceof AgentStartError)
+      if (error instanceof ExaminerError || error instanceof AgentStartError || error instanceof Stopped)
         throw new SetupError(`${messageOf(error)} ${READERS_REMEDY}`);
       throw this.refusal ? new SetupError(`${messageOf(error)} ${this.refusal}`) : error;
     });

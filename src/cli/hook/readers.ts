@@ -49,7 +49,8 @@ export async function reviewForHook(
   config?: Config,
 ): Promise<boolean> {
   const options = await loopOptionsOf(call, checkout, client, { reviewer: state.pin?.reviewer }, config);
-  return review(await openSession(options), { task: state.task ?? '' }, decision).catch((error: unknown) => {
+  const session = await openSession(options);
+  return review(session, { task: state.task ?? '' }, decision, { isAttended: true }).catch((error: unknown) => {
     if (hasStatus(error, 401, 403)) return false;
     throw error;
   });

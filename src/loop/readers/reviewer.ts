@@ -19,6 +19,7 @@ import { formatCost } from '../../support/cost.js';
 import { clip, quote } from '../../support/text.js';
 import { fieldsOf, firstText, textOf } from '../../validation/json.js';
 import { AgentStartError } from '../agent.js';
+import { Stopped } from '../ending.js';
 import { readHoldout, UnusableHoldoutError } from '../holdout.js';
 import type { Program } from '../options.js';
 import { reviewsOf } from '../rulings.js';
@@ -41,16 +42,29 @@ export function judging(session: Session, assignment: Assignment): AdjudicateOpt
   };
 }
 
-/** Has the reviewer read a decision's commit, and records what came of it. False where the run's time or the goal ended first. */
-export async function review(session: Session, given: Assignment, decision: Decision): Promise<boolean> {
+/**
+ * Has the reviewer read a decision's commit, and records what came of it. False where the run's time or the goal ended
+ * first. With `isAttended` there is no later run to ask again, so a reviewer that must stop has given no answer.
+ */
+export async function review(
+  session: Session,
+  given: Assignment,
+  decision: Decision,
+  { isAttended = false } = {},
+): Promise<boolean> {
   const { patientClient: client, options, budget, emit } = session;
   const { commit = '' } = decision;
   if (!budget.hasTime) return false;
   const goal = await client.getGoal(decision.goal?.id ?? '');
   const assignment = { ...given, task: given.task || (goal.task ?? '') };
   const rulings = await ownersWords(session, goal);
+  const unanswered = (error: unknown): Answer => {
+    if (error instanceof AgentStartError || (isAttended && error instanceof Stopped))
+      return { no_answer: error.message };
+    throw error;
+  };
   const answer = options.reviewer
-    ? await ask(session, options.reviewer, goal, decision, { ...assignment, rulings })
+    ? await ask(session, options.reviewer, goal, decision, { ...assignment, rulings }).catch(unanswered)
     : { no_answer: NO_REVIEWER };
   // The next run asks again, and needs no person for that.
   if (answer.no_answer && !budget.hasTime) return false;
@@ -102,9 +116,6 @@ async function ask(
     const { cost } = copy;
     if (typeof objections === 'string') return { no_answer: objections, cost };
     return { objections, tests: await testsNamedBy(objections, copy), cost };
-  }).catch((error: unknown) => {
-    if (error instanceof AgentStartError) return { no_answer: error.message };
-    throw error;
   });
 }
 
