@@ -23,9 +23,15 @@ export const ServiceConfig = Type.Union(
 );
 export type ServiceConfig = Static<typeof ServiceConfig>;
 
+const SetupNetwork = Type.Union(
+  [Type.Literal('open'), Type.Array(Type.String({ pattern: '^([\\w.-]+|\\[[\\da-fA-F:.]+\\]):\\d{1,5}$' }))],
+  { 'x-expected': 'open, or a list of addresses such as "localhost:4873"' },
+);
+
 export const TestsConfig = Strict({
   setup: Type.Optional(Words),
   setup_inputs: Type.Optional(Globs),
+  setup_network: Type.Optional(SetupNetwork),
   runner: Type.Optional(Words),
   command: Words,
   junit: Words,

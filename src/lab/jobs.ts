@@ -90,7 +90,10 @@ export class Jobs {
 }
 
 export interface RunSettings
-  extends Pick<TestsConfig, 'setup' | 'setup_inputs' | 'services' | 'mounts' | 'env' | 'timeout_seconds'> {
+  extends Pick<
+    TestsConfig,
+    'setup' | 'setup_inputs' | 'setup_network' | 'services' | 'mounts' | 'env' | 'timeout_seconds'
+  > {
   /** What the command leaves to be read afterwards. No folder that may hold it comes from the cache whole. */
   report?: { pattern: string; mayBeIn: PathTest };
 }

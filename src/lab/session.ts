@@ -98,7 +98,7 @@ export class Session {
       const outcome = await jobs.inPlace(signal, async () => {
         await jobs.checkOut(jobDir, prepared.layout, signal);
         const cachedFolders = cachedFoldersOf(prepared);
-        const cold: JobRequest = { command, env, shareSeconds, jobDir, cachedFolders, network: false };
+        const cold: JobRequest = { command, env, shareSeconds, jobDir, cachedFolders };
         const job = await buildCaches.addTo(cold, prepared, warmsCache, signal);
         return withServices(this.settings.services ?? [], job, this.isolated, (whole) => jobs.execute(whole, signal));
       });

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { Bubblewrap } from '#src/lab/sandbox/bubblewrap.js';
@@ -8,14 +8,7 @@ import { withBubblewrap } from '../support/claims.js';
 import { mockServer } from '../support/mock.js';
 import { tempDir } from '../support/repo.js';
 import { eventually } from '../support/wait.js';
-
-function jobOf(command, more) {
-  const jobDir = tempDir();
-  for (const folder of ['checkout/cached', 'home', 'tmp', 'cache'])
-    mkdirSync(join(jobDir, folder), { recursive: true });
-  const limits = { timeoutSeconds: 120, memoryMegabytes: 1024, signal: new AbortController().signal };
-  return { command, jobDir, cachedFolders: [], mounts: [], env: {}, network: false, ...limits, ...more };
-}
+import { jobOf } from './support.js';
 
 function isRunning(mark) {
   return readdirSync('/proc').some((pid) => {
@@ -95,7 +88,7 @@ t.test('bubblewrap: walls', withBubblewrap, async (t) => {
   const server = await mockServer(t, () => ({ body: 'hello' }));
   const call = `node -e "fetch('${server.url}').then(() => process.exit(0), () => process.exit(9))"`;
   t.equal((await run(call)).exitCode, 9, 'it has no network');
-  t.equal((await run(call, { network: true })).exitCode, 0, 'unless it is setup');
+  t.equal((await run(call, { setup: { setup: call } })).exitCode, 0, 'unless it is a setup that names the address');
 });
 
 t.test('a missing bubblewrap is named, with the way round it', async (t) => {

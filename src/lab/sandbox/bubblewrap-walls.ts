@@ -1,9 +1,12 @@
-import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import { readNow } from '../../support/processes.js';
 import { removeFolder } from '../disk.js';
-import { isWithin } from './toolchains.js';
+import { openGateway } from '../network/gateway.js';
+import { shortRoot } from '../short-folder.js';
+import { findProgram, foldersAbovePath, isWithin, nodeFiles } from './toolchains.js';
 import { type Confined, type Launch, type PathRule, rulesOf, type Walls } from './walls.js';
+import { watched } from './watched.js';
 
 // With these root can still install a package. It cannot take a mount away.
 const ROOT_KEEPS = [
@@ -17,45 +20,69 @@ const ROOT_KEEPS = [
   'SETFCAP',
   'NET_BIND_SERVICE',
 ];
-// A failed set-up exits 1 as a failed command does, so the first process inside leaves a sign.
-const SIGN_AND_START = ': > "$0" && exec "$@"';
+const CAP_SYS_ADMIN = 1n << 21n;
 
 export async function confineInBubblewrap(launch: Launch, walls: Walls, scratch: string): Promise<Confined> {
+  const shared = await shortRoot();
   const folder = await mkdtemp(join(scratch, 'walls-'));
-  const [tmp, signs] = [join(folder, 'tmp'), join(folder, 'signs')];
-  await Promise.all([mkdir(tmp), mkdir(signs)]);
-  const rules = await rulesOf({ ...walls, writable: [...walls.writable, signs] });
+  const tmp = join(folder, 'tmp');
+  await mkdir(tmp);
+  const gateway = await openGateway(walls.setup, 'own');
+  const rules = await rulesOf({
+    ...walls,
+    readOnly: [...walls.readOnly, ...(gateway ? [gateway.folder, ...nodeFiles()] : [])],
+    hidden: [...walls.hidden, shared],
+  });
   const caps = walls.keepsMachine && process.getuid?.() === 0 ? ROOT_KEEPS : [];
   const args = [
+    ...(mayMount() ? [] : ['--unshare-user-try']),
     ...['--unshare-pid', '--cap-drop', 'ALL', ...caps.flatMap((cap) => ['--cap-add', `CAP_${cap}`])],
+    ...(gateway ? ['--unshare-net'] : []),
     ...(walls.keepsMachine
-      ? ['--dev-bind', '/', '/', ...pinsOf(rules).flatMap((path) => ['--dev-bind', path, path])]
+      ? ['--dev-bind', '/', '/']
       : ['--unshare-ipc', '--ro-bind', '/', '/', '--dev', '/dev', '--bind', tmp, '/tmp']),
-    ...['--proc', '/proc', ...rules.flatMap(mountOf)],
-    ...rules.flatMap(({ path, access, isFolder }) => (access === 'hidden' && isFolder ? ['--remount-ro', path] : [])),
-    ...['--chdir', launch.cwd],
+    ...['--proc', '/proc', ...mountsOf(rules, walls.keepsMachine)],
+    // A loopgate that the program starts needs that folder, so it gets an empty one.
+    ...sealsOf(rules.filter(({ path }) => path !== shared)),
   ];
-  const sign = join(signs, 'started');
+  const env = walls.keepsMachine ? launch.env : { ...launch.env, TMPDIR: '/tmp' };
+  const program = [...(gateway?.prefix ?? []), ...launch.command];
   return {
-    command: ['bwrap', ...args, '/bin/sh', '-c', SIGN_AND_START, sign, ...launch.command],
+    ...watched([findProgram('bwrap'), ...args], program, { cwd: launch.cwd, folder }),
     cwd: launch.cwd,
-    env: walls.keepsMachine ? launch.env : { ...launch.env, TMPDIR: '/tmp' },
-    hasStarted: () => existsSync(sign),
-    close: () => removeFolder(folder),
+    env: gateway?.envFor(env) ?? env,
+    adviceOn: gateway?.adviceOn,
+    async close() {
+      await Promise.all([gateway?.close(), removeFolder(folder)]);
+    },
   };
+}
+
+/** Root in a container may not, and bubblewrap gives root a user namespace only when told to. */
+function mayMount(): boolean {
+  const [, held = '0'] = /^CapEff:\s*(\w+)/m.exec(readNow('/proc/self/status')) ?? [];
+  return (BigInt(`0x${held}`) & CAP_SYS_ADMIN) !== 0n;
+}
+
+/** bubblewrap's arguments for rules that have the outer paths first. */
+export function mountsOf(rules: readonly PathRule[], isRestWritable: boolean): string[] {
+  const isWritable = (path: string): boolean =>
+    (rules.findLast((rule) => isWithin(rule.path, path))?.access ?? (isRestWritable && 'writable')) === 'writable';
+  // A folder above a hidden one could be renamed, and the next start would then hide nothing. A mount point cannot be.
+  const pins = [...new Set(rules.flatMap(({ path }) => foldersAbovePath(path)))]
+    .filter((path) => isWritable(path) && !rules.some((rule) => rule.path === path))
+    .map((path) => ({ path, args: ['--dev-bind', path, path] }));
+  return [...pins, ...rules.map((rule) => ({ path: rule.path, args: mountOf(rule) }))]
+    .sort((a, b) => a.path.length - b.path.length)
+    .flatMap(({ args }) => args);
+}
+
+/** These go last, since a mount point is made in a hidden folder for each path that is shown within it. */
+export function sealsOf(rules: readonly PathRule[]): string[] {
+  return rules.flatMap(({ path, access, isFolder }) => (access === 'hidden' && isFolder ? ['--remount-ro', path] : []));
 }
 
 function mountOf({ path, access, isFolder }: PathRule): string[] {
   if (access !== 'hidden') return [access === 'writable' ? '--bind' : '--ro-bind', path, path];
   return isFolder ? ['--tmpfs', path] : ['--ro-bind', '/dev/null', path];
-}
-
-/** A folder above a hidden one could be renamed, and the next start would then hide nothing. A mount point cannot be. */
-function pinsOf(rules: readonly PathRule[]): string[] {
-  const outermost = rules.filter((rule) => !rules.some((other) => other !== rule && isWithin(other.path, rule.path)));
-  const pins = new Set<string>();
-  for (const { path } of outermost) {
-    for (let above = dirname(path); above !== '/'; above = dirname(above)) pins.add(above);
-  }
-  return [...pins].sort((a, b) => a.length - b.length);
 }

@@ -7,13 +7,16 @@ import { finished } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import { SetupError } from '../../support/errors.js';
 import { kill, processesIn } from '../../support/processes.js';
+import { shellLine } from '../../support/shell.js';
 import { oneLine } from '../../support/text.js';
 import { copyCachedFolders } from '../disk.js';
+import { type Gateway, openGateway } from '../network/gateway.js';
+import { shortRoot } from '../short-folder.js';
 import { confineInBubblewrap } from './bubblewrap-walls.js';
 import { describeProblem, problemOf, type SandboxFault, type SandboxProblem } from './problems.js';
-import type { Job, JobResult, Sandbox } from './sandbox.js';
+import { type Job, type JobResult, type Sandbox, withAdvice } from './sandbox.js';
 import { environmentOf, LIMITED_SHELL, supervise } from './supervise.js';
-import { findToolchains } from './toolchains.js';
+import { findToolchains, nodeFiles } from './toolchains.js';
 import { usageOf } from './usage.js';
 import { viewArguments } from './view.js';
 import type { WallBuilder } from './walls.js';
@@ -50,9 +53,15 @@ export class Bubblewrap implements Sandbox, WallBuilder {
 
   async run(job: Job): Promise<JobResult> {
     await this.check();
-    const args = await this.argumentsFor(job);
+    const gateway = await openGateway(job.setup, 'own');
+    return withAdvice(await this.start(job, gateway).finally(() => gateway?.close()), gateway);
+  }
+
+  private async start(job: Job, gateway?: Gateway): Promise<JobResult> {
+    const args = await this.argumentsFor(job, gateway);
+    const command = gateway ? shellLine([...gateway.prefix, '/bin/sh', '-c', job.command]) : job.command;
     // Through a pipe, since any user can read a command line, and `env` may hold a registry's token.
-    const child = spawn('bwrap', ['--args', '3', '/bin/sh', '-c', LIMITED_SHELL, 'sh', job.command], {
+    const child = spawn('bwrap', ['--args', '3', '/bin/sh', '-c', LIMITED_SHELL, 'sh', command], {
       env: { PATH: process.env.PATH },
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'],
@@ -85,22 +94,24 @@ export class Bubblewrap implements Sandbox, WallBuilder {
     throw new SetupError(`bubblewrap could not set up the sandbox: ${oneLine(outcome.output) || 'it was killed'}.`);
   }
 
-  private async argumentsFor(job: Job): Promise<string[]> {
+  private async argumentsFor(job: Job, gateway?: Gateway): Promise<string[]> {
     const toolchains = findToolchains();
     const env = { ...toolchains.env, ...environmentOf(job, `${ROOM}/home`, '/tmp') };
+    const mounts = [...job.mounts, ...(gateway ? [gateway.folder, ...nodeFiles()] : [])];
+    const hidden = [...this.hidden, await shortRoot()];
     await mkdir(join(job.jobDir, 'shm'));
     return [
       ...WALLS,
-      ...(job.network ? ['--share-net'] : []),
+      ...(job.setup && !gateway ? ['--share-net'] : []),
       ...(job.hidesRoot && process.getuid?.() === 0 ? AS_NOBODY : []),
       ...DEVICES,
       // All that can be written is on disk: a tmpfs would be a way round the memory limit.
       ...['--bind', join(job.jobDir, 'shm'), '/dev/shm', '--bind', join(job.jobDir, 'tmp'), '/tmp'],
-      ...(await viewArguments({ toolchains: toolchains.folders, mounts: job.mounts, hidden: this.hidden })),
+      ...(await viewArguments({ toolchains: toolchains.folders, mounts, hidden })),
       ...['checkout', 'home', 'cache'].flatMap((name) => ['--bind', join(job.jobDir, name), join(ROOM, name)]),
       ...(await this.mountCachedFolders(job)),
       ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', `${ROOM}/checkout`, '--json-status-fd', '4'],
-      ...Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
+      ...Object.entries(gateway?.envFor(env) ?? env).flatMap(([name, value]) => ['--setenv', name, value]),
     ];
   }
 

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { SetupError } from '../../support/errors.js';
 import { endGroup, marked } from '../../support/processes.js';
 import { copyCachedFolders } from '../disk.js';
+import { inShortFolder } from '../short-folder.js';
 import { WINDOWS_MESSAGE } from './problems.js';
 import type { Job, JobResult, Sandbox } from './sandbox.js';
 import { environmentOf, LIMITED_SHELL, supervise } from './supervise.js';
@@ -22,14 +23,18 @@ async function check(): Promise<void> {
   if (process.platform === 'win32') throw new SetupError(WINDOWS_MESSAGE);
 }
 
-async function run(job: Job): Promise<JobResult> {
+function run(job: Job): Promise<JobResult> {
+  return inShortFolder((tmp) => runWith(tmp, job));
+}
+
+async function runWith(tmp: string, job: Job): Promise<JobResult> {
   await copyCachedFolders(job);
   const mark = randomUUID();
   const env = {
     ...findToolchains().env,
     // A home folder can be a repository, which git would find from the checkout.
     GIT_CEILING_DIRECTORIES: job.jobDir,
-    ...environmentOf(job, join(job.jobDir, 'home'), join(job.jobDir, 'tmp')),
+    ...environmentOf(job, join(job.jobDir, 'home'), tmp),
     LOOPGATE_RUN: mark,
   };
   const child = spawn('/bin/sh', ['-c', `${LIFELINE} ${LIMITED_SHELL}`, 'sh', job.command], {

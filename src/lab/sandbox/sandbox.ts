@@ -1,5 +1,7 @@
 import type { SandboxKind } from '../../../schemas/witness.js';
 import { oneLine } from '../../support/text.js';
+import type { SetupSettings } from '../network/addresses.js';
+import type { Gateway } from '../network/gateway.js';
 
 /** A folder of the setup cache that a job may use and change, without the cache itself changing. */
 export interface CachedFolder {
@@ -16,7 +18,8 @@ export interface Job {
   cachedFolders: readonly CachedFolder[];
   mounts: readonly string[];
   env: Readonly<Record<string, string>>;
-  network: boolean;
+  /** Gives it the network of a `setup` with these settings. Default: it has none. */
+  setup?: SetupSettings;
   /** Where the service is root, a sandbox gives the job another user id. */
   hidesRoot?: boolean;
   timeoutSeconds: number;
@@ -52,6 +55,12 @@ export interface Sandbox {
 
 export function succeeded({ exitCode, stopped }: JobResult): boolean {
   return exitCode === 0 && !stopped;
+}
+
+/** Ends the output of a failed `setup` with what its gateway refused, since a finding quotes the end. */
+export function withAdvice(outcome: JobResult, gateway: Gateway | undefined): JobResult {
+  const advice = !succeeded(outcome) && gateway?.adviceOn(outcome.output);
+  return advice ? { ...outcome, output: `${outcome.output}\n${advice}\n` } : outcome;
 }
 
 /** The shell's codes for a program that is missing or cannot be run. */

@@ -41,6 +41,30 @@ export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
 
+/** Without the root. */
+export function foldersAbovePath(path: string): string[] {
+  const above = dirname(path);
+  return above === dirname(above) ? [] : [...foldersAbovePath(above), above];
+}
+
+/** By the service's own PATH, since that of a confined program may lead to files that it can write. */
+export function findProgram(name: string): string {
+  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
+  return folders.map((folder) => join(folder, name)).find((file) => existsSync(file)) ?? join('/usr/bin', name);
+}
+
+let filesOfNode: string[] | undefined;
+
+/** What the service's own Node needs in order to start in a sandbox. */
+export function nodeFiles(): string[] {
+  if (filesOfNode) return filesOfNode;
+  // A report would otherwise look up the name of each socket's peer.
+  const report = Object.assign(process.report, { excludeNetwork: true }).getReport() as { sharedObjects: string[] };
+  const libraries = report.sharedObjects.filter((file) => isAbsolute(file) && !file.endsWith('.node'));
+  filesOfNode = [process.execPath, ...libraries].map((file) => resolve(file)).filter((file) => existsSync(file));
+  return filesOfNode;
+}
+
 export function findToolchains(env = process.env, home = homedir()): Toolchains {
   const listed = [...(env.PATH ?? '/usr/bin:/bin').split(delimiter), dirname(process.execPath)];
   const path = [...new Set(listed.filter((folder) => isAbsolute(folder)).map((folder) => resolve(folder)))];

@@ -1,5 +1,5 @@
 import { realpath, stat } from 'node:fs/promises';
-import type { TestsConfig } from '../../../schemas/config.js';
+import type { SetupSettings } from '../network/addresses.js';
 
 /**
  * What a program that works on the machine itself may touch, such as an agent. Of several paths that cover a file, the
@@ -12,7 +12,7 @@ export interface Walls {
   readOnly: readonly string[];
   hidden: readonly string[];
   /** Holds it to the network of a `setup` with these settings. Default: it has the machine's network. */
-  setup?: TestsConfig;
+  setup?: SetupSettings;
 }
 
 export interface WallBuilder {
@@ -33,6 +33,8 @@ export interface Launch {
 export interface Confined extends Launch {
   /** Once it has ended: whether the walls were built. If not, the program never ran, and the output says why. */
   hasStarted(): boolean;
+  /** For a `setup` that failed with this output: what was refused and how to allow it, where that may be the cause. */
+  adviceOn?(output: string): string | undefined;
   /** Call it once the program has ended. */
   close(): Promise<void>;
 }

@@ -97,7 +97,8 @@ export class Setups {
     const { jobs, signal } = this.session;
     return jobs.inPlace(signal, async () => {
       await jobs.checkOut(jobDir, inputs, signal);
-      return jobs.execute({ command, jobDir, cachedFolders: [], network: true, env: this.settings.env ?? {} }, signal);
+      const { settings: setup } = this;
+      return jobs.execute({ command, jobDir, cachedFolders: [], setup, env: setup.env ?? {} }, signal);
     });
   }
 }

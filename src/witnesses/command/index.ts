@@ -21,6 +21,7 @@ export const CommandWitnessConfig = Strict({
     'command',
     'setup',
     'setup_inputs',
+    'setup_network',
     'harness',
     'services',
     'mounts',
