@@ -13,7 +13,7 @@ export const Finding = Strict({
 });
 export type Finding = Static<typeof Finding>;
 
-export const SandboxKind = OneOf(['bubblewrap', 'none']);
+export const SandboxKind = OneOf(['bubblewrap', 'sandbox-runtime', 'none']);
 export type SandboxKind = Static<typeof SandboxKind>;
 
 const Text = Type.Optional(Type.String());

@@ -9,8 +9,7 @@ import { makeDataFolder } from '../support/data-folder.js';
 import type { Resources, RunSettings } from './jobs.js';
 import { MemoFolder } from './memo.js';
 import { RunLimiter } from './run-limiter.js';
-import { Bubblewrap } from './sandbox/bubblewrap.js';
-import { createNoSandbox } from './sandbox/none.js';
+import { sandboxOf } from './sandbox/kinds.js';
 import { Session } from './session.js';
 import { SetupCache } from './setup/cache.js';
 import { runsRoot, type Slot, sweepSlots, takeSlot } from './slot.js';
@@ -47,7 +46,7 @@ export interface Executor {
 /** Until the first run, it writes nothing and needs no sandbox. */
 export async function openExecutor({ dataDir, runs = {}, log, ...options }: ExecutorOptions): Promise<Executor> {
   const root = runsRoot(dataDir, options.sandbox);
-  const sandbox = options.sandbox === 'none' ? createNoSandbox() : new Bubblewrap([dataDir, ...options.hidden]);
+  const sandbox = await sandboxOf(options.sandbox, [dataDir, root, ...options.hidden]);
   // The half of the cores that the default number of verdicts leaves, and one more, since runs also wait on the disk.
   const limiter = new RunLimiter(runs.side_by_side ?? Math.floor(availableParallelism() / 2) + 1);
   const closing = new AbortController();

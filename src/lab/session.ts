@@ -98,9 +98,11 @@ export class Session {
       const outcome = await jobs.inPlace(signal, async () => {
         await jobs.checkOut(jobDir, prepared.layout, signal);
         const cachedFolders = cachedFoldersOf(prepared);
-        const cold: JobRequest = { command, env, shareSeconds, jobDir, cachedFolders };
+        const cold: JobRequest = { command, env, shareSeconds, jobDir, cachedFolders, setupDir: prepared.setupDir };
         const job = await buildCaches.addTo(cold, prepared, warmsCache, signal);
-        return withServices(this.settings.services ?? [], job, this.isolated, (whole) => jobs.execute(whole, signal));
+        return withServices(this.settings.services ?? [], job, this.resources.sandbox, (whole) =>
+          jobs.execute(whole, signal),
+        );
       });
       const collected = await collect(outcome, { folder: join(jobDir, 'checkout'), seenAs: jobs.seenAs(jobDir) });
       if (warmsCache && !outcome.stopped) await buildCaches.keep(jobDir, prepared.layout);

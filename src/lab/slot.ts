@@ -46,11 +46,11 @@ async function tryTake(folder: string): Promise<Slot | undefined> {
 }
 
 /**
- * The folder for checkouts and their caches. With no sandbox it must lie in no working copy: Node and test runners
- * search the folders above a checkout, and would find packages and settings that were never committed.
+ * The folder for checkouts and their caches. Where jobs know their real paths, it must lie in no working copy: Node and
+ * test runners search the folders above a checkout, and would find packages and settings that were never committed.
  */
 export function runsRoot(dataDir: string, sandbox: SandboxKind): string {
-  if (sandbox !== 'none' || !isInWorkingCopy(dataDir)) return join(dataDir, 'runs');
+  if (sandbox === 'bubblewrap' || !isInWorkingCopy(dataDir)) return join(dataDir, 'runs');
   return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'loopgate', 'runs');
 }
 

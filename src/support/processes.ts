@@ -49,11 +49,16 @@ async function listFromProc(): Promise<RunningProcess[]> {
   });
 }
 
+/** A row for each process, or none where there is no `ps`. */
+async function ps(args: readonly string[]): Promise<string[]> {
+  const how = { env: { ...process.env, LC_ALL: 'C' }, maxBuffer: 64 * 2 ** 20 };
+  const { stdout } = await promisify(execFile)('ps', ['-A', '-ww', ...args], how).catch(() => ({ stdout: '' }));
+  return stdout.split('\n');
+}
+
 export async function listFromPs(): Promise<RunningProcess[]> {
   const columns = ['pid', 'ppid', 'pgid', 'uid', 'stat', 'lstart', 'args'].flatMap((name) => ['-o', `${name}=`]);
-  const how = { env: { ...process.env, LC_ALL: 'C' }, maxBuffer: 64 * 2 ** 20 };
-  const { stdout } = await promisify(execFile)('ps', ['-A', '-ww', ...columns], how).catch(() => ({ stdout: '' }));
-  return stdout.split('\n').flatMap((row) => {
+  return (await ps(columns)).flatMap((row) => {
     const [pid, parent, group, user, state, ...rest] = row.trim().split(/\s+/);
     if (!state || state.startsWith('Z')) return [];
     // As in "Thu Jan 31 09:00:00 2030".
@@ -95,11 +100,17 @@ export async function marked(mark: string): Promise<string[]> {
   return pids.filter((_, index) => environments[index]?.includes(mark));
 }
 
-/** Ends a process group, and where there is a /proc, the marked processes that left it. */
+/** As `marked`, for macOS, whose `ps -E` shows the environments of the user's own processes. */
+async function markedByPs(mark: string): Promise<string[]> {
+  const rows = (await ps(['-E', '-o', 'pid=', '-o', 'command='])).filter((row) => row.includes(mark));
+  return rows.flatMap((row) => /^\s*(\d+) /.exec(row)?.[1] ?? []);
+}
+
+/** Ends a process group, and the marked processes that left it. */
 export async function endGroup(leader: number | undefined, mark: string): Promise<void> {
   if (!leader) return;
   kill(-leader);
-  for (const pid of await marked(mark)) kill(Number(pid));
+  for (const pid of await (process.platform === 'darwin' ? markedByPs : marked)(mark)) kill(Number(pid));
 }
 
 export function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {

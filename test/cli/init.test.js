@@ -8,6 +8,7 @@ import { configText, withinLimit } from '#src/cli/init/config-text.js';
 import { Checkout } from '#src/client/checkout.js';
 import { ungatedChecks } from '#src/client/ungated-checks.js';
 import { loadConfig } from '#src/config/load.js';
+import { withBubblewrap } from '../support/claims.js';
 import { TestRepo, tempDir } from '../support/repo.js';
 import { buggy, fix, LOWER, SPACES, suite } from '../support/slug.js';
 import { loopgate, project, RED, scriptedAgent, TESTS } from './support.js';
@@ -162,6 +163,20 @@ t.test('init exits 2 with the cause where no test is seen to run', async (t) => 
     ],
   ];
   for (const [files, stdout] of rows) t.match(await loopgate(new TestRepo(files).dir, NO_SANDBOX), { code: 2, stdout });
+});
+
+t.test("a config names no system's sandbox unless it was asked to", async (t) => {
+  t.same(
+    [undefined, 'sandbox-runtime'].map((sandbox) => parse(configText({ repo: 'app', sandbox })).sandbox),
+    [undefined, 'sandbox-runtime'],
+  );
+});
+
+t.test('init and doctor work under sandbox-runtime', { ...withBubblewrap }, async (t) => {
+  const { dir } = new TestRepo({ ...PROJECT, ...manifest('node --test') });
+  const init = await loopgate(dir, ['init', '--sandbox', 'sandbox-runtime']);
+  t.match(init, { code: 0, stdout: /fail already: .*joins every word/s });
+  t.match(await loopgate(dir, ['doctor', '--no-try']), { stdout: /^ok +sandbox: sandbox-runtime works/m });
 });
 
 t.test('without bubblewrap, init writes nothing, and gives the command that works', async (t) => {

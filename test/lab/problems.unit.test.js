@@ -5,7 +5,8 @@ const denied = { platform: 'linux', stderr: 'bwrap: setting up uid map: Permissi
 
 for (const [kind, fault, says] of [
   ['windows', { platform: 'win32' }, /^[^.]*WSL2[^.]*\.$/],
-  ['not-linux', { platform: 'darwin' }, /for Linux only\. Set `sandbox: none`/],
+  ['not-linux', { platform: 'darwin' }, /for Linux only\. Remove `sandbox: bubblewrap`/],
+  ['not-linux', { platform: 'freebsd', kind: 'bubblewrap' }, /no sandbox for freebsd\. Set `sandbox: none`.* agents/],
   [
     'not-installed',
     { platform: 'linux', appArmorRestrictsNamespaces: true },

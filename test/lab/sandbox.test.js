@@ -1,14 +1,13 @@
-import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { Bubblewrap } from '#src/lab/sandbox/bubblewrap.js';
 import { createNoSandbox } from '#src/lab/sandbox/none.js';
 import { findToolchains } from '#src/lab/sandbox/toolchains.js';
+import { shortRoot } from '#src/lab/short-folder.js';
 import { withBubblewrap } from '../support/claims.js';
-import { mockServer } from '../support/mock.js';
 import { tempDir } from '../support/repo.js';
 import { eventually } from '../support/wait.js';
-import { jobOf } from './support.js';
+import { jobOf, WALLED, withProgram } from './support.js';
 
 function isRunning(mark) {
   return readdirSync('/proc').some((pid) => {
@@ -21,7 +20,7 @@ function isRunning(mark) {
 }
 
 for (const [sandbox, needs] of [
-  [new Bubblewrap([]), withBubblewrap],
+  ...Object.values(WALLED).map((Sandbox) => [new Sandbox([]), withBubblewrap]),
   [createNoSandbox(), {}],
 ]) {
   const run = (command, more) => sandbox.run(jobOf(command, more));
@@ -52,6 +51,14 @@ for (const [sandbox, needs] of [
     t.same([readdirSync(source), readFileSync(join(source, 'a.txt'), 'utf8')], [['a.txt'], 'kept']);
   });
 
+  t.test(`${sandbox.kind}: TMPDIR is short enough for a socket`, withProgram('python3'), async (t) => {
+    const jobDir = join(tempDir(), 'long'.repeat(30));
+    const script = 'import multiprocessing, os; multiprocessing.Manager().shutdown(); print(os.environ["TMPDIR"])';
+    const { exitCode, output } = await sandbox.run(jobOf(`python3 -c '${script}'`, { jobDir }));
+    t.equal(exitCode, 0, output);
+    t.ok(output === '/tmp\n' || !existsSync(output.trim()), 'and is removed');
+  });
+
   t.test(`${sandbox.kind}: the whole process tree`, withBubblewrap, async (t) => {
     const seconds = `600.${process.pid}`;
     await run(`sleep ${seconds} & setsid sleep ${seconds} & sleep 0.2`);
@@ -62,41 +69,13 @@ for (const [sandbox, needs] of [
   });
 }
 
-t.test('bubblewrap: walls', withBubblewrap, async (t) => {
-  const shared = tempDir({
-    'open.txt': 'open\n',
-    'conf.yaml': 'hunter2',
-    'state.db-wal': 'hunter2',
-    'repo/a': 'hunter2',
-    'repo/deps/b': 'deps\n',
-  });
-  const elsewhere = tempDir({ 'c.txt': 'hunter2' });
-  const link = join(tempDir(), 'link');
-  symlinkSync(shared, link);
-  const sandbox = new Bubblewrap(['conf.yaml', 'state.db', 'repo'].map((name) => join(shared, name)));
-  const run = (command, more) => sandbox.run(jobOf(command, more));
-
-  const mounts = [link, join(shared, 'repo/deps')];
-  const seen = await run(`cat ${link}/* ${link}/repo/a ${shared}/* ${shared}/repo/*/b ${elsewhere}/* 2>/dev/null`, {
-    mounts,
-  });
-  t.equal(seen.output, 'open\nopen\ndeps\n', 'it sees what is mounted, less what is hidden');
-  t.match(await run(`touch ${shared}/new`, { mounts }), { output: /Read-only/ });
-  t.match(await run('grep CapEff /proc/self/status'), { output: /:\s0+\n/ });
-  await t.rejects(run('true', { mounts: [join(shared, 'repo')] }), /must not see/);
-
-  const server = await mockServer(t, () => ({ body: 'hello' }));
-  const call = `node -e "fetch('${server.url}').then(() => process.exit(0), () => process.exit(9))"`;
-  t.equal((await run(call)).exitCode, 9, 'it has no network');
-  t.equal((await run(call, { setup: { setup: call } })).exitCode, 0, 'unless it is a setup that names the address');
-});
-
-t.test('a missing bubblewrap is named, with the way round it', async (t) => {
-  const { PATH } = process.env;
-  t.teardown(() => Object.assign(process.env, { PATH }));
-  process.env.PATH = tempDir();
-  await t.rejects(new Bubblewrap([]).check(), /no bwrap on the PATH.*`sandbox: none`/);
-  await t.rejects(new Bubblewrap([]).run(jobOf('true')), /no bwrap on the PATH.*`sandbox: none`/);
+t.test("the folder for temporary files is private, and is never a link's target", async (t) => {
+  const root = await shortRoot(tempDir());
+  chmodSync(root, 0o777);
+  t.equal(statSync(await shortRoot(join(root, '..'))).mode & 0o777, 0o700);
+  const parent = tempDir();
+  symlinkSync(root, join(parent, `loopgate-${process.getuid()}`));
+  await t.rejects(shortRoot(parent), /is a link or another user's/);
 });
 
 t.test('of the home folder, only toolchains are shown', async (t) => {

@@ -23,6 +23,11 @@ t.test('PostgreSQL and Redis answer on their usual ports in the sandbox', withDa
   t.hasStrict(outcome, { exitCode: 3, stopped: undefined, output: 'app|app test|5432\n1\n' });
 });
 
+t.test('under sandbox-runtime they take free ports', withDatabases, async (t) => {
+  const outcome = await runWith(t, 'sandbox-runtime', { services: ['postgres', 'redis'] }, QUERIES);
+  t.match(outcome, { exitCode: 0, output: /^postgres\|postgres\|(?!5432\n)\d+\n1\n$/ });
+});
+
 t.test('with no sandbox they take free ports, and leave nothing behind', withDatabases, async (t) => {
   const where = `psql -XAt -c 'show data_directory' -c 'select pg_read_file($$postmaster.pid$$)' | head -n 2
     redis-cli -u "$REDIS_URL" info | sed -n 's/^process_id://p'`;

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Bubblewrap } from '#src/lab/sandbox/bubblewrap.js';
+import { SandboxRuntime } from '#src/lab/sandbox/runtime/runtime.js';
 import { kill } from '#src/support/processes.js';
 import { withBubblewrap } from '../support/claims.js';
 import { needs } from '../support/needs.js';
@@ -16,10 +17,9 @@ export const withProgram = (name, probe = `command -v ${name}`) => ({
 });
 
 /** The sandboxes that have walls. Each is made with the paths that it hides. */
-export const WALLED = { bubblewrap: Bubblewrap };
+export const WALLED = { bubblewrap: Bubblewrap, 'sandbox-runtime': SandboxRuntime };
 
-export function jobOf(command, more) {
-  const jobDir = tempDir();
+export function jobOf(command, { jobDir = tempDir(), ...more } = {}) {
   for (const folder of ['checkout/cached', 'home', 'tmp', 'cache'])
     mkdirSync(join(jobDir, folder), { recursive: true });
   const limits = { timeoutSeconds: 120, memoryMegabytes: 1024, signal: new AbortController().signal };

@@ -22,7 +22,10 @@ export function registerStartCommands(program: Command): void {
     .addOption(new Option('--hook <tool...>', "add the stop hook to that tool's project settings").choices(TOOL_NAMES))
     .option('--snapshot', 'with --hook: the hook judges uncommitted work too')
     .addOption(
-      new Option('--sandbox <kind>', 'where the tests run (default: bubblewrap)').choices(['bubblewrap', 'none']),
+      new Option(
+        '--sandbox <kind>',
+        'where tests and agents run (default: bubblewrap, or sandbox-runtime on macOS)',
+      ).choices(['bubblewrap', 'sandbox-runtime', 'none']),
     )
     .option('--force', 'replace loopgate.yaml')
     .option('--no-try', 'do not run the tests')

@@ -5,7 +5,7 @@ import { judgeWork } from '../../client/judge-checkout.js';
 import { findRepo } from '../../client/share.js';
 import { loadConfig } from '../../config/load.js';
 import type { Config } from '../../config/schema.js';
-import { findSandboxProblem } from '../../lab/sandbox/bubblewrap.js';
+import { findSandboxProblem } from '../../lab/sandbox/kinds.js';
 import { messageOf } from '../../support/errors.js';
 import { counted, oneLine } from '../../support/text.js';
 import type { CommonOptions } from '../commands/options.js';
@@ -71,11 +71,11 @@ async function checkGate(checkout: Checkout, options: DoctorOptions, onWait?: Pr
 
 async function checkSandbox({ sandbox }: Config): Promise<Result> {
   if (sandbox === 'none') {
-    return warning('None: judged code runs with all your rights.', 'On Linux, set `sandbox: bubblewrap`.');
+    return warning('None: tests and agents run with all your rights.', 'Remove `sandbox: none` from loopgate.yaml.');
   }
-  const found = await findSandboxProblem();
-  if (!found) return ok('bubblewrap works.');
-  const without = '`sandbox: none` in loopgate.yaml runs judged code with no sandbox.';
+  const found = await findSandboxProblem(sandbox);
+  if (!found) return ok(`${sandbox} works: its walls were tried, and they hold.`);
+  const without = '`sandbox: none` in loopgate.yaml runs tests and agents with no sandbox.';
   return problem(found.cause, found.cure ? `${found.cure} Or: ${without}` : without);
 }
 

@@ -7,7 +7,7 @@ import type { Check, Recipe } from '../../project/runners/recipes/recipe.js';
 import { indent } from '../output.js';
 
 const EXPLAINED: [key: keyof TestsConfig, comment: string][] = [
-  ['setup', 'Runs first, and may use the network.'],
+  ['setup', "Runs first. It may use the network, but not this machine's own ports."],
   ['setup_inputs', "Setup's result is reused while these files are unchanged."],
   ['command', 'Runs on a fresh checkout of the commit, with no network.'],
   ['junit', 'The report that the command writes.'],
@@ -35,7 +35,7 @@ export interface Draft extends Pick<Recipe, 'tests'> {
   leftOut?: UngatedCheck[];
 }
 
-export function configText({ repo, sandbox = 'bubblewrap', tests, leftOut = [], ...draft }: Draft): string {
+export function configText({ repo, sandbox, tests, leftOut = [], ...draft }: Draft): string {
   const checks = Object.entries(draft.checks ?? {});
   const ofChecks = checks.map(([name]) => formatCriterion({ ...checkCriterion(name), baseline: 'base' }));
   const criteria = [...(tests ? ['red-green'] : []), ...ofChecks];
@@ -50,8 +50,8 @@ export function configText({ repo, sandbox = 'bubblewrap', tests, leftOut = [], 
   const reasons = leftOut.map(({ name, reason }) => `${LEFT_OUT}${name}: ${reason}\n`).join('');
   return `# How loopgate judges this repository. Paths are relative to this file.
 
-# bubblewrap (Linux) isolates the code under test. With none, it runs with all your rights.
-sandbox: ${sandbox}
+# Tests and agents run in this system's own sandbox. With none, they run with all your rights.
+${sandbox ? `sandbox: ${sandbox}` : '# sandbox: none'}
 
 repos:
   ${stringify(repo).trim()}:

@@ -6,7 +6,7 @@ import type { Checkout } from '../../client/checkout.js';
 import { projectIn, ungatedChecks } from '../../client/ungated-checks.js';
 import { loadConfig } from '../../config/load.js';
 import type { Config } from '../../config/schema.js';
-import { findSandboxProblem } from '../../lab/sandbox/bubblewrap.js';
+import { DEFAULT_SANDBOX, findSandboxProblem } from '../../lab/sandbox/kinds.js';
 import { checksFor } from '../../project/runners/recipes/checks.js';
 import { findRecipes } from '../../project/runners/recipes/index.js';
 import type { Project } from '../../project/trees/project.js';
@@ -64,7 +64,7 @@ export function configFileOf({ root }: Checkout): string {
 
 /** Writes a config for the project's tests and checks. Where the sandbox does not work, it throws and writes nothing. */
 export async function writeConfig(checkout: Checkout, options: WriteOptions, out: Printer): Promise<Draft> {
-  if (options.sandbox !== 'none') await requireSandbox(options.withoutSandbox);
+  await requireSandbox(options);
   const project = await projectIn(checkout);
   const machine = thisMachine(checkout.root);
   const recipes = await findRecipes(project, machine);
@@ -89,13 +89,16 @@ export async function writeConfig(checkout: Checkout, options: WriteOptions, out
   return draft;
 }
 
-async function requireSandbox(withoutSandbox = 'loopgate init --sandbox none'): Promise<void> {
-  const problem = await findSandboxProblem();
+async function requireSandbox({
+  sandbox = DEFAULT_SANDBOX,
+  withoutSandbox = 'loopgate init --sandbox none',
+}: WriteOptions): Promise<void> {
+  const problem = await findSandboxProblem(sandbox);
   if (!problem) return;
   if (problem.kind === 'windows') throw new SetupError(problem.cause);
   const lead = problem.cure ? `${problem.cure} Or, to` : 'To';
   throw new SetupError(
-    `${problem.cause} Nothing was written. ${lead} run the tests with no sandbox, and so with all your rights:\n  ${withoutSandbox}`,
+    `${problem.cause} Nothing was written. ${lead} run tests and agents with no sandbox, and so with all your rights:\n  ${withoutSandbox}`,
   );
 }
 

@@ -20,9 +20,11 @@ const ROOT_KEEPS = [
   'SETFCAP',
   'NET_BIND_SERVICE',
 ];
+export const AS_NOBODY = ['--unshare-user', '--uid', '65534', '--gid', '65534'];
 const CAP_SYS_ADMIN = 1n << 21n;
 
 export async function confineInBubblewrap(launch: Launch, walls: Walls, scratch: string): Promise<Confined> {
+  const bwrap = findProgram('bwrap');
   const shared = await shortRoot();
   const folder = await mkdtemp(join(scratch, 'walls-'));
   const tmp = join(folder, 'tmp');
@@ -48,7 +50,7 @@ export async function confineInBubblewrap(launch: Launch, walls: Walls, scratch:
   const env = walls.keepsMachine ? launch.env : { ...launch.env, TMPDIR: '/tmp' };
   const program = [...(gateway?.prefix ?? []), ...launch.command];
   return {
-    ...watched([findProgram('bwrap'), ...args], program, { cwd: launch.cwd, folder }),
+    ...watched([bwrap, ...args], program, { cwd: launch.cwd, folder }),
     cwd: launch.cwd,
     env: gateway?.envFor(env) ?? env,
     adviceOn: gateway?.adviceOn,

@@ -1,10 +1,9 @@
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { mkdir, readFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { promisify } from 'node:util';
 import { SetupError } from '../../support/errors.js';
 import { kill, processesIn } from '../../support/processes.js';
 import { shellLine } from '../../support/shell.js';
@@ -12,11 +11,12 @@ import { oneLine } from '../../support/text.js';
 import { copyCachedFolders } from '../disk.js';
 import { type Gateway, openGateway } from '../network/gateway.js';
 import { shortRoot } from '../short-folder.js';
-import { confineInBubblewrap } from './bubblewrap-walls.js';
-import { describeProblem, problemOf, type SandboxFault, type SandboxProblem } from './problems.js';
+import { AS_NOBODY, confineInBubblewrap } from './bubblewrap-walls.js';
+import { faultOf } from './diagnose.js';
 import { type Job, type JobResult, type Sandbox, withAdvice } from './sandbox.js';
 import { environmentOf, LIMITED_SHELL, supervise } from './supervise.js';
 import { findToolchains, nodeFiles } from './toolchains.js';
+import { checkOf } from './trial.js';
 import { usageOf } from './usage.js';
 import { viewArguments } from './view.js';
 import type { WallBuilder } from './walls.js';
@@ -27,24 +27,15 @@ const ROOM = '/loopgate';
 // As process 1, the shell cannot be seen to exit until the kernel has ended all the others.
 const WALLS = ['--unshare-all', '--cap-drop', 'ALL', '--die-with-parent', '--new-session', '--as-pid-1'];
 const DEVICES = ['--proc', '/proc', '--dev', '/dev'];
-const AS_NOBODY = ['--unshare-user', '--uid', '65534', '--gid', '65534'];
-const APPARMOR_SWITCH = '/proc/sys/kernel/apparmor_restrict_unprivileged_userns';
 
 export class Bubblewrap implements Sandbox, WallBuilder {
   readonly kind = 'bubblewrap';
   readonly isolates = true;
-  private works = false;
   private overlays?: Promise<boolean>;
 
   constructor(private readonly hidden: readonly string[]) {}
 
-  async check(): Promise<void> {
-    if (this.works) return;
-    const problem = await findSandboxProblem();
-    if (problem) throw new SetupError(describeProblem(problem));
-    this.works = true;
-  }
-
+  readonly check: () => Promise<void> = checkOf(this, (job) => this.start(job));
   readonly confine = confineInBubblewrap;
 
   pathOf(): string {
@@ -137,25 +128,4 @@ async function overlay(source: string, scratch: string, target: string): Promise
   const folders = [join(scratch, 'upper'), join(scratch, 'work')];
   for (const folder of folders) await mkdir(folder, { recursive: true });
   return ['--overlay-src', source, '--overlay', ...folders, target];
-}
-
-/** Why bubblewrap cannot run on this machine. Undefined where it can. */
-export async function findSandboxProblem(): Promise<SandboxProblem | undefined> {
-  const { platform } = process;
-  const fault = platform === 'linux' ? await faultOf([]) : {};
-  if (!fault) return undefined;
-  const restriction = await readFile(APPARMOR_SWITCH, 'utf8').catch(() => '');
-  return problemOf({ ...fault, platform, appArmorRestrictsNamespaces: restriction.trim() === '1' });
-}
-
-/** How an empty command fails in a sandbox with these further arguments, if it does. */
-async function faultOf(args: string[]): Promise<Pick<SandboxFault, 'stderr'> | undefined> {
-  const probe = [...WALLS, '--ro-bind', '/', '/', ...DEVICES, ...args, '/bin/sh', '-c', ':'];
-  try {
-    await promisify(execFile)('bwrap', probe, { env: { PATH: process.env.PATH }, timeout: 60_000 });
-    return undefined;
-  } catch (error) {
-    const { code, stderr = '' } = error as { code?: unknown; stderr?: string };
-    return code === 'ENOENT' ? {} : { stderr };
-  }
 }

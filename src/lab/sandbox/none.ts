@@ -10,9 +10,10 @@ import type { Job, JobResult, Sandbox } from './sandbox.js';
 import { environmentOf, LIMITED_SHELL, supervise } from './supervise.js';
 import { findToolchains } from './toolchains.js';
 import { usageOf } from './usage.js';
+import type { Launch } from './walls.js';
 
 // Descriptor 3 closes when the service dies, however it dies, and the job's group goes with it.
-const LIFELINE = '(read _ <&3; kill -9 0) >/dev/null 2>&1 & exec 3<&-;';
+const LIFELINE = '(read _ <&3; kill -9 0) >/dev/null 2>&1 & exec 3<&-; exec "$@"';
 
 /** Runs jobs as the service's own user, with limits and a clean environment, and with no walls. */
 export function createNoSandbox(): Sandbox {
@@ -23,23 +24,28 @@ async function check(): Promise<void> {
   if (process.platform === 'win32') throw new SetupError(WINDOWS_MESSAGE);
 }
 
-function run(job: Job): Promise<JobResult> {
-  return inShortFolder((tmp) => runWith(tmp, job));
+async function run(job: Job): Promise<JobResult> {
+  await copyCachedFolders(job);
+  return inShortFolder((tmp) => runInGroup(jobLaunch(job, tmp), job));
 }
 
-async function runWith(tmp: string, job: Job): Promise<JobResult> {
-  await copyCachedFolders(job);
-  const mark = randomUUID();
+/** A job that knows its folders by their real paths. */
+export function jobLaunch(job: Job, tmp = join(job.jobDir, 'tmp')): Launch {
   const env = {
     ...findToolchains().env,
     // A home folder can be a repository, which git would find from the checkout.
     GIT_CEILING_DIRECTORIES: job.jobDir,
     ...environmentOf(job, join(job.jobDir, 'home'), tmp),
-    LOOPGATE_RUN: mark,
   };
-  const child = spawn('/bin/sh', ['-c', `${LIFELINE} ${LIMITED_SHELL}`, 'sh', job.command], {
-    cwd: join(job.jobDir, 'checkout'),
-    env,
+  return { command: ['/bin/sh', '-c', LIMITED_SHELL, 'sh', job.command], cwd: join(job.jobDir, 'checkout'), env };
+}
+
+/** Holds a program to a job's limits. Its processes are known by their group, and by a mark in their environment. */
+export function runInGroup({ command, cwd, env }: Launch, job: Job): Promise<JobResult> {
+  const mark = randomUUID();
+  const child = spawn('/bin/sh', ['-c', LIFELINE, 'sh', ...command], {
+    cwd,
+    env: { ...env, LOOPGATE_RUN: mark },
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
   });

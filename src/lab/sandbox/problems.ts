@@ -1,14 +1,23 @@
+import type { SandboxKind } from '../../../schemas/witness.js';
+import { SetupError } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
 
-/** Why bubblewrap cannot run on this machine, in sentences for the operator. */
+/** Why a sandbox cannot be used on this machine, in sentences for the operator. */
 export interface SandboxProblem {
-  kind: 'windows' | 'not-linux' | 'not-installed' | 'apparmor' | 'not-allowed';
+  kind: 'windows' | 'not-linux' | 'not-installed' | 'apparmor' | 'not-allowed' | 'failed' | 'breached';
   cause: string;
-  /** What makes bubblewrap work, where something can. */
+  /** What makes it work, where something can. */
   cure?: string;
 }
 
+export class SandboxError extends SetupError {
+  constructor(readonly problem: SandboxProblem) {
+    super(describeProblem(problem));
+  }
+}
+
 export interface SandboxFault {
+  kind: SandboxKind;
   platform: NodeJS.Platform;
   /** What bubblewrap printed. Undefined where there is no such program. */
   stderr?: string;
@@ -22,17 +31,22 @@ export const WINDOWS_MESSAGE =
 const APPARMOR_PROFILE = 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }';
 const APPARMOR_CURE = `echo '${APPARMOR_PROFILE}' | sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap`;
 
-export function problemOf({ platform, stderr, appArmorRestrictsNamespaces }: SandboxFault): SandboxProblem {
+export function problemOf({ kind, platform, stderr, appArmorRestrictsNamespaces }: SandboxFault): SandboxProblem {
   if (platform === 'win32') return { kind: 'windows', cause: WINDOWS_MESSAGE };
-  if (platform !== 'linux') return { kind: 'not-linux', cause: 'bubblewrap cannot run here: it is for Linux only.' };
+  if (platform === 'darwin') {
+    const cure = 'Remove `sandbox: bubblewrap` from loopgate.yaml, and each system gets its own sandbox.';
+    return { kind: 'not-linux', cause: 'bubblewrap cannot run here: it is for Linux only.', cure };
+  }
+  if (platform !== 'linux')
+    return { kind: 'not-linux', cause: `${kind} cannot run here: there is no sandbox for ${platform}.` };
   if (stderr === undefined) {
     return {
       kind: 'not-installed',
-      cause: 'bubblewrap cannot run here: there is no bwrap on the PATH.',
+      cause: `${kind} cannot run here: there is no bwrap on the PATH.`,
       cure: 'Install the package bubblewrap, as with `sudo apt install bubblewrap`.',
     };
   }
-  const cause = `bubblewrap cannot run here: ${oneLine(stderr).replace(/\.$/, '') || 'it failed'}.`;
+  const cause = `${kind} cannot run here: ${reasonIn(stderr)}.`;
   if (appArmorRestrictsNamespaces) {
     const cure = `AppArmor keeps user namespaces from it, as on Ubuntu 24.04. Allow them with \`${APPARMOR_CURE}\`.`;
     return { kind: 'apparmor', cause, cure };
@@ -40,8 +54,30 @@ export function problemOf({ platform, stderr, appArmorRestrictsNamespaces }: San
   return { kind: 'not-allowed', cause, cure: 'Allow user namespaces, which a container forbids by default.' };
 }
 
+/** For a trial of the walls in which what is allowed did not work. */
+export function failureOf(kind: SandboxKind, platform: NodeJS.Platform, output: string): SandboxProblem {
+  const cure =
+    platform === 'darwin'
+      ? 'macOS allows no sandbox inside another, so start loopgate from a plain terminal.'
+      : 'Start loopgate outside any other sandbox, with an up-to-date bubblewrap.';
+  return { kind: 'failed', cause: `${kind} cannot run here: ${reasonIn(output)}.`, cure };
+}
+
+/** Each of `breaches` follows "could". */
+export function breachOf(kind: SandboxKind, breaches: readonly string[]): SandboxProblem {
+  return {
+    kind: 'breached',
+    cause: `The walls of ${kind} do not hold here: a program behind them could ${breaches.join(', and ')}.`,
+    cure: "On Linux, see that the first bwrap on the PATH is the system's own. Otherwise, please report it.",
+  };
+}
+
+function reasonIn(output: string): string {
+  return oneLine(output).replace(/\.$/, '') || 'a trial run failed';
+}
+
 /** The whole message, for one who has a configuration already. */
 export function describeProblem({ kind, cause, cure }: SandboxProblem): string {
   if (kind === 'windows') return cause;
-  return `${cause} ${cure ? `${cure} Or set` : 'Set'} \`sandbox: none\` to run judged code with no sandbox.`;
+  return `${cause} ${cure ? `${cure} Or set` : 'Set'} \`sandbox: none\` to run tests and agents with no sandbox, and so with all your rights.`;
 }

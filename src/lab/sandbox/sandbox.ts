@@ -1,7 +1,7 @@
 import type { SandboxKind } from '../../../schemas/witness.js';
 import { oneLine } from '../../support/text.js';
 import type { SetupSettings } from '../network/addresses.js';
-import type { Gateway } from '../network/gateway.js';
+import type { Confined } from './walls.js';
 
 /** A folder of the setup cache that a job may use and change, without the cache itself changing. */
 export interface CachedFolder {
@@ -16,6 +16,8 @@ export interface Job {
   /** The job's own folder. It holds `checkout`, `home`, `tmp` and `cache`, and is thrown away afterwards. */
   jobDir: string;
   cachedFolders: readonly CachedFolder[];
+  /** The job folder of its `setup`. Where jobs know their real paths, a virtualenv points there, so it must be readable. */
+  setupDir?: string;
   mounts: readonly string[];
   env: Readonly<Record<string, string>>;
   /** Gives it the network of a `setup` with these settings. Default: it has none. */
@@ -45,7 +47,7 @@ export interface Sandbox {
   readonly kind: SandboxKind;
   /** Whether jobs have their own ports and files, and so can run side by side. */
   readonly isolates: boolean;
-  /** Throws a `SetupError` where this sandbox cannot work. */
+  /** Tries its walls, and throws a `SetupError` where they do not hold or it cannot work. */
   check(): Promise<void>;
   /** The path by which a job knows its job folder. */
   pathOf(jobDir: string): string;
@@ -58,8 +60,8 @@ export function succeeded({ exitCode, stopped }: JobResult): boolean {
 }
 
 /** Ends the output of a failed `setup` with what its gateway refused, since a finding quotes the end. */
-export function withAdvice(outcome: JobResult, gateway: Gateway | undefined): JobResult {
-  const advice = !succeeded(outcome) && gateway?.adviceOn(outcome.output);
+export function withAdvice(outcome: JobResult, gateway?: Pick<Confined, 'adviceOn'>): JobResult {
+  const advice = !succeeded(outcome) && gateway?.adviceOn?.(outcome.output);
   return advice ? { ...outcome, output: `${outcome.output}\n${advice}\n` } : outcome;
 }
 

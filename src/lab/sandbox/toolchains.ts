@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { SetupError } from '../../support/errors.js';
 
 export interface Toolchains {
   /** What the programs on the PATH need in order to run. Some of these may not exist. */
@@ -50,7 +51,9 @@ export function foldersAbovePath(path: string): string[] {
 /** By the service's own PATH, since that of a confined program may lead to files that it can write. */
 export function findProgram(name: string): string {
   const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
-  return folders.map((folder) => join(folder, name)).find((file) => existsSync(file)) ?? join('/usr/bin', name);
+  const found = folders.map((folder) => join(folder, name)).find((file) => existsSync(file));
+  if (!found) throw new SetupError(`There is no ${name} on the PATH.`);
+  return found;
 }
 
 let filesOfNode: string[] | undefined;

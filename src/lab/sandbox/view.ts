@@ -16,7 +16,7 @@ const ETC_FAMILIES = /^(ld\.so\.|ld-musl|java|python|php|perl|ruby)/;
 // SQLite keeps part of a store beside its file.
 const COMPANIONS = ['', '-wal', '-shm', '-journal'];
 
-interface Place {
+export interface Place {
   path: string;
   real: string;
 }
@@ -27,11 +27,9 @@ export interface View {
   hidden: readonly string[];
 }
 
-/** bubblewrap's arguments for all that a job sees of the machine, which is read-only. */
-export async function viewArguments({ toolchains, mounts, hidden }: View): Promise<string[]> {
-  const etc = [...ETC, ...(await readdir('/etc')).filter((name) => ETC_FAMILIES.test(name))];
-  const [system, tools, asked, secret] = await Promise.all([
-    existing([...SYSTEM, ...etc.map((name) => join('/etc', name))]),
+/** What a job is shown beyond the system itself, and what it must not see even there. */
+export async function placesOf({ toolchains, mounts, hidden }: View): Promise<{ shown: Place[]; secret: Place[] }> {
+  const [tools, asked, secret] = await Promise.all([
     existing(toolchains),
     existing(mounts),
     existing(hidden.flatMap((path) => COMPANIONS.map((ending) => path + ending))),
@@ -45,7 +43,17 @@ export async function viewArguments({ toolchains, mounts, hidden }: View): Promi
   }
   // A PATH that leads into a judged repository would bring in programs that the agent wrote.
   const open = tools.filter((tool) => !secret.some(({ real }) => isWithin(real, tool.real)));
-  const shown = outermost([...system, ...open, ...asked], secret);
+  return { shown: [...open, ...asked], secret };
+}
+
+/** bubblewrap's arguments for all that a job sees of the machine, which is read-only. */
+export async function viewArguments(view: View): Promise<string[]> {
+  const etc = [...ETC, ...(await readdir('/etc')).filter((name) => ETC_FAMILIES.test(name))];
+  const [system, { shown: further, secret }] = await Promise.all([
+    existing([...SYSTEM, ...etc.map((name) => join('/etc', name))]),
+    placesOf(view),
+  ]);
+  const shown = outermost([...system, ...further], secret);
   const masks = shown.flatMap((place) =>
     secret
       .filter(({ real }) => isWithin(place.real, real))

@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import type { Confined } from './walls.js';
 
 // SIGTERM ends bubblewrap at once, so a shell outside waits for the exit code from a shell inside. The line before that
-// code says that the walls stand: a failed set-up exits 1 as a failed command does.
-const OUTSIDE = `trap : TERM INT HUP; exec 3>&1
-"$@" 4>&1 >&3 3>&- | { trap '' TERM INT HUP; read -r _ && : >"$0" && read -r code; exit "\${code:-1}"; }
+// code says that the walls stand: a failed set-up exits 1 as a failed command does. Neither shell may add words
+// of its own, such as "Terminated", to the program's.
+const OUTSIDE = `trap : TERM INT HUP; exec 3>&1 5>&2 2>/dev/null
+"$@" 4>&1 >&3 2>&5 3>&- 5>&- | { trap '' TERM INT HUP; read -r _ && : >"$0" && read -r code; exit "\${code:-1}"; }
 exit $?`;
 const INSIDE = `trap : TERM INT HUP; cd "$1" && shift && echo >&4 || exit
 exec 3>&2 2>/dev/null; (exec "$@" 2>&3 3>&- 4>&-); echo $? >&4`;

@@ -8,7 +8,7 @@ import { SetupError } from '../../support/errors.js';
 import { oneLine } from '../../support/text.js';
 import { removeFolder } from '../disk.js';
 import type { JobRequest } from '../jobs.js';
-import { endingOf, type JobResult, lastWords } from '../sandbox/sandbox.js';
+import { endingOf, type JobResult, lastWords, type Sandbox } from '../sandbox/sandbox.js';
 import { RECIPES, type Service } from './recipes.js';
 import { ALL_READY, scriptFor } from './script.js';
 
@@ -18,12 +18,13 @@ const FOLDER_IN_SANDBOX = '/tmp/loopgate-services';
 export async function withServices(
   configs: readonly ServiceConfig[],
   job: JobRequest,
-  isolated: boolean,
+  { kind, isolates: isolated }: Pick<Sandbox, 'kind' | 'isolates'>,
   execute: (job: JobRequest) => Promise<JobResult>,
 ): Promise<JobResult> {
   if (configs.length === 0) return execute(job);
   const services = await Promise.all(configs.map((config) => serviceOf(config, job, isolated)));
-  const folder = isolated ? FOLDER_IN_SANDBOX : await makeReachableFolder();
+  const outside = kind === 'none' ? await makeReachableFolder() : undefined;
+  const folder = outside ?? (isolated ? FOLDER_IN_SANDBOX : join(job.jobDir, 'tmp', 'services'));
   try {
     const outcome = await execute({
       ...job,
@@ -34,14 +35,14 @@ export async function withServices(
     if (!outcome.output.startsWith(ALL_READY)) throw new SetupError(whyNotStarted(outcome));
     return { ...outcome, output: outcome.output.slice(ALL_READY.length) };
   } finally {
-    if (!isolated) await removeFolder(folder);
+    if (outside) await removeFolder(outside);
   }
 }
 
 async function serviceOf(config: ServiceConfig, { env }: JobRequest, isolated: boolean): Promise<Service> {
   if (typeof config !== 'string') return config;
   const { usualPort, serviceOn } = RECIPES[config];
-  // With no sandbox, the usual port may be that of the developer's own database.
+  // On the machine's own loopback, the usual port may be that of the developer's own database.
   return serviceOn(isolated ? usualPort : await freePort(), env);
 }
 

@@ -6,6 +6,7 @@ import { removeFolder } from '../disk.js';
 import type { Jobs, Resources, RunSettings } from '../jobs.js';
 import type { Memo } from '../memo.js';
 import { type JobResult, succeeded } from '../sandbox/sandbox.js';
+import type { Lease } from './cache.js';
 import { inputMatcher, setupInputs } from './inputs.js';
 import { readSetupResult, type SetupResult } from './result.js';
 
@@ -14,6 +15,8 @@ const WORKED_LIFETIME_MS = 90 * 24 * 3_600_000;
 /** A layout with all that `setup` made of it. */
 export interface Prepared extends Pick<SetupResult, 'home' | 'runners'> {
   layout: Layout;
+  /** The job folder in which `setup` ran. */
+  setupDir?: string;
 }
 
 export type Preparation = Prepared | { failure: JobResult };
@@ -39,20 +42,21 @@ export class Setups {
     const { setup } = this.settings;
     if (!setup) return { layout };
     const inputs = this.isInput ? await setupInputs(layout, setup, this.isInput, this.session.read) : layout;
-    let result = await this.setUp(setup, inputs, attempt);
-    if ('exitCode' in result && !result.stopped && inputs.size < layout.size) {
-      result = await this.setUp(setup, layout, attempt);
-      if (!('exitCode' in result)) {
+    let outcome = await this.setUp(setup, inputs, attempt);
+    if ('exitCode' in outcome && !outcome.stopped && inputs.size < layout.size) {
+      outcome = await this.setUp(setup, layout, attempt);
+      if (!('exitCode' in outcome)) {
         const advice = 'setup failed on its setup_inputs alone, so it runs for each tree: list all that it reads';
         this.resources.log.warn({ repo: this.repo.name }, advice);
       }
     }
-    if ('exitCode' in result) return { failure: result };
+    if ('exitCode' in outcome) return { failure: outcome };
     this.noted ??= this.noteSuccess(setup);
     await this.noted;
-    const removed = new Set(result.removed);
+    const { made, home, runners } = outcome.result;
+    const removed = new Set(outcome.result.removed);
     const kept = pick(layout, (path) => !removed.has(path));
-    return { layout: overlay(kept, new Map(result.made)), home: result.home, runners: result.runners };
+    return { layout: overlay(kept, new Map(made)), home, runners, setupDir: outcome.jobDir };
   }
 
   async outage(layout: Layout): Promise<JobResult | undefined> {
@@ -73,12 +77,13 @@ export class Setups {
   }
 
   private keyOf(command: string, inputs: Layout): string {
-    const { env = {}, mounts, report } = this.settings;
+    const { env = {}, mounts, report, setup_network: network } = this.settings;
     const toolchain = [this.resources.sandbox.kind, process.version, process.arch];
-    return digest([this.repo.name, command, env, mounts, report?.pattern, toolchain, fingerprint(inputs)], 43);
+    const settings = [command, env, mounts, network, report?.pattern];
+    return digest([this.repo.name, settings, toolchain, fingerprint(inputs)], 43);
   }
 
-  private async setUp(command: string, inputs: Layout, attempt: number): Promise<SetupResult | JobResult> {
+  private async setUp(command: string, inputs: Layout, attempt: number): Promise<Lease | JobResult> {
     const key = this.keyOf(command, inputs);
     const tried = `${attempt}:${key}`;
     const lease = await this.session.jobs.lease(key, async (jobDir) => {
@@ -90,7 +95,7 @@ export class Setups {
       const keepInputs = this.resources.sandbox.pathOf(jobDir) === jobDir;
       return readSetupResult(jobDir, inputs, { key, mayHoldReport, keepInputs });
     });
-    return lease?.result ?? (this.failures.get(tried) as JobResult);
+    return lease ?? (this.failures.get(tried) as JobResult);
   }
 
   private execute(command: string, inputs: Layout, jobDir: string): Promise<JobResult> {
