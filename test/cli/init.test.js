@@ -182,7 +182,8 @@ t.test('init and doctor work under sandbox-runtime', { ...withBubblewrap }, asyn
 t.test('without bubblewrap, init writes nothing, and gives the command that works', async (t) => {
   const { dir } = new TestRepo(PROJECT);
   const PATH = tempDir();
-  symlinkSync(execFileSync('which', ['git'], { encoding: 'utf8' }).trim(), join(PATH, 'git'));
+  for (const name of ['git', 'rm'])
+    symlinkSync(execFileSync('which', [name], { encoding: 'utf8' }).trim(), join(PATH, name));
   t.match(await loopgate(dir, ['init', '--hook', 'claude'], { env: { PATH } }), {
     code: 2,
     stderr: /bubblewrap cannot run here.*\n {2}loopgate init --sandbox none --hook claude\n$/s,

@@ -181,7 +181,7 @@ exec ${real} "$@"`;
   });
 
   t.test(`${kind}: a missing bubblewrap is named, with the way round it`, async (t) => {
-    withPath(t, {}, '');
+    withPath(t, { rm: '#!/bin/sh\nexec /bin/rm "$@"' }, '');
     await t.rejects(new Sandbox([]).run(jobOf('true')), /no bwrap on the PATH.*`sandbox: none`/);
   });
 }

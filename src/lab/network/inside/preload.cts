@@ -10,7 +10,8 @@ type Options = tls.ConnectionOptions & { socketPath?: string };
 
 const PROXY = { host: '127.0.0.1', port: process.env.LOOPGATE_PROXY_PORT };
 const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/;
-const DISPATCHER = Symbol.for('undici.globalDispatcher.1');
+// Node 26 has the second, and only a wrapper as the first.
+const DISPATCHERS = [2, 1].map((version) => Symbol.for(`undici.globalDispatcher.${version}`));
 
 /** Loopback is dialled directly, since a build may talk to a server of its own. */
 async function dial(options: Options, isSecure: boolean): Promise<net.Socket> {
@@ -44,7 +45,7 @@ if (typeof fetch === 'function') {
   globalThis.fetch = (input, init) => {
     // Node shows its dispatcher's class only through the one that it makes once `Headers` is loaded.
     void new Headers();
-    const Dispatcher = Reflect.get(globalThis, DISPATCHER)?.constructor;
+    const Dispatcher = DISPATCHERS.map((name) => Reflect.get(globalThis, name)).find(Boolean)?.constructor;
     if (Dispatcher?.name !== 'Agent' || init?.dispatcher) return fetch(input, init);
     dispatcher = dispatcher ?? new Dispatcher({ connect: connectForFetch });
     return fetch(input, { ...init, dispatcher });

@@ -36,6 +36,8 @@ export async function macosWalls(plan: Plan, folder: string): Promise<string[]> 
     words[words.indexOf(SANDBOX_EXEC) + 2],
     // PostgreSQL needs these.
     '(allow ipc-sysv-shm ipc-sysv-sem)',
+    // Python's process pools ask for the limits of semaphores. Not all of `kern.`, which shows others' environments.
+    '(allow sysctl-read (sysctl-name-prefix "kern.sysv.") (sysctl-name-prefix "hw.") (sysctl-name "kern.boottime"))',
     '(allow system-socket (socket-domain AF_UNIX))',
     // A toolchain is often reached through a link in the home folder. Its target is still judged.
     '(allow file-read-metadata (vnode-type SYMLINK))',
