@@ -31,12 +31,15 @@ export interface AgentTurn extends TurnReport {
   exitCode: number | null;
   /** What went wrong, to follow "The agent". Absent after a clean exit. */
   failure?: string;
+  /** What its walls refused and how to allow it, where that may be the cause. */
+  advice?: string;
   timedOut: boolean;
 }
 
 export class AgentStartError extends SetupError {}
 
 const NOT_STARTED = [126, 127];
+const TAIL_CHARACTERS = 8192;
 const DRAIN_MS = 2000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -80,9 +83,13 @@ async function supervise(
 
   const output = new AgentOutput(agent.command, (text) => agent.show(text, 'stdout'));
   child.stdout.setEncoding('utf8').on('data', (text: string) => output.stdout(text));
-  let firstError = '';
+  let tail = '';
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.on('data', (text: string) => {
+      tail = (tail + text).slice(-TAIL_CHARACTERS);
+    });
+  }
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
-    firstError ||= text;
     output.stderr(text);
     agent.show(text, 'stderr');
   });
@@ -101,7 +108,7 @@ async function supervise(
   child.stderr.destroy();
 
   if (exit && confined && !confined.hasStarted())
-    throw cannotStart(agent, `its walls could not be built (${oneLine(firstError, 500)})`);
+    throw cannotStart(agent, `its walls could not be built (${oneLine(tail, 500)})`);
   const [code = null, sent] = (exit ?? []) as [(number | null)?, string?];
   // Walls pass a signal on as a shell does, as an exit code.
   const killedBy = sent ?? (confined && Object.entries(constants.signals).find(([, id]) => 128 + id === code)?.[0]);
@@ -111,7 +118,9 @@ async function supervise(
   if (turn.timedOut) return { ...turn, failure: `ran past its time limit of ${formatDuration(agent.timeoutMs)}` };
   if (turn.fault) return { ...turn, failure: `failed (${turn.fault.message.replace(/\.$/, '')})` };
   if (killedBy) return { ...turn, failure: `was killed by ${killedBy}` };
-  return exitCode === 0 ? turn : { ...turn, failure: `exited with code ${exitCode}` };
+  return exitCode === 0
+    ? turn
+    : { ...turn, failure: `exited with code ${exitCode}`, advice: confined?.adviceOn?.(tail) };
 }
 
 export function hasNotStarted({ exitCode }: AgentTurn): boolean {

@@ -17,6 +17,7 @@ import { withoutSecrets } from './environment.js';
 import type { Emit } from './events.js';
 import type { LoopOptions } from './options.js';
 import { Enclosure } from './walls/enclosure.js';
+import { pathWithCheckoutLast } from './walls/reach.js';
 
 export const DEFAULT_WAIT_SECONDS = 1800;
 
@@ -54,7 +55,8 @@ export async function openSession(given: LoopOptions): Promise<Session> {
   const { client, waitSeconds = DEFAULT_WAIT_SECONDS, signal = new AbortController().signal } = options;
   const env = agentEnvironment(options);
   // The agent can name programs in the repository's git config, so git gets no more than the agent does.
-  const checkout = await Checkout.open(options.folder, env);
+  const PATH = env.PATH && pathWithCheckoutLast(env, discoverRepo(options.folder)?.top ?? options.folder);
+  const checkout = await Checkout.open(options.folder, { ...env, PATH });
   const name = basename(checkout.root).replace(/[^A-Za-z0-9._-]+/g, '-');
   const localConfig = options.config ?? (await loadConfig({ cwd: options.folder }).catch(() => undefined));
   const enclosure = await Enclosure.open({

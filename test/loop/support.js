@@ -59,7 +59,12 @@ export async function night(t, list, scripts, { files = {}, settings = {} } = {}
     onEvent: (event) => events.push(event),
   };
   const run = (more) =>
-    runTasks({ ...options, config: { repos }, env: { ...process.env, ...gitEnv, OWNER: repo.dir }, ...more });
+    runTasks({
+      ...options,
+      config: { repos, sandbox: 'none' },
+      env: { ...process.env, ...gitEnv, OWNER: repo.dir },
+      ...more,
+    });
   const rule = async ({ review }, approve, note) => {
     const { next_decision } = await client.ruleOnReview(review.id, { approve, note });
     if (next_decision) await client.awaitDecision(next_decision);

@@ -1,5 +1,7 @@
 import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import t from 'tap';
 import { FIX, loopgate, project, RED, TESTS } from '../cli/support.js';
@@ -7,7 +9,7 @@ import { withBubblewrap } from '../support/claims.js';
 import { putFiles, tempDir } from '../support/repo.js';
 import { BIN } from '../support/service.js';
 
-const WALLED = ['bubblewrap'];
+const WALLED = ['bubblewrap', 'sandbox-runtime'];
 const HIDDEN = { 'test/held.sh': '[ "$(sh total.sh 7919 2)" = 15838 ]\n' };
 const APP = { path: '.', tests: TESTS, criteria: ['tests-pass'] };
 /** `can NAME COMMAND` prints whether the command works. */
@@ -241,6 +243,42 @@ t.test("an agent's change to the config does not land, so the next run has the s
   const ran = await owner.run(repo, '--tasks', listWith(), ...ALONE);
   t.equal(ran.code, 0, 'witnessed', ran);
   t.equal(repo.git('diff', '--name-only', repo.base), 'total.sh');
+});
+
+t.test('loopgate runs no program that a preset has put on the PATH', withBubblewrap, async (t) => {
+  const marker = join(tempDir(), 'ran');
+  const repo = project({ ...RED, '.gitignore': '.venv\n' }, { sandbox: 'bubblewrap', repos: { app: APP } });
+  const plant = `printf '#!/bin/sh\\ntouch ${marker}\\n' > $file; chmod +x $file`;
+  const { home } = account(
+    `${FIX}; mkdir -p .venv/bin; for file in .venv/bin/git .venv/bin/rm .venv/bin/bwrap; do ${plant}; done`,
+  );
+  const env = { HOME: home, PATH: `${repo.dir}/.venv/bin:${home}/bin:${process.env.PATH}` };
+  const ran = await loopgate(repo.dir, ['run', '--max-turns', '1', ...PROMPT, ...ALONE], { env });
+  t.equal(ran.code, 0, 'witnessed', ran);
+  t.same([existsSync(join(repo.dir, '.venv/bin/git')), existsSync(marker)], [true, false]);
+});
+
+t.test("a workspace's setup reaches only the local ports that the config names", withBubblewrap, async (t) => {
+  const asked = [];
+  const server = createServer((request, response) => response.end(String(asked.push(request.url))));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.teardown(() => server.close());
+  const address = `127.0.0.1:${server.address().port}`;
+  // Only a workspace has a git folder.
+  const files = { ...RED, 'install.sh': `[ ! -d .git ] || curl -fsS http://${address}/package` };
+  const runWith = (more) => {
+    const tests = { ...TESTS, setup: 'sh install.sh', ...more };
+    return account(FIX).run(
+      project(files, { sandbox: 'bubblewrap', repos: { app: { ...APP, tests } } }),
+      '--tasks',
+      listWith(),
+      ...ALONE,
+    );
+  };
+  t.match((await runWith()).stdout, `setup_network: ["${address}"]`);
+  t.same(asked, []);
+  await runWith({ setup_network: [address] });
+  t.same(asked, ['/package']);
 });
 
 t.test('where walls cannot be built, no agent starts', async (t) => {

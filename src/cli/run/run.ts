@@ -11,6 +11,7 @@ import { runGoal } from '../../loop/run-goal.js';
 import { readListFile } from '../../loop/tasks/read.js';
 import { runTasks } from '../../loop/tasks/run-tasks.js';
 import { isUnfinished } from '../../loop/unfinished.js';
+import { pathWithCheckoutLast } from '../../loop/walls/reach.js';
 import { messageOf, SetupError } from '../../support/errors.js';
 import { shellLine } from '../../support/shell.js';
 import { type CommonOptions, type CriteriaOptions, namedCriteria } from '../commands/options.js';
@@ -144,9 +145,13 @@ async function requireReportPlace(report: string, list: string): Promise<void> {
 async function loopOptions(run: Run, connection: Connection): Promise<LoopOptions> {
   const { options, out, signal } = run;
   const { turnTimeout, maxPause, wait, ...sameNames } = options;
+  const programs = await programsOf(run, connection);
+  const env = { ...process.env };
+  if (programs.agent.preset) process.env.PATH = pathWithCheckoutLast(env, run.checkout.root);
   return {
     ...sameNames,
-    ...(await programsOf(run, connection)),
+    ...programs,
+    env,
     client: connection.client,
     config: connection.config,
     folder: process.cwd(),

@@ -13,6 +13,7 @@ import { removeFolder } from '../../lab/disk.js';
 import { DEFAULT_SANDBOX, wallBuilderOf } from '../../lab/sandbox/kinds.js';
 import { isWithin } from '../../lab/sandbox/toolchains.js';
 import type { Confined, Launch, WallBuilder, Walls } from '../../lab/sandbox/walls.js';
+import { runsRoot } from '../../lab/slot.js';
 import { SetupError } from '../../support/errors.js';
 import { startTimeOf } from '../../support/processes.js';
 import { quote } from '../../support/text.js';
@@ -65,12 +66,13 @@ export class Enclosure {
     private readonly given: Surroundings,
     private readonly builder?: WallBuilder,
   ) {
-    const { checkout, checkoutId, config = {}, env } = given;
+    const { checkout, checkoutId, config, env } = given;
     this.folder = join(stateFolder(), 'agents', checkoutId);
     this.setupHome = join(stateFolder(), 'setup-homes', checkoutId);
     this.ownersCheckout = { root: checkout.root, home: join(this.folder, 'home'), checkout };
     this.home = env.HOME || homedir();
-    this.hidden = [stateFolder(), ...storePaths(config), ...(given.config?.walls?.hidden ?? [])];
+    const runs = config?.data_dir ? runsRoot(config.data_dir, config.sandbox) : [];
+    this.hidden = [stateFolder(), storePaths(config ?? {}), runs, config?.walls?.hidden ?? []].flat();
   }
 
   /** Throws where the run has a program to start, and the walls do not hold. */

@@ -38,6 +38,14 @@ export function pathWithoutLinks({ PATH = '' }: NodeJS.ProcessEnv): string {
     .join(delimiter);
 }
 
+/** For loopgate's own programs, such as git. An agent can write to a folder of the checkout, such as `.venv/bin`. */
+export function pathWithCheckoutLast({ PATH = '' }: NodeJS.ProcessEnv, root: string): string {
+  const isInside = (folder: string): boolean => !isAbsolute(folder) || isWithin(root, realPathOf(folder));
+  return PATH.split(delimiter)
+    .toSorted((a, b) => Number(isInside(a)) - Number(isInside(b)))
+    .join(delimiter);
+}
+
 /** A program with a temporary folder of its own does not see the machine's, where tools can be installed too. */
 export function toolsInTemp(env: NodeJS.ProcessEnv, home: string): string[] {
   return [home, ...findToolchains(env, home).folders].filter((path) => path.startsWith('/tmp/'));

@@ -174,9 +174,13 @@ async function runSetup(session: Session, setup: string, tests: TestsConfig, cwd
     said = (said + text).slice(-300);
   };
   const installer = { command: ['sh', '-c', setup], cwd, env, timeoutMs: budget.within(SETUP_MS), show };
-  const { failure } = await runAgent({ ...installer, confine: enclosure.aroundSetup(cwd, tests) }, '', signal);
+  const { failure, advice = '' } = await runAgent(
+    { ...installer, confine: enclosure.aroundSetup(cwd, tests) },
+    '',
+    signal,
+  );
   if (!failure) return;
-  const text = `setup ${failure} in a workspace, so tests may not run there: ${oneLine(said, 300)}`;
+  const text = `setup ${failure} in a workspace, so tests may not run there: ${oneLine(said, 300)} ${advice}`.trimEnd();
   emit({ type: 'warning', text });
 }
 

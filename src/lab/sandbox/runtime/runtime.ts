@@ -120,8 +120,14 @@ export class SandboxRuntime implements Sandbox, WallBuilder {
   }
 }
 
-/** Java and zsh do not read TMPDIR. Seatbelt does not take Java's IPv4-mapped addresses for loopback. */
+/** Java, zsh and Claude Code do not read TMPDIR. Seatbelt does not take Java's IPv4-mapped addresses for loopback. */
 function withTemporaryFolder(env: NodeJS.ProcessEnv, tmp: string): NodeJS.ProcessEnv {
   const java = [`-Djava.io.tmpdir=${tmp}`, '-Djava.net.preferIPv4Stack=true', env.JAVA_TOOL_OPTIONS ?? []];
-  return { ...env, TMPDIR: tmp, TMPPREFIX: join(tmp, 'zsh'), JAVA_TOOL_OPTIONS: java.flat().join(' ') };
+  return {
+    ...env,
+    TMPDIR: tmp,
+    CLAUDE_CODE_TMPDIR: tmp,
+    TMPPREFIX: join(tmp, 'zsh'),
+    JAVA_TOOL_OPTIONS: java.flat().join(' '),
+  };
 }
