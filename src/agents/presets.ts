@@ -41,6 +41,9 @@ export function hasFlag(words: readonly string[], flags: readonly string[] = [])
   return words.some((word) => flags.includes(word.split('=')[0] ?? ''));
 }
 
+/** None can do more than the shell. They are named, since a mode that allows all would allow the owner's MCP tools too. */
+const CLAUDE_TOOLS = ['Bash', 'Read', 'Edit', 'Write', 'WebFetch'];
+
 export const claude: Preset = {
   headless: ['-p', '--print'],
   jsonOutput: [{ words: ['--output-format', 'stream-json', '--verbose'], unless: ['--output-format'] }],
@@ -49,7 +52,7 @@ export const claude: Preset = {
   asReader: ['--no-session-persistence'],
   flags: ({ commands, root }) => [
     { words: root ? ['--add-dir', root] : [] },
-    { words: ['--allowedTools', ...(commands?.map((command) => `Bash(${command} *)`) ?? ['Bash'])] },
+    { words: ['--allowedTools', ...(commands?.map((command) => `Bash(${command} *)`) ?? CLAUDE_TOOLS)] },
     // Work in a worktree of its own would never reach the checkout that is judged.
     { words: ['--disallowedTools', 'EnterWorktree'] },
     { words: ['--permission-mode', 'acceptEdits'], unless: ['--permission-mode', '--dangerously-skip-permissions'] },
@@ -57,6 +60,7 @@ export const claude: Preset = {
 };
 
 const SANDBOX_FLAGS = ['--sandbox', '-s', '--approve-for-me', '--dangerously-bypass-approvals-and-sandbox', '--yolo'];
+const REFUSE_ALL = '{granular={sandbox_approval=false,rules=false,mcp_elicitations=false}}';
 
 export const codex: Preset = {
   headless: ['exec', 'e'],
@@ -69,12 +73,15 @@ export const codex: Preset = {
     { words: root ? ['--add-dir', root] : [] },
     // Its own sandbox forbids a test's server, and on macOS cannot start inside another.
     { words: ['--sandbox', commands ? 'workspace-write' : 'danger-full-access'], unless: SANDBOX_FLAGS },
-    // Nobody is there to ask.
-    { words: ['--config', 'approval_policy=never'], unless: ['--approve-for-me'] },
+    // Nobody is there to ask. With no sandbox of its own, `never` would let the owner's MCP tools act unasked.
+    { words: ['--config', `approval_policy=${commands ? 'never' : REFUSE_ALL}`], unless: ['--approve-for-me'] },
     // Its sandbox keeps git's folder read-only, even inside the workspace.
     { words: gitDirs.flatMap((folder) => ['--add-dir', folder]) },
   ],
 };
+
+// A rule with no pattern still refuses what Gemini CLI finds risky, such as `rm -rf build`. `--yolo` would allow MCP tools.
+const ANY_GEMINI_COMMAND = { argsPattern: '"command"', allowCommandSubstitution: true };
 
 export const gemini: Preset = {
   headless: [],
@@ -85,7 +92,7 @@ export const gemini: Preset = {
     // Only a policy file can allow a command with a redirection, as in `npm test 2>&1`.
     const rule = {
       toolName: 'run_shell_command',
-      ...(commands && { commandPrefix: [...commands, ...TEXT_COMMANDS] }),
+      ...(commands ? { commandPrefix: [...commands, ...TEXT_COMMANDS] } : ANY_GEMINI_COMMAND),
       allowRedirection: true,
       decision: 'allow',
       priority: 0,
@@ -94,6 +101,7 @@ export const gemini: Preset = {
     const userPolicies = join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini', 'policies');
     return [
       { words: root ? ['--include-directories', root] : [] },
+      { words: commands ? [] : ['--include-directories', '/tmp'] },
       { words: ['--skip-trust'], unless: ['--skip-trust'] },
       { words: ['--policy', saveFile('gemini-policy.toml', stringify({ rule: [rule] })), '--policy', userPolicies] },
       { words: ['--approval-mode', 'auto_edit'], unless: ['--approval-mode', '--yolo', '-y'] },
@@ -113,8 +121,9 @@ export const opencode: Preset = {
   flags: () => [],
   // It has no flag for rights, and by default runs any command.
   env({ commands }) {
-    if (!commands)
-      return { OPENCODE_PERMISSION: JSON.stringify({ edit: 'allow', bash: 'allow', external_directory: 'allow' }) };
+    // What it would ask about, such as reading a `.env` file, ends its turn.
+    const free = { read: 'allow', edit: 'allow', bash: 'allow', external_directory: 'allow' };
+    if (!commands) return { OPENCODE_PERMISSION: JSON.stringify(free) };
     const allowed = [...commands, ...TEXT_COMMANDS].map((command) => [`${command} *`, 'allow']);
     const bash = Object.fromEntries([['*', 'deny'], ...allowed]);
     return { OPENCODE_PERMISSION: JSON.stringify({ edit: 'allow', bash, webfetch: 'deny' }) };
