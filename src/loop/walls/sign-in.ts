@@ -3,10 +3,11 @@ import { lstatSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSyn
 import { dirname } from 'node:path';
 import { unlessThrown } from '../../support/errors.js';
 import { isRecord } from '../../validation/explain.js';
-import { parseOrSkip } from '../../validation/json.js';
+import { fieldsOf, parseOrSkip } from '../../validation/json.js';
 
 const WATCH_MS = 200;
 const MAX_BYTES = 2 ** 20;
+const RENEWED_FIELD = /(token|access|refresh)$|expir/i;
 
 /**
  * Keeps the copy of a sign-in file in step with the owner's, until the function that it returns is called. A renewal
@@ -22,10 +23,11 @@ export function keepSignedIn(ownersFile: string, copy: string): () => void {
 
   function bringInStep(): void {
     const [outside, inside] = [read(owners as string), isInPlace() && read(copy)];
-    if (outside === undefined || inside === false) return;
-    const renewed = outside === agreed && inside !== agreed ? withRenewal(outside, inside) : undefined;
-    if (outside !== agreed) write(copy, outside);
-    else if (renewed) write(owners as string, renewed);
+    // The owner's program may be halfway through writing its file.
+    if (outside === undefined || inside === false || !isRecord(parseOrSkip(outside))) return;
+    const renewed = withRenewal(outside, inside, agreed);
+    if (renewed) write(owners as string, renewed);
+    if (outside !== agreed) write(copy, renewed ?? outside);
     agreed = renewed ?? outside;
   }
 
@@ -37,16 +39,25 @@ export function keepSignedIn(ownersFile: string, copy: string): () => void {
   };
 }
 
-/** The owner's entries with the copy's values, if any differs. The program can neither add an entry nor remove one. */
-export function withRenewal(owners: string, copy = ''): string | undefined {
-  const [before, after] = [parseOrSkip(owners), parseOrSkip(copy)];
-  if (!isRecord(before) || !isRecord(after)) return undefined;
-  const entries = Object.entries(before).map(([name, value]) => [
-    name,
-    (Object.hasOwn(after, name) && after[name]) || value,
-  ]);
-  const renewed = JSON.stringify(Object.fromEntries(entries), null, 2);
+/**
+ * The owner's file with the copy's newer tokens, if it has any. `agreed` is what both last held. The program can change
+ * nothing else, such as a server's address, and cannot blank a token, as one does when its renewal fails.
+ */
+export function withRenewal(owners: string, copy = '', agreed = owners): string | undefined {
+  const before = parseOrSkip(owners);
+  const renewed = JSON.stringify(merged('', before, parseOrSkip(copy), parseOrSkip(agreed)), null, 2);
   return renewed === JSON.stringify(before, null, 2) ? undefined : renewed;
+}
+
+function merged(name: string, owners: unknown, copy: unknown, agreed: unknown): unknown {
+  if (isRecord(owners)) {
+    const entries = Object.entries(owners);
+    return Object.fromEntries(
+      entries.map(([key, one]) => [key, merged(key, one, fieldsOf(copy)[key], fieldsOf(agreed)[key])]),
+    );
+  }
+  const isRenewal = RENEWED_FIELD.test(name) && copy && typeof copy !== 'object' && typeof copy === typeof owners;
+  return isRenewal && owners === agreed ? copy : owners;
 }
 
 function read(path: string): string | undefined {
