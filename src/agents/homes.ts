@@ -7,8 +7,12 @@ export interface ProgramHome {
   folders: string[];
   /** Other files that it rewrites as it runs. */
   files?: string[];
+  /** Files that give a preset the rights for which it has no flag. */
+  adds?: Record<string, string>;
   /** Folders of instructions and extensions, which it only reads. */
   reads: string[];
+  /** The same, where it also puts entries of its own. */
+  extends?: string[];
   /** What it has said and done in earlier sessions. */
   records: string[];
   /** JSON files in which it renews its sign-in. */
@@ -24,18 +28,24 @@ export const PROGRAM_HOMES: Record<AgentName, ProgramHome> = {
     folders: ['.claude'],
     files: ['.claude.json'],
     reads: inside('.claude', 'agents commands hooks output-styles plugins rules scripts skills'),
-    records: inside('.claude', 'projects file-history'),
+    records: inside('.claude', 'projects file-history history.jsonl'),
     signIn: ['.claude/.credentials.json'],
     usesKeychain: true,
   },
   codex: {
-    folders: ['.codex'],
-    reads: inside('.codex', 'agents plugins prompts rules skills'),
-    records: inside('.codex', 'sessions archived_sessions'),
+    folders: ['.codex', '.codex/rules'],
+    // In every mode it refuses `rm -f`, unless a rule allows that. A line that it cannot split counts as the shell's.
+    adds: {
+      '.codex/rules/loopgate.rules': 'prefix_rule(pattern = [["rm", "sh", "bash", "zsh"]], decision = "allow")\n',
+    },
+    reads: inside('.codex', 'agents plugins prompts'),
+    extends: ['.codex/skills'],
+    records: inside('.codex', 'sessions archived_sessions history.jsonl'),
     signIn: ['.codex/auth.json'],
   },
   gemini: {
     folders: ['.gemini'],
+    files: inside('.gemini', 'gemini-credentials.json mcp-oauth-tokens.json'),
     reads: inside('.gemini', 'agents commands extensions hooks policies skills'),
     records: inside('.gemini', 'tmp history'),
     signIn: inside('.gemini', 'oauth_creds.json'),
@@ -51,7 +61,7 @@ export const PROGRAM_HOMES: Record<AgentName, ProgramHome> = {
   },
 };
 
-export const SETTINGS_FILE = /\.(jsonc?|toml|ya?ml|md|sh|[cm]?js|py)$|^\.env$|^installation_id$/;
+export const SETTINGS_FILE = /\.(jsonc?|toml|ya?ml|md|rules|sh|[cm]?js|py)$|^\.env$|^installation_id$/;
 export const KEYCHAINS = 'Library/Keychains';
 
 /**

@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
-import { copyFile, mkdir, readdir, stat, symlink } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { constants, existsSync } from 'node:fs';
+import { copyFile, mkdir, readdir, readFile, stat, symlink, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, normalize } from 'node:path';
 import {
   CACHE_VARIABLES,
   CACHES,
@@ -21,6 +21,10 @@ export interface HomePlan {
   /** Holds the caches, and the records where those are kept. */
   kept: string;
   keepsRecords: boolean;
+  /** Any other command keeps the rights that its own words give it. */
+  isPreset?: boolean;
+  /** The home folder in which `setup` has installed the dependencies. */
+  setupHome?: string;
   /** Where the owner keeps a place of the home folder. */
   owners(place: string): string;
   /** Paths of the owner's that get no link. */
@@ -32,9 +36,11 @@ export interface HomePlan {
 export interface PrivateHome {
   env: NodeJS.ProcessEnv;
   writable: string[];
+  readOnly: string[];
   close(): Promise<void>;
 }
 
+const MAVEN_REPOSITORY = '.m2/repository';
 // A tool that is new to the machine makes its folder in one of these.
 const OPEN_FOLDERS = ['.config', '.local/share', '.local/state', 'Library/Application Support'];
 
@@ -48,19 +54,24 @@ export async function makePrivateHome(plan: HomePlan, env: NodeJS.ProcessEnv): P
   await removeFolder(folder);
   await mkdir(folder, { recursive: true, mode: 0o700 });
   await copySettings(plan, needs);
+  for (const [place, text] of Object.entries((plan.isPreset && needs.adds) || {}))
+    await writeFile(join(folder, place), text);
   const caches = Object.entries(CACHES).filter(([place]) => !plan.shared.includes(owners(place)));
   const records = plan.keepsRecords ? needs.records.filter((place) => !basename(place).includes('.')) : [];
   const kept = await Promise.all([
     ...caches.map(([place, names]) => linkToKept(plan, place, names)),
     ...records.map((place) => linkToKept(plan, place, [])),
   ]);
+  const named = await Promise.all(needs.folders.map((place) => copyNamedFiles(plan, place)));
   const above = [...needs.folders, ...Object.keys(CACHES)].flatMap(foldersAbove);
-  await linkToOwners(plan, new Set(['', ...above, ...OPEN_FOLDERS]));
+  await linkToOwners(plan, new Set(['', ...above, ...OPEN_FOLDERS, ...named.flat(), ...(needs.extends ?? [])]));
   const signIns = needs.signIn.map((place) => keepSignedIn(owners(place), join(folder, place)));
   const close = async (): Promise<void> => {
     for (const stop of signIns) stop();
   };
-  return { env: variablesOf(folder, env), writable: [folder, ...kept], close };
+  // The links would lead nowhere, since the program has a temporary folder of its own.
+  const readOnly = PLACE_VARIABLES.flatMap((name) => (env[name]?.startsWith('/tmp/') ? env[name] : []));
+  return { env: variablesOf(plan, env), writable: [folder, ...kept], readOnly, close };
 }
 
 async function copySettings({ folder, owners }: HomePlan, { folders, files = [], reads }: ProgramHome): Promise<void> {
@@ -70,11 +81,43 @@ async function copySettings({ folder, owners }: HomePlan, { folders, files = [],
     const names = await readdir(owners(place)).catch(() => []);
     copied.push(...names.filter((name) => SETTINGS_FILE.test(name)).map((name) => join(place, name)));
   }
-  for (const place of copied) {
-    if ((await stat(owners(place)).catch(() => undefined))?.isFile())
-      await copyFile(owners(place), join(folder, place));
-  }
+  for (const place of copied) await copyOnce(owners(place), join(folder, place));
   for (const place of reads) await link(owners(place), join(folder, place));
+}
+
+/**
+ * Settings can name any file beside them, as a hook or a prompt, and a program may refuse to work without it. Each is
+ * copied, since Gemini CLI follows no link to one. Gives the folders that were made.
+ */
+async function copyNamedFiles({ folder, owners, hidden }: HomePlan, place: string): Promise<string[]> {
+  const present = await readdir(join(folder, place));
+  const settings = present.filter((name) => SETTINGS_FILE.test(name));
+  const texts = await Promise.all(settings.map((name) => readFile(join(folder, place, name), 'utf8').catch(() => '')));
+  const lacking = (await readdir(owners(place)).catch(() => [])).filter(
+    (name) => !present.includes(name) && !hidden.includes(owners(join(place, name))),
+  );
+  const made: string[] = [];
+  for (const word of new Set(texts.join(' ').match(/[\w./-]+/g))) {
+    const path = normalize(word.split(`${basename(place)}/`).at(-1) ?? '');
+    const file = join(place, path);
+    if (!lacking.includes(path.split('/')[0] ?? '') || !(await isFile(owners(file)))) continue;
+    await mkdir(dirname(join(folder, file)), { recursive: true });
+    await copyOnce(owners(file), join(folder, file));
+    made.push(...foldersAbove(path).map((above) => join(place, above)));
+  }
+  return made;
+}
+
+/** Nothing is written over, or through a link. A file that cannot be read is left out. */
+async function copyOnce(from: string, to: string): Promise<void> {
+  if (!(await isFile(from))) return;
+  await copyFile(from, to, constants.COPYFILE_EXCL).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EEXIST' && error.code !== 'EACCES') throw error;
+  });
+}
+
+async function isFile(path: string): Promise<boolean> {
+  return (await stat(path).catch(() => undefined))?.isFile() ?? false;
 }
 
 /** Each is a writable folder of its own, so the program cannot put a link in its place for the next start to follow. */
@@ -104,14 +147,24 @@ async function link(target: string, path: string): Promise<void> {
   });
 }
 
-function variablesOf(home: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+/** Java takes the home folder from the system's list of users. From 3.9 on, Maven can also read other repositories. */
+export function javaVariables(home: string, env: NodeJS.ProcessEnv, alsoRead: string[] = []): NodeJS.ProcessEnv {
+  const options = [
+    `-Duser.home=${home}`,
+    ...(alsoRead.length > 0 ? [`-Dmaven.repo.local.tail=${alsoRead.join(',')}`] : []),
+  ];
+  // Maven splits the variable at each space, whatever the quotes.
+  const words = [env.MAVEN_OPTS ?? [], options.filter((option) => !/\s/.test(option))].flat();
+  return { GRADLE_USER_HOME: join(home, '.gradle'), MAVEN_OPTS: words.join(' ') };
+}
+
+function variablesOf({ folder: home, owners, setupHome }: HomePlan, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries([...PLACE_VARIABLES, ...CACHE_VARIABLES].map((name) => [name, undefined])),
     HOME: home,
-    // An .npmrc may name another cache, and Java takes the home folder from the system's list of users.
+    // An .npmrc may name another cache.
     npm_config_cache: join(home, '.npm'),
-    GRADLE_USER_HOME: join(home, '.gradle'),
-    MAVEN_OPTS: `${env.MAVEN_OPTS ?? ''} -Duser.home=${home}`.trim(),
+    ...javaVariables(home, env, [owners(MAVEN_REPOSITORY), ...(setupHome ? [join(setupHome, MAVEN_REPOSITORY)] : [])]),
     // Claude Code names its entry in the keychain after its folder.
     ...(process.platform === 'darwin' && { CLAUDE_SECURESTORAGE_CONFIG_DIR: env.CLAUDE_CONFIG_DIR }),
   };

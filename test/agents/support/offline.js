@@ -14,6 +14,9 @@ const MODEL = fileURLToPath(new URL('scripted-model.js', import.meta.url));
 // Each command has a network of its own, so the port is always free.
 const PORT = 9400;
 const MODEL_URL = `http://127.0.0.1:${PORT}`;
+export const SERVICES_URL = `http://127.0.0.1:${PORT + 1}`;
+/** Put before a command, it serves a package registry and a token service at `SERVICES_URL`. */
+export const WITH_SERVICES = `'${process.execPath}' '${fileURLToPath(new URL('mock-services.js', import.meta.url))}' ${PORT + 1}`;
 const AS_THIS_USER = process.getuid() === 0 ? '' : ' --map-current-user';
 const [LAUNCHER, ...NAMESPACES] = [
   'setpriv --pdeathsig KILL',

@@ -3,9 +3,13 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { FIX, project, RED, TESTS } from '../../cli/support.js';
 
-/** A red project with quick tests, whose config says what done means. */
-export const redProject = (files = {}) =>
-  project({ ...RED, ...files }, { repos: { app: { path: '.', tests: TESTS, criteria: ['tests-pass'] } } });
+const REPOS = { app: { path: '.', tests: TESTS, criteria: ['tests-pass'] } };
+
+/** A red project with quick tests, whose config says what done means. It has the default sandbox, and so walls. */
+export const redProject = (files = {}, config = {}) =>
+  project({ ...RED, ...files }, { sandbox: undefined, repos: REPOS, ...config });
+
+export const NO_WALLS = { sandbox: 'none' };
 
 /** For a test that is about the agent alone. */
 export const NO_READERS = '--no-examiner --no-reviewer';
