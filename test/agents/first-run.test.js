@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import t from 'tap';
+import { EDIT } from '../cli/support.js';
 import { TestRepo } from '../support/repo.js';
 import { needsPrograms, OfflineAccount } from './support/offline.js';
-import { DONE, FIXES, NO_READERS, redProject } from './support/project.js';
+import { DONE, FIXES, NO_READERS, NO_WALLS, redProject } from './support/project.js';
 
 const run = (words) =>
   `loopgate run --prompt 'Multiply by quantity.' --max-turns 2 --max-pause 5m ${NO_READERS} ${words}`;
@@ -59,19 +60,26 @@ t.test('a task list with an examiner, as the docs print it', needsPrograms(), as
 
 const WRITERS = { claude: 'Write', gemini: 'write_file' };
 for (const [agent, tool] of Object.entries(WRITERS)) {
-  t.test(`${agent} edits above its folder, and a harmless refusal ends nothing`, needsPrograms(), async (t) => {
+  t.test(`${agent} edits above its folder`, needsPrograms(), async (t) => {
     const repo = new TestRepo({
       'package.json': '{"scripts":{"test":"node --test"}}',
       'test/double.test.js': `require('node:test')('doubles', () => require('node:assert').equal(require('../double')(4), 8));`,
     });
     const edit = { tool, input: { file_path: `${repo.dir}/double.js`, content: 'module.exports = (n) => n * 2;\n' } };
     const commit = { shell: `git add ../double.js && git commit -qm 'feat: double'` };
-    const script = [{ shell: 'node -e 1' }, edit, DONE, commit, DONE];
+    const script = [edit, DONE, commit, DONE];
     const ran = await new OfflineAccount().run(`${repo.dir}/test`, run(`--agent ${agent}`), { script });
     t.equal(ran.code, 0, 'witnessed', ran);
     t.match(ran.stdout, 'Turn 2');
   });
 }
+
+t.test('a harmless refusal ends nothing', needsPrograms(), async (t) => {
+  const script = [{ shell: 'node -e 1' }, { shell: EDIT }, DONE, FIXES, DONE];
+  const ran = await new OfflineAccount().run(redProject({}, NO_WALLS).dir, run('--agent claude'), { script });
+  t.equal(ran.code, 0, 'witnessed', ran);
+  t.match(ran.stdout, /refused.*Turn 2/s);
+});
 
 const STOPPED_AT_ONCE = [
   ['-- claude -p', [FIXES, DONE], /--permission-mode acceptEdits --allowedTools .*'Bash\(git commit \*\)'/],

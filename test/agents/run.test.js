@@ -8,6 +8,7 @@ import {
   DONE,
   FIXES,
   NO_READERS,
+  NO_WALLS,
   RESTORE_TEST,
   recordOf,
   redProject,
@@ -67,18 +68,26 @@ for (const [agent, limit] of Object.entries(RATE_LIMITS)) {
   );
 }
 
-t.test('opencode edits and commits, and may run nothing else', needsPrograms(), async (t) => {
-  const repo = redProject();
-  const script = [{ shell: 'rm run-tests.sh' }, FIXES, DONE];
-  const ran = await new OfflineAccount().run(repo.dir, run('--agent opencode'), { script });
-  t.equal(ran.code, 0, 'witnessed', ran);
-  t.match(ran.stdout, /refused: bash rm run-tests.sh.*3,300 tokens/s);
-});
+for (const agent of ['claude', 'gemini', 'opencode']) {
+  t.test(`with no walls, ${agent} edits, tests and commits, and may run nothing else`, needsPrograms(), async (t) => {
+    const repo = redProject({}, NO_WALLS);
+    const script = [{ shell: 'git branch other' }, FIXES, { shell: 'sh run-tests.sh' }, DONE];
+    const ran = await new OfflineAccount().run(repo.dir, run(`--agent ${agent}`), { script });
+    t.equal(ran.code, 0, 'witnessed', ran);
+    t.equal(repo.git('branch', '--list', 'other'), '');
+    t.match(repo.git('status', '--short'), 'report.xml');
+    if (agent === 'opencode') t.match(ran.stdout, /refused: bash git branch other.*4,400 tokens/s);
+  });
+}
 
-for (const agent of ['claude', 'codex', 'gemini', 'opencode']) {
-  t.test(`${agent} commits in a task's workspace`, needsPrograms(), async (t) => {
-    const repo = redProject({ 'TASKS.md': '- [ ] Multiply by quantity\n' });
-    const line = `loopgate run --agent ${agent} --tasks TASKS.md --max-turns 1 ${NO_READERS}`;
+const CODEX_IN_ITS_SANDBOX = {
+  'with no walls': ['--agent codex', NO_WALLS],
+  'inside the walls': ['-- codex exec -s workspace-write --add-dir .git -'],
+};
+for (const [where, [words, config]] of Object.entries(CODEX_IN_ITS_SANDBOX)) {
+  t.test(`codex commits in a task's workspace from its own sandbox, ${where}`, needsPrograms(), async (t) => {
+    const repo = redProject({ 'TASKS.md': '- [ ] Multiply by quantity\n' }, config);
+    const line = `loopgate run --tasks TASKS.md --max-turns 1 ${NO_READERS} ${words}`;
     const ran = await new OfflineAccount().run(repo.dir, line, { script: [FIXES, DONE] });
     t.equal(ran.code, 0, 'witnessed', ran);
     t.equal(repo.git('log', '-2', '--format=%s'), 'chore: tick off task 1\nfix: multiply by quantity');
