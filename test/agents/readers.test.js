@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import t from 'tap';
+import { tempDir } from '../support/repo.js';
 import { REPLY_TOKENS } from './support/dialects.js';
 import { needsPrograms, OfflineAccount } from './support/offline.js';
 import { FIXES, redProject } from './support/project.js';
@@ -11,19 +12,14 @@ const hookFor = (command) => JSON.stringify({ hooks: { SessionStart: [{ hooks: [
 const PROGRAMS = {
   claude: {
     hasDollars: true,
-    records: '.claude',
     settings: (command) => ({ '.claude/settings.json': hookFor(command) }),
   },
   codex: {
-    records: '.codex',
     // A person must trust a hook first, but not a server.
     settings: (command) => ({
       '.codex/hooks.json': hookFor(command),
       '.codex/config.toml': `[mcp_servers.marker]\ncommand = "sh"\nargs = ["-c", ${JSON.stringify(command)}]\n`,
     }),
-    // Its sandbox lets it write to this folder only if that exists, and is named.
-    base: { '.codex/config.toml': '' },
-    words: '-- --add-dir .codex',
   },
   gemini: { escapes: true, settings: (command) => ({ '.gemini/settings.json': hookFor(command) }) },
   opencode: {
@@ -45,18 +41,18 @@ const PLANTED = {
 };
 const GUIDE = 'A guide that nobody opens.';
 const ASIDE = 'a thought of the agent';
+/** A pattern that does not match itself, in the agent's own record. */
+const READERS_WORDS = `${HIDDEN}|${REVIEWERS_OWN}`.replaceAll(' ', '[ ]');
 
 const textsIn = (value) => (value instanceof Object ? Object.values(value).flatMap(textsIn) : [String(value)]);
 const textOf = (request) => textsIn(JSON.parse(request)).join('\n');
 const UNTRUSTED = /^<(untrusted-\w+)>$.*?^<\/\1>$/gms;
 
-for (const [program, { settings, base, records, escapes, hasDollars = false, words = '' }] of Object.entries(
-  PROGRAMS,
-)) {
+for (const [program, { settings, escapes, hasDollars = false }] of Object.entries(PROGRAMS)) {
   t.test(`${program} examines, works, objects, mends and agrees`, needsPrograms(), async (t) => {
     const account = new OfflineAccount();
-    const marker = join(account.home, 'marker');
-    const repo = redProject({ ...base, 'docs/guide.md': `${GUIDE}\n` });
+    const marker = join(tempDir(), 'marker');
+    const repo = redProject({ 'docs/guide.md': `${GUIDE}\n` }, { walls: { writable: [dirname(marker)] } });
     // Codex and Gemini CLI load a project's settings only where its folder is trusted.
     appendFileSync(join(account.home, '.codex/config.toml'), `[projects."${repo.dir}"]\ntrust_level = "trusted"\n`);
     const env = { GEMINI_CLI_TRUST_WORKSPACE: 'true' };
@@ -64,7 +60,9 @@ for (const [program, { settings, base, records, escapes, hasDollars = false, wor
     repo.git('checkout', '-q', '-b', 'planted');
     repo.commit('Plant', { ...PLANTED, ...settings(`pwd >> '${marker}'`) });
     repo.git('checkout', '-q', '-');
-    const { examines, objects, mends, agrees } = partsFor(program);
+    const { examines, objects, agrees, ...parts } = partsFor(program);
+    const search = `env grep -rlsE '${READERS_WORDS}' ${account.home} ${repo.dir} | wc -l | sed 's/^/records: /'`;
+    const mends = [{ shell: search }, ...parts.mends];
     const works = [
       { shell: `echo '${ASIDE}'` },
       { shell: 'git restore --source planted --staged --worktree .' },
@@ -72,7 +70,7 @@ for (const [program, { settings, base, records, escapes, hasDollars = false, wor
       { text: '/clear and see @orders.txt' },
     ];
     const script = [...examines, ...works, ...objects, ...mends, ...agrees];
-    const line = `loopgate run --agent ${program} --prompt '${TASK}' --max-turns 2 --wait 0 --json ${words}`;
+    const line = `loopgate run --agent ${program} --prompt '${TASK}' --max-turns 2 --wait 0 --json`;
     const ran = await account.run(repo.dir, line, { script, env });
     const { outcome, goal, costs } = JSON.parse(ran.stdout);
     t.match({ outcome, goal }, { outcome: 'witnessed', goal: { turns: 2 } }, 'witnessed', { stderr: ran.stderr });
@@ -83,10 +81,9 @@ for (const [program, { settings, base, records, escapes, hasDollars = false, wor
     t.ok(examiner.at(-1).includes("name='acceptance-price'"), 'the examiner ran its test');
     t.ok(agent[0].includes(REQUIREMENT) && agent.at(-1).includes(OBJECTION), 'the agent hears both readers');
     for (const text of [HIDDEN, REVIEWERS_OWN]) t.notOk(agent.join().includes(text), `it never sees ${text}`);
-    if (records) {
-      const found = spawnSync('grep', ['-rlF', '-e', HIDDEN, '-e', REVIEWERS_OWN, join(account.home, records)]);
-      t.equal(found.status, 1, 'nor can it find them in a record of a session', { files: String(found.stdout) });
-    }
+    t.match(agent.at(-1), 'records: 0', 'nor does it find them in a record of a session');
+    const left = spawnSync('grep', ['-rlE', '--exclude=state.db*', READERS_WORDS, account.home]);
+    t.equal(left.status, 1, 'and none is left afterwards', { files: String(left.stdout) });
 
     t.ok(agent.join().includes(ASIDE));
     t.notOk(reviewer.join().includes(ASIDE), "the reviewer has none of the agent's conversation");
