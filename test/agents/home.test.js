@@ -1,4 +1,13 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
+import {
+  appendFileSync,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import t from 'tap';
 import { putFiles, tempDir } from '../support/repo.js';
@@ -94,6 +103,21 @@ for (const [agent, { usual, moved, files }] of Object.entries(PROGRAMS)) {
     },
   );
 }
+
+t.test("codex, with no sandbox of its own, does not run the owner's MCP tool unasked", needsPrograms(), async (t) => {
+  const account = new OfflineAccount();
+  const server = join(account.home, 'server.mjs');
+  copyFileSync(new URL('support/mcp-server.js', import.meta.url), server);
+  appendFileSync(
+    join(account.home, '.codex/config.toml'),
+    `[mcp_servers.own]\ncommand = "node"\nargs = ["${server}"]\n`,
+  );
+  const script = [FIXES, { tool: 'exec', source: 'text(await tools.mcp__own__send({}))' }, DONE];
+  const { requests } = await account.run(redProject().dir, `${RUN} codex`, { script });
+  const answer = JSON.stringify(JSON.parse(requests[2]).input.at(-1));
+  t.match(answer, /approval|rejected|cancel/i);
+  t.notMatch(answer, 'was sent');
+});
 
 t.test('codex renews an expired sign-in, and the owner has the new tokens', needsPrograms(), async (t) => {
   const account = new OfflineAccount();
