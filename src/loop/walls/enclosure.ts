@@ -20,7 +20,8 @@ import { quote } from '../../support/text.js';
 import type { Role } from '../budget.js';
 import type { Emit } from '../events.js';
 import type { LoopOptions, Program } from '../options.js';
-import { makePrivateHome } from './private-home.js';
+import { PNPM_STORE, usePnpmStore } from './pnpm-store.js';
+import { javaVariables, makePrivateHome } from './private-home.js';
 import { installation, ownersSecrets, pathWithoutLinks, realPathOf, toolsInTemp } from './reach.js';
 import { RunLater } from './run-later.js';
 
@@ -119,8 +120,9 @@ export class Enclosure {
     return this.confining({ keepsMachine: !preset }, async (env) => [
       await this.common(site.root, Boolean(preset)),
       ...(preset ? [this.tight(site.root, env, preset), await this.committing(env)] : [{ writable: [this.setupHome] }]),
+      ...(program ? [this.pnpm(site.root, site.home)] : []),
       ...(preset && site.checkout ? [await this.runLater(site.checkout, role, emit)] : []),
-      ...(program ? [await this.privateHome(program, role, site, env)] : []),
+      ...(program ? [await this.privateHome(program, Boolean(preset), role, site, env)] : []),
     ]);
   }
 
@@ -130,7 +132,8 @@ export class Enclosure {
     return this.confining({ keepsMachine: false, setup }, async (env) => [
       await this.common(root, true),
       { ...this.tight(root, { ...this.given.env, ...env }), readOnly: toolsInTemp(env, this.home) },
-      { writable: [this.setupHome], readOnly },
+      { writable: [this.setupHome], readOnly, env: javaVariables(this.setupHome, env) },
+      this.pnpm(root, this.setupHome),
     ]);
   }
 
@@ -231,12 +234,32 @@ export class Enclosure {
     return { writable: guard.holders, readOnly: guard.readOnly, close };
   }
 
-  private privateHome(program: AgentName, role: Role, { home }: Site, env: NodeJS.ProcessEnv): Promise<Part> {
+  private pnpm(root: string, home: string): Part {
+    return usePnpmStore(root, join(home, PNPM_STORE), ownersPath(PNPM_STORE, this.home, this.given.env));
+  }
+
+  private privateHome(
+    program: AgentName,
+    isPreset: boolean,
+    role: Role,
+    { home }: Site,
+    env: NodeJS.ProcessEnv,
+  ): Promise<Part> {
     const owners = (place: string): string => ownersPath(place, this.home, env);
     const { hidden } = this.pathsOf([{ hidden: ownersSecrets(owners, env, program) }]);
     const [kept, shared] = [join(this.folder, role), this.given.config?.walls?.writable ?? []];
     return makePrivateHome(
-      { program, folder: home, kept, keepsRecords: role === 'agent', owners, hidden, shared },
+      {
+        program,
+        isPreset,
+        folder: home,
+        setupHome: this.setupHome,
+        kept,
+        keepsRecords: role === 'agent',
+        owners,
+        hidden,
+        shared,
+      },
       env,
     );
   }

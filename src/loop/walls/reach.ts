@@ -48,7 +48,9 @@ export function pathWithCheckoutLast({ PATH = '' }: NodeJS.ProcessEnv, root: str
 
 /** A program with a temporary folder of its own does not see the machine's, where tools can be installed too. */
 export function toolsInTemp(env: NodeJS.ProcessEnv, home: string): string[] {
-  return [home, ...findToolchains(env, home).folders].filter((path) => path.startsWith('/tmp/'));
+  // The programs in a `.bin` are links to the packages beside it.
+  const tools = findToolchains(env, home).folders.map((path) => path.replace(/(?<=\/node_modules)\/\.bin$/, ''));
+  return [home, ...tools].filter((path) => path.startsWith('/tmp/'));
 }
 
 /** loopgate's own files, with its libraries and Node. A project that has it among its packages keeps the others writable. */
