@@ -53,12 +53,13 @@ function greeter(config) {
 
 const foundIn = (request) => [...new Set(request.match(/(?<=found-)[\w.]+/g))].sort();
 
-for (const agent of AGENT_NAMES) {
+const WALLED = ['bubblewrap', 'sandbox-runtime'].flatMap((sandbox) => AGENT_NAMES.map((agent) => [sandbox, agent]));
+for (const [sandbox, agent] of WALLED) {
   t.test(
-    `${agent} installs a package, tests a server and commits, and finds no held-out test`,
+    `${sandbox}: ${agent} installs a package, tests a server and commits, and finds no held-out test`,
     needsPrograms(),
     async (t) => {
-      const { repo, spies, run } = greeter();
+      const { repo, spies, run } = greeter({ sandbox });
       const script = [
         spies,
         { shell: 'npm install greeting --no-package-lock' },

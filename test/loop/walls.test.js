@@ -245,6 +245,15 @@ t.test("an agent's change to the config does not land, so the next run has the s
   t.equal(repo.git('diff', '--name-only', repo.base), 'total.sh');
 });
 
+t.test('a link in the checkout cannot widen the walls', withBubblewrap, async (t) => {
+  const owner = account(`ln -s "$OWNERS_HOME" output; ln -s "$OWNERS_HOME" .git/lfs; touch "$OWNERS_HOME/planted"
+    [ -e turned ] || { touch turned; exit 0; }; ${FIX}; echo '{"objections":[]}' > loopgate-review.json`);
+  const repo = project(RED, { sandbox: 'bubblewrap', walls: { writable: ['output'] }, repos: { app: APP } });
+  const ran = await owner.run(repo, ...PROMPT, '--agent', 'claude', '--no-examiner', '--max-turns', '2');
+  t.equal(ran.code, 0, 'witnessed', ran);
+  t.notOk(existsSync(join(owner.home, 'planted')));
+});
+
 t.test('loopgate runs no program that a preset has put on the PATH', withBubblewrap, async (t) => {
   const marker = join(tempDir(), 'ran');
   const repo = project({ ...RED, '.gitignore': '.venv\n' }, { sandbox: 'bubblewrap', repos: { app: APP } });

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessThrown } from '../../support/errors.js';
+import type { Part } from './reach.js';
 
 const RECORD = 'node_modules/.modules.yaml';
 const STORE_IN_RECORD = /(?<=^\s*"?storeDir"?: ['"]?)\/.*(?=\/v\d+)/m;
@@ -12,11 +13,7 @@ export const PNPM_STORE = process.platform === 'darwin' ? 'Library/pnpm/store' :
  * pnpm refuses to change packages that came from another store, though they are complete without it. So until `close`
  * the projects in `root` name `store`. Then each names its former store again, and a new one the owner's.
  */
-export function usePnpmStore(
-  root: string,
-  store: string,
-  owners: string,
-): { env: NodeJS.ProcessEnv; close(): Promise<void> } {
+export function usePnpmStore(root: string, store: string, owners: string): Part {
   const projects = (): string[] => projectsIn(realpathSync(root), DEPTH);
   const former = new Map(projects().map((project) => [project, nameStore(project, store)]));
   const close = async (): Promise<void> => {

@@ -11,7 +11,9 @@ import {
 } from '../../agents/homes.js';
 import type { AgentName } from '../../agents/programs.js';
 import { removeFolder } from '../../lab/disk.js';
+import { isWithin } from '../../lab/sandbox/toolchains.js';
 import { foldersAbove } from '../../project/trees/layout.js';
+import type { Owner, Part } from './reach.js';
 import { keepSignedIn } from './sign-in.js';
 
 export interface HomePlan {
@@ -22,22 +24,15 @@ export interface HomePlan {
   kept: string;
   keepsRecords: boolean;
   /** Any other command keeps the rights that its own words give it. */
-  isPreset?: boolean;
+  isPreset: boolean;
   /** The home folder in which `setup` has installed the dependencies. */
-  setupHome?: string;
+  setupHome: string;
   /** Where the owner keeps a place of the home folder. */
   owners(place: string): string;
   /** Paths of the owner's that get no link. */
   hidden: readonly string[];
   /** Caches of the owner's that the program may use in place of its own. */
   shared: readonly string[];
-}
-
-export interface PrivateHome {
-  env: NodeJS.ProcessEnv;
-  writable: string[];
-  readOnly: string[];
-  close(): Promise<void>;
 }
 
 const MAVEN_REPOSITORY = '.m2/repository';
@@ -48,7 +43,7 @@ const OPEN_FOLDERS = ['.config', '.local/share', '.local/state', 'Library/Applic
  * A home folder that looks like the owner's, since it links to what is there. But the program's settings are copies, and
  * its caches are its own, so nothing that it writes is read by a program outside the walls.
  */
-export async function makePrivateHome(plan: HomePlan, env: NodeJS.ProcessEnv): Promise<PrivateHome> {
+export async function makePrivateHome(plan: HomePlan, env: NodeJS.ProcessEnv): Promise<Part> {
   const { folder, owners } = plan;
   const needs = PROGRAM_HOMES[plan.program];
   await removeFolder(folder);
@@ -158,13 +153,26 @@ export function javaVariables(home: string, env: NodeJS.ProcessEnv, alsoRead: st
   return { GRADLE_USER_HOME: join(home, '.gradle'), MAVEN_OPTS: words.join(' ') };
 }
 
+/** The owner's keys are hidden, so signing would fail. And an identity can depend on where the home folder is. */
+export async function gitVariables(
+  { checkout, opened, pathOf }: Owner,
+  env: NodeJS.ProcessEnv,
+): Promise<NodeJS.ProcessEnv> {
+  const open = [...opened.readable, ...opened.writable];
+  const canSign = ['.ssh', '.gnupg'].some((place) => open.some((path) => isWithin(pathOf(place), path)));
+  const identity = (await checkout.settings()).filter(([name]) => /^user\.(name|email)$/.test(name));
+  const settings = [...identity, ...(canSign ? [] : [['commit.gpgsign', 'false']])];
+  const words = settings.map((setting) => `'${setting.join('=').replaceAll("'", "'\\''")}'`);
+  return { GIT_CONFIG_PARAMETERS: [env.GIT_CONFIG_PARAMETERS ?? [], words].flat().join(' ') };
+}
+
 function variablesOf({ folder: home, owners, setupHome }: HomePlan, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return {
     ...Object.fromEntries([...PLACE_VARIABLES, ...CACHE_VARIABLES].map((name) => [name, undefined])),
     HOME: home,
     // An .npmrc may name another cache.
     npm_config_cache: join(home, '.npm'),
-    ...javaVariables(home, env, [owners(MAVEN_REPOSITORY), ...(setupHome ? [join(setupHome, MAVEN_REPOSITORY)] : [])]),
+    ...javaVariables(home, env, [owners(MAVEN_REPOSITORY), join(setupHome, MAVEN_REPOSITORY)]),
     // Claude Code names its entry in the keychain after its folder.
     ...(process.platform === 'darwin' && { CLAUDE_SECURESTORAGE_CONFIG_DIR: env.CLAUDE_CONFIG_DIR }),
   };

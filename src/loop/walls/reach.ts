@@ -1,10 +1,32 @@
 import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { delimiter, dirname, isAbsolute } from 'node:path';
-import { CREDENTIALS, KEYCHAINS, PROGRAM_HOMES } from '../../agents/homes.js';
+import { homedir } from 'node:os';
+import { delimiter, dirname, isAbsolute, join } from 'node:path';
+import { CREDENTIALS, KEYCHAINS, ownersPath, PROGRAM_HOMES } from '../../agents/homes.js';
 import type { AgentName } from '../../agents/programs.js';
-import { findToolchains, isWithin } from '../../lab/sandbox/toolchains.js';
+import type { Checkout } from '../../client/checkout.js';
+import type { Config } from '../../config/schema.js';
+import { discoverRepo, worktreesOf } from '../../git/discover.js';
+import { findToolchains, foldersAbovePath, isWithin } from '../../lab/sandbox/toolchains.js';
+import type { Walls } from '../../lab/sandbox/walls.js';
 import { unlessThrown } from '../../support/errors.js';
+
+/** One part of a program's walls, with the variables that go with it and what is to be done once the program has ended. */
+export interface Part extends Partial<Pick<Walls, 'writable' | 'readOnly' | 'hidden'>> {
+  env?: NodeJS.ProcessEnv;
+  close?(): Promise<void>;
+}
+
+/** The person who started the run, and where their files are. */
+export interface Owner {
+  checkout: Checkout;
+  config?: Config;
+  env: NodeJS.ProcessEnv;
+  /** What the configuration opens. */
+  opened: { readable: string[]; writable: string[] };
+  /** Where they keep what is usually at `place` in a home folder. */
+  pathOf(place: string): string;
+}
 
 // Whoever can connect to one of these can have a command run outside the walls.
 const SERVICE_SOCKETS = [
@@ -12,30 +34,79 @@ const SERVICE_SOCKETS = [
   ...['/var/run/docker.sock', '/run/podman', '/run/containerd', '/run/libvirt'],
 ];
 
-export function realPathOf(path: string): string {
-  return unlessThrown(() => realpathSync.native(path)) ?? path;
+export function ownerOf(checkout: Checkout, config: Config | undefined, env: NodeJS.ProcessEnv): Owner {
+  const { readable = [], writable = [] } = config?.walls ?? {};
+  const pathOf = (place: string): string => ownersPath(place, env.HOME || homedir(), env);
+  return { checkout, config, env, opened: { readable, writable }, pathOf };
 }
 
-/** What a preset must not read: the owner's credentials, the other programs' sign-ins, and every program's records. */
-export function ownersSecrets(
-  owners: (place: string) => string,
-  env: NodeJS.ProcessEnv,
-  program?: AgentName,
-): string[] {
+/** For a program that works in `root`, which is the owner's checkout or a copy of it. */
+export async function everyProgramsWalls({ checkout, config }: Owner, root: string, isTight: boolean): Promise<Part> {
+  const commonDir = await checkout.commonGitDir();
+  const gitDirs = [checkout.gitDir, commonDir];
+  const file = config?.file ? [config.file] : [];
+  if (root === checkout.root) {
+    const hidden = config?.file && (await canHideInCheckout(checkout, config.file, config)) ? file : [];
+    return { writable: [root, ...gitDirs], readOnly: [...installation(root), ...(isTight ? file : [])], hidden };
+  }
+  const repo = discoverRepo(checkout.root);
+  // A workspace keeps its large files with the owner's.
+  const largeFiles = join(commonDir, 'lfs');
+  return {
+    writable: realPathOf(largeFiles) === largeFiles ? [root, largeFiles] : [root],
+    readOnly: [...installation(root), checkout.root, ...gitDirs, ...(repo ? worktreesOf(repo) : [])],
+    hidden: file,
+  };
+}
+
+/** `git add --all` fails on a hidden file. So a config in the checkout is hidden only if it is untracked and has tokens. */
+async function canHideInCheckout(checkout: Checkout, file: string, { tokens }: Config): Promise<boolean> {
+  const path = realPathOf(file);
+  return !checkout.contains(path) || (tokens.length > 0 && !(await checkout.read(['ls-files', '--', path])));
+}
+
+/** For a preset or a `setup`, which do not keep the rest of the machine. `env` is the program's. */
+export function tightWalls(owner: Owner, root: string, env: NodeJS.ProcessEnv, program?: AgentName): Part {
+  const home = owner.pathOf('');
+  // The programs in a `.bin` are links to the packages beside it.
+  const tools = findToolchains(env, home).folders.map((path) => path.replace(/(?<=\/node_modules)\/\.bin$/, ''));
+  // A version manager may put a link on the PATH that lies in a hidden folder.
+  const PATH = env.PATH?.split(delimiter).map((folder) => (isAbsolute(folder) ? realPathOf(folder) : folder));
+  return {
+    writable: program && PROGRAM_HOMES[program].usesKeychain ? [owner.pathOf(KEYCHAINS)] : [],
+    // It does not see the machine's temporary folder, where tools can be installed too.
+    readOnly: [home, ...tools].filter(
+      (path) => path.startsWith('/tmp/') && !isWithin(owner.checkout.root, path) && !isWithin(root, path),
+    ),
+    hidden: ownersSecrets(owner, program),
+    env: { PATH: PATH?.join(delimiter) },
+  };
+}
+
+/** The owner's credentials and sockets, the other programs' sign-ins, and every program's records. */
+export function ownersSecrets({ env, pathOf }: Owner, program?: AgentName): string[] {
   const ofPrograms = Object.entries(PROGRAM_HOMES).flatMap(([name, { records, signIn, files = [] }]) =>
     name === program ? records : [...records, ...signIn, ...files],
   );
   const usesKeychain = program && PROGRAM_HOMES[program].usesKeychain;
   const places = [...CREDENTIALS.filter((place) => !(usesKeychain && place === KEYCHAINS)), ...ofPrograms];
-  const named = [env.XDG_RUNTIME_DIR, env.SSH_AUTH_SOCK].filter((path) => path !== undefined && isAbsolute(path));
-  return [...places.map(owners), ...SERVICE_SOCKETS, ...(named as string[])];
+  const named = [env.XDG_RUNTIME_DIR ?? '', env.SSH_AUTH_SOCK ?? ''].filter((path) => isAbsolute(path));
+  return [...places.map(pathOf), ...SERVICE_SOCKETS, ...named];
 }
 
-/** A version manager may put a link on the PATH that lies in a hidden folder. */
-export function pathWithoutLinks({ PATH = '' }: NodeJS.ProcessEnv): string {
-  return PATH.split(delimiter)
-    .map((folder) => (isAbsolute(folder) ? realPathOf(folder) : folder))
-    .join(delimiter);
+/** loopgate's own files, with its libraries and Node. A project that has it among its packages keeps the others writable. */
+function installation(workFolder: string): string[] {
+  const own = realPathOf(dirname(createRequire(import.meta.url).resolve('loopgate/package.json')));
+  const packages = /^.*?\/node_modules(?=\/)/.exec(own)?.[0];
+  const paths = packages && !isWithin(workFolder, packages) ? [packages] : [own, `${own}/node_modules`];
+  // Work on loopgate itself must be able to build it.
+  return [...(own === workFolder ? [] : paths), process.execPath];
+}
+
+/** Whether a link in the checkout takes `path` out of it. An agent could have made that link, to have its target opened. */
+export function leadsOut(checkout: Checkout, path: string): boolean {
+  const isInside = (one: string): boolean => checkout.contains(realPathOf(one));
+  return foldersAbovePath(path).some(isInside) && !isInside(path);
 }
 
 /** For loopgate's own programs, such as git. An agent can write to a folder of the checkout, such as `.venv/bin`. */
@@ -46,18 +117,6 @@ export function pathWithCheckoutLast({ PATH = '' }: NodeJS.ProcessEnv, root: str
     .join(delimiter);
 }
 
-/** A program with a temporary folder of its own does not see the machine's, where tools can be installed too. */
-export function toolsInTemp(env: NodeJS.ProcessEnv, home: string): string[] {
-  // The programs in a `.bin` are links to the packages beside it.
-  const tools = findToolchains(env, home).folders.map((path) => path.replace(/(?<=\/node_modules)\/\.bin$/, ''));
-  return [home, ...tools].filter((path) => path.startsWith('/tmp/'));
-}
-
-/** loopgate's own files, with its libraries and Node. A project that has it among its packages keeps the others writable. */
-export function installation(workFolder: string): string[] {
-  const own = realPathOf(dirname(createRequire(import.meta.url).resolve('loopgate/package.json')));
-  const packages = /^.*?\/node_modules(?=\/)/.exec(own)?.[0];
-  const paths = packages && !isWithin(workFolder, packages) ? [packages] : [own, `${own}/node_modules`];
-  // Work on loopgate itself must be able to build it.
-  return [...(own === workFolder ? [] : paths), process.execPath];
+export function realPathOf(path: string): string {
+  return unlessThrown(() => realpathSync.native(path)) ?? path;
 }
