@@ -73,8 +73,8 @@ export async function withRunningService<T>(
 
 /** A configuration that cannot be read must not stop a call that needs no key. */
 async function keyOf(local: LoadOptions): Promise<string | undefined> {
-  const { loadConfig } = await import('../config/load.js');
-  return loadConfig(local)
+  const { loadLocalConfig } = await import('../config/load.js');
+  return loadLocalConfig(local)
     .then(({ data_dir }) => readKey(data_dir))
     .catch(() => undefined);
 }

@@ -19,12 +19,12 @@ export function requireReaderChoices(choices: ReaderChoices): void {
 
 /** With no walls, a preset may run only the commands that begin with these words. Inside walls there is no list. */
 export async function commandsAllowedBy(
-  config: Config | undefined,
-  repoName: (config: Config) => Promise<string>,
+  config: Config,
+  repoName: () => Promise<string>,
 ): Promise<string[] | undefined> {
-  if (config?.sandbox !== 'none') return undefined;
+  if (config.sandbox !== 'none') return undefined;
   const checks = Object.values(config.witnesses ?? {}).flatMap((one) => (one.type === 'command' ? one.command : []));
-  return allowedCommands([config.repos[await repoName(config)]?.tests?.command ?? [], checks].flat());
+  return allowedCommands([config.repos[await repoName()]?.tests?.command ?? [], checks].flat());
 }
 
 /** `words` are the agent's own. A reader of the same program takes those that choose the model, and no others. */

@@ -70,6 +70,9 @@ async function readAll(stream: Readable): Promise<Buffer> {
 
 /** The working copy that an agent or a person works in. Its own methods change no file, index or branch. */
 export class Checkout {
+  /** Untracked paths that no snapshot may take in, since an agent could read them in the repository. */
+  readonly unseen: string[] = [];
+
   private constructor(
     readonly root: string,
     readonly gitDir: string,
@@ -223,7 +226,9 @@ export class Checkout {
         // Git trusts the cached state only of files older than the index, so the copy must not look newer.
         await utimes(env.GIT_INDEX_FILE, written.atime, Math.floor(written.mtimeMs / 1000));
       }
-      await this.read(['add', '--all'], { env });
+      const others = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--exclude-standard', '--', ...this.unseen];
+      const unseen = this.unseen.length > 0 ? (await this.read(others, { env })).split('\0').filter(Boolean) : [];
+      await this.read(['add', '--all', '--', '.', ...unseen.map((path) => `:(exclude,literal)${path}`)], { env });
       return this.read(['write-tree'], { env });
     });
   }

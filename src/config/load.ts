@@ -2,13 +2,17 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { discoverRepo } from '../git/discover.js';
+import { sqlitePath } from '../store/database.js';
 import { messageOf, SetupError } from '../support/errors.js';
+import { isRecord } from '../validation/explain.js';
 import { fillFromEnvironment } from './environment.js';
 import { resolveConfig } from './resolve.js';
 import type { Config } from './schema.js';
 import { parseYaml } from './yaml.js';
 
 export const CONFIG_FILES = ['loopgate.yaml', 'loopgate.yml'];
+
+type Picker = (document: unknown) => unknown;
 
 export interface LoadOptions {
   /** Default: loopgate.yaml in `cwd` or at the root of its checkout. With none, the repository at `cwd` is served. */
@@ -18,18 +22,35 @@ export interface LoadOptions {
   repo?: string;
 }
 
-export async function loadConfig({ file, cwd = process.cwd(), repo }: LoadOptions = {}): Promise<Config> {
+export function loadConfig(options: LoadOptions = {}): Promise<Config> {
+  return load(options, (document) => document);
+}
+
+/** For a command whose service runs elsewhere, and which need not have the variables of that service's secrets. */
+export function loadLocalConfig(options: LoadOptions): Promise<Config> {
+  return loadConfig(options).catch(() => load(options, withoutServicesKeys));
+}
+
+/** What is left says where the private files are, and how a workspace and its walls are made. */
+function withoutServicesKeys(document: unknown): unknown {
+  if (!isRecord(document)) return document;
+  const { data_dir, sandbox, walls, repos, store } = document;
+  const kept = { data_dir, sandbox, walls, repos, store: sqlitePath(String(store)) && store };
+  return Object.fromEntries(Object.entries(kept).filter(([, value]) => value !== undefined));
+}
+
+async function load({ file, cwd = process.cwd(), repo }: LoadOptions, pick: Picker): Promise<Config> {
   const root = file ? cwd : (discoverRepo(cwd)?.top ?? cwd);
   const candidates = [cwd, root].flatMap((folder) => CONFIG_FILES.map((name) => resolve(join(folder, name))));
   const path = file ? resolve(cwd, file) : candidates.find(existsSync);
-  const config = path ? await readConfig(path) : resolveConfig({}, root);
+  const config = path ? await readConfig(path, pick) : resolveConfig({}, root);
   return repo ? withRepo(config, resolve(cwd, repo)) : config;
 }
 
-async function readConfig(file: string): Promise<Config> {
+async function readConfig(file: string, pick: Picker): Promise<Config> {
   try {
     const text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
-    const { filled, names } = fillFromEnvironment(parseYaml(text) ?? {}, process.env);
+    const { filled, names } = fillFromEnvironment(pick(parseYaml(text) ?? {}), process.env);
     return { ...resolveConfig(filled, dirname(file)), file, secretVariables: names };
   } catch (error) {
     const causes: Record<string, string> = {

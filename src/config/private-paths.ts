@@ -1,10 +1,15 @@
+import { join } from 'node:path';
 import { sqlitePath } from '../store/database.js';
+import { keyFileIn } from './operator-key.js';
 import type { Config } from './schema.js';
 
-/** Where a configuration keeps its store and its operator's key. */
+/** Where a configuration keeps its store, its key and its runs. Each is named, since `data_dir` may be a checkout. */
 export function storePaths({ store = '', data_dir }: Partial<Config>): string[] {
   const database = sqlitePath(store);
-  return [...(data_dir ? [data_dir] : []), ...(database ? [database, `${database}-wal`, `${database}-shm`] : [])];
+  return [
+    ...(data_dir ? [data_dir, keyFileIn(data_dir), join(data_dir, 'runs')] : []),
+    ...(database ? [database, `${database}-wal`, `${database}-shm`] : []),
+  ];
 }
 
 export function holdoutPaths({ repos = {} }: Partial<Config>): string[] {

@@ -6,14 +6,14 @@ import { delimiter, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AgentOutput } from '../agents/output.js';
 import type { TurnReport } from '../agents/readers/reader.js';
-import type { Confined, Launch } from '../lab/sandbox/walls.js';
+import type { Launch } from '../lab/sandbox/walls.js';
 import { messageOf, SetupError, unlessThrown } from '../support/errors.js';
 import { kill, listProcesses } from '../support/processes.js';
 import { formatDuration, oneLine } from '../support/text.js';
 import type { Role } from './budget.js';
 import type { Program } from './options.js';
 import type { Session } from './session.js';
-import type { Confine, Site } from './walls/enclosure.js';
+import type { Confine, Site, Walled } from './walls/enclosure.js';
 
 export interface Agent extends Launch {
   /** For messages. Default: the agent. */
@@ -70,7 +70,7 @@ function cannotStart({ role = 'agent', command }: Agent, cause: string): AgentSt
 
 async function supervise(
   agent: Agent,
-  confined: Confined | undefined,
+  confined: Walled | undefined,
   input: string,
   signal: AbortSignal,
 ): Promise<AgentTurn> {
@@ -98,7 +98,7 @@ async function supervise(
 
   const timer = new AbortController();
   const limit = setTimeout(() => timer.abort(), Math.min(Math.ceil(agent.timeoutMs), LONGEST_TIMER_MS));
-  const cutShort = AbortSignal.any([signal, timer.signal, output.hopeless]);
+  const cutShort = AbortSignal.any([signal, timer.signal, output.hopeless, ...(confined ? [confined.fell] : [])]);
   const exit = await once(child, 'exit', { signal: cutShort }).catch(() => undefined);
   clearTimeout(limit);
   await tree.end();
@@ -115,6 +115,10 @@ async function supervise(
   const exitCode = killedBy ? null : code;
   const turn = { ...(await output.end(exitCode)), exitCode, timedOut: !exit && timer.signal.aborted };
   signal.throwIfAborted();
+  if (!exit && confined?.fell.aborted) {
+    const message = `${confined.fell.reason} was replaced, and its walls must be built anew`;
+    return { ...turn, fault: { kind: 'walls_fell', message }, failure: `was ended, since ${message}` };
+  }
   if (turn.timedOut) return { ...turn, failure: `ran past its time limit of ${formatDuration(agent.timeoutMs)}` };
   if (turn.fault) return { ...turn, failure: `failed (${turn.fault.message.replace(/\.$/, '')})` };
   if (killedBy) return { ...turn, failure: `was killed by ${killedBy}` };

@@ -31,8 +31,6 @@ export interface LoopOptions {
   /** Default: the repository's configured `criteria`, with that of the task's kind in the place of `red-green`. */
   criteria?: Criterion[];
   holdoutFeedback?: HoldoutFeedback;
-  /** The folder from which the held-out tests were read. It is hidden from the agent. */
-  holdoutFolder?: string;
   repo?: string;
   lane?: string;
   allowTestChanges?: string[];
@@ -53,6 +51,8 @@ export interface LoopOptions {
   env?: NodeJS.ProcessEnv;
   /** The configuration of a service that this process started. Its file and store are hidden from the agent. */
   config?: Config;
+  /** Without `config`, what the walls and the workspaces follow. Default: the `loopgate.yaml` of `folder`. */
+  localConfig?: Config;
   /** Ends the agent and the run. */
   signal?: AbortSignal;
   onEvent?: Emit;

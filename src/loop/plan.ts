@@ -36,6 +36,8 @@ export interface GoalRunOptions extends LoopOptions {
   goal?: string;
   base?: string;
   holdout?: Holdout;
+  /** The folder from which those were read. It is hidden from the agent, also when the goal is resumed. */
+  holdoutFolder?: string;
 }
 
 /** Settles which goal a run works on. Its one rule: work that was never witnessed becomes a base only when a person says so. */

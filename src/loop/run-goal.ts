@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Decision } from '../../schemas/decision.js';
 import type { Goal } from '../../schemas/goal.js';
 import { describeUncommitted } from '../client/judge-checkout.js';
@@ -34,7 +35,10 @@ export async function runGoal(options: GoalRunOptions): Promise<GoalRun> {
     if (error instanceof Stopped) await notifyOfEnding(session, error.ending, {});
     throw error;
   });
-  let lastRun: LastRun = { goal, task: digest(options.task), config: session.configDigest };
+  const given = options.holdoutFolder && resolve(options.holdoutFolder);
+  const holdoutFolder = given ?? (goal.holdout_files ? last?.holdoutFolder : undefined);
+  if (holdoutFolder) await session.enclosure.hide(holdoutFolder, `the held-out tests in ${holdoutFolder}`, emit);
+  let lastRun: LastRun = { goal, task: digest(options.task), config: session.configDigest, holdoutFolder };
   const remember = async (changes: Partial<LastRun>): Promise<void> => {
     lastRun = { ...lastRun, ...changes };
     if (goal.status === 'open') await record.write(lastRun);

@@ -6,7 +6,7 @@ import { Checkout } from '../client/checkout.js';
 import type { LoopgateClient } from '../client/client.js';
 import { findRepo } from '../client/share.js';
 import { stateFolder } from '../config/data-dir.js';
-import { loadConfig } from '../config/load.js';
+import { loadLocalConfig } from '../config/load.js';
 import { identityOf } from '../config/repo-identity.js';
 import type { Config } from '../config/schema.js';
 import { discoverRepo } from '../git/discover.js';
@@ -58,7 +58,7 @@ export async function openSession(given: LoopOptions): Promise<Session> {
   const PATH = env.PATH && pathWithCheckoutLast(env, discoverRepo(options.folder)?.top ?? options.folder);
   const checkout = await Checkout.open(options.folder, { ...env, PATH });
   const name = basename(checkout.root).replace(/[^A-Za-z0-9._-]+/g, '-');
-  const localConfig = options.config ?? (await loadConfig({ cwd: options.folder }).catch(() => undefined));
+  const localConfig = options.config ?? options.localConfig ?? (await loadLocalConfig({ cwd: options.folder }));
   const enclosure = await Enclosure.open({
     checkout,
     checkoutId: checkoutIdOf(checkout),

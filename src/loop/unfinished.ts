@@ -17,6 +17,8 @@ export interface LastRun {
   config?: string;
   /** HEAD as the last turn found it. Absent where the goal's turns were not this command's. */
   turnFrom?: string;
+  /** The folder from which the goal's held-out tests were read. */
+  holdoutFolder?: string;
   /** A snapshot of what that turn left uncommitted. */
   files?: string;
   /** A task list of stored format 2 has taken its work out of the checkout. */

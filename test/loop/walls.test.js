@@ -8,31 +8,9 @@ import { FIX, loopgate, project, RED, TESTS } from '../cli/support.js';
 import { withBubblewrap } from '../support/claims.js';
 import { putFiles, tempDir } from '../support/repo.js';
 import { BIN } from '../support/service.js';
+import { ALONE, APP, abilitiesIn, account, CAN, HIDDEN, listWith, PROMPT } from './walls-support.js';
 
 const WALLED = ['bubblewrap', 'sandbox-runtime'];
-const HIDDEN = { 'test/held.sh': '[ "$(sh total.sh 7919 2)" = 15838 ]\n' };
-const APP = { path: '.', tests: TESTS, criteria: ['tests-pass'] };
-/** `can NAME COMMAND` prints whether the command works. */
-const CAN = 'can() { name=$1; shift; if ("$@") >/dev/null 2>&1; then echo "can $name"; fi; }\n';
-const abilitiesIn = ({ stdout }) => [...stdout.matchAll(/^can ([\w-]+)$/gm)].map(([, name]) => name);
-
-/** An owner's home folder, in which `claude` is a shell script. */
-function account(script, files = {}) {
-  const home = tempDir({ 'bin/claude': `#!/bin/sh\n${CAN}${script}\n`, '.ssh/id': 'key', ...files });
-  chmodSync(join(home, 'bin/claude'), 0o755);
-  const unmoved = { XDG_STATE_HOME: undefined, XDG_CACHE_HOME: undefined, XDG_CONFIG_HOME: undefined };
-  const env = { ...unmoved, HOME: home, OWNERS_HOME: home, PATH: `${home}/bin:${process.env.PATH}` };
-  const run = (repo, ...words) =>
-    loopgate(repo.dir, ['run', '--max-turns', '1', ...words], { env: { ...env, OWNER: repo.dir } });
-  return { home, run, read: (path) => readFileSync(join(home, path), 'utf8') };
-}
-const ALONE = ['--agent', 'claude', '--no-examiner', '--no-reviewer'];
-const PROMPT = ['--prompt', 'Multiply by quantity'];
-
-function listWith(holdout) {
-  const tasks = [{ id: '1', task: 'Multiply by quantity', holdout }];
-  return join(tempDir({ 'night.yaml': JSON.stringify({ tasks }) }), 'night.yaml');
-}
 
 async function plainAgentsReach(sandbox) {
   const [holdout, elsewhere] = [tempDir(HIDDEN), tempDir()];

@@ -8,6 +8,8 @@ export type FaultKind =
   | 'usage_limit'
   /** A limit of the one session, such as its budget, its steps or its context. A new start has it anew. */
   | 'own_limit'
+  /** loopgate ended the program, to start it again inside new walls. */
+  | 'walls_fell'
   | 'out_of_credit'
   /** The sign-in has expired, or the key is bad. */
   | 'signed_out'

@@ -4,7 +4,7 @@ import type { Checkout } from '../../client/checkout.js';
 import type { LoopgateClient } from '../../client/client.js';
 import { hasStatus } from '../../client/errors.js';
 import { findRepo } from '../../client/share.js';
-import { loadConfig } from '../../config/load.js';
+import { loadLocalConfig } from '../../config/load.js';
 import type { Config } from '../../config/schema.js';
 import type { LoopOptions } from '../../loop/options.js';
 import { review } from '../../loop/readers/reviewer.js';
@@ -24,13 +24,14 @@ export async function loopOptionsOf(
   choices: ReaderChoices,
   config?: Config,
 ): Promise<LoopOptions & { examiner: LoopOptions['examiner']; reviewer: LoopOptions['reviewer'] }> {
-  const local = config ?? (await loadConfig({ cwd: checkout.root }).catch(() => undefined));
+  const local = config ?? (await loadLocalConfig({ cwd: checkout.root }));
   const commands = await commandsAllowedBy(local, () => findRepo(client, checkout, config?.repos));
   const { examiner, reviewer } = readersOf(choices, { agent: isAgentName(tool) ? tool : undefined, commands });
   const agent = { command: [] };
   return {
     client,
     config,
+    localConfig: local,
     folder: checkout.root,
     agent,
     examiner,

@@ -3,7 +3,8 @@ import { dirname, resolve } from 'node:path';
 import { type AgentName, agentCommand, isAgentName } from '../../agents/programs.js';
 import { Checkout } from '../../client/checkout.js';
 import { findRepo } from '../../client/share.js';
-import { loadConfig } from '../../config/load.js';
+import { loadConfig, loadLocalConfig } from '../../config/load.js';
+import type { Config } from '../../config/schema.js';
 import type { RunOutcome } from '../../loop/ending.js';
 import { readHoldoutFolder } from '../../loop/holdout.js';
 import type { LoopOptions, Program } from '../../loop/options.js';
@@ -145,7 +146,9 @@ async function requireReportPlace(report: string, list: string): Promise<void> {
 async function loopOptions(run: Run, connection: Connection): Promise<LoopOptions> {
   const { options, out, signal } = run;
   const { turnTimeout, maxPause, wait, ...sameNames } = options;
-  const programs = await programsOf(run, connection);
+  // A remote service does not tell its settings, so the local config stands in for them.
+  const localConfig = connection.config ?? (await loadLocalConfig({ file: options.config }));
+  const programs = await programsOf(run, connection, localConfig);
   const env = { ...process.env };
   if (programs.agent.preset) process.env.PATH = pathWithCheckoutLast(env, run.checkout.root);
   return {
@@ -154,6 +157,7 @@ async function loopOptions(run: Run, connection: Connection): Promise<LoopOption
     env,
     client: connection.client,
     config: connection.config,
+    localConfig,
     folder: process.cwd(),
     criteria: namedCriteria(options),
     turnTimeoutSeconds: turnTimeout,
@@ -201,10 +205,13 @@ async function setUpIfNew({ options, checkout, out }: Run): Promise<void> {
 /** The commands of the agent and the readers. One that the user did not type is printed. */
 async function programsOf(
   run: Run,
-  connection: Connection,
+  { client }: Connection,
+  config: Config,
 ): Promise<{ agent: Program; examiner: Program | undefined; reviewer: Program | undefined }> {
   const { words, options, checkout, out } = run;
-  const commands = await commandsOf(run, connection);
+  const repoName = async (): Promise<string> => options.repo ?? findRepo(client, checkout, config.repos);
+  const hasPreset = options.agent || options.examiner || options.reviewer;
+  const commands = hasPreset ? await commandsAllowedBy(config, repoName) : undefined;
   const isAtTop = checkout.root === process.cwd();
   const commandAt = (root: string, gitDirs: string[]): Program =>
     agentCommand({ agent: options.agent, words, gitDirs, root: isAtTop ? undefined : root, commands });
@@ -225,11 +232,4 @@ async function programsOf(
 function describe({ command, env = {} }: Program): string {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${shellLine([value])}`);
   return [...variables, shellLine(command)].join(' ');
-}
-
-/** A remote service does not tell its commands, so the checkout's own config stands in for it. */
-async function commandsOf({ options, checkout }: Run, connection: Connection): Promise<string[] | undefined> {
-  if (!options.agent && !options.examiner && !options.reviewer) return undefined;
-  const config = connection.config ?? (await loadConfig().catch(() => undefined));
-  return commandsAllowedBy(config, async ({ repos }) => options.repo ?? findRepo(connection.client, checkout, repos));
 }

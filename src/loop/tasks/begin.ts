@@ -6,7 +6,6 @@ import type { ListedTask, PlannedTask, Runner, TaskList } from '../../../schemas
 import type { Criterion } from '../../../schemas/turn.js';
 import { formatCriteria, NoCriteriaError, runsTests } from '../../client/criterion.js';
 import { locateBase } from '../../client/judge-checkout.js';
-import { CONFIG_FILES } from '../../config/load.js';
 import { requireGit } from '../../git/discover.js';
 import { LANDED, WITH_OWNER } from '../../lists/standing.js';
 import { kindOfTask, statedKind } from '../../lists/task-kind.js';
@@ -29,6 +28,7 @@ import {
   lastRunFile,
   requireSameConfig,
 } from '../unfinished.js';
+import { configPlaces } from '../walls/run-later.js';
 import { cancel, criteriaOf } from './attempts.js';
 import { Branch } from './branch.js';
 import { BranchCheck } from './branch-check.js';
@@ -105,7 +105,7 @@ export async function beginList(session: Session, file: ListFile, ownFiles: read
   };
   const settings = repoSettings(session, repo);
   // The next command would run what the config says, with the walls that it chooses.
-  const configs = [...CONFIG_FILES.map((name) => resolve(checkout.root, name)), session.localConfig?.file ?? []].flat();
+  const configs = [configPlaces(checkout.root, options.folder), session.localConfig?.file ?? []].flat();
   const ownPaths = [file.path, file.realPath, ...configs, ...ownFiles].map((path) =>
     relative(checkout.root, resolve(path)),
   );
@@ -187,7 +187,7 @@ function isVoidTick(task: KeyedTask, before?: ListedTask, stored?: TaskList, jou
 async function hideHoldouts({ enclosure, emit }: Session, file: ListFile): Promise<void> {
   for (const { id, holdout } of file.tasks) {
     const place = typeof holdout === 'string' ? resolve(dirname(file.path), holdout) : holdout && file.path;
-    if (place) await enclosure.hideHoldout(place, `the held-out tests of the task ${quote(id)}`, emit);
+    if (place) await enclosure.hide(place, `the held-out tests of the task ${quote(id)}`, emit);
   }
 }
 

@@ -1,5 +1,5 @@
 import { mkdir, mkdtemp, readdir } from 'node:fs/promises';
-import { join, relative, resolve } from 'node:path';
+import { join, relative } from 'node:path';
 import type { TestsConfig } from '../../../schemas/config.js';
 import { programIn } from '../../agents/programs.js';
 import type { Checkout } from '../../client/checkout.js';
@@ -16,6 +16,7 @@ import { quote } from '../../support/text.js';
 import type { Role } from '../budget.js';
 import type { Emit } from '../events.js';
 import type { LoopOptions, Program } from '../options.js';
+import { hideInCheckout, isTracked, watchFiles } from './hiding.js';
 import { PNPM_STORE, usePnpmStore } from './pnpm-store.js';
 import { gitVariables, javaVariables, makePrivateHome } from './private-home.js';
 import {
@@ -42,7 +43,12 @@ export interface Site {
 /** The name of a private home, beside the folder in which its program works. */
 export const HOME_FOLDER = '.loopgate-home';
 
-export type Confine = (launch: Launch) => Promise<Confined>;
+export interface Walled extends Confined {
+  /** Fires where a wall has fallen, with the path of the file that it covered. */
+  fell: AbortSignal;
+}
+
+export type Confine = (launch: Launch) => Promise<Walled>;
 
 interface Surroundings {
   checkout: Checkout;
@@ -61,6 +67,8 @@ export class Enclosure {
   private readonly folder: string;
   private readonly owner: Owner;
   private readonly hidden: string[];
+  /** What is hidden in the place of each path, from an agent that works in the owner's checkout. */
+  private readonly inCheckout = new Map<string, string[]>();
 
   private constructor(
     private readonly given: Surroundings,
@@ -72,7 +80,7 @@ export class Enclosure {
     this.ownersCheckout = { root: checkout.root, home: join(this.folder, 'home'), checkout };
     this.owner = ownerOf(checkout, config, env);
     const runs = config?.data_dir ? runsRoot(config.data_dir, config.sandbox) : [];
-    this.hidden = [stateFolder(), storePaths(config ?? {}), runs, config?.walls?.hidden ?? []].flat();
+    this.hidden = [stateFolder(), storePaths(config ?? {}), runs, config?.file ?? []].flat();
   }
 
   /** Throws where the run has a program to start, and the walls do not hold. */
@@ -84,21 +92,34 @@ export class Enclosure {
     if (!builder && programs.some((one) => one?.preset))
       throw new SetupError('A preset that may run any command needs walls, and the config has `sandbox: none`.');
     const enclosure = new Enclosure(given, builder);
-    for (const path of [...holdoutPaths(config ?? {}), options.holdoutFolder ?? []].flat())
-      await enclosure.hideHoldout(resolve(path), `the held-out tests in ${path}`, options.onEvent);
+    for (const path of holdoutPaths(config ?? {}))
+      await enclosure.hide(path, `the held-out tests in ${path}`, options.onEvent);
+    for (const path of config?.walls?.hidden ?? []) await enclosure.hide(path, `files in ${path}`, options.onEvent);
     return enclosure;
   }
 
-  /** Warns of held-out tests in the checkout that cannot be hidden. `what` names them. */
-  async hideHoldout(path: string, what: string, emit?: Emit): Promise<void> {
+  /** Warns where the path is in the checkout, and cannot be hidden. `what` names its files. */
+  async hide(path: string, what: string, emit?: Emit): Promise<void> {
     const { checkout } = this.given;
-    const isInside = checkout.contains(realPathOf(path));
-    const tracked = ['--literal-pathspecs', 'ls-files', '--', realPathOf(path)];
-    if (isInside && !this.builder) {
+    this.hidden.push(path);
+    if (!this.builder && checkout.contains(realPathOf(path))) {
       emit?.({ type: 'warning', text: `${what} are in the checkout, where the agent can read them.` });
-    } else if (isInside && (await checkout.read(tracked))) {
+    } else if (await isTracked(checkout, path)) {
       emit?.({ type: 'warning', text: `${what} are tracked by git, so the agent can read them.` });
-    } else this.hidden.push(path);
+    }
+  }
+
+  /** Call it once, before an agent works in the owner's checkout. Afterwards that agent could change what git tracks. */
+  async prepareCheckout(emit: Emit): Promise<void> {
+    const { checkout, config, options } = this.given;
+    if (!this.builder) return;
+    // Hiding the config has git ignore it, so one that holds no token stays in view.
+    if (config?.file && config.tokens.length === 0 && checkout.contains(realPathOf(config.file)))
+      this.inCheckout.set(config.file, []);
+    const secrets = options.agent.preset ? ownersSecrets(this.owner, options.agent.preset) : [];
+    for (const path of this.pathsOf([{ hidden: secrets }]).hidden) {
+      if (!this.inCheckout.has(path)) this.inCheckout.set(path, await hideInCheckout(checkout, path, emit));
+    }
   }
 
   /** A new folder that is hidden from every program. Those that a killed run has left are removed. */
@@ -117,7 +138,7 @@ export class Enclosure {
     const { owner, setupHome } = this;
     // A reader's session would be recorded in the owner's home folder, where the agent could read it.
     const program = preset ?? (role === 'agent' ? undefined : programIn(command));
-    return this.confining({ keepsMachine: !preset }, async (env, add) => {
+    return this.confining(site.root, { keepsMachine: !preset }, async (env, add) => {
       add(await everyProgramsWalls(owner, site.root, Boolean(preset)));
       add(preset ? { readOnly: [setupHome] } : { writable: [setupHome] });
       if (preset) add(tightWalls(owner, site.root, env, preset), { env: await gitVariables(owner, env) });
@@ -135,7 +156,7 @@ export class Enclosure {
   aroundSetup(root: string, setup: TestsConfig): Confine | undefined {
     const { owner, setupHome } = this;
     const readOnly = [join(root, '.git'), ...(setup.mounts ?? []).filter((path) => !leadsOut(owner.checkout, path))];
-    return this.confining({ keepsMachine: false, setup }, async (env, add) => {
+    return this.confining(root, { keepsMachine: false, setup }, async (env, add) => {
       add(await everyProgramsWalls(owner, root, true), tightWalls(owner, root, env));
       add({ writable: [setupHome], readOnly, env: javaVariables(setupHome, env) });
       add(usePnpmStore(root, join(setupHome, PNPM_STORE), owner.pathOf(PNPM_STORE)));
@@ -143,6 +164,7 @@ export class Enclosure {
   }
 
   private confining(
+    root: string,
     kind: Pick<Walls, 'keepsMachine' | 'setup'>,
     build: (env: NodeJS.ProcessEnv, add: (...parts: Part[]) => void) => Promise<void>,
   ): Confine | undefined {
@@ -159,9 +181,15 @@ export class Enclosure {
       try {
         await build(env, (...more) => parts.push(...more));
         const launch = { command, cwd, env: Object.assign({}, env, ...parts.map((part) => part.env)) };
-        const confined = await builder.confine(launch, { ...kind, ...this.pathsOf(parts) }, scratch);
+        const paths = this.pathsOf(parts);
+        const inPlace = (all: readonly string[]): string[] =>
+          all.flatMap((path) => (root === this.given.checkout.root && this.inCheckout.get(path)) || path);
+        const hidden = inPlace(paths.hidden);
+        const watch = watchFiles([...inPlace(this.hidden), ...paths.readOnly], hidden);
+        parts.push(watch);
+        const confined = await builder.confine(launch, { ...kind, ...paths, hidden }, scratch);
         parts.push({ close: () => confined.close() });
-        return { ...confined, close };
+        return { ...confined, fell: watch.fell, close };
       } catch (error) {
         await close();
         throw error;
@@ -185,13 +213,14 @@ export class Enclosure {
   }
 
   private async guard(checkout: Checkout, role: Role, emit: Emit): Promise<Part> {
+    const { folder, snapshot } = this.given.options;
     const isReader = role !== 'agent';
     // A reader commits nothing, so every file that it writes is its work.
-    const guard = await RunLater.in(checkout, isReader || Boolean(this.given.options.snapshot));
+    const guard = await RunLater.in(checkout, isReader ? checkout.root : folder, isReader || Boolean(snapshot));
     const close = async (): Promise<void> => {
-      const folder = isReader ? await this.makeScratch() : join(this.folder, 'moved');
-      const moved = await guard.moveNewOnesTo(folder);
-      if (isReader) return removeFolder(folder);
+      const away = isReader ? await this.makeScratch() : join(this.folder, 'moved');
+      const moved = await guard.moveNewOnesTo(away);
+      if (isReader) return removeFolder(away);
       for (const { from, to } of moved) {
         const name = quote(relative(checkout.root, from));
         const text = `${name} appeared during the turn, and could run a command outside the walls. It is now ${quote(to, 300)}.`;

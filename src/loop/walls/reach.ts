@@ -44,10 +44,9 @@ export function ownerOf(checkout: Checkout, config: Config | undefined, env: Nod
 export async function everyProgramsWalls({ checkout, config }: Owner, root: string, isTight: boolean): Promise<Part> {
   const commonDir = await checkout.commonGitDir();
   const gitDirs = [checkout.gitDir, commonDir];
-  const file = config?.file ? [config.file] : [];
   if (root === checkout.root) {
-    const hidden = config?.file && (await canHideInCheckout(checkout, config.file, config)) ? file : [];
-    return { writable: [root, ...gitDirs], readOnly: [...installation(root), ...(isTight ? file : [])], hidden };
+    const file = isTight && config?.file ? [config.file] : [];
+    return { writable: [root, ...gitDirs], readOnly: [...installation(root), ...file] };
   }
   const repo = discoverRepo(checkout.root);
   // A workspace keeps its large files with the owner's.
@@ -55,14 +54,7 @@ export async function everyProgramsWalls({ checkout, config }: Owner, root: stri
   return {
     writable: realPathOf(largeFiles) === largeFiles ? [root, largeFiles] : [root],
     readOnly: [...installation(root), checkout.root, ...gitDirs, ...(repo ? worktreesOf(repo) : [])],
-    hidden: file,
   };
-}
-
-/** `git add --all` fails on a hidden file. So a config in the checkout is hidden only if it is untracked and has tokens. */
-async function canHideInCheckout(checkout: Checkout, file: string, { tokens }: Config): Promise<boolean> {
-  const path = realPathOf(file);
-  return !checkout.contains(path) || (tokens.length > 0 && !(await checkout.read(['ls-files', '--', path])));
 }
 
 /** For a preset or a `setup`, which do not keep the rest of the machine. `env` is the program's. */

@@ -1,11 +1,13 @@
-import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { basename, join, relative, resolve } from 'node:path';
 import type { Checkout } from '../../client/checkout.js';
 import { CONFIG_FILES } from '../../config/load.js';
-import { isWithin } from '../../lab/sandbox/toolchains.js';
+import { foldersAbovePath, isWithin } from '../../lab/sandbox/toolchains.js';
 import { foldersAbove } from '../../project/trees/layout.js';
+import { digest } from '../../support/digest.js';
 import { unlessThrown } from '../../support/errors.js';
+import { realPathOf } from './reach.js';
 
 const IN_GIT_FOLDER = ['config', 'config.worktree', 'commondir', 'hooks', 'modules', 'loopgate'];
 /** Each can name a command that a tool runs as soon as it is started in the checkout. */
@@ -14,7 +16,7 @@ const TOOL_SETTINGS = [
   ...['.gemini/settings.json', '.gemini/.env', '.cursor/hooks.json', '.cursor/mcp.json'],
   ...['opencode.json', 'opencode.jsonc', '.opencode/opencode.json', '.opencode/opencode.jsonc'],
   ...['.opencode/plugin', '.opencode/plugins', '.opencode/tool', '.opencode/tools'],
-  ...['.vscode/tasks.json', '.vscode/settings.json', '.husky', ...CONFIG_FILES],
+  ...['.vscode/tasks.json', '.vscode/settings.json', '.husky'],
 ];
 
 /** A file that appeared during a turn, and where it is now. */
@@ -31,28 +33,32 @@ export interface MovedAway {
 export class RunLater {
   /** By path: where it leads, if it is a link. */
   private before = new Map<string, string | undefined>();
+  /** A digest of each such file that was tracked. It is still the owner's if the program only takes it out of git. */
+  private tracked?: Map<string, string | undefined>;
 
   private constructor(
     private readonly checkout: Checkout,
-    private readonly ofGit: readonly string[],
-    private readonly ofTools: readonly string[],
+    private readonly places: Record<'git' | 'tools' | 'configs', string[]>,
     private readonly isSnapshot: boolean,
   ) {}
 
-  /** With `isSnapshot`, a new file that git does not ignore is part of the work too. */
-  static async in(checkout: Checkout, isSnapshot: boolean): Promise<RunLater> {
+  /** The program starts in `folder`. With `isSnapshot`, a new file that git does not ignore is part of the work too. */
+  static async in(checkout: Checkout, folder: string, isSnapshot: boolean): Promise<RunLater> {
     const { root, gitDir } = checkout;
     const common = await checkout.commonGitDir();
-    const ofGit = [
-      ...[gitDir, common].flatMap((folder) => IN_GIT_FOLDER.map((name) => join(folder, name))),
-      ...entriesOf(join(common, 'worktrees')).filter((folder) => folder !== gitDir),
+    const git = [
+      ...[gitDir, common].flatMap((one) => IN_GIT_FOLDER.map((name) => join(one, name))),
+      ...entriesOf(join(common, 'worktrees')).filter((one) => one !== gitDir),
       ...(gitDir === join(root, '.git') ? [] : [join(root, '.git')]),
     ];
     const hooks = (await checkout.settings()).flatMap(([name, path]) => (name === 'core.hookspath' ? path : []));
-    const ofTools = [...TOOL_SETTINGS, ...hooks]
-      .map((path) => resolve(root, path))
-      .filter((path) => isWithin(root, path));
-    const guard = new RunLater(checkout, ofGit, ofTools, isSnapshot);
+    const configs = configPlaces(root, folder);
+    const tools = [
+      ...foldersDownTo(root, folder).flatMap((one) => TOOL_SETTINGS.map((name) => join(one, name))),
+      ...hooks.map((path) => resolve(root, path)).filter((path) => isWithin(root, path)),
+      ...configs,
+    ];
+    const guard = new RunLater(checkout, { git, tools, configs }, isSnapshot);
     guard.before = new Map((await guard.present()).map((path) => [path, targetOf(path)]));
     return guard;
   }
@@ -71,7 +77,7 @@ export class RunLater {
   async moveNewOnesTo(folder: string): Promise<MovedAway[]> {
     const moved: MovedAway[] = [];
     for (const from of await this.present()) {
-      if (!exists(from) || (this.before.has(from) && this.before.get(from) === targetOf(from))) continue;
+      if (!exists(from) || this.wasThere(from)) continue;
       await mkdir(folder, { recursive: true });
       const to = join(await mkdtemp(join(folder, 'm')), basename(from));
       // A socket or a pipe cannot be copied, and holds nothing.
@@ -83,11 +89,27 @@ export class RunLater {
     return moved;
   }
 
+  private wasThere(path: string): boolean {
+    if (this.before.has(path)) return this.before.get(path) === targetOf(path);
+    return this.readOnly.some((folder) => isWithin(folder, path));
+  }
+
   private async present(): Promise<string[]> {
     const { root } = this.checkout;
+    const { git, tools, configs } = this.places;
     const staged = (await this.list('--stage')).map((line) => [line, line.slice(line.indexOf('\t') + 1)] as const);
     const others = this.isSnapshot ? await this.list('--others', '--exclude-standard') : [];
-    const paths = [...staged.map(([, path]) => path), ...others];
+    const inView = [...staged.map(([, path]) => path), ...others];
+    const isGuarded = (path: string): boolean => tools.some((one) => isWithin(one, path) || isWithin(path, one));
+    this.tracked ??= new Map(
+      inView.flatMap((path) => (isGuarded(join(root, path)) ? [[path, digestOf(join(root, path))]] : [])),
+    );
+    const { tracked } = this;
+    const paths = [
+      // A new config would choose the next run's walls, so it is never a part of the work.
+      ...inView.filter((path) => tracked.has(path) || !configs.includes(join(root, path))),
+      ...[...tracked].flatMap(([path, content]) => (content === digestOf(join(root, path)) ? path : [])),
+    ];
     const [work, workFolders] = [new Set(paths), new Set(paths.flatMap(foldersAbove))];
     const untracked = (path: string): string[] => {
       if (work.has(relative(root, path))) return [];
@@ -97,8 +119,8 @@ export class RunLater {
     const orLinkAbove = (path: string): string => this.foldersAbove(path).find(targetOf) ?? path;
     // `git status` runs in each submodule, with that repository's own settings.
     const nested = staged.flatMap(([line, path]) => (line.startsWith('160000') ? join(root, path, '.git') : []));
-    const ofGit = [...this.ofGit, ...nested.filter((path) => isWithin(root, path) && orLinkAbove(path) === path)];
-    return [...new Set([...ofGit, ...this.ofTools.map(orLinkAbove).flatMap(untracked)])].filter(exists);
+    const ofGit = [...git, ...nested.filter((path) => isWithin(root, path) && orLinkAbove(path) === path)];
+    return [...new Set([...ofGit, ...tools.map(orLinkAbove).flatMap(untracked)])].filter(exists);
   }
 
   /** The program may have left the repository unreadable. Then nothing counts as its work. */
@@ -111,6 +133,21 @@ export class RunLater {
     const { root } = this.checkout;
     return isWithin(root, path) ? foldersAbove(relative(root, path)).map((folder) => join(root, folder)) : [];
   }
+}
+
+/** Where a command that is started in `folder` may find its configuration. */
+export function configPlaces(root: string, folder: string): string[] {
+  return foldersDownTo(root, folder).flatMap((one) => CONFIG_FILES.map((name) => join(one, name)));
+}
+
+function foldersDownTo(root: string, folder: string): string[] {
+  const start = realPathOf(folder);
+  return [...foldersAbovePath(start), start].filter((one) => isWithin(root, one));
+}
+
+/** Only a plain file is read, since a pipe would never end. */
+function digestOf(path: string): string | undefined {
+  return unlessThrown(() => (lstatSync(path).isFile() ? digest(readFileSync(path, 'latin1')) : readlinkSync(path)));
 }
 
 function entriesOf(folder: string): string[] {

@@ -57,7 +57,16 @@ export function treeOfFiles(
     const submodules = staged.filter((line) => line.startsWith(GITLINK)).map((line) => line.replace(/^.*?\t/s, ''));
     await git(['update-index', '--assume-unchanged', '-z', '--stdin'], asInput(submodules));
     await git(['add', '--update']);
-    const others = await git(['ls-files', '-z', '--others', '--exclude-standard', `--exclude-from=${excludeFile}`]);
+    // Unlike a file of patterns, this flag wins over a `!` in the agent's .gitignore.
+    const unseen = checkout.unseen.map((path) => `--exclude=${excludeLines([path]).replace(/\n$/, '')}`);
+    const others = await git([
+      'ls-files',
+      '-z',
+      '--others',
+      '--exclude-standard',
+      `--exclude-from=${excludeFile}`,
+      ...unseen,
+    ]);
     const isKept = (name: Buffer): boolean => {
       const found = lstatSync(Buffer.concat([Buffer.from(`${folder}/`), name]), { throwIfNoEntry: false });
       // A folder is listed only where it is a repository of its own.

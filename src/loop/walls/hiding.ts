@@ -1,0 +1,73 @@
+import { statSync } from 'node:fs';
+import { appendFile, mkdir } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import type { Checkout } from '../../client/checkout.js';
+import { isWithin } from '../../lab/sandbox/toolchains.js';
+import { unlessThrown } from '../../support/errors.js';
+import { quote } from '../../support/text.js';
+import type { Emit } from '../events.js';
+import { excludeLines } from '../workspace/collect.js';
+import { realPathOf } from './reach.js';
+
+const WATCH_MS = 200;
+
+/** Whether git tracks a file at or below `path`. An agent can read such a file in the repository, whatever is hidden. */
+export async function isTracked(checkout: Checkout, path: string): Promise<boolean> {
+  return checkout.contains(realPathOf(path)) && (await list(checkout, realPathOf(path), '--cached')).length > 0;
+}
+
+/**
+ * What to hide for `path` from an agent that works in the owner's checkout. A tracked file would look deleted, and the
+ * agent would commit that. So only what is untracked is hidden, and is kept out of every snapshot.
+ */
+export async function hideInCheckout(checkout: Checkout, path: string, emit: Emit): Promise<string[]> {
+  const real = realPathOf(path);
+  if (real === checkout.root) return [];
+  if (!checkout.contains(real)) return [path];
+  const parts = (await isTracked(checkout, real)) ? await list(checkout, real, '--others', '--directory') : [real];
+  checkout.unseen.push(...parts.map((part) => relative(checkout.root, part)));
+  // `git add --all` fails on a hidden file that git does not ignore.
+  const inTheWay = (await list(checkout, real, '--others', '--exclude-standard')).filter((file) =>
+    parts.includes(file),
+  );
+  for (const name of inTheWay.map((file) => relative(checkout.root, file))) {
+    const ignoreFile = join(await checkout.commonGitDir(), 'info', 'exclude');
+    await mkdir(dirname(ignoreFile), { recursive: true });
+    await appendFile(ignoreFile, `\n${excludeLines([name])}`);
+    emit({ type: 'notice', text: `${quote(name)} is hidden from the agent, so ${ignoreFile} now has git ignore it.` });
+  }
+  return parts;
+}
+
+async function list(checkout: Checkout, path: string, ...flags: string[]): Promise<string[]> {
+  const listed = await checkout.read(['--literal-pathspecs', 'ls-files', '-z', ...flags, '--', path]);
+  return listed.split('\0').flatMap((name) => (name ? join(checkout.root, name.replace(/\/$/, '')) : []));
+}
+
+/**
+ * On Linux, the wall around a single file falls when that file is replaced, as an editor does to save it. The signal
+ * then fires, with the file's path. A file in a hidden folder is safe.
+ */
+export function watchFiles(
+  paths: readonly string[],
+  hidden: readonly string[],
+): { fell: AbortSignal; close(): Promise<void> } {
+  const falling = new AbortController();
+  const isCovered = (path: string): boolean => hidden.some((folder) => folder !== path && isWithin(folder, path));
+  const files = process.platform === 'linux' ? paths.filter((path) => !isCovered(path)) : [];
+  const before = files.flatMap((path) => {
+    const identity = identityOf(path);
+    return identity ? { path, identity } : [];
+  });
+  const timer = setInterval(() => {
+    const replaced = before.find(({ path, identity }) => (identityOf(path) ?? identity) !== identity);
+    if (replaced) falling.abort(replaced.path);
+  }, WATCH_MS).unref();
+  return { fell: falling.signal, close: async () => clearInterval(timer) };
+}
+
+/** With its time of birth, since a file system uses a number again. */
+function identityOf(path: string): string | undefined {
+  const found = unlessThrown(() => statSync(path));
+  return found?.isFile() ? `${found.ino} ${found.birthtimeMs}` : undefined;
+}
