@@ -147,7 +147,7 @@ export class Checkout {
     );
   }
 
-  /** Changed and new paths that are not committed, leaving out ignored ones. */
+  /** Changed and new paths that are not committed, leaving out ignored and unseen ones. */
   async uncommitted(): Promise<string[]> {
     const status = await this.read([
       'status',
@@ -157,7 +157,8 @@ export class Checkout {
       '--untracked-files=normal',
       NOT_IN_SUBMODULES,
     ]);
-    return status.split('\0').flatMap((entry) => (entry ? [entry.slice(3)] : []));
+    const paths = status.split('\0').flatMap((entry) => (entry ? [entry.slice(3)] : []));
+    return paths.filter((path) => !this.unseen.includes(path.replace(/\/$/, '')));
   }
 
   /** Enough to tell whether work was done. Only the names of untracked files count, since a log may be among them. */

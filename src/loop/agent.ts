@@ -149,7 +149,7 @@ export async function startProgram(
   const { turnTimeoutSeconds = DEFAULT_TURN_SECONDS } = options;
   const timeoutMs = budget.within(turnTimeoutSeconds * 1000 || Number.POSITIVE_INFINITY);
   const agent = { ...place, role, command: program.command, env: { ...env, ...program.env, ...place.env }, timeoutMs };
-  const turn = await runAgent({ ...agent, confine: enclosure.around(role, program, place.site, emit) }, input, signal);
+  const turn = await runAgent({ ...agent, confine: enclosure.around(role, program, place.site) }, input, signal);
   budget.spend(role, turn);
   if (!turn.failure)
     for (const text of budget.blindSpots(program.command[0] ?? '', turn)) emit({ type: 'warning', text });

@@ -60,7 +60,7 @@ export class OwnCheckout implements Workplace {
 
   /** All up to `head` is the goal's own, where no earlier run has said otherwise. */
   async open(head: string): Promise<void> {
-    await this.session.enclosure.prepareCheckout(this.session.emit);
+    await this.session.enclosure.prepareCheckout();
     if (!this.marks.files) this.ownersFiles = await this.session.checkout.uncommitted();
     if (this.marks.turnFrom) return this.remember(this.marks);
     await this.session.checkout.read(['update-ref', AGENT_LEFT, head]);

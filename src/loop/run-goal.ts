@@ -37,7 +37,7 @@ export async function runGoal(options: GoalRunOptions): Promise<GoalRun> {
   });
   const given = options.holdoutFolder && resolve(options.holdoutFolder);
   const holdoutFolder = given ?? (goal.holdout_files ? last?.holdoutFolder : undefined);
-  if (holdoutFolder) await session.enclosure.hide(holdoutFolder, `the held-out tests in ${holdoutFolder}`, emit);
+  if (holdoutFolder) await session.enclosure.hide(holdoutFolder, `the held-out tests in ${holdoutFolder}`);
   let lastRun: LastRun = { goal, task: digest(options.task), config: session.configDigest, holdoutFolder };
   const remember = async (changes: Partial<LastRun>): Promise<void> => {
     lastRun = { ...lastRun, ...changes };

@@ -59,13 +59,9 @@ export async function openSession(given: LoopOptions): Promise<Session> {
   const checkout = await Checkout.open(options.folder, { ...env, PATH });
   const name = basename(checkout.root).replace(/[^A-Za-z0-9._-]+/g, '-');
   const localConfig = options.config ?? options.localConfig ?? (await loadLocalConfig({ cwd: options.folder }));
-  const enclosure = await Enclosure.open({
-    checkout,
-    checkoutId: checkoutIdOf(checkout),
-    config: localConfig,
-    options,
-    env,
-  });
+  const { onEvent: emit = () => {} } = options;
+  const checkoutId = checkoutIdOf(checkout);
+  const enclosure = await Enclosure.open({ checkout, checkoutId, config: localConfig, options, env, emit });
   return {
     options,
     client: client.withOptions({ signal }),
@@ -78,7 +74,7 @@ export async function openSession(given: LoopOptions): Promise<Session> {
     budget: new Budget(options),
     enclosure,
     agent: { hasWorked: false },
-    emit: options.onEvent ?? (() => {}),
+    emit,
     signal,
   };
 }

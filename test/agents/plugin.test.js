@@ -126,7 +126,10 @@ for (const [tool, env] of Object.entries(KEPT_FROM_HOOKS)) {
     async (t) => {
       const account = await accountWith(tool);
       const ran = await account.run(redProject().dir, TOOLS[tool].start(TASK), { env });
-      t.match(ran.stdout + ran.stderr, /no goal was pinned.*The examiner (cannot work|is not signed in).*--no-examiner --no-reviewer/);
+      t.match(
+        ran.stdout + ran.stderr,
+        /no goal was pinned.*The examiner (cannot work|is not signed in).*--no-examiner --no-reviewer/,
+      );
       t.equal(ran.requests.length, 0);
     },
   );

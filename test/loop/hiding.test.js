@@ -48,6 +48,7 @@ t.test('held-out tests stay hidden in a resumed goal, and are in no snapshot', w
     await owner.run(repo, ...words, '--holdout', 'secret');
     const resumed = await owner.run(repo, ...words, '--max-turns', '3');
     t.same(abilitiesIn(resumed), ['run', 'run'], flags.join(), resumed);
+    t.notMatch(resumed.stdout, '"secret/"', 'the agent is not told to commit them');
   }
 });
 
@@ -79,6 +80,7 @@ t.test('a turn starts again, at no cost, when the owner replaces a file that has
   const ran = await running;
   t.same([ran.code, abilitiesIn(ran)], [0, []], 'witnessed in its one turn', ran);
   t.match(ran.stdout, /night\.yaml was replaced.*No turn is spent/);
+  t.match(ran.stdout, 'for a moment it had no wall');
 });
 
 t.test("the owner's settings stay in place when the agent only takes them out of git", withBubblewrap, async (t) => {

@@ -80,7 +80,7 @@ for (const sandbox of WALLED) {
   t.test(`${sandbox}: held-out tests that git tracks stay in place, with a warning`, withBubblewrap, async (t) => {
     const repo = walled({ 'secret/test/held.sh': HIDDEN['test/held.sh'] });
     const ran = await account(FIX).run(repo, ...PROMPT, '--holdout', 'secret', ...ALONE);
-    t.match(ran.stdout, /held-out tests in secret are tracked by git/);
+    t.match(ran.stdout, /held-out tests in \S+secret are tracked by git/);
     t.match(repo.git('ls-files'), 'secret/test/held.sh');
   });
 

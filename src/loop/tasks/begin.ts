@@ -184,10 +184,10 @@ function isVoidTick(task: KeyedTask, before?: ListedTask, stored?: TaskList, jou
 }
 
 /** A task's held-out tests are in a folder, or in the list itself. */
-async function hideHoldouts({ enclosure, emit }: Session, file: ListFile): Promise<void> {
+async function hideHoldouts({ enclosure }: Session, file: ListFile): Promise<void> {
   for (const { id, holdout } of file.tasks) {
     const place = typeof holdout === 'string' ? resolve(dirname(file.path), holdout) : holdout && file.path;
-    if (place) await enclosure.hide(place, `the held-out tests of the task ${quote(id)}`, emit);
+    if (place) await enclosure.hide(place, `the held-out tests of the task ${quote(id)}`);
   }
 }
 

@@ -56,6 +56,7 @@ interface Surroundings {
   config?: Config;
   options: LoopOptions;
   env: NodeJS.ProcessEnv;
+  emit: Emit;
 }
 
 /** Puts together the walls of each program of one run. docs/walls.md has the result as a table. */
@@ -92,26 +93,25 @@ export class Enclosure {
     if (!builder && programs.some((one) => one?.preset))
       throw new SetupError('A preset that may run any command needs walls, and the config has `sandbox: none`.');
     const enclosure = new Enclosure(given, builder);
-    for (const path of holdoutPaths(config ?? {}))
-      await enclosure.hide(path, `the held-out tests in ${path}`, options.onEvent);
-    for (const path of config?.walls?.hidden ?? []) await enclosure.hide(path, `files in ${path}`, options.onEvent);
+    for (const path of holdoutPaths(config ?? {})) await enclosure.hide(path, `the held-out tests in ${path}`);
+    for (const path of config?.walls?.hidden ?? []) await enclosure.hide(path, `files in ${path}`);
     return enclosure;
   }
 
   /** Warns where the path is in the checkout, and cannot be hidden. `what` names its files. */
-  async hide(path: string, what: string, emit?: Emit): Promise<void> {
-    const { checkout } = this.given;
+  async hide(path: string, what: string): Promise<void> {
+    const { checkout, emit } = this.given;
     this.hidden.push(path);
     if (!this.builder && checkout.contains(realPathOf(path))) {
-      emit?.({ type: 'warning', text: `${what} are in the checkout, where the agent can read them.` });
+      emit({ type: 'warning', text: `${what} are in the checkout, where the agent can read them.` });
     } else if (await isTracked(checkout, path)) {
-      emit?.({ type: 'warning', text: `${what} are tracked by git, so the agent can read them.` });
+      emit({ type: 'warning', text: `${what} are tracked by git, so the agent can read them.` });
     }
   }
 
   /** Call it once, before an agent works in the owner's checkout. Afterwards that agent could change what git tracks. */
-  async prepareCheckout(emit: Emit): Promise<void> {
-    const { checkout, config, options } = this.given;
+  async prepareCheckout(): Promise<void> {
+    const { checkout, config, options, emit } = this.given;
     if (!this.builder) return;
     // Hiding the config has git ignore it, so one that holds no token stays in view.
     if (config?.file && config.tokens.length === 0 && checkout.contains(realPathOf(config.file)))
@@ -134,7 +134,7 @@ export class Enclosure {
   }
 
   /** The walls of the agent or a reader. Undefined under `sandbox: none`. */
-  around(role: Role, { preset, command }: Program, site: Site, emit: Emit): Confine | undefined {
+  around(role: Role, { preset, command }: Program, site: Site): Confine | undefined {
     const { owner, setupHome } = this;
     // A reader's session would be recorded in the owner's home folder, where the agent could read it.
     const program = preset ?? (role === 'agent' ? undefined : programIn(command));
@@ -142,7 +142,7 @@ export class Enclosure {
       add(await everyProgramsWalls(owner, site.root, Boolean(preset)));
       add(preset ? { readOnly: [setupHome] } : { writable: [setupHome] });
       if (preset) add(tightWalls(owner, site.root, env, preset), { env: await gitVariables(owner, env) });
-      if (preset && site.checkout) add(await this.guard(site.checkout, role, emit));
+      if (preset && site.checkout) add(await this.guard(site.checkout, role));
       if (!program) return;
       const { hidden } = this.pathsOf([{ hidden: ownersSecrets(owner, program) }]);
       const plan = { program, isPreset: Boolean(preset), folder: site.home, setupHome, owners: owner.pathOf, hidden };
@@ -185,7 +185,7 @@ export class Enclosure {
         const inPlace = (all: readonly string[]): string[] =>
           all.flatMap((path) => (root === this.given.checkout.root && this.inCheckout.get(path)) || path);
         const hidden = inPlace(paths.hidden);
-        const watch = watchFiles([...inPlace(this.hidden), ...paths.readOnly], hidden);
+        const watch = watchFiles([...inPlace(this.hidden), ...paths.readOnly], hidden, this.given.emit);
         parts.push(watch);
         const confined = await builder.confine(launch, { ...kind, ...paths, hidden }, scratch);
         parts.push({ close: () => confined.close() });
@@ -212,7 +212,7 @@ export class Enclosure {
     };
   }
 
-  private async guard(checkout: Checkout, role: Role, emit: Emit): Promise<Part> {
+  private async guard(checkout: Checkout, role: Role): Promise<Part> {
     const { folder, snapshot } = this.given.options;
     const isReader = role !== 'agent';
     // A reader commits nothing, so every file that it writes is its work.
@@ -224,7 +224,7 @@ export class Enclosure {
       for (const { from, to } of moved) {
         const name = quote(relative(checkout.root, from));
         const text = `${name} appeared during the turn, and could run a command outside the walls. It is now ${quote(to, 300)}.`;
-        emit({ type: 'warning', text });
+        this.given.emit({ type: 'warning', text });
       }
     };
     return { writable: guard.holders, readOnly: guard.readOnly, close };

@@ -51,6 +51,7 @@ async function list(checkout: Checkout, path: string, ...flags: string[]): Promi
 export function watchFiles(
   paths: readonly string[],
   hidden: readonly string[],
+  emit: Emit,
 ): { fell: AbortSignal; close(): Promise<void> } {
   const falling = new AbortController();
   const isCovered = (path: string): boolean => hidden.some((folder) => folder !== path && isWithin(folder, path));
@@ -59,11 +60,19 @@ export function watchFiles(
     const identity = identityOf(path);
     return identity ? { path, identity } : [];
   });
-  const timer = setInterval(() => {
+  const look = (): void => {
     const replaced = before.find(({ path, identity }) => (identityOf(path) ?? identity) !== identity);
     if (replaced) falling.abort(replaced.path);
-  }, WATCH_MS).unref();
-  return { fell: falling.signal, close: async () => clearInterval(timer) };
+  };
+  const timer = setInterval(look, WATCH_MS).unref();
+  const close = async (): Promise<void> => {
+    clearInterval(timer);
+    look();
+    const { aborted, reason } = falling.signal;
+    const text = `${reason} was replaced during a turn, so for a moment it had no wall. Check that it is as you left it.`;
+    if (aborted) emit({ type: 'warning', text });
+  };
+  return { fell: falling.signal, close };
 }
 
 /** With its time of birth, since a file system uses a number again. */
