@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
 import { eventually } from '../support/wait.js';
 import { launch, needsChromium, overflow, PHONE, section, settled, signIn, told, visit } from './browser.js';
@@ -62,7 +63,10 @@ t.test('the dashboard under heavy use', needsChromium, async (t) => {
 
   await t.test('one lane of many is found, and none that needs a person is left out', async (t) => {
     const fleet = await startFleet(t, { lanes: { threshold: 1 }, notify: [] });
-    for (let lane = 1; lane <= 130; lane++) await fleet.cycles(`w${lane}`, '-');
+    for (let lane = 1; lane < 130; lane++) await fleet.cycles(`w${lane}`, '-');
+    // Two escalations of one millisecond have no order.
+    await sleep(2);
+    await fleet.cycles('w130', '-');
     await fleet.fallSilent('zulu');
     const { page } = await open(t, fleet);
     await settled(page, 'Overview');
