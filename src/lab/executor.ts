@@ -1,4 +1,5 @@
-import { mkdir, realpath } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
@@ -13,6 +14,7 @@ import { sandboxOf } from './sandbox/kinds.js';
 import { Session } from './session.js';
 import { SetupCache } from './setup/cache.js';
 import { runsRoot, type Slot, sweepSlots, takeSlot } from './slot.js';
+import { makeWorkFolder } from './work-folder.js';
 
 const DEFAULT_MEMORY_MEGABYTES = 4096;
 const DEFAULT_CACHE_MEGABYTES = 4096;
@@ -53,11 +55,15 @@ export async function openExecutor({ dataDir, runs = {}, log, ...options }: Exec
   const active = new Set<Promise<unknown>>();
   let slot: Slot | undefined;
   let resources: Promise<Resources> | undefined;
-  await sweepSlots(root).catch((err) => log.warn({ err }, 'could not remove old checkouts'));
+  if (existsSync(root)) {
+    await makeWorkFolder(root)
+      .then(() => sweepSlots(root))
+      .catch((err) => log.warn({ err }, 'could not remove old checkouts'));
+  }
 
   async function openResources(): Promise<Resources> {
     makeDataFolder(dataDir);
-    await mkdir(root, { recursive: true });
+    await makeWorkFolder(root);
     slot ??= await takeSlot(await realpath(root));
     const cacheBytes = (runs.cache_megabytes ?? DEFAULT_CACHE_MEGABYTES) * 2 ** 20;
     const memoBytes = cacheBytes * MEMO_SHARE_OF_CACHE;

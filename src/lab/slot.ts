@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
 import type { SandboxKind } from '../../schemas/witness.js';
 import { removeFolder } from './disk.js';
+import { workFolder } from './work-folder.js';
 
 /** One service's share of a data folder. The next service to take it inherits its setup cache. */
 export interface Slot {
@@ -50,8 +51,9 @@ async function tryTake(folder: string): Promise<Slot | undefined> {
  * test runners search the folders above a checkout, and would find packages and settings that were never committed.
  */
 export function runsRoot(dataDir: string, sandbox: SandboxKind): string {
-  if (sandbox === 'bubblewrap' || !isInWorkingCopy(dataDir)) return join(dataDir, 'runs');
-  return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'loopgate', 'runs');
+  if (sandbox === 'bubblewrap') return join(dataDir, 'runs');
+  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'loopgate');
+  return workFolder(join(isInWorkingCopy(dataDir) ? cache : dataDir, 'runs'));
 }
 
 function isInWorkingCopy(folder: string): boolean {

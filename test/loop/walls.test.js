@@ -4,6 +4,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import t from 'tap';
+import { workFolder } from '#src/lab/work-folder.js';
 import { FIX, loopgate, project, RED, TESTS } from '../cli/support.js';
 import { withBubblewrap } from '../support/claims.js';
 import { putFiles, tempDir } from '../support/repo.js';
@@ -204,7 +205,7 @@ for (const sandbox of WALLED) {
     t.equal((await owner.run(walled(), ...PROMPT, ...ALONE)).code, 0);
     t.equal(spawnSync('pgrep', ['-f', name]).status, 1);
     const agents = join(owner.home, '.local/state/loopgate/agents');
-    t.same(readdirSync(join(agents, readdirSync(agents)[0], 'scratch')), []);
+    t.same(readdirSync(workFolder(join(agents, readdirSync(agents)[0], 'scratch'))), []);
   });
 
   t.test(`${sandbox}: a missing program, and a killed one, are still told apart`, withBubblewrap, async (t) => {
@@ -222,6 +223,16 @@ t.test("an agent's change to the config does not land, so the next run has the s
   t.equal(ran.code, 0, 'witnessed', ran);
   t.equal(repo.git('diff', '--name-only', repo.base), 'total.sh');
 });
+
+for (const sandbox of [...WALLED, 'none']) {
+  t.test(`${sandbox}: no program or test works below a dot folder, such as ~/.local`, withBubblewrap, async (t) => {
+    const isPlain = 'case $(pwd -P) in */.*) exit 1;; esac';
+    const owner = account(`${isPlain}; ${FIX}; echo '{"objections":[]}' > loopgate-review.json`);
+    const repo = project({ ...RED, 'test/place.sh': isPlain }, { sandbox, repos: { app: APP } });
+    const ran = await owner.run(repo, '--tasks', listWith(), '--agent', 'claude', '--no-examiner');
+    t.match(ran, { code: 0, stdout: /3 tests passed at the head/ });
+  });
+}
 
 t.test('a link in the checkout cannot widen the walls', withBubblewrap, async (t) => {
   const owner = account(`ln -s "$OWNERS_HOME" output; ln -s "$OWNERS_HOME" .git/lfs; touch "$OWNERS_HOME/planted"

@@ -1,9 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { statfs } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
+import { dirname } from 'node:path';
 import { hasStatus } from '../../client/errors.js';
 import { type UngatedCheck, ungatedChecks } from '../../client/ungated-checks.js';
 import { stateFolder } from '../../config/data-dir.js';
+import { workFolder } from '../../lab/work-folder.js';
 import { LANDED } from '../../lists/standing.js';
 import { isDiskFull, messageOf, SetupError } from '../../support/errors.js';
 import { counted } from '../../support/text.js';
@@ -155,7 +157,13 @@ const WAY_ON = 'Free some space, and run the same command again: no work is lost
 
 /** The error to end a run with, where a disk that it writes to is full, or `error` says so. */
 async function fullDisk({ checkout, options }: Session, error?: unknown): Promise<SetupError | undefined> {
-  for (const folder of [stateFolder(), checkout.gitDir, options.config?.data_dir ?? [], tmpdir()].flat()) {
+  for (const folder of [
+    stateFolder(),
+    dirname(workFolder(stateFolder())),
+    checkout.gitDir,
+    options.config?.data_dir ?? [],
+    tmpdir(),
+  ].flat()) {
     const disk = await statfs(folder).catch(() => undefined);
     if (disk && disk.blocks > 0 && disk.bavail * disk.bsize < LEAST_BYTES)
       return new SetupError(`The disk that holds ${folder} is full. ${WAY_ON}`);

@@ -12,6 +12,7 @@ import { type CheckoutTurn, describeChanges, namePaths, withReminder } from '../
 import { shareCommit } from '../../client/share.js';
 import { stateFolder } from '../../config/data-dir.js';
 import { removeFolder } from '../../lab/disk.js';
+import { makeWorkFolder, workFolder } from '../../lab/work-folder.js';
 import { bookkeepingMatcher } from '../../project/roles/bookkeeping.js';
 import { foldersAbove } from '../../project/trees/layout.js';
 import { digest } from '../../support/digest.js';
@@ -55,7 +56,7 @@ interface Label extends Provided {
 const LABEL_FILE = '.loopgate-workspace.json';
 
 export function workspacesOf(checkout: Pick<Checkout, 'root'>, list: string): string {
-  return join(stateFolder(), 'workspaces', `${list}-${checkoutIdOf(checkout).slice(1, 7)}`);
+  return join(workFolder(join(stateFolder(), 'workspaces')), `${list}-${checkoutIdOf(checkout).slice(1, 7)}`);
 }
 
 /** The folder in which one attempt's agent works. After each turn its work is saved in the owner's repository. */
@@ -89,7 +90,7 @@ export class TaskWorkspace implements Workplace {
     const session = run.sessionFor(task);
     const name = basename(session.checkout.root);
     const folder = workspacesOf(session.checkout, run.list.id);
-    await mkdir(folder, { recursive: true, mode: 0o700 });
+    await makeWorkFolder(folder);
     const holder = await mkdtemp(join(folder, 'w'));
     try {
       const start = startOf(run, task);
@@ -114,7 +115,8 @@ export class TaskWorkspace implements Workplace {
   /** Saves and removes the workspaces of a run that was killed. */
   static async closeLeftovers(run: ListRun): Promise<void> {
     const folder = workspacesOf(run.session.checkout, run.list.id);
-    for (const holder of (await readdir(folder).catch(() => [])).map((name) => join(folder, name))) {
+    await makeWorkFolder(folder);
+    for (const holder of (await readdir(folder)).map((name) => join(folder, name))) {
       const label: Label | undefined = await readFile(join(holder, LABEL_FILE), 'utf8').then(
         JSON.parse,
         () => undefined,

@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, readdir } from 'node:fs/promises';
+import { mkdtemp, readdir } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import type { TestsConfig } from '../../../schemas/config.js';
 import { programIn } from '../../agents/programs.js';
@@ -10,6 +10,7 @@ import { removeFolder } from '../../lab/disk.js';
 import { DEFAULT_SANDBOX, wallBuilderOf } from '../../lab/sandbox/kinds.js';
 import type { Confined, Launch, WallBuilder, Walls } from '../../lab/sandbox/walls.js';
 import { runsRoot } from '../../lab/slot.js';
+import { makeWorkFolder, movedWorkRoot, workFolder } from '../../lab/work-folder.js';
 import { SetupError } from '../../support/errors.js';
 import { startTimeOf } from '../../support/processes.js';
 import { quote } from '../../support/text.js';
@@ -81,7 +82,7 @@ export class Enclosure {
     this.ownersCheckout = { root: checkout.root, home: join(this.folder, 'home'), checkout };
     this.owner = ownerOf(checkout, config, env);
     const runs = config?.data_dir ? runsRoot(config.data_dir, config.sandbox) : [];
-    this.hidden = [stateFolder(), storePaths(config ?? {}), runs, config?.file ?? []].flat();
+    this.hidden = [stateFolder(), movedWorkRoot(), storePaths(config ?? {}), runs, config?.file ?? []].flat();
   }
 
   /** Throws where the run has a program to start, and the walls do not hold. */
@@ -124,8 +125,8 @@ export class Enclosure {
 
   /** A new folder that is hidden from every program. Those that a killed run has left are removed. */
   async makeScratch(): Promise<string> {
-    const parent = join(this.folder, 'scratch');
-    await mkdir(parent, { recursive: true, mode: 0o700 });
+    const parent = workFolder(join(this.folder, 'scratch'));
+    await makeWorkFolder(parent);
     for (const name of await readdir(parent)) {
       const pid = Number.parseInt(name, 10);
       if (pid !== process.pid && !(await startTimeOf(pid))) await removeFolder(join(parent, name));

@@ -1,0 +1,29 @@
+import { realpathSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { digest } from '../support/digest.js';
+import { unlessThrown } from '../support/errors.js';
+import { isWithin } from './sandbox/toolchains.js';
+import { shortRoot } from './short-folder.js';
+
+// Unlike /tmp it is on disk, and outlasts a restart.
+const PARENT = '/var/tmp';
+
+/** The user's one folder for what `workFolder` has moved. */
+export function movedWorkRoot(): string {
+  return join(unlessThrown(() => realpathSync(PARENT)) ?? PARENT, `loopgate-${process.getuid?.()}`);
+}
+
+/**
+ * Where to put checkouts that belong in `usual`. Many programs take all below a folder such as `.local` for hidden files:
+ * Express will not send one, so a project's tests would fail there.
+ */
+export function workFolder(usual: string): string {
+  return usual.includes('/.') ? join(movedWorkRoot(), `${basename(usual)}-${digest(usual, 8)}`) : usual;
+}
+
+/** Makes a folder at or below one that `workFolder` gave. Call it before any use, since another user could have made one. */
+export async function makeWorkFolder(folder: string): Promise<void> {
+  if (isWithin(movedWorkRoot(), folder)) await shortRoot(PARENT);
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+}
