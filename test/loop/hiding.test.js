@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import t from 'tap';
 import { EDIT, FIX, project, RED, service, TESTS } from '../cli/support.js';
 import { withBubblewrap } from '../support/claims.js';
-import { putFiles, tempDir } from '../support/repo.js';
+import { putFiles, TestRepo, tempDir } from '../support/repo.js';
 import { eventually } from '../support/wait.js';
 import { ALONE, APP, abilitiesIn, account, HIDDEN, listWith, PROMPT } from './walls-support.js';
 
@@ -83,18 +83,25 @@ t.test('a turn starts again, at no cost, when the owner replaces a file that has
   t.match(ran.stdout, 'for a moment it had no wall');
 });
 
-t.test("the owner's settings stay in place when the agent only takes them out of git", withBubblewrap, async (t) => {
-  const files = { '.vscode/settings.json': '{}', '.husky/pre-commit': 'true', '.mcp.json': '{}' };
-  const repo = walled(files);
-  await account('echo changed > .mcp.json; git rm -rqf --cached .; exit 1').run(repo, ...PROMPT, ...ALONE);
-  const left = [...Object.keys(files), 'loopgate.yaml'].filter((path) => existsSync(join(repo.dir, path)));
-  t.same(left, ['.vscode/settings.json', '.husky/pre-commit', 'loopgate.yaml']);
+t.test(
+  "the owner's files stay in place when the agent only takes them out of git or adds them",
+  withBubblewrap,
+  async (t) => {
+    const files = { '.vscode/settings.json': '{}', '.husky/pre-commit': 'true', '.mcp.json': '{}' };
+    const repo = walled(files);
+    await account('echo changed > .mcp.json; git rm -rqf --cached .; exit 1').run(repo, ...PROMPT, ...ALONE);
+    const left = [...Object.keys(files), 'loopgate.yaml'].filter((path) => existsSync(join(repo.dir, path)));
+    t.same(left, ['.vscode/settings.json', '.husky/pre-commit', 'loopgate.yaml']);
 
-  const untracked = walled();
-  putFiles(untracked.dir, { '.husky/pre-commit': 'true', '.husky/_/h': 'true' });
-  await account('git add .husky/pre-commit').run(untracked, ...PROMPT, ...ALONE);
-  t.ok(existsSync(join(untracked.dir, '.husky/_/h')));
-});
+    const untracked = walled();
+    putFiles(untracked.dir, { '.husky/pre-commit': 'true', '.husky/_/h': 'true' });
+    mkdirSync(join(untracked.dir, 'own'));
+    new TestRepo({ notes: '' }, join(untracked.dir, 'own'));
+    await account('git add .husky/pre-commit own').run(untracked, ...PROMPT, ...ALONE);
+    t.match(untracked.git('ls-files'), /^own$/m);
+    for (const path of ['.husky/_/h', 'own/.git']) t.ok(existsSync(join(untracked.dir, path)), path);
+  },
+);
 
 t.test("an agent that starts in a subfolder cannot leave the next run's config there", withBubblewrap, async (t) => {
   const owner = account(`echo 'sandbox: none' > loopgate.yaml; git add loopgate.yaml; cd ..; ${FIX}`);

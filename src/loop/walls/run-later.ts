@@ -35,6 +35,7 @@ export class RunLater {
   private before = new Map<string, string | undefined>();
   /** A digest of each such file that was tracked. It is still the owner's if the program only takes it out of git. */
   private tracked?: Map<string, string | undefined>;
+  private readonly began = Date.now();
 
   private constructor(
     private readonly checkout: Checkout,
@@ -91,6 +92,8 @@ export class RunLater {
 
   private wasThere(path: string): boolean {
     if (this.before.has(path)) return this.before.get(path) === targetOf(path);
+    // `git add --all` stages a repository that the owner keeps in the checkout. Its history must stay where it is.
+    if (basename(path) === '.git') return lstatSync(path).birthtimeMs < this.began;
     return this.readOnly.some((folder) => isWithin(folder, path));
   }
 
