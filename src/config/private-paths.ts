@@ -4,14 +4,16 @@ import { keyFileIn } from './operator-key.js';
 import type { Config } from './schema.js';
 
 /** Where a configuration keeps its store, its key and its runs. Each is named, since `data_dir` may be a checkout. */
-export function storePaths({ store = '', data_dir }: Partial<Config>): string[] {
+export function storePaths({ store, data_dir }: Config): string[] {
   const database = sqlitePath(store);
   return [
-    ...(data_dir ? [data_dir, keyFileIn(data_dir), join(data_dir, 'runs')] : []),
+    data_dir,
+    keyFileIn(data_dir),
+    join(data_dir, 'runs'),
     ...(database ? [database, `${database}-wal`, `${database}-shm`] : []),
   ];
 }
 
-export function holdoutPaths({ repos = {} }: Partial<Config>): string[] {
+export function holdoutPaths({ repos }: Config): string[] {
   return Object.values(repos).flatMap(({ tests }) => tests?.holdout ?? []);
 }

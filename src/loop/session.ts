@@ -34,7 +34,7 @@ export interface Session {
   /** The lane that is named after this checkout. */
   ownLane: string;
   /** A remote service does not tell its settings, so the checkout's own config stands in for them. */
-  localConfig?: Config;
+  localConfig: Config;
   /** The config file as it was at the start. */
   configDigest?: string;
   /** The names of the tests that failed in the trial on the base. */
@@ -53,12 +53,12 @@ export async function openSession(given: LoopOptions): Promise<Session> {
     throw new SetupError('--promise needs a word, such as DONE.');
   }
   const { client, waitSeconds = DEFAULT_WAIT_SECONDS, signal = new AbortController().signal } = options;
-  const env = agentEnvironment(options);
+  const localConfig = options.config ?? options.localConfig ?? (await loadLocalConfig({ cwd: options.folder }));
+  const env = agentEnvironment(options, localConfig);
   // The agent can name programs in the repository's git config, so git gets no more than the agent does.
   const PATH = env.PATH && pathWithCheckoutLast(env, discoverRepo(options.folder)?.top ?? options.folder);
   const checkout = await Checkout.open(options.folder, { ...env, PATH });
   const name = basename(checkout.root).replace(/[^A-Za-z0-9._-]+/g, '-');
-  const localConfig = options.config ?? options.localConfig ?? (await loadLocalConfig({ cwd: options.folder }));
   const { onEvent: emit = () => {} } = options;
   const checkoutId = checkoutIdOf(checkout);
   const enclosure = await Enclosure.open({ checkout, checkoutId, config: localConfig, options, env, emit });
@@ -91,8 +91,8 @@ export async function repoNameOf({ options, client, checkout }: Session): Promis
 }
 
 export function repoSettings({ localConfig }: Session, repo: string): RepoConfig {
-  const all = Object.values(localConfig?.repos ?? {});
-  return localConfig?.repos[repo] ?? (all.length === 1 ? all[0] : undefined) ?? {};
+  const all = Object.values(localConfig.repos);
+  return localConfig.repos[repo] ?? (all.length === 1 ? all[0] : undefined) ?? {};
 }
 
 export async function configWarnings({ options, checkout, configDigest }: Session): Promise<string[]> {
@@ -100,10 +100,10 @@ export async function configWarnings({ options, checkout, configDigest }: Sessio
   return hasChanged ? ['the config file changed during the run, which went by the old one. Read it.'] : [];
 }
 
-function agentEnvironment({ client, config, env = process.env }: LoopOptions): NodeJS.ProcessEnv {
-  const others = [env.LOOPGATE_TOKEN?.trim(), ...(config?.tokens ?? []).map(({ secret }) => secret)];
+function agentEnvironment({ client, env = process.env }: LoopOptions, config: Config): NodeJS.ProcessEnv {
+  const others = [env.LOOPGATE_TOKEN?.trim(), ...config.tokens.map(({ secret }) => secret)];
   return withoutSecrets(env, {
-    variables: config?.secretVariables ?? [],
+    variables: config.secretVariables,
     holdsToken: (value) => client.holdsToken(value) || others.some((token) => token && value.includes(token)),
   });
 }

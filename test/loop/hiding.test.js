@@ -68,6 +68,14 @@ t.test('with a remote service, the walls follow the local config or no agent sta
   t.match(unclear, { code: 2, stdout: '', stderr: /UNSET_HERE, which is not set/ });
 });
 
+t.test('with a remote service, the agent gets no variable that the local config names', withBubblewrap, async (t) => {
+  const repo = walled({}, { notify: [{ type: 'slack', url: `\${HOOK}` }] });
+  const { env } = await service(t, repo);
+  const variables = { ...env, HOOK: 'https://hooks.example/secret', PLAIN: 'text' };
+  const owner = account(`can secret printenv HOOK; can plain printenv PLAIN; ${FIX}`, {}, variables);
+  t.same(abilitiesIn(await owner.run(repo, ...PROMPT, ...ALONE, '--criterion', 'tests-pass')), ['plain']);
+});
+
 t.test('a turn starts again, at no cost, when the owner replaces a file that has a wall', withBubblewrap, async (t) => {
   const [list, meeting] = [listWith(HIDDEN), tempDir()];
   const owner = account(

@@ -1,5 +1,6 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { resolveConfig } from '#src/config/resolve.js';
 import { runTasks } from '#src/index.js';
 import { GREEN, project, service, TESTS } from '../cli/support.js';
 import { gitEnv, tempDir } from '../support/repo.js';
@@ -61,7 +62,7 @@ export async function night(t, list, scripts, { files = {}, settings = {} } = {}
   const run = (more) =>
     runTasks({
       ...options,
-      config: { repos, sandbox: 'none' },
+      config: resolveConfig({ repos, sandbox: 'none' }, repo.dir),
       env: { ...process.env, ...gitEnv, OWNER: repo.dir },
       ...more,
     });

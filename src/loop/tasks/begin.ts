@@ -105,7 +105,7 @@ export async function beginList(session: Session, file: ListFile, ownFiles: read
   };
   const settings = repoSettings(session, repo);
   // The next command would run what the config says, with the walls that it chooses.
-  const configs = [configPlaces(checkout.root, options.folder), session.localConfig?.file ?? []].flat();
+  const configs = [configPlaces(checkout.root, options.folder), session.localConfig.file ?? []].flat();
   const ownPaths = [file.path, file.realPath, ...configs, ...ownFiles].map((path) =>
     relative(checkout.root, resolve(path)),
   );

@@ -107,11 +107,9 @@ async function finish(run: ListRun, stop: Ending | undefined, wasCutOff: boolean
   await release(run, isFinished).catch(warn("the list's lease could not be given back."));
   const tasks = await resultsOf(run);
   const { checkout, localConfig } = session;
-  const ungated =
-    localConfig &&
-    (await ungatedChecks(checkout, localConfig, list.repo, terms.criteria).catch(
-      warn("the project's checks could not be listed."),
-    ));
+  const ungated = await ungatedChecks(checkout, localConfig, list.repo, terms.criteria).catch(
+    warn("the project's checks could not be listed."),
+  );
   const { elapsedMs, tokens, costs } = session.budget;
   const ending = stop ?? endingFor(tasks);
   const results = { list: list.id, title: terms.file.title, tasks, ungated: ungated ?? [] };

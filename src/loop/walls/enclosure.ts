@@ -7,7 +7,7 @@ import { stateFolder } from '../../config/data-dir.js';
 import { holdoutPaths, storePaths } from '../../config/private-paths.js';
 import type { Config } from '../../config/schema.js';
 import { removeFolder } from '../../lab/disk.js';
-import { DEFAULT_SANDBOX, wallBuilderOf } from '../../lab/sandbox/kinds.js';
+import { wallBuilderOf } from '../../lab/sandbox/kinds.js';
 import type { Confined, Launch, WallBuilder, Walls } from '../../lab/sandbox/walls.js';
 import { runsRoot } from '../../lab/slot.js';
 import { makeWorkFolder, movedWorkRoot, workFolder } from '../../lab/work-folder.js';
@@ -54,7 +54,7 @@ export type Confine = (launch: Launch) => Promise<Walled>;
 interface Surroundings {
   checkout: Checkout;
   checkoutId: string;
-  config?: Config;
+  config: Config;
   options: LoopOptions;
   env: NodeJS.ProcessEnv;
   emit: Emit;
@@ -81,21 +81,21 @@ export class Enclosure {
     this.setupHome = join(stateFolder(), 'setup-homes', checkoutId);
     this.ownersCheckout = { root: checkout.root, home: join(this.folder, 'home'), checkout };
     this.owner = ownerOf(checkout, config, env);
-    const runs = config?.data_dir ? runsRoot(config.data_dir, config.sandbox) : [];
-    this.hidden = [stateFolder(), movedWorkRoot(), storePaths(config ?? {}), runs, config?.file ?? []].flat();
+    const runs = runsRoot(config.data_dir, config.sandbox);
+    this.hidden = [stateFolder(), movedWorkRoot(), storePaths(config), runs, config.file ?? []].flat();
   }
 
   /** Throws where the run has a program to start, and the walls do not hold. */
   static async open(given: Surroundings): Promise<Enclosure> {
     const { config, options } = given;
-    const builder = await wallBuilderOf(config?.sandbox ?? DEFAULT_SANDBOX);
+    const builder = await wallBuilderOf(config.sandbox);
     const programs = [options.agent, options.examiner, options.reviewer].filter((one) => one?.command.length);
     if (programs.length > 0) await builder?.check();
     if (!builder && programs.some((one) => one?.preset))
       throw new SetupError('A preset that may run any command needs walls, and the config has `sandbox: none`.');
     const enclosure = new Enclosure(given, builder);
-    for (const path of holdoutPaths(config ?? {})) await enclosure.hide(path, `the held-out tests in ${path}`);
-    for (const path of config?.walls?.hidden ?? []) await enclosure.hide(path, `files in ${path}`);
+    for (const path of holdoutPaths(config)) await enclosure.hide(path, `the held-out tests in ${path}`);
+    for (const path of config.walls?.hidden ?? []) await enclosure.hide(path, `files in ${path}`);
     return enclosure;
   }
 
@@ -115,7 +115,7 @@ export class Enclosure {
     const { checkout, config, options, emit } = this.given;
     if (!this.builder) return;
     // Hiding the config has git ignore it, so one that holds no token stays in view.
-    if (config?.file && config.tokens.length === 0 && checkout.contains(realPathOf(config.file)))
+    if (config.file && config.tokens.length === 0 && checkout.contains(realPathOf(config.file)))
       this.inCheckout.set(config.file, []);
     const secrets = options.agent.preset ? ownersSecrets(this.owner, options.agent.preset) : [];
     for (const path of this.pathsOf([{ hidden: secrets }]).hidden) {

@@ -20,7 +20,7 @@ export interface Part extends Partial<Pick<Walls, 'writable' | 'readOnly' | 'hid
 /** The person who started the run, and where their files are. */
 export interface Owner {
   checkout: Checkout;
-  config?: Config;
+  config: Config;
   env: NodeJS.ProcessEnv;
   /** What the configuration opens. */
   opened: { readable: string[]; writable: string[] };
@@ -34,8 +34,8 @@ const SERVICE_SOCKETS = [
   ...['/var/run/docker.sock', '/run/podman', '/run/containerd', '/run/libvirt'],
 ];
 
-export function ownerOf(checkout: Checkout, config: Config | undefined, env: NodeJS.ProcessEnv): Owner {
-  const { readable = [], writable = [] } = config?.walls ?? {};
+export function ownerOf(checkout: Checkout, config: Config, env: NodeJS.ProcessEnv): Owner {
+  const { readable = [], writable = [] } = config.walls ?? {};
   const pathOf = (place: string): string => ownersPath(place, env.HOME || homedir(), env);
   return { checkout, config, env, opened: { readable, writable }, pathOf };
 }
@@ -45,7 +45,7 @@ export async function everyProgramsWalls({ checkout, config }: Owner, root: stri
   const commonDir = await checkout.commonGitDir();
   const gitDirs = [checkout.gitDir, commonDir];
   if (root === checkout.root) {
-    const file = isTight && config?.file ? [config.file] : [];
+    const file = isTight && config.file ? [config.file] : [];
     return { writable: [root, ...gitDirs], readOnly: [...installation(root), ...file] };
   }
   const repo = discoverRepo(checkout.root);
