@@ -129,8 +129,13 @@ export class Checkout {
   }
 
   /** The paths that are tracked, or new and not ignored. One that is in conflict is listed more than once. */
-  async workingFiles(): Promise<string[]> {
-    const listed = await this.read(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+  workingFiles(): Promise<string[]> {
+    return this.listFiles(['--cached', '--others', '--exclude-standard']);
+  }
+
+  /** The entries that `git ls-files` gives with these flags, at or below `paths` where there are any. */
+  async listFiles(flags: readonly string[], paths: readonly string[] = [], options?: GitOptions): Promise<string[]> {
+    const listed = await this.read(['--literal-pathspecs', 'ls-files', '-z', ...flags, '--', ...paths], options);
     return listed.split('\0').filter(Boolean);
   }
 
@@ -227,8 +232,8 @@ export class Checkout {
         // Git trusts the cached state only of files older than the index, so the copy must not look newer.
         await utimes(env.GIT_INDEX_FILE, written.atime, Math.floor(written.mtimeMs / 1000));
       }
-      const others = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--exclude-standard', '--', ...this.unseen];
-      const unseen = this.unseen.length > 0 ? (await this.read(others, { env })).split('\0').filter(Boolean) : [];
+      const unseen =
+        this.unseen.length > 0 ? await this.listFiles(['--others', '--exclude-standard'], this.unseen, { env }) : [];
       await this.read(['add', '--all', '--', '.', ...unseen.map((path) => `:(exclude,literal)${path}`)], { env });
       return this.read(['write-tree'], { env });
     });

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { constants, copyFileSync, existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { constants, copyFileSync, existsSync, linkSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeDataFolder } from '../support/data-folder.js';
 import { messageOf, SetupError } from '../support/errors.js';
+import { writeWhole } from '../support/whole-file.js';
 
 export function keyFileIn(dataDir: string): string {
   return join(dataDir, 'operator.key');
@@ -24,23 +25,18 @@ export function ensureKey(dataDir: string): string {
   const file = keyFileIn(dataDir);
   explained(file, 'written', () => {
     makeDataFolder(dataDir);
-    createOnce(file, `${randomBytes(24).toString('hex')}\n`);
+    writeWhole(file, `${randomBytes(24).toString('hex')}\n`, placeOnce, { mode: 0o600, flag: 'wx', flush: true });
   });
   return ensureKey(dataDir);
 }
 
 /** A link, unlike a rename, never replaces a file, and nobody sees it half written. */
-function createOnce(file: string, text: string): void {
-  const draft = `${file}.${randomBytes(6).toString('hex')}`;
+function placeOnce(draft: string, file: string): void {
   try {
-    writeFileSync(draft, text, { mode: 0o600, flag: 'wx', flush: true });
     linkSync(draft, file);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).syscall !== 'link') throw error;
+  } catch {
     // Some file systems have no links.
     if (!existsSync(file)) copyFileSync(draft, file, constants.COPYFILE_EXCL);
-  } finally {
-    rmSync(draft, { force: true });
   }
 }
 

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { linkSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { linkSync, mkdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { type Static, Type } from '@sinclair/typebox';
 import type { FoundRepo } from '../git/discover.js';
 import { digest } from '../support/digest.js';
 import { unlessThrown } from '../support/errors.js';
+import { writeWhole } from '../support/whole-file.js';
 import { validator } from '../validation/validator.js';
 
 /** Kept in the repository's git folder, so that it moves with the repository and no clone gets it. */
@@ -33,7 +34,7 @@ export function identityOf({ commonDir: path }: Pick<FoundRepo, 'commonDir'>, st
     const id = randomUUID();
     const identity =
       known && !isCopy ? { ...known, path } : { id, name, key: claims(path, stateFolder) ? path : id, path };
-    write(fileIn(path), JSON.stringify(identity), known ? renameSync : linkSync);
+    writeWhole(fileIn(path), JSON.stringify(identity), known ? renameSync : linkSync);
   } catch {
     // Another process was first, or the repository is read-only.
   }
@@ -45,7 +46,7 @@ function claims(path: string, stateFolder: string): boolean {
   const file = join(stateFolder, 'claimed-paths', digest(path));
   mkdirSync(dirname(file), { recursive: true });
   try {
-    write(file, inodeOf(path), linkSync);
+    writeWhole(file, inodeOf(path), linkSync);
     return true;
   } catch {
     return readFileSync(file, 'utf8') === inodeOf(path);
@@ -64,15 +65,4 @@ function fileIn(commonDir: string): string {
 
 function read(commonDir: string): RepoIdentity | undefined {
   return check(unlessThrown(() => JSON.parse(readFileSync(fileIn(commonDir), 'utf8')))).value;
-}
-
-/** The file appears whole. `linkSync` fails where it is there already, and `renameSync` replaces it. */
-function write(file: string, text: string, putInPlace: (from: string, to: string) => void): void {
-  const draft = `${file}.${randomUUID()}`;
-  try {
-    writeFileSync(draft, text);
-    putInPlace(draft, file);
-  } finally {
-    rmSync(draft, { force: true });
-  }
 }

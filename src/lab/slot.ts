@@ -1,10 +1,11 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
 import type { SandboxKind } from '../../schemas/witness.js';
 import { removeFolder } from './disk.js';
+import { realPathOf } from './sandbox/toolchains.js';
 import { workFolder } from './work-folder.js';
 
 /** One service's share of a data folder. The next service to take it inherits its setup cache. */
@@ -57,6 +58,6 @@ export function runsRoot(dataDir: string, sandbox: SandboxKind): string {
 }
 
 function isInWorkingCopy(folder: string): boolean {
-  const real = existsSync(folder) ? realpathSync(folder) : folder;
+  const real = realPathOf(folder);
   return existsSync(join(real, '.git')) || (dirname(real) !== real && isInWorkingCopy(dirname(real)));
 }

@@ -1,9 +1,7 @@
-import { realpathSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { digest } from '../support/digest.js';
-import { unlessThrown } from '../support/errors.js';
-import { isWithin } from './sandbox/toolchains.js';
+import { isWithin, realPathOf } from './sandbox/toolchains.js';
 import { shortRoot } from './short-folder.js';
 
 // Unlike /tmp it is on disk, and outlasts a restart.
@@ -11,7 +9,7 @@ const PARENT = '/var/tmp';
 
 /** The user's one folder for what `workFolder` has moved. */
 export function movedWorkRoot(): string {
-  return join(unlessThrown(() => realpathSync(PARENT)) ?? PARENT, `loopgate-${process.getuid?.()}`);
+  return join(realPathOf(PARENT), `loopgate-${process.getuid?.()}`);
 }
 
 /**

@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from 'node:path';
-import { SetupError } from '../../support/errors.js';
+import { SetupError, unlessThrown } from '../../support/errors.js';
 
 export interface Toolchains {
   /** What the programs on the PATH need in order to run. Some of these may not exist. */
@@ -40,6 +40,11 @@ const SYSTEM_CERTIFICATES = ['/etc/ssl/certs', '/etc/pki/tls/certs'];
 
 export function isWithin(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** A path that does not exist stays as it is. */
+export function realPathOf(path: string): string {
+  return unlessThrown(() => realpathSync.native(path)) ?? path;
 }
 
 /** Without the root. */

@@ -8,6 +8,7 @@ import { holdoutPaths, storePaths } from '../../config/private-paths.js';
 import type { Config } from '../../config/schema.js';
 import { removeFolder } from '../../lab/disk.js';
 import { wallBuilderOf } from '../../lab/sandbox/kinds.js';
+import { realPathOf } from '../../lab/sandbox/toolchains.js';
 import type { Confined, Launch, WallBuilder, Walls } from '../../lab/sandbox/walls.js';
 import { runsRoot } from '../../lab/slot.js';
 import { makeWorkFolder, movedWorkRoot, workFolder } from '../../lab/work-folder.js';
@@ -20,16 +21,7 @@ import type { LoopOptions, Program } from '../options.js';
 import { hideInCheckout, isTracked, watchFiles } from './hiding.js';
 import { PNPM_STORE, usePnpmStore } from './pnpm-store.js';
 import { gitVariables, javaVariables, makePrivateHome } from './private-home.js';
-import {
-  everyProgramsWalls,
-  leadsOut,
-  type Owner,
-  ownerOf,
-  ownersSecrets,
-  type Part,
-  realPathOf,
-  tightWalls,
-} from './reach.js';
+import { everyProgramsWalls, leadsOut, type Owner, ownerOf, ownersSecrets, type Part, tightWalls } from './reach.js';
 import { RunLater } from './run-later.js';
 
 /** Where one program works. */
@@ -204,8 +196,10 @@ export class Enclosure {
     const readable = opened.readable.filter((path) => !leadsOut(checkout, path));
     const writable = opened.writable.filter((path) => !leadsOut(checkout, path));
     const all = (access: 'writable' | 'readOnly' | 'hidden'): string[] => parts.flatMap((part) => part[access] ?? []);
-    const without = (paths: string[], open: string[]): string[] =>
-      paths.filter((path) => !open.map(realPathOf).includes(realPathOf(path)));
+    const without = (paths: string[], open: string[]): string[] => {
+      const real = open.map(realPathOf);
+      return paths.filter((path) => !real.includes(realPathOf(path)));
+    };
     return {
       writable: [...all('writable'), ...writable],
       readOnly: without([...all('readOnly'), ...readable], writable),

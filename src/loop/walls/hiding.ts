@@ -2,12 +2,11 @@ import { statSync } from 'node:fs';
 import { appendFile, mkdir } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import type { Checkout } from '../../client/checkout.js';
-import { isWithin } from '../../lab/sandbox/toolchains.js';
+import { isWithin, realPathOf } from '../../lab/sandbox/toolchains.js';
 import { unlessThrown } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
 import type { Emit } from '../events.js';
 import { excludeLines } from '../workspace/collect.js';
-import { realPathOf } from './reach.js';
 
 const WATCH_MS = 200;
 
@@ -40,8 +39,7 @@ export async function hideInCheckout(checkout: Checkout, path: string, emit: Emi
 }
 
 async function list(checkout: Checkout, path: string, ...flags: string[]): Promise<string[]> {
-  const listed = await checkout.read(['--literal-pathspecs', 'ls-files', '-z', ...flags, '--', path]);
-  return listed.split('\0').flatMap((name) => (name ? join(checkout.root, name.replace(/\/$/, '')) : []));
+  return (await checkout.listFiles(flags, [path])).map((name) => join(checkout.root, name.replace(/\/$/, '')));
 }
 
 /**

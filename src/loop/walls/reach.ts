@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join } from 'node:path';
@@ -7,9 +6,8 @@ import type { AgentName } from '../../agents/programs.js';
 import type { Checkout } from '../../client/checkout.js';
 import type { Config } from '../../config/schema.js';
 import { discoverRepo, worktreesOf } from '../../git/discover.js';
-import { findToolchains, foldersAbovePath, isWithin } from '../../lab/sandbox/toolchains.js';
+import { findToolchains, foldersAbovePath, isWithin, realPathOf } from '../../lab/sandbox/toolchains.js';
 import type { Walls } from '../../lab/sandbox/walls.js';
-import { unlessThrown } from '../../support/errors.js';
 
 /** One part of a program's walls, with the variables that go with it and what is to be done once the program has ended. */
 export interface Part extends Partial<Pick<Walls, 'writable' | 'readOnly' | 'hidden'>> {
@@ -107,8 +105,4 @@ export function pathWithCheckoutLast({ PATH = '' }: NodeJS.ProcessEnv, root: str
   return PATH.split(delimiter)
     .toSorted((a, b) => Number(isInside(a)) - Number(isInside(b)))
     .join(delimiter);
-}
-
-export function realPathOf(path: string): string {
-  return unlessThrown(() => realpathSync.native(path)) ?? path;
 }

@@ -3,11 +3,10 @@ import { cp, mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { basename, join, relative, resolve } from 'node:path';
 import type { Checkout } from '../../client/checkout.js';
 import { CONFIG_FILES } from '../../config/load.js';
-import { foldersAbovePath, isWithin } from '../../lab/sandbox/toolchains.js';
+import { foldersAbovePath, isWithin, realPathOf } from '../../lab/sandbox/toolchains.js';
 import { foldersAbove } from '../../project/trees/layout.js';
 import { digest } from '../../support/digest.js';
 import { unlessThrown } from '../../support/errors.js';
-import { realPathOf } from './reach.js';
 
 const IN_GIT_FOLDER = ['config', 'config.worktree', 'commondir', 'hooks', 'modules', 'loopgate'];
 /** Each can name a command that a tool runs as soon as it is started in the checkout. */
@@ -127,8 +126,8 @@ export class RunLater {
   }
 
   /** The program may have left the repository unreadable. Then nothing counts as its work. */
-  private async list(...flags: string[]): Promise<string[]> {
-    return (await this.checkout.read(['ls-files', '-z', ...flags]).catch(() => '')).split('\0').filter(Boolean);
+  private list(...flags: string[]): Promise<string[]> {
+    return this.checkout.listFiles(flags).catch(() => []);
   }
 
   /** Those in the checkout, outermost first. */

@@ -1,7 +1,7 @@
-import { randomUUID } from 'node:crypto';
-import { lstatSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, readFileSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { unlessThrown } from '../../support/errors.js';
+import { writeWhole } from '../../support/whole-file.js';
 import { isRecord } from '../../validation/explain.js';
 import { fieldsOf, parseOrSkip } from '../../validation/json.js';
 
@@ -66,11 +66,5 @@ function read(path: string): string | undefined {
 }
 
 function write(path: string, text: string): void {
-  const draft = `${path}.${randomUUID()}`;
-  try {
-    writeFileSync(draft, text, { mode: 0o600, flag: 'wx' });
-    renameSync(draft, path);
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  writeWhole(path, text, renameSync, { mode: 0o600, flag: 'wx' });
 }

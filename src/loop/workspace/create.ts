@@ -58,7 +58,7 @@ export async function createWorkspace(
   // An installer may have rewritten a lock file.
   await copy.read(['read-tree', '--reset', '-u', files]);
   await shareHooks(session.checkout, copy);
-  const made = await untrackedIn(copy, '--directory');
+  const made = await copy.listFiles(['--others', '--directory']);
   const copied = await copyNamedFiles(session.checkout, settings.workspace_files ?? [], folder);
   const excluded = [...made, ...copied];
   await showAsUncommitted(copy, start.head, excluded);
@@ -122,7 +122,7 @@ async function shareHooks(checkout: Checkout, copy: Checkout): Promise<void> {
 async function copyNamedFiles(checkout: Checkout, globs: readonly string[], folder: string): Promise<string[]> {
   if (globs.length === 0) return [];
   const isNamed = gitignoreMatcher(globs);
-  const untracked = await untrackedIn(checkout, '--exclude=node_modules');
+  const untracked = await checkout.listFiles(['--others', '--exclude=node_modules']);
   const paths = untracked.filter((path) => !path.endsWith('/') && !isInstalled(path) && isNamed(path));
   const copied: string[] = [];
   for (const path of paths) {
@@ -134,10 +134,6 @@ async function copyNamedFiles(checkout: Checkout, globs: readonly string[], fold
     copied.push(path);
   }
   return copied;
-}
-
-async function untrackedIn(checkout: Checkout, ...flags: string[]): Promise<string[]> {
-  return (await checkout.read(['ls-files', '-z', '--others', ...flags])).split('\0').filter(Boolean);
 }
 
 export async function liesIn(folder: string, path: string): Promise<boolean> {
@@ -186,7 +182,7 @@ async function runSetup(session: Session, setup: string, tests: TestsConfig, cwd
 
 /** Copies, and not links, so that what is installed or cached there stays out of the checkout. */
 async function copyInstalled(checkout: Checkout, folder: string): Promise<void> {
-  const paths = (await untrackedIn(checkout, '--ignored', '--exclude-standard', '--directory'))
+  const paths = (await checkout.listFiles(['--others', '--ignored', '--exclude-standard', '--directory']))
     .map((path) => path.replace(/\/$/, ''))
     .filter((path) => isInstalled(path) || OTHER_DEPENDENCIES.test(path));
   for (const path of paths) {
