@@ -68,6 +68,22 @@ async function readAll(stream: Readable): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
+export const GITLINK = '160000';
+
+type RunGit = (args: string[], input?: Buffer) => Promise<Buffer>;
+
+/** Latin-1 keeps every byte of a name. */
+export function asInput(names: readonly string[]): Buffer {
+  return Buffer.from(names.map((name) => `${name}\0`).join(''), 'latin1');
+}
+
+/** Gives each submodule of an index to `git update-index`. With `--assume-unchanged`, `git add` then stays out of them. */
+export async function updateSubmodules(run: RunGit, flags: readonly string[]): Promise<void> {
+  const staged = (await run(['ls-files', '-z', '--stage'])).toString('latin1').split('\0');
+  const names = staged.filter((line) => line.startsWith(GITLINK)).map((line) => line.replace(/^.*?\t/s, ''));
+  if (names.length > 0) await run(['update-index', ...flags, '-z', '--stdin'], asInput(names));
+}
+
 /** The working copy that an agent or a person works in. Its own methods change no file, index or branch. */
 export class Checkout {
   /** Untracked paths that no snapshot may take in, since an agent could read them in the repository. */
@@ -232,6 +248,10 @@ export class Checkout {
         // Git trusts the cached state only of files older than the index, so the copy must not look newer.
         await utimes(env.GIT_INDEX_FILE, written.atime, Math.floor(written.mtimeMs / 1000));
       }
+      // `git add` would run git in each submodule, so their commits are taken without it.
+      const run: RunGit = (args, input) => this.bytes(args, { env, input });
+      await updateSubmodules(run, ['--remove', '--ignore-skip-worktree-entries']);
+      await updateSubmodules(run, ['--assume-unchanged']);
       const unseen =
         this.unseen.length > 0 ? await this.listFiles(['--others', '--exclude-standard'], this.unseen, { env }) : [];
       await this.read(['add', '--all', '--', '.', ...unseen.map((path) => `:(exclude,literal)${path}`)], { env });

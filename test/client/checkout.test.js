@@ -1,4 +1,4 @@
-import { readFileSync, utimesSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { Checkout } from '#src/client/checkout.js';
@@ -43,6 +43,25 @@ t.test('an edit of the same size, in the second in which the index was written, 
   backdate('.git/index');
   const commit = await (await Checkout.open(repo.dir)).snapshot('fix: a');
   t.equal(repo.git('show', `${commit}:a.txt`), 'two');
+});
+
+t.test("a snapshot runs no submodule's filter, and still has each submodule's commit", async (t) => {
+  const marker = join(tempDir(), 'ran');
+  const repo = new TestRepo({ 'a.txt': 'one' });
+  const [dirty, moved] = ['dirty', 'moved', 'gone'].map((name) => {
+    mkdirSync(join(repo.dir, name));
+    return new TestRepo({ '.gitattributes': '* filter=x\n', file: 'a' }, join(repo.dir, name));
+  });
+  repo.commit('Add the submodules');
+  const later = moved.commit('Go on', { file: 'b' });
+  dirty.git('config', 'filter.x.clean', `touch ${marker}; cat`);
+  utimesSync(join(dirty.dir, 'file'), 1e9, 1e9);
+  putFiles(repo.dir, { gone: null });
+
+  const commit = await (await Checkout.open(repo.dir)).snapshot('fix: things');
+  t.notOk(existsSync(marker));
+  t.equal(repo.git('diff-tree', '--name-status', 'HEAD', commit), 'D\tgone\nM\tmoved');
+  t.equal(repo.git('rev-parse', `${commit}:moved`), later);
 });
 
 t.test('a folder that is no checkout, or has no commit, says so', async (t) => {

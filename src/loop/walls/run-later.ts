@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { basename, join, relative, resolve } from 'node:path';
-import type { Checkout } from '../../client/checkout.js';
+import { type Checkout, GITLINK } from '../../client/checkout.js';
 import { CONFIG_FILES } from '../../config/load.js';
 import { foldersAbovePath, isWithin, realPathOf } from '../../lab/sandbox/toolchains.js';
 import { foldersAbove } from '../../project/trees/layout.js';
@@ -120,7 +120,7 @@ export class RunLater {
     // Where a link stands in for a folder, the link is meant, and not the file that it leads to.
     const orLinkAbove = (path: string): string => this.foldersAbove(path).find(targetOf) ?? path;
     // `git status` runs in each submodule, with that repository's own settings.
-    const nested = staged.flatMap(([line, path]) => (line.startsWith('160000') ? join(root, path, '.git') : []));
+    const nested = staged.flatMap(([line, path]) => (line.startsWith(GITLINK) ? join(root, path, '.git') : []));
     const ofGit = [...git, ...nested.filter((path) => isWithin(root, path) && orLinkAbove(path) === path)];
     return [...new Set([...ofGit, ...tools.map(orLinkAbove).flatMap(untracked)])].filter(exists);
   }

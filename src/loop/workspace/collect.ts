@@ -2,7 +2,7 @@ import { lstatSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Attempt } from '../../../schemas/list.js';
-import { type Checkout, emptyOnExit } from '../../client/checkout.js';
+import { asInput, type Checkout, emptyOnExit, GITLINK, updateSubmodules } from '../../client/checkout.js';
 import { namePaths } from '../../client/judge-checkout.js';
 import { removeFolder } from '../../lab/disk.js';
 import { tipOf } from '../../lists/standing.js';
@@ -12,7 +12,6 @@ import { changesBetween, copyCommit, editTree, listCommits, type PathChange } fr
 // The agent can change its workspace's git folder in any way. So all of this is run from the owner's, which only fetches.
 
 const MAX_UNCOMMITTED_BYTES = 32 * 2 ** 20;
-const GITLINK = '160000';
 
 /** Whether a change must not be part of the work. */
 export type IsBarred = (change: PathChange) => boolean;
@@ -53,9 +52,7 @@ export function treeOfFiles(
     await writeFile(excludeFile, excludeLines(excluded));
     await git(['read-tree', head]);
     // `git add` would run git in each submodule, with any filter that the agent has put in that repository's settings.
-    const staged = (await git(['ls-files', '-z', '--stage'])).toString('latin1').split('\0');
-    const submodules = staged.filter((line) => line.startsWith(GITLINK)).map((line) => line.replace(/^.*?\t/s, ''));
-    await git(['update-index', '--assume-unchanged', '-z', '--stdin'], asInput(submodules));
+    await updateSubmodules(git, ['--assume-unchanged']);
     await git(['add', '--update']);
     // Unlike a file of patterns, this flag wins over a `!` in the agent's .gitignore.
     const unseen = checkout.unseen.map((path) => `--exclude=${excludeLines([path]).replace(/\n$/, '')}`);
@@ -79,11 +76,6 @@ export function treeOfFiles(
     await git(['update-index', '--add', '--replace', '-z', '--stdin'], asInput(names));
     return (await git(['write-tree'])).toString().trim();
   });
-}
-
-/** Latin-1 keeps every byte of a name. */
-function asInput(names: readonly string[]): Buffer {
-  return Buffer.from(names.map((name) => `${name}\0`).join(''), 'latin1');
 }
 
 /** Git cannot save the files of a repository inside another, so each of those loses its git folder. */
